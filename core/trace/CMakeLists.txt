@@ -1,0 +1,9 @@
+set(generated ${PROJECT_BINARY_DIR}/generated/core/trace)
+add_custom_command(
+  OUTPUT ${generated}/format_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums -o ${generated} ${CMAKE_CURRENT_SOURCE_DIR}/format.fbs
+  DEPENDS format.fbs)
+
+irstep_library(irstep_trace fmt::fmt ${ZSTD_LIBRARY})
+target_sources(irstep_trace PRIVATE ${generated}/format_generated.h)
+target_include_directories(irstep_trace SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

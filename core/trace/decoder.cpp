@@ -1,0 +1,192 @@
+#include "core/trace/decoder.h"
+
+#include "core/trace/container.h"
+#include "core/trace/format_generated.h"
+
+namespace irstep::trace {
+namespace {
+
+void require(bool condition, const char* fault) {
+  if (!condition)
+    throw Error(fault);
+}
+
+std::string_view view(const flatbuffers::String* text) {
+  return text ? text->string_view() : std::string_view();
+}
+
+/// Absent vectors read as empty ones.
+template <typename Element, typename Visit>
+void forEach(const flatbuffers::Vector<Element>* vector, Visit visit) {
+  for (flatbuffers::uoffset_t index = 0; vector && index < vector->size(); ++index)
+    visit(vector->Get(index));
+}
+
+template <typename Enum>
+Enum enumerator(std::uint32_t value, Enum last) {
+  require(value <= static_cast<std::uint32_t>(last), "an enumerator is out of range");
+  return static_cast<Enum>(value);
+}
+
+} // namespace
+
+void Decoder::decodeFrame(const std::shared_ptr<const std::string>& frame) {
+  trace_.frames_.push_back(frame);
+  std::span rest(reinterpret_cast<const std::uint8_t*>(frame->data()), frame->size());
+  while (!rest.empty()) {
+    require(rest.size() >= sizeof(flatbuffers::uoffset_t), "a record is cut off");
+    const std::size_t size =
+        sizeof(flatbuffers::uoffset_t) + flatbuffers::GetPrefixedSize(rest.data());
+    require(size <= rest.size() && size % 4 == 0, "a record has an impossible size");
+    flatbuffers::Verifier verifier(rest.data(), size, 64, ~0U);
+    require(format::VerifySizePrefixedRecordBuffer(verifier), "a record is malformed");
+    const format::Record& record = *format::GetSizePrefixedRecord(rest.data());
+    if (const auto* step = record.body_as_Step())
+      decode(*step);
+    else if (const auto* start = record.body_as_Start())
+      decode(*start);
+    else if (const auto* input = record.body_as_Input())
+      decode(*input);
+    else if (const auto* failure = record.body_as_Failure())
+      decode(*failure);
+    else if (const auto* end = record.body_as_End())
+      decode(*end);
+    rest = rest.subspan(size);
+  }
+}
+
+void Decoder::decode(const format::Start& start) {
+  Command& command = trace_.command_;
+  command.llvmVersion = view(start.llvm_version());
+  command.tool = view(start.tool());
+  command.directory = view(start.directory());
+  forEach(start.arguments(), [&](auto* word) { command.arguments.emplace_back(view(word)); });
+  forEach(start.options(), [&](auto* word) { command.options.emplace_back(view(word)); });
+}
+
+void Decoder::decode(const format::Input& input) {
+  trace_.input_ = {std::string(view(input.path())), enumerator(input.format(), InputFormat::Mir)};
+  if (const auto* bytes = input.bytes())
+    trace_.input_.bytes = {reinterpret_cast<const char*>(bytes->data()), bytes->size()};
+}
+
+void Decoder::decode(const format::Step& stored) {
+  if (stored.additions())
+    decode(*stored.additions());
+  Step step{.pass = string(stored.pass()),
+            .parameters = string(stored.parameters()),
+            .detail = string(stored.detail()),
+            .scope = enumerator(stored.scope(), Scope::MachineFunction),
+            .microseconds = stored.microseconds(),
+            .inserted = stored.inserted()};
+  forEach(stored.units(), [&](std::uint32_t number) {
+    trace_.storedUnits_[std::size_t(unit(number))].visits.push_back(stepNumber());
+    if (stored.units()->size() == 1)
+      step.unit = UnitId(number);
+  });
+  finish(step);
+}
+
+void Decoder::decode(const format::Failure& stored) {
+  trace_.failure_ = {enumerator(stored.kind(), FailureKind::Refused),
+                     std::string(view(stored.summary())), std::string(view(stored.message()))};
+  Step step{.pass = view(stored.pass()), .inserted = stored.inserted(), .failed = true};
+  if (stored.unit() >= 0) {
+    step.unit = unit(stored.unit());
+    const std::vector<Revision>& revisions = trace_.unit(*step.unit).revisions;
+    const bool machine = !revisions.empty() && revisions.back().language != Language::Ir;
+    step.scope = machine ? Scope::MachineFunction : Scope::Function;
+    trace_.storedUnits_[stored.unit()].visits.push_back(stepNumber());
+  }
+  finish(step);
+}
+
+void Decoder::finish(const Step& step) {
+  if (step.scope == Scope::Module)
+    trace_.moduleSteps_.push_back(stepNumber());
+  trace_.steps_.push_back(step);
+  trace_.changeEnds_.push_back(std::uint32_t(trace_.changes_.size()));
+}
+
+void Decoder::decode(const format::End& end) {
+  trace_.ending_ = {end.exit_status(), end.stopped(), std::string(view(end.error())),
+                    end.line(),        end.column(),  std::string(view(end.log()))};
+}
+
+void Decoder::decode(const format::Additions& additions) {
+  forEach(additions.strings(), [&](auto* text) { trace_.strings_.push_back(view(text)); });
+  forEach(additions.unit_names(),
+          [&](auto* name) { nameUnit(name->unit(), string(name->name())); });
+  forEach(additions.definitions(), [&](const format::Definition* definition) {
+    const std::string_view key = string(definition->key());
+    const std::string_view text = string(definition->text());
+    if (definition->debug())
+      trace_.debugDefinitions_.emplace_back(definition->key(), definition->text());
+    else
+      trace_.definitions_[key] = text;
+  });
+  const auto* operands = additions.operands();
+  forEach(additions.items(), [&](const format::Item* item) {
+    require(std::uint64_t(item->first_operand()) + item->operand_count() <=
+                (operands ? operands->size() : 0),
+            "an item's operands are out of range");
+    require(std::max(item->text(), item->name()) < trace_.strings_.size(), "a string is missing");
+    trace_.items_.push_back({ItemId(item->id()), enumerator(item->kind(), ItemKind::Definition),
+                             item->text(), item->name(), item->operand_count(),
+                             operands ? operands->data() + item->first_operand() : nullptr});
+  });
+  forEach(additions.states(), [&](auto* state) { decode(*state); });
+  forEach(additions.replacements(), [&](const format::Replacement* stored) {
+    trace_.replacements_.emplace_back(
+        ItemId(stored->item()),
+        Replacement{stepNumber(), ItemId(stored->by()), string(stored->text())});
+  });
+}
+
+void Decoder::nameUnit(std::uint32_t number, std::string_view name) {
+  if (number == trace_.units_.size()) {
+    trace_.units_.push_back({.name = std::string(name)});
+    trace_.storedUnits_.emplace_back();
+    return;
+  }
+  Unit& renamed = trace_.units_[std::size_t(unit(number))];
+  renamed.formerNames.push_back(std::exchange(renamed.name, name));
+}
+
+void Decoder::decode(const format::State& state) {
+  const UnitId id = unit(state.unit());
+  std::vector<Trace::StoredState>& states = trace_.storedUnits_[std::size_t(id)].states;
+  std::uint64_t size = 0;
+  bool standsAlone = true;
+  forEach(state.runs(), [&](const format::Run* run) {
+    const bool copied = run->first() & fromPreviousState;
+    require(!copied || !states.empty(), "a state builds on one that is missing");
+    require(std::uint64_t(run->first() & ~fromPreviousState) + run->count() <=
+                (copied ? states.back().size : trace_.items_.size()),
+            "a state holds an item that is missing");
+    standsAlone &= !copied;
+    size += run->count();
+  });
+  require(size <= trace_.items_.size(), "a state holds more items than there are");
+  std::span<const std::uint32_t> runs;
+  if (state.runs())
+    runs = {reinterpret_cast<const std::uint32_t*>(state.runs()->Data()), 2 * state.runs()->size()};
+  states.push_back({runs, std::uint32_t(size), standsAlone});
+  trace_.units_[std::size_t(id)].revisions.push_back(
+      {stepNumber(), enumerator(state.language(), Language::Assembly), state.exists(),
+       state.changed()});
+  if (state.changed())
+    trace_.changes_.push_back(id);
+}
+
+std::string_view Decoder::string(std::uint32_t number) const {
+  require(number < trace_.strings_.size(), "a string is missing");
+  return trace_.strings_[number];
+}
+
+UnitId Decoder::unit(std::uint32_t number) const {
+  require(number < trace_.units_.size(), "a function is missing");
+  return UnitId(number);
+}
+
+} // namespace irstep::trace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+namespace irstep::trace {
+
+namespace format {
+struct Additions;
+struct End;
+struct Failure;
+struct Input;
+struct Start;
+struct State;
+struct Step;
+} // namespace format
+
+/// Adds records to a trace. Every number in them is checked here, with an `Error` if it is out of
+/// range, so that the trace can use them unchecked.
+class Decoder {
+public:
+  explicit Decoder(Trace& trace) : trace_(trace) {}
+
+  void decodeFrame(const std::shared_ptr<const std::string>& frame);
+
+private:
+  void decode(const format::Start& start);
+  void decode(const format::Input& input);
+  void decode(const format::Step& step);
+  void decode(const format::Failure& failure);
+  void decode(const format::End& end);
+  void decode(const format::Additions& additions);
+  void decode(const format::State& state);
+  void nameUnit(std::uint32_t unit, std::string_view name);
+  void finish(const Step& step);
+
+  [[nodiscard]] std::string_view string(std::uint32_t number) const;
+  [[nodiscard]] UnitId unit(std::uint32_t number) const;
+  [[nodiscard]] StepNumber stepNumber() const { return StepNumber(trace_.steps_.size()); }
+
+  Trace& trace_;
+};
+
+} // namespace irstep::trace

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "core/trace/container.h"
+#include "core/trace/model.h"
+
+#include <memory>
+#include <span>
+
+namespace irstep::trace {
+
+enum class StringId : std::uint32_t { Empty = 0 };
+
+/// One version of an item: a state is a list of these.
+enum class ItemVersion : std::uint32_t { None = ~0U };
+
+struct ItemContent {
+  ItemId id = ItemId::None;
+  ItemKind kind = ItemKind::Text;
+  /// In IR, with the holes of holes.h.
+  StringId text = StringId::Empty;
+  /// With its sigil. Empty for an unnamed value, which the reader numbers.
+  StringId name = StringId::Empty;
+  /// What goes in the holes.
+  std::span<const std::uint32_t> operands;
+};
+
+struct StepContent {
+  StringId pass = StringId::Empty;
+  StringId parameters = StringId::Empty;
+  StringId detail = StringId::Empty;
+  Scope scope = Scope::Module;
+  bool inserted = false;
+  std::uint32_t microseconds = 0;
+  /// The functions that the pass ran on.
+  std::span<const UnitId> units;
+};
+
+/// Turns steps into records. Strings, items and states gather until `writeStep` sends them on.
+class Encoder {
+public:
+  explicit Encoder(Sink& sink);
+  ~Encoder();
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
+
+  StringId intern(std::string_view text);
+  ItemId newIdentity();
+  UnitId addUnit(std::string_view name);
+  void renameUnit(UnitId unit, std::string_view name);
+  /// Stores the line that defines `#3` or `!7`.
+  void define(std::string_view key, std::string_view text, bool debug);
+  void addReplacement(ItemId item, ItemId by, std::string_view constant);
+
+  /// Gives `previous` back if it has this content already.
+  ItemVersion addItem(const ItemContent& content, ItemVersion previous = ItemVersion::None);
+  [[nodiscard]] std::span<const std::uint32_t> operandsOf(ItemVersion item) const;
+
+  /// Stores the state, unless it is the unit's last. It counts as a change unless it reads the
+  /// same as the last, or the caller knows that it was only `renumbered`.
+  void setState(UnitId unit, Language language, std::span<const ItemVersion> items,
+                bool renumbered = false);
+  void deleteUnit(UnitId unit);
+
+  /// Whether a state since the last step counts as a change.
+  [[nodiscard]] bool hasChanges() const;
+  void writeStep(const StepContent& step);
+
+private:
+  struct Tables;
+  std::unique_ptr<Tables> tables_;
+  Sink& sink_;
+};
+
+/// The records that use no tables, so that any process can write them.
+void writeCommand(Sink& sink, const Command& command);
+void writeInput(Sink& sink, const Input& input);
+/// Of `step`, only the pass, the unit and `inserted` are stored.
+void writeFailure(Sink& sink, const Step& step, const Failure& failure);
+void writeEnding(Sink& sink, const Ending& ending);
+
+} // namespace irstep::trace

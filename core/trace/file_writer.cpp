@@ -1,0 +1,61 @@
+#include "core/trace/file_writer.h"
+
+#include "core/trace/model.h"
+
+#include <fmt/format.h>
+#include <zstd.h>
+
+#include <cstring>
+#include <random>
+
+namespace irstep::trace {
+namespace {
+
+constexpr std::size_t preferredFrameSize = std::size_t(2) << 20;
+
+template <typename Number>
+std::string_view bytesOf(const Number& number) {
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+[[noreturn]] void failToWrite(const std::filesystem::path& path, std::string_view cause) {
+  throw Error(fmt::format("cannot write the trace '{}': {}", path.string(), cause));
+}
+
+} // namespace
+
+FileWriter::FileWriter(std::filesystem::path path)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wbe"), std::fclose),
+      compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  if (!file_)
+    failToWrite(path_, std::strerror(errno));
+  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
+  const std::uint64_t run = std::mt19937_64(std::random_device()())();
+  put(std::string(magic).append(bytesOf(formatVersion)).append(bytesOf(run)));
+}
+
+void FileWriter::write(std::string_view records) {
+  pending_ += records;
+  if (pending_.size() >= preferredFrameSize)
+    flush();
+}
+
+void FileWriter::flush() {
+  if (pending_.empty())
+    return;
+  std::string frame(ZSTD_compressBound(pending_.size()), '\0');
+  const std::size_t size = ZSTD_compress2(compressor_.get(), frame.data(), frame.size(),
+                                          pending_.data(), pending_.size());
+  if (ZSTD_isError(size))
+    failToWrite(path_, ZSTD_getErrorName(size));
+  pending_.clear();
+  put(std::string_view(frame).substr(0, size));
+}
+
+void FileWriter::put(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() ||
+      std::fflush(file_.get()) != 0)
+    failToWrite(path_, std::strerror(errno));
+}
+
+} // namespace irstep::trace

@@ -1,0 +1,22 @@
+#include "core/trace/model.h"
+
+#include <array>
+
+namespace irstep::trace {
+
+std::string_view nameOf(Language language) {
+  constexpr std::array names{"ir", "mir", "assembly"};
+  return names.at(static_cast<std::size_t>(language));
+}
+
+std::string_view nameOf(Scope scope) {
+  constexpr std::array names{"module", "cgscc", "function", "loop", "region", "machine-function"};
+  return names.at(static_cast<std::size_t>(scope));
+}
+
+std::string_view nameOf(FailureKind kind) {
+  constexpr std::array names{"crash", "fatal-error", "timeout", "out-of-memory", "refused"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+} // namespace irstep::trace

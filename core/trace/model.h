@@ -1,0 +1,129 @@
+#pragma once
+
+#include "core/trace/snapshot.h"
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace irstep::trace {
+
+/// Step 0 is the input.
+using StepNumber = std::uint32_t;
+
+/// A function, through IR, MIR and assembly. The globals and declarations are a unit too.
+enum class UnitId : std::uint32_t { Globals = 0 };
+
+constexpr std::string_view globalsName = "<globals>";
+
+/// A trace that cannot be read or written. The message names the cause.
+class Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Command {
+  std::string llvmVersion;
+  /// `opt` or `llc`.
+  std::string tool;
+  /// What the stock tool would be given, the input's path included.
+  std::vector<std::string> arguments;
+  /// Our own flags, such as `--stop-at=3`, without `--trace`.
+  std::vector<std::string> options;
+  std::string directory;
+};
+
+enum class InputFormat : std::uint8_t { Ir, Bitcode, Mir };
+
+struct Input {
+  /// As the command gave it; `-` for standard input.
+  std::string path;
+  InputFormat format = InputFormat::Ir;
+  std::string_view bytes;
+};
+
+/// What a pass runs on.
+enum class Scope : std::uint8_t { Module, CallGraphScc, Function, Loop, Region, MachineFunction };
+
+enum class FailureKind : std::uint8_t {
+  Crash,
+  FatalError,
+  Timeout,
+  OutOfMemory,
+  /// An inserted pass cannot run at that point.
+  Refused,
+};
+
+struct Failure {
+  FailureKind kind = FailureKind::Crash;
+  /// One sentence.
+  std::string summary;
+  /// What LLVM printed.
+  std::string message;
+};
+
+struct Step {
+  /// The name that `opt` or `llc` accepts; `input` for step 0.
+  std::string_view pass;
+  /// What stands between `<` and `>` in a pipeline; for step 0, the target triple.
+  std::string_view parameters;
+  /// The header of the loop, or LLVM's description of a code generator pass.
+  std::string_view detail;
+  Scope scope = Scope::Module;
+  /// The function that the pass ran on; none for a module, or an SCC of several functions.
+  std::optional<UnitId> unit;
+  std::uint32_t microseconds = 0;
+  /// Added by `--insert`.
+  bool inserted = false;
+  /// The pass did not finish: `Trace::failure` says why. Only the last step can have this.
+  bool failed = false;
+};
+
+/// A step after which a unit is stored anew.
+struct Revision {
+  StepNumber step = 0;
+  Language language = Language::Ir;
+  /// False if the step deleted the unit.
+  bool exists = true;
+  /// False if only numbers or identities differ from the revision before.
+  bool changed = true;
+};
+
+struct Unit {
+  /// The symbol, without `@` or quotes. A function that was renamed has its last name.
+  std::string name;
+  std::vector<std::string> formerNames;
+  std::vector<Revision> revisions;
+};
+
+/// All uses of an IR instruction were given to another value.
+struct Replacement {
+  StepNumber step = 0;
+  /// The instruction or argument; `None` for a constant.
+  ItemId by = ItemId::None;
+  /// The constant, with its type.
+  std::string_view text;
+};
+
+struct Ending {
+  /// As a shell reports it: 128 and the signal's number if one ended the run.
+  int exitStatus = 0;
+  /// The user ended the recording.
+  bool stopped = false;
+  /// One sentence on what went wrong; empty if nothing did.
+  std::string error;
+  /// Where in the input, from 1; 0 if the error has no place.
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  /// What LLVM wrote to standard error.
+  std::string log;
+};
+
+std::string_view nameOf(Language language);
+std::string_view nameOf(Scope scope);
+std::string_view nameOf(FailureKind kind);
+
+} // namespace irstep::trace

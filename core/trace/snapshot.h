@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace irstep::trace {
+
+/// Lasts as long as the instruction, block or global lives, and is never given to another.
+enum class ItemId : std::uint32_t { None = 0 };
+
+enum class Language : std::uint8_t { Ir, Mir, Assembly };
+
+enum class ItemKind : std::uint8_t {
+  /// The signature and attributes; in MIR the properties, frame objects and constant pool.
+  Header,
+  /// An argument of an IR function. It has a name and no lines.
+  Argument,
+  /// A label, with the blank line above it. An unnamed entry block has a name and no lines.
+  Block,
+  /// The successors or the live-in registers of a machine block.
+  BlockInfo,
+  Instruction,
+  /// A debug record, a debug instruction or a `.loc` directive.
+  Debug,
+  /// A global, a declaration or named metadata, in the unit of globals.
+  Global,
+  /// A closing brace, or a directive or comment in assembly.
+  Text,
+  /// What an `#N` or `!N` in the function stands for. These follow the function.
+  Definition,
+};
+
+struct Item {
+  /// `None` in assembly, where only content can tell what is the same.
+  ItemId id = ItemId::None;
+  ItemKind kind = ItemKind::Text;
+  /// How other items refer to this one: `%5` or `%loop` in IR, `%bb.2` in MIR, `#3` for a
+  /// definition. Empty otherwise; the registers that MIR instructions define are in their text.
+  std::string name;
+  std::uint32_t firstLine = 0;
+  std::uint32_t lineCount = 0;
+};
+
+struct Line {
+  std::string text;
+  /// An index into `Snapshot::items`.
+  std::uint32_t item = 0;
+};
+
+/// A function, or the globals, after some step, as LLVM prints it. Attribute groups and metadata
+/// nodes keep one number throughout a trace.
+struct Snapshot {
+  /// False before the unit was created and after it was deleted.
+  bool exists = false;
+  Language language = Language::Ir;
+  std::vector<Item> items;
+  std::vector<Line> lines;
+
+  /// Adds an item, with a line for each line of `text`; none if that is empty.
+  void append(ItemId id, ItemKind kind, std::string name, std::string_view text);
+
+  /// The lines of one item, joined by newlines.
+  [[nodiscard]] std::string textOf(const Item& item) const;
+
+  /// All lines but the definitions, each with its newline.
+  [[nodiscard]] std::string text() const;
+};
+
+} // namespace irstep::trace

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "core/trace/model.h"
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+namespace irstep::trace {
+
+/// A recording, or as much of one as has been read. It never changes, so threads can share it.
+/// The string views that it gives out live as long as it does.
+class Trace {
+public:
+  [[nodiscard]] const Command& command() const { return command_; }
+  [[nodiscard]] const Input& input() const { return input_; }
+
+  /// Indexed by step number. Empty if the input could not be loaded.
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  /// The units that a step changed, created or deleted; for step 0, all of the input.
+  [[nodiscard]] std::span<const UnitId> changedUnits(StepNumber step) const;
+
+  /// Indexed by `UnitId`.
+  [[nodiscard]] std::span<const Unit> units() const { return units_; }
+  [[nodiscard]] const Unit& unit(UnitId id) const { return units_.at(std::size_t(id)); }
+  /// By its present name, or else by a former one.
+  [[nodiscard]] std::optional<UnitId> findUnit(std::string_view name) const;
+  /// In order: the steps that changed the unit or ran on it, and those that ran on the whole
+  /// module while it existed.
+  [[nodiscard]] std::vector<StepNumber> stepsOf(UnitId id) const;
+
+  /// The revision that holds after `step`; null before the unit's first.
+  [[nodiscard]] const Revision* revisionAt(UnitId id, StepNumber step) const;
+  [[nodiscard]] Snapshot snapshot(UnitId id, StepNumber step) const;
+
+  /// The line that defines `#3` or `!7`; empty if it is not stored.
+  [[nodiscard]] std::string_view definition(std::string_view key) const;
+  /// The last value that took over the uses of an instruction.
+  [[nodiscard]] std::optional<Replacement> replacement(ItemId item) const;
+
+  /// Why the last step did not finish.
+  [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
+  /// None while the trace is being written, or if it was cut short.
+  [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
+
+private:
+  friend class Decoder;
+  friend class Renderer;
+
+  struct StoredItem {
+    ItemId id;
+    ItemKind kind;
+    std::uint32_t text;
+    std::uint32_t name;
+    std::uint32_t operandCount;
+    const std::uint32_t* operands;
+  };
+  struct StoredState {
+    /// Pairs of words, as `format::Run`.
+    std::span<const std::uint32_t> runs;
+    std::uint32_t size;
+    bool standsAlone;
+  };
+  struct StoredUnit {
+    /// One for each revision.
+    std::vector<StoredState> states;
+    std::vector<StepNumber> visits;
+  };
+
+  [[nodiscard]] std::vector<std::uint32_t> itemsOf(UnitId id, std::size_t revision) const;
+
+  std::vector<std::shared_ptr<const std::string>> frames_;
+  Command command_;
+  Input input_;
+  std::vector<Step> steps_;
+  std::vector<StepNumber> moduleSteps_;
+  std::vector<UnitId> changes_;
+  /// For each step, where its changes end in `changes_`.
+  std::vector<std::uint32_t> changeEnds_;
+  std::vector<Unit> units_;
+  std::vector<StoredUnit> storedUnits_;
+  std::vector<std::string_view> strings_{""};
+  std::vector<StoredItem> items_;
+  std::unordered_map<std::string_view, std::string_view> definitions_;
+  /// The definitions of debug metadata, which are many and seldom wanted, as key and text.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> debugDefinitions_;
+  std::vector<std::pair<ItemId, Replacement>> replacements_;
+  std::optional<Failure> failure_;
+  std::optional<Ending> ending_;
+};
+
+} // namespace irstep::trace

@@ -1,0 +1,1 @@
+irstep_test(trace_tests GTest::gtest_main)

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "core/trace/snapshot.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace irstep::diff {
+
+enum class Side : std::uint8_t { Before, After };
+
+enum class Change : std::uint8_t { None, Added, Removed, Changed, Moved };
+
+/// The bytes of a line from `begin` up to `end`.
+struct Span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+
+  bool operator==(const Span&) const = default;
+};
+
+/// One side of a row.
+struct Cell {
+  /// An index into `Snapshot::lines`.
+  std::uint32_t line = 0;
+  /// What to show: the line, less any debug information that is hidden.
+  std::string text;
+  /// The parts of `text` that differ from the other side. A line that only gained or only lost
+  /// something has spans on one side alone.
+  std::vector<Span> spans;
+};
+
+/// `Added` has only `after`, `Removed` only `before`, and `Changed` both. What moved has two rows,
+/// each with one cell. `None` has both cells, but for a blank line or a lone label that is no
+/// change, and when the languages differ.
+struct Row {
+  std::optional<Cell> before;
+  std::optional<Cell> after;
+  Change change = Change::None;
+  /// For `Moved`: the row of the other end. If the line also changed, either end has spans.
+  std::optional<std::uint32_t> otherEnd;
+};
+
+struct Counts {
+  /// Of instructions, or of globals. A changed signature or attribute is one `changed`. An
+  /// instruction that moved and changed counts as both.
+  std::uint32_t added = 0;
+  std::uint32_t removed = 0;
+  std::uint32_t changed = 0;
+  std::uint32_t moved = 0;
+  /// Of the lines shown, labels and debug records included, definitions not. Each line counts once.
+  std::uint32_t linesAdded = 0;
+  std::uint32_t linesRemoved = 0;
+  std::uint32_t linesChanged = 0;
+  std::uint32_t linesMoved = 0;
+  /// The items whose debug information changed out of sight.
+  std::uint32_t hidden = 0;
+
+  bool operator==(const Counts&) const = default;
+};
+
+/// What became of an item, or where it came from.
+struct Link {
+  /// An index into the other side's `Snapshot::items`; none if the item was added or removed.
+  std::optional<std::uint32_t> other;
+  bool changed = false;
+  bool moved = false;
+  /// The two have no identity in common: they were paired because they read alike.
+  bool byContent = false;
+};
+
+/// A value, register or block that both sides have, with its name on each.
+struct NamePair {
+  std::string before;
+  std::string after;
+};
+
+struct Diff {
+  /// Each side's lines are in order, and all are here but those hidden.
+  std::vector<Row> rows;
+  Counts counts;
+  /// Indexed like each side's `Snapshot::items`.
+  std::vector<Link> beforeItems;
+  std::vector<Link> afterItems;
+  std::vector<NamePair> names;
+  /// The sides are in different languages. Blocks are lined up where possible, but the two lines
+  /// of a row have nothing to do with each other: every row is `None` and no item is linked. The
+  /// counts tell of everything as removed and added.
+  bool translated = false;
+};
+
+struct Options {
+  /// Leaves out debug records, debug instructions and source locations.
+  bool hideDebugInfo = false;
+};
+
+/// Aligns two snapshots by identity, then by content. Renumbering is no change. Either side may be
+/// one that does not exist.
+Diff compare(const trace::Snapshot& before, const trace::Snapshot& after,
+             const Options& options = {});
+
+/// The row that shows a line, or the nearest row if the line is hidden. None if the side is empty.
+std::optional<std::uint32_t> rowOf(const Diff& diff, Side side, std::uint32_t line);
+
+std::string_view nameOf(Change change);
+
+} // namespace irstep::diff

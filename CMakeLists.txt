@@ -16,6 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(ui)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

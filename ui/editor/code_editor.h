@@ -1,0 +1,70 @@
+#pragma once
+
+#include "core/trace/snapshot.h"
+#include "ui/theme/theme.h"
+
+#include <Qsci/qsciscintilla.h>
+
+namespace irstep::ui {
+
+/// An editor in the theme's colours, with line numbers. It colours only the lines in view.
+/// `Language::Mir` also suits a whole .mir file, with its YAML and its IR.
+class CodeEditor : public QsciScintilla {
+  Q_OBJECT
+
+public:
+  explicit CodeEditor(Theme& theme, QWidget* parent = nullptr);
+
+  [[nodiscard]] trace::Language language() const { return language_; }
+  void setLanguage(trace::Language language);
+
+  /// In points, added to the code font's size. Ctrl and the wheel change it too.
+  [[nodiscard]] int zoom() const;
+  void setZoom(int points);
+
+  /// Marks a place, counted from 1 and in bytes as LLVM does, and shows the message below it.
+  void showError(int line, int column, const QString& message);
+  void clearError();
+
+  /// Marks every match in view, and from now on.
+  void highlightMatches(const QString& text, bool matchCase);
+
+signals:
+  void zoomChanged(int points);
+
+protected:
+  /// The first numbers that a subclass may use for its own styles and indicators.
+  static constexpr int firstFreeStyle = 20;
+  static constexpr int firstFreeIndicator = 10;
+
+  [[nodiscard]] Theme& theme() const { return theme_; }
+  // QScintilla's overloads of SendScintilla are ambiguous for most integer types.
+  long send(unsigned message, long first = 0, long second = 0) const;
+  long send(unsigned message, long first, const char* second) const;
+  [[nodiscard]] long scintillaColor(Theme::Color name) const;
+  /// Without its end of line. Valid until the text changes.
+  [[nodiscard]] std::string_view lineBytes(int line) const;
+  void fillIndicator(int indicator, int line, std::size_t begin, std::size_t length);
+
+  virtual void applyTheme();
+  virtual void updateMargins();
+  /// Gives a line its styles and indicators, just before it is first painted.
+  virtual void decorate(int line);
+  /// Has every line decorated anew when it is next painted.
+  void redecorate();
+  void decorateLinesInView();
+
+  bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+
+private:
+  Theme& theme_;
+  trace::Language language_ = trace::Language::Ir;
+  std::vector<bool> decorated_;
+  QByteArray match_;
+  bool matchCase_ = false;
+  int wheelRest_ = 0;
+};
+
+} // namespace irstep::ui

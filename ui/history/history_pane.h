@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/session/jobs.h"
+#include "ui/session/selection.h"
+#include "ui/theme/theme.h"
+
+#include <QWidget>
+
+namespace irstep::ui {
+
+class EventList;
+
+/// The steps that created, changed, moved and removed the selected line. It waits while hidden.
+class HistoryPane : public QWidget {
+  Q_OBJECT
+
+public:
+  HistoryPane(Selection& selection, Theme& theme, QWidget* parent = nullptr);
+
+protected:
+  void showEvent(QShowEvent* event) override;
+
+private:
+  void refresh();
+
+  Selection& selection_;
+  EventList* list_;
+  Jobs jobs_;
+};
+
+} // namespace irstep::ui

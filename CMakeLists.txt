@@ -17,6 +17,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(ui)
+add_subdirectory(app)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

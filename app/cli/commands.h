@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace irstep::cli {
+
+struct Invocation {
+  std::string_view name;
+  std::string_view summary;
+  /// As `main` got them, from the subcommand's name on. A null pointer follows the last.
+  std::span<char*> arguments;
+};
+
+/// Each gives the exit status. An exception is reported as bad usage or input, with status 2.
+int runSteps(const Invocation& invocation);
+int runShow(const Invocation& invocation);
+int runDiff(const Invocation& invocation);
+int runHistory(const Invocation& invocation);
+int runSearch(const Invocation& invocation);
+
+} // namespace irstep::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+/// What the reading commands look up in a trace. Each throws an error that says what is there.
+namespace irstep::cli {
+
+constexpr const char* traceHelp = "A file that --trace wrote";
+constexpr const char* functionHelp = "The function's symbol, or <globals>";
+constexpr const char* jsonHelp = "Print one JSON object a line";
+constexpr const char* hideDebugHelp = "Leave debug information out";
+
+/// Refuses a trace without steps, with the reason why its input did not load.
+trace::Trace openTrace(const std::string& path);
+
+/// The name can be given as IR spells it, with `@` and quotes.
+trace::UnitId requireUnit(const trace::Trace& trace, std::string_view name);
+
+void requireStep(const trace::Trace& trace, trace::StepNumber step);
+
+/// The unit must exist after that step.
+trace::Snapshot requireSnapshot(const trace::Trace& trace, trace::UnitId unit,
+                                trace::StepNumber step);
+
+/// The pass with its parameters, as a pipeline would spell it.
+std::string spellPass(const trace::Trace& trace, trace::StepNumber step);
+
+} // namespace irstep::cli

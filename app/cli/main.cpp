@@ -1,0 +1,70 @@
+#include "app/cli/commands.h"
+#include "app/cli/parser.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+namespace irstep::cli {
+namespace {
+
+constexpr int badUsage = 2;
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  int (*run)(const Invocation&);
+};
+
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {"steps", "List the steps of a trace", runSteps},
+    {"show", "Print a function as it is after a step", runShow},
+});
+
+void printUsage(std::FILE* stream) {
+  fmt::print(stream, "Records what LLVM's passes do, and reads the recordings.\n\n"
+                     "Usage: irstep-cli COMMAND [ARGS...]\n\nCommands:\n");
+  for (const Subcommand& subcommand : subcommands)
+    fmt::print(stream, "  {:<10} {}\n", subcommand.name, subcommand.summary);
+  fmt::print(stream, "\n'irstep-cli COMMAND --help' lists the options of a command.\n");
+}
+
+int dispatch(std::span<char*> arguments) {
+  if (arguments.empty()) {
+    printUsage(stderr);
+    return badUsage;
+  }
+  const std::string_view name = arguments.front();
+  if (name == "--help" || name == "-h" || name == "help") {
+    printUsage(stdout);
+    return 0;
+  }
+  if (name == "--version") {
+    fmt::print("irstep {} (LLVM {})\n", IRSTEP_VERSION, IRSTEP_LLVM_VERSION);
+    return 0;
+  }
+  const auto* found = std::ranges::find(subcommands, name, &Subcommand::name);
+  if (found == subcommands.end())
+    throw std::runtime_error(
+        fmt::format("there is no command '{}'; 'irstep-cli --help' lists them", name));
+  return found->run({found->name, found->summary, arguments});
+}
+
+} // namespace
+} // namespace irstep::cli
+
+int main(int argc, char** argv) {
+  try {
+    const int status = irstep::cli::dispatch(std::span(argv, argc).subspan(1));
+    if (std::fflush(stdout) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    return status;
+  } catch (const irstep::cli::HelpShown&) {
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "irstep-cli: error: %s\n", error.what());
+    return irstep::cli::badUsage;
+  }
+}

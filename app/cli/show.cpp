@@ -1,0 +1,47 @@
+#include "app/cli/commands.h"
+#include "app/cli/json.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+
+namespace irstep::cli {
+
+int runShow(const Invocation& invocation) {
+  std::string path;
+  std::string function;
+  trace::StepNumber step = 0;
+  bool definitions = false;
+  bool numbered = false;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("trace", path, traceHelp);
+  parser.add("--step", step, "The step; 0 is the input");
+  parser.add("--function", function, functionHelp);
+  parser.add("--definitions", definitions, "Also print what each #N and !N stands for");
+  parser.add("--line-numbers", numbered, "Number the lines, as 'history --line' counts them");
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+
+  const trace::Trace trace = openTrace(path);
+  const trace::UnitId unit = requireUnit(trace, function);
+  const trace::Snapshot snapshot = requireSnapshot(trace, unit, step);
+  std::string text;
+  for (std::size_t index = 0; index < snapshot.lines.size(); ++index) {
+    const trace::Line& line = snapshot.lines[index];
+    if (!definitions && snapshot.items[line.item].kind == trace::ItemKind::Definition)
+      continue;
+    if (numbered)
+      text += fmt::format("{:>5}  ", index + 1);
+    text.append(line.text).push_back('\n');
+  }
+  if (json)
+    printJson({{"step", step},
+               {"pass", trace.steps()[step].pass},
+               {"function", trace.unit(unit).name},
+               {"language", nameOf(snapshot.language)},
+               {"text", text}});
+  else
+    fmt::print("{}", text);
+  return 0;
+}
+
+} // namespace irstep::cli

@@ -1,13 +1,20 @@
 #pragma once
 
+#include "ui/diff/comparison.h"
+#include "ui/session/jobs.h"
 #include "ui/session/selection.h"
 #include "ui/theme/theme.h"
 
 #include <QWidget>
 
+class QMenu;
+class QToolButton;
+
 namespace irstep::ui {
 
 class CodeEditor;
+class FindBar;
+class PanePair;
 
 /// The selected unit before and after the selected step, side by side. It handles F12 and copying
 /// itself; the window gives keys to the rest.
@@ -16,14 +23,13 @@ class DiffView : public QWidget {
 
 public:
   DiffView(Selection& selection, Theme& theme, QWidget* parent = nullptr);
-  ~DiffView() override;
 
   [[nodiscard]] CodeEditor& editor(Side side) const;
   /// False while what is shown lags behind the selection.
   [[nodiscard]] bool isSettled() const;
   [[nodiscard]] int zoom() const;
   [[nodiscard]] bool isFolding() const;
-  [[nodiscard]] bool isBlameVisible() const;
+  [[nodiscard]] bool isBlameVisible() const { return blameVisible_; }
   /// In the pane that last had the focus.
   [[nodiscard]] QString selectedText() const;
 
@@ -54,8 +60,31 @@ signals:
   void searchRequested(const QString& text);
 
 private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  void addCompareButtons(Theme& theme);
+  void fillCompareMenu(QMenu& menu);
+  void showMenu(QPoint point);
+  void refresh();
+  void display(std::shared_ptr<const Comparison> comparison);
+  void showSelectedLine();
+  void publishLine();
+  void lookUpValue(bool goToDefinition);
+  void refreshBlame();
+  void goToBlame(Side side, trace::StepNumber step, std::uint32_t line);
+  [[nodiscard]] std::optional<SelectedLine> currentLine() const;
+
+  Selection& selection_;
+  PanePair* panes_;
+  FindBar* findBar_;
+  QToolButton* endComparison_ = nullptr;
+  /// What the panes hold is of the selection's run.
+  bool sameRun_ = false;
+  bool blameVisible_ = false;
+  /// The name of the highlighted value, if any, and whether it is defined in this unit.
+  QString valueName_;
+  bool valueIsDefined_ = false;
+  Jobs comparing_;
+  Jobs findingValue_;
+  Jobs blaming_;
 };
 
 } // namespace irstep::ui

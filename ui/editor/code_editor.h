@@ -29,13 +29,14 @@ public:
   /// Marks every match in view, and from now on.
   void highlightMatches(const QString& text, bool matchCase);
 
+  /// Valid until the text changes.
+  [[nodiscard]] std::string_view allBytes() const;
+
 signals:
   void zoomChanged(int points);
 
 protected:
-  /// The first numbers that a subclass may use for its own styles and indicators.
-  static constexpr int firstFreeStyle = 20;
-  static constexpr int firstFreeIndicator = 10;
+  // Indicators 10 to 19 and markers 0 to 19 are left to subclasses.
 
   [[nodiscard]] Theme& theme() const { return theme_; }
   // QScintilla's overloads of SendScintilla are ambiguous for most integer types.
@@ -45,6 +46,9 @@ protected:
   /// Without its end of line. Valid until the text changes.
   [[nodiscard]] std::string_view lineBytes(int line) const;
   void fillIndicator(int indicator, int line, std::size_t begin, std::size_t length);
+  void clearIndicator(int indicator, int line);
+  void defineBox(int indicator, Theme::Color color, int fillAlpha, int outlineAlpha);
+  void defineLineColor(int marker, Theme::Color color);
 
   virtual void applyTheme();
   virtual void updateMargins();
@@ -54,7 +58,7 @@ protected:
   void redecorate();
   void decorateLinesInView();
 
-  bool event(QEvent* event) override;
+  void changeEvent(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
 

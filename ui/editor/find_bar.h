@@ -20,6 +20,17 @@ struct FindRequest {
   bool matchCase = false;
   /// `Here` while the user types: the current match stays if it still fits.
   Direction direction = Direction::Here;
+
+  /// The index of the match to go to from `here`, around the ends. There is one at least.
+  template <class Position>
+  [[nodiscard]] std::size_t choose(const std::vector<Position>& matches, const Position& here,
+                                   bool hereIsSelected) const {
+    const auto found = direction == Direction::Next && hereIsSelected
+                           ? std::ranges::upper_bound(matches, here)
+                           : std::ranges::lower_bound(matches, here);
+    const std::size_t back = direction == Direction::Previous ? matches.size() - 1 : 0;
+    return (found - matches.begin() + back) % matches.size();
+  }
 };
 
 struct FindResult {
@@ -50,7 +61,8 @@ signals:
   void dismissed();
 
 protected:
-  bool event(QEvent* event) override;
+  /// Install the bar on an editor to have Escape close it from there.
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
 private:

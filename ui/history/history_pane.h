@@ -4,6 +4,7 @@
 #include "ui/session/selection.h"
 #include "ui/theme/theme.h"
 
+#include <QTimer>
 #include <QWidget>
 
 namespace irstep::ui {
@@ -25,6 +26,7 @@ private:
 
   Selection& selection_;
   EventList* list_;
+  QTimer delay_;
   Jobs jobs_;
 };
 

@@ -4,10 +4,13 @@
 #include "ui/session/selection.h"
 #include "ui/theme/theme.h"
 
+#include <QTimer>
 #include <QWidget>
 
 class QComboBox;
+class QLabel;
 class QLineEdit;
+class QToolButton;
 
 namespace irstep::ui {
 
@@ -23,13 +26,22 @@ public:
   /// Takes the focus, and searches for `text` unless it is empty.
   void search(const QString& text = {});
 
+protected:
+  void showEvent(QShowEvent* event) override;
+
 private:
+  void restart();
   void refresh();
 
   Selection& selection_;
   QLineEdit* field_;
+  QToolButton* matchCase_;
   QComboBox* scope_;
+  QLabel* count_;
   EventList* list_;
+  /// The list does not answer the present query on the present trace.
+  bool stale_ = true;
+  QTimer delay_;
   Jobs jobs_;
 };
 

@@ -53,7 +53,6 @@ public:
     SyntaxKeyword,
     SyntaxOpcode,
     SyntaxType,
-    SyntaxLocal,
     SyntaxGlobal,
     SyntaxNumber,
     SyntaxString,

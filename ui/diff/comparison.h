@@ -1,0 +1,91 @@
+#pragma once
+
+#include "core/diff/diff.h"
+#include "core/trace/trace.h"
+
+#include <QString>
+
+#include <array>
+#include <memory>
+
+namespace irstep::ui {
+
+using diff::Side;
+
+constexpr std::array bothSides{Side::Before, Side::After};
+
+constexpr Side opposite(Side side) {
+  return side == Side::Before ? Side::After : Side::Before;
+}
+
+inline const std::optional<diff::Cell>& cellOf(const diff::Row& row, Side side) {
+  return side == Side::Before ? row.before : row.after;
+}
+
+/// What a pane shows in place of code.
+struct Notice {
+  /// For `Theme::icon`.
+  QString icon;
+  QString title;
+  QString text;
+  /// What LLVM printed.
+  QString output;
+  bool isError = false;
+};
+
+/// All that the panes show at one position. It never changes, so threads can share it.
+struct Comparison {
+  struct Position {
+    trace::UnitId unit = trace::UnitId::Globals;
+    trace::StepNumber step = 0;
+    std::optional<trace::StepNumber> against;
+    bool hideDebug = false;
+
+    bool operator==(const Position&) const = default;
+  };
+
+  struct Half {
+    trace::StepNumber step = 0;
+    /// The step that stored the snapshot; none before the unit's first.
+    std::optional<trace::StepNumber> revision;
+    std::shared_ptr<const trace::Snapshot> snapshot;
+    /// `Before`, `After` and the like. Empty if the side has no pane.
+    QString role;
+    /// The step's number and pass.
+    QString title;
+    std::optional<Notice> notice;
+  };
+
+  Position position;
+  std::array<Half, 2> halves;
+  diff::Diff diff;
+  /// Some row is a change.
+  bool hasChanges = false;
+  /// A few words on what the rows cannot tell.
+  QString note;
+  /// The longest line, in columns.
+  int width = 0;
+
+  [[nodiscard]] const Half& on(Side side) const { return halves.at(std::size_t(side)); }
+  [[nodiscard]] const trace::Snapshot& snapshot(Side side) const { return *on(side).snapshot; }
+  [[nodiscard]] bool showsCode(Side side) const {
+    return !on(side).role.isEmpty() && !on(side).notice;
+  }
+};
+
+/// `previous`, if not null, is of the same run and lends its snapshots.
+std::shared_ptr<const Comparison> makeComparison(const trace::Trace& trace,
+                                                 const Comparison::Position& position,
+                                                 const Comparison* previous = nullptr);
+
+/// Such as `42 instcombine`.
+QString stepTitle(const trace::Trace& trace, trace::StepNumber step);
+
+inline QString toQString(std::string_view text) {
+  return QString::fromUtf8(text.data(), qsizetype(text.size()));
+}
+
+/// For a tooltip, which would otherwise take text with angle brackets for markup.
+QString plainTooltip(const QString& text);
+
+} // namespace irstep::ui

@@ -1,0 +1,366 @@
+#include "ui/diff/diff_editor.h"
+
+#include <QContextMenuEvent>
+#include <QMimeData>
+#include <QScrollBar>
+#include <QToolTip>
+
+namespace irstep::ui {
+namespace {
+
+using Color = Theme::Color;
+using diff::Change;
+
+enum Indicator { ChangedToken = 10, ValueUse, ValueDefinition };
+
+} // namespace
+
+DiffEditor::DiffEditor(Side side, const RowLayout& layout, Theme& theme, QWidget* parent)
+    : CodeEditor(theme, parent), side_(side), layout_(layout) {
+  setObjectName(side == Side::Before ? "beforeEditor" : "afterEditor");
+  setAccessibleName(side == Side::Before ? tr("Before") : tr("After"));
+  setReadOnly(true);
+  setAcceptDrops(false); // A file dropped here is for the window.
+  viewport()->setAcceptDrops(false);
+  setScrollWidthTracking(false);
+  send(SCI_SETUNDOCOLLECTION, 0);
+  send(SCI_SETMODEVENTMASK, 0);
+  send(SCI_SETCARETPERIOD, 0);
+  send(SCI_SETVSCROLLBAR, 0);
+  send(SCI_SETMARGINTYPEN, 0, SC_MARGIN_BACK);
+  DiffEditor::applyTheme();
+
+  // The scroll bars report in time for the same frame, but miss PageDown and jumps of the caret.
+  for (const QScrollBar* bar : {verticalScrollBar(), horizontalScrollBar()})
+    connect(bar, &QScrollBar::valueChanged, this, &DiffEditor::scrolled);
+  connect(this, &QsciScintillaBase::SCN_UPDATEUI, this, [this](int updated) {
+    if ((updated & (SC_UPDATE_V_SCROLL | SC_UPDATE_H_SCROLL)) != 0)
+      emit scrolled();
+  });
+}
+
+void DiffEditor::load(std::shared_ptr<const Comparison> comparison) {
+  if (comparison != comparison_) {
+    value_.reset();
+    blame_.clear();
+  }
+  comparison_ = std::move(comparison);
+  std::string text;
+  for (int index = 0; index < layout_.size(); ++index) {
+    if (index > 0)
+      text += '\n';
+    if (const diff::Cell* cell = cellAt(index)) {
+      // Either would put the sides out of step, and an asm string can hold them.
+      std::ranges::replace_copy_if(
+          cell->text, std::back_inserter(text), [](char c) { return c == '\r' || c == '\0'; }, ' ');
+    }
+  }
+  send(SCI_MARKERDELETEALL, -1);
+  send(SCI_SETREADONLY, 0);
+  send(SCI_SETTEXT, 0, text.c_str());
+  send(SCI_SETREADONLY, 1);
+  reportedCaret_ = 0;
+  if (comparison_)
+    setLanguage(comparison_->snapshot(side_).language);
+  updateMargins();
+  redecorate();
+}
+
+void DiffEditor::setCurrentSlot(int index, bool strong) {
+  currentSlot_ = index;
+  currentIsStrong_ = strong;
+  viewport()->update();
+}
+
+void DiffEditor::setValue(std::optional<diff::Value> value) {
+  if (!value && !value_)
+    return;
+  value_ = std::move(value);
+  redecorate();
+}
+
+void DiffEditor::setBlameVisible(bool visible) {
+  blameVisible_ = visible;
+  updateMargins();
+}
+
+void DiffEditor::setBlame(std::vector<Blame> blame) {
+  blame_ = std::move(blame);
+  viewport()->update();
+}
+
+void DiffEditor::setDefinitions(std::function<QString(std::string_view)> lookUp) {
+  definitions_ = std::move(lookUp);
+}
+
+const diff::Row& DiffEditor::rowAt(int index) const {
+  return comparison_->diff.rows[layout_[index].row];
+}
+
+const diff::Cell* DiffEditor::cellAt(int index) const {
+  if (index < 0 || index >= layout_.size() || layout_[index].folded > 0)
+    return nullptr;
+  const auto& cell = cellOf(rowAt(index), side_);
+  return cell ? &*cell : nullptr;
+}
+
+const Blame* DiffEditor::blameAt(int index) const {
+  const diff::Cell* cell = cellAt(index);
+  return cell != nullptr && cell->line < blame_.size() && !cell->text.empty() ? &blame_[cell->line]
+                                                                              : nullptr;
+}
+
+int DiffEditor::caretSlot() const {
+  return send(SCI_LINEFROMPOSITION, send(SCI_GETCURRENTPOS));
+}
+
+int DiffEditor::caretColumn() const {
+  return std::max(0L, send(SCI_GETSELECTIONSTART) - send(SCI_POSITIONFROMLINE, caretSlot()));
+}
+
+void DiffEditor::select(int index, int column, int length) {
+  const long begin = send(SCI_POSITIONFROMLINE, index) + column;
+  reportedCaret_ = begin + length;
+  send(SCI_SETEMPTYSELECTION, begin);
+  send(SCI_SETCURRENTPOS, reportedCaret_);
+  send(SCI_CHOOSECARETX);
+}
+
+void DiffEditor::scrollToColumns(int index, int column, int length) {
+  const long begin = send(SCI_POSITIONFROMLINE, index) + column;
+  const long left = send(SCI_POINTXFROMPOSITION, 0, begin);
+  if (left >= gutterEnd_ && send(SCI_POINTXFROMPOSITION, 0, begin + length) < viewport()->width())
+    return;
+  scrollTo(firstVisibleLine(), std::max(0L, xOffset() + left - viewport()->width() / 2));
+  emit scrolled();
+}
+
+void DiffEditor::scrollTo(int topSlot, int xOffset) {
+  if (topSlot != firstVisibleLine())
+    setFirstVisibleLine(topSlot);
+  if (xOffset != this->xOffset())
+    send(SCI_SETXOFFSET, xOffset);
+  // Left to the paint, this would ask for a second one.
+  decorateLinesInView();
+}
+
+QString DiffEditor::selectedCode() const {
+  const long begin = send(SCI_GETSELECTIONSTART);
+  const long end = send(SCI_GETSELECTIONEND);
+  if (begin == end)
+    return {};
+  const int first = send(SCI_LINEFROMPOSITION, begin);
+  const int last = send(SCI_LINEFROMPOSITION, end);
+  std::string code;
+  for (int index = first; index <= last; ++index) {
+    const Slot& slot = layout_[index];
+    if (const diff::Cell* cell = cellAt(index)) {
+      const long start = send(SCI_POSITIONFROMLINE, index);
+      const long from = std::max(begin - start, 0L);
+      code += (cell->text + '\n').substr(from, end - start - from);
+    } else if (index < last || last == layout_.size() - 1) {
+      for (const diff::Row& row : std::span(comparison_->diff.rows).subspan(slot.row, slot.folded))
+        if (const auto& hidden = cellOf(row, side_))
+          code += hidden->text + '\n';
+    }
+  }
+  return toQString(code);
+}
+
+QMimeData* DiffEditor::toMimeData(const QByteArray& text, bool rectangular) const {
+  return CodeEditor::toMimeData(rectangular ? text : selectedCode().toUtf8(), rectangular);
+}
+
+void DiffEditor::applyTheme() {
+  CodeEditor::applyTheme();
+  for (const Change change : {Change::Added, Change::Removed, Change::Changed, Change::Moved})
+    defineLineColor(int(change), surfaceColor(change));
+  defineBox(ChangedToken, side_ == Side::Before ? Color::RemovedToken : Color::AddedToken, 255,
+            255);
+  defineBox(ValueUse, Color::Accent, 35, 110);
+  defineBox(ValueDefinition, Color::Accent, 80, 255);
+  DiffEditor::updateMargins();
+}
+
+void DiffEditor::updateMargins() {
+  gutterFont_ = theme().codeFont();
+  gutterFont_.setPointSize(gutterFont_.pointSize() + zoom());
+  columnWidth_ = QFontMetricsF(gutterFont_).horizontalAdvance('0');
+  gutterFont_.setPointSizeF(gutterFont_.pointSizeF() * 0.9);
+  labelFont_ = theme().uiFont();
+  labelFont_.setPointSizeF(gutterFont_.pointSizeF());
+
+  const std::size_t lineCount = comparison_ ? comparison_->snapshot(side_).lines.size() : 0;
+  const int digits = std::max<int>(3, std::to_string(lineCount).size());
+  blameEnd_ = blameVisible_ ? qRound(17 * columnWidth_) : 0;
+  numberEnd_ = blameEnd_ + qRound((digits + 0.6) * columnWidth_);
+  gutterEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
+  send(SCI_SETMARGINTYPEN, 0, SC_MARGIN_BACK);
+  send(SCI_SETMARGINWIDTHN, 0, gutterEnd_);
+  // The same on both sides, or one could not follow the other.
+  send(SCI_SETSCROLLWIDTH, qRound(((comparison_ ? comparison_->width : 0) + 2) * columnWidth_));
+}
+
+void DiffEditor::decorate(int line) {
+  const diff::Cell* cell = cellAt(line);
+  if (cell == nullptr)
+    return;
+  CodeEditor::decorate(line);
+  const auto fill = [&](Indicator indicator, diff::Span span) {
+    if (span.end <= cell->text.size())
+      fillIndicator(indicator, line, span.begin, span.end - span.begin);
+  };
+  if (const Change change = rowAt(line).change;
+      change != Change::None && send(SCI_MARKERGET, line) == 0)
+    send(SCI_MARKERADD, line, int(change));
+  for (const diff::Span span : cell->spans)
+    fill(ChangedToken, span);
+  clearIndicator(ValueUse, line);
+  clearIndicator(ValueDefinition, line);
+  if (value_)
+    for (const diff::Occurrence& occurrence :
+         std::ranges::equal_range(value_->occurrences, cell->line, {}, &diff::Occurrence::line))
+      fill(occurrence.isDefinition ? ValueDefinition : ValueUse, occurrence.span);
+}
+
+int DiffEditor::slotAt(QPoint point) const {
+  const int index = firstVisibleLine() + point.y() / send(SCI_TEXTHEIGHT);
+  return point.y() >= 0 && index < layout_.size() ? index : -1;
+}
+
+DiffEditor::Target DiffEditor::targetAt(QPoint point) const {
+  const int index = slotAt(point);
+  if (index >= 0 && layout_[index].folded > 0)
+    return Target::Fold;
+  if (point.x() < blameEnd_)
+    return blameAt(index) != nullptr ? Target::Blame : Target::Text;
+  if (point.x() < gutterEnd_ && cellAt(index) != nullptr && rowAt(index).otherEnd)
+    return Target::Move;
+  return Target::Text;
+}
+
+QString DiffEditor::definitionAt(QPoint point) const {
+  const int index = slotAt(point);
+  const diff::Cell* cell = cellAt(index);
+  const long position = send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
+  if (cell == nullptr || position < 0 || !definitions_ || language() == trace::Language::Assembly)
+    return {};
+  const std::string_view text = cell->text;
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t begin =
+      text.find_last_not_of(digits, position - send(SCI_POSITIONFROMLINE, index));
+  if (begin == std::string_view::npos || (text[begin] != '#' && text[begin] != '!'))
+    return {};
+  return definitions_(text.substr(begin, text.find_first_not_of(digits, begin + 1) - begin));
+}
+
+QString DiffEditor::hoverText(QPoint point) const {
+  const int index = slotAt(point);
+  switch (targetAt(point)) {
+  case Target::Fold:
+    return tr("Click to unfold");
+  case Target::Blame:
+    return tr("Last touched by step %1. Click to go there.").arg(blameAt(index)->title);
+  case Target::Move: {
+    const diff::Row& other = comparison_->diff.rows[*rowAt(index).otherEnd];
+    return (side_ == Side::Before ? tr("Moved to line %1. Click to go there.")
+                                  : tr("Moved from line %1. Click to go there."))
+        .arg(cellOf(other, opposite(side_))->line + 1);
+  }
+  case Target::Text:
+    break;
+  }
+  return definitionAt(point);
+}
+
+bool DiffEditor::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip)
+    return CodeEditor::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const QString text = hoverText(help->pos());
+  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainTooltip(text), viewport(),
+                     QRect(help->pos() - QPoint(12, 10), QSize(24, 20)));
+  return true;
+}
+
+void DiffEditor::reportCaret(bool always) {
+  const long caret = send(SCI_GETCURRENTPOS);
+  if (std::exchange(reportedCaret_, caret) != caret || always)
+    emit caretMoved();
+}
+
+void DiffEditor::keyPressEvent(QKeyEvent* event) {
+  const bool enter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+  if (event->key() == Qt::Key_F12) {
+    emit definitionRequested();
+  } else if (event->key() == Qt::Key_Tab || event->key() == Qt::Key_Backtab) {
+    event->ignore();
+  } else if (enter && caretSlot() < layout_.size()) {
+    if (layout_[caretSlot()].folded > 0)
+      emit foldActivated(caretSlot());
+    else if (rowAt(caretSlot()).otherEnd)
+      emit moveActivated(caretSlot());
+  } else {
+    CodeEditor::keyPressEvent(event);
+    emit scrolled();
+    reportCaret(false);
+  }
+}
+
+void DiffEditor::mousePressEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton)
+    return;
+  setFocus();
+  const int index = slotAt(event->pos());
+  switch (targetAt(event->pos())) {
+  case Target::Fold:
+    emit foldActivated(index);
+    return;
+  case Target::Move:
+    emit moveActivated(index);
+    return;
+  case Target::Blame:
+    emit blameActivated(side_, blameAt(index)->step, cellAt(index)->line);
+    return;
+  case Target::Text:
+    break;
+  }
+  if (event->modifiers() == Qt::ControlModifier) {
+    send(SCI_SETEMPTYSELECTION, send(SCI_POSITIONFROMPOINT, event->pos().x(), event->pos().y()));
+    reportCaret(true);
+    emit definitionRequested();
+  } else if (event->pos().x() < gutterEnd_ && index >= 0) {
+    select(index);
+    reportCaret(true);
+  } else {
+    CodeEditor::mousePressEvent(event);
+    reportCaret(true);
+  }
+}
+
+void DiffEditor::mouseMoveEvent(QMouseEvent* event) {
+  CodeEditor::mouseMoveEvent(event);
+  if (event->buttons() != Qt::NoButton)
+    return;
+  if (targetAt(event->pos()) != Target::Text)
+    viewport()->setCursor(Qt::PointingHandCursor);
+  else
+    viewport()->setCursor(event->pos().x() < gutterEnd_ ? Qt::ArrowCursor : Qt::IBeamCursor);
+}
+
+void DiffEditor::mouseReleaseEvent(QMouseEvent* event) {
+  CodeEditor::mouseReleaseEvent(event);
+  reportCaret(false);
+}
+
+void DiffEditor::contextMenuEvent(QContextMenuEvent* event) {
+  if (event->reason() == QContextMenuEvent::Mouse) {
+    const long position = send(SCI_POSITIONFROMPOINT, event->x(), event->y());
+    if (position < send(SCI_GETSELECTIONSTART) || position > send(SCI_GETSELECTIONEND))
+      send(SCI_SETEMPTYSELECTION, position);
+  }
+  reportCaret(true);
+  emit menuRequested(event->globalPos());
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,334 @@
+#include "ui/diff/diff_view.h"
+
+#include "core/diff/history.h"
+#include "ui/diff/pane_pair.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenu>
+#include <QToolButton>
+#include <QVBoxLayout>
+
+namespace irstep::ui {
+namespace {
+
+/// How long a key press waits for its result, so that both go into one frame.
+constexpr int patience = 10;
+
+std::vector<Blame> blameOf(const trace::Trace& trace, const Comparison& comparison, Side side,
+                           const std::stop_token& stop) {
+  std::vector<Blame> result;
+  if (!comparison.showsCode(side))
+    return result;
+  const auto touches = diff::blame(trace, comparison.position.unit, comparison.on(side).step,
+                                   {.hideDebugInfo = comparison.position.hideDebug}, stop);
+  for (const diff::Touch& touch : touches.value_or(std::vector<diff::Touch>()))
+    result.push_back({touch.step, stepTitle(trace, touch.step)});
+  return result;
+}
+
+} // namespace
+
+DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
+    : QWidget(parent), selection_(selection), panes_(new PanePair(theme)),
+      findBar_(new FindBar([this](const FindRequest& request) { return panes_->find(request); },
+                           theme)) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(findBar_);
+  layout->addWidget(panes_, 1);
+  setFocusProxy(panes_);
+  addCompareButtons(theme);
+
+  for (const Side side : bothSides) {
+    DiffEditor* editor = &panes_->editor(side);
+    editor->installEventFilter(findBar_);
+    editor->setDefinitions([this](std::string_view key) {
+      return sameRun_ ? toQString(selection_.trace()->definition(key)) : QString();
+    });
+    connect(editor, &DiffEditor::definitionRequested, this, &DiffView::goToDefinition);
+    connect(editor, &DiffEditor::menuRequested, this, &DiffView::showMenu);
+    connect(editor, &DiffEditor::blameActivated, this, &DiffView::goToBlame);
+  }
+  connect(&editor(Side::After), &CodeEditor::zoomChanged, this, &DiffView::zoomChanged);
+  connect(findBar_, &FindBar::dismissed, this, [this] { editor(panes_->activeSide()).setFocus(); });
+  connect(panes_, &PanePair::caretMoved, this, [this] {
+    publishLine();
+    lookUpValue(false);
+  });
+  connect(&comparing_, &Jobs::failed, this, [this](const QString& message) {
+    panes_->display(
+        Notice{"exclamation-octagon", tr("This step cannot be shown"), message, {}, true});
+  });
+
+  connect(&selection, &Selection::traceChanged, this, [this] { sameRun_ = false; });
+  connect(&selection, &Selection::positionChanged, this, &DiffView::refresh);
+  connect(&selection, &Selection::hideDebugChanged, this, &DiffView::refresh);
+  connect(&selection, &Selection::lineChanged, this, &DiffView::showSelectedLine);
+  connect(&selection, &Selection::traceGrew, this, [this] {
+    if (isSettled() && !panes_->comparison())
+      refresh();
+  });
+  refresh();
+}
+
+CodeEditor& DiffView::editor(Side side) const {
+  return panes_->editor(side);
+}
+bool DiffView::isSettled() const {
+  return !comparing_.isBusy();
+}
+int DiffView::zoom() const {
+  return editor(Side::After).zoom();
+}
+bool DiffView::isFolding() const {
+  return panes_->isFolding();
+}
+QString DiffView::selectedText() const {
+  return panes_->editor(panes_->activeSide()).selectedCode();
+}
+
+bool DiffView::nextChange() {
+  return panes_->goToChange(1);
+}
+bool DiffView::previousChange() {
+  return panes_->goToChange(-1);
+}
+void DiffView::find() {
+  findBar_->open(selectedText());
+}
+void DiffView::findNext() {
+  findBar_->findNext();
+}
+void DiffView::findPrevious() {
+  findBar_->findPrevious();
+}
+void DiffView::goToDefinition() {
+  lookUpValue(true);
+}
+void DiffView::zoomIn() {
+  setZoom(zoom() + 1);
+}
+void DiffView::zoomOut() {
+  setZoom(zoom() - 1);
+}
+void DiffView::resetZoom() {
+  setZoom(0);
+}
+void DiffView::setZoom(int points) {
+  editor(Side::After).setZoom(points);
+}
+void DiffView::setFolding(bool fold) {
+  panes_->setFolding(fold);
+}
+
+void DiffView::copy() {
+  if (const QString text = selectedText(); !text.isEmpty())
+    QGuiApplication::clipboard()->setText(text);
+}
+
+void DiffView::setBlameVisible(bool visible) {
+  blameVisible_ = visible;
+  for (const Side side : bothSides)
+    panes_->editor(side).setBlameVisible(visible);
+  refreshBlame();
+}
+
+void DiffView::addCompareButtons(Theme& theme) {
+  auto* choose = new QToolButton;
+  choose->setObjectName("compareButton");
+  choose->setIcon(theme.icon("arrow-left-right"));
+  choose->setToolTip(tr("Compare with another step"));
+  choose->setPopupMode(QToolButton::InstantPopup);
+  auto* menu = new QMenu(choose);
+  choose->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillCompareMenu(*menu); });
+  endComparison_ = new QToolButton;
+  endComparison_->setObjectName("endComparisonButton");
+  endComparison_->setIcon(theme.icon("x-lg"));
+  endComparison_->setToolTip(tr("Compare with the step before again"));
+  connect(endComparison_, &QToolButton::clicked, this, [this] { selection_.setAgainst({}); });
+  for (QToolButton* button : {choose, endComparison_}) {
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setAccessibleName(button->toolTip());
+    panes_->pane(Side::Before).header().addButton(button);
+  }
+}
+
+void DiffView::fillCompareMenu(QMenu& menu) {
+  menu.clear();
+  if (!selection_.isValid())
+    return;
+  const auto add = [&](QString text, std::optional<trace::StepNumber> step) {
+    QAction* action = menu.addAction(text.replace('&', "&&"), this,
+                                     [this, step] { selection_.setAgainst(step); });
+    action->setCheckable(true);
+    action->setChecked(step == selection_.against());
+  };
+  add(tr("The step before"), {});
+  menu.addSeparator();
+  const trace::Trace& trace = *selection_.trace();
+  for (const trace::Revision& revision : trace.unit(*selection_.unit()).revisions)
+    if (revision.changed)
+      add(stepTitle(trace, revision.step), revision.step);
+}
+
+void DiffView::showMenu(QPoint point) {
+  const auto place = panes_->current();
+  const bool moved = place && panes_->comparison()->diff.rows[place->row].otherEnd;
+  const QString selected = selectedText();
+  const QString wanted = selected.isEmpty() || selected.contains('\n') ? valueName_ : selected;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  connect(this, &DiffView::shown, menu, &QMenu::close);
+  const auto add = [&](const QString& text, bool enabled, auto action) {
+    menu->addAction(text, this, action)->setEnabled(enabled);
+  };
+  add(tr("Go to Definition\tF12"), valueIsDefined_, &DiffView::goToDefinition);
+  if (moved)
+    add(tr("Go to Other End of Move\tEnter"), true,
+        [this, place] { panes_->goToOtherEnd(place->row); });
+  add(tr("Show History of Line"), place.has_value(), &DiffView::historyRequested);
+  add(tr("Search All Steps for This"), !wanted.isEmpty(),
+      [this, wanted] { emit searchRequested(wanted); });
+  menu->addSeparator();
+  add(tr("Copy\tCtrl+C"), !selected.isEmpty(), &DiffView::copy);
+  add(tr("Select All\tCtrl+A"), true, [this] { editor(panes_->activeSide()).selectAll(); });
+  menu->popup(point);
+}
+
+void DiffView::refresh() {
+  findingValue_.cancel();
+  blaming_.cancel();
+  if (!selection_.isValid()) {
+    comparing_.cancel();
+    const bool hasSteps = selection_.trace() && !selection_.trace()->steps().empty();
+    panes_->display(
+        Notice{"file-earmark-code", tr("Nothing to show yet"),
+               hasSteps ? tr("Choose a function.") : tr("Run a pipeline to see its steps here.")});
+    emit shown();
+    return;
+  }
+  const Comparison::Position position{*selection_.unit(), selection_.step(), selection_.against(),
+                                      selection_.hideDebug()};
+  comparing_.run(
+      [trace = selection_.trace(), position, previous = sameRun_ ? panes_->comparison() : nullptr](
+          const std::stop_token&) { return makeComparison(*trace, position, previous.get()); },
+      [this](std::shared_ptr<const Comparison> comparison) { display(std::move(comparison)); });
+  comparing_.waitFor(patience);
+}
+
+void DiffView::display(std::shared_ptr<const Comparison> comparison) {
+  findingValue_.cancel();
+  valueName_.clear();
+  valueIsDefined_ = false;
+  endComparison_->setVisible(comparison->position.against.has_value());
+  panes_->display(std::move(comparison), std::exchange(sameRun_, true));
+  findBar_->forgetResult();
+  if (selection_.line())
+    showSelectedLine();
+  else
+    publishLine();
+  refreshBlame();
+  emit shown();
+}
+
+std::optional<SelectedLine> DiffView::currentLine() const {
+  const auto place = panes_->current();
+  if (!place)
+    return {};
+  return SelectedLine{place->side,
+                      cellOf(panes_->comparison()->diff.rows[place->row], place->side)->line};
+}
+
+void DiffView::publishLine() {
+  if (isSettled())
+    selection_.setLine(currentLine());
+}
+
+void DiffView::showSelectedLine() {
+  const auto line = selection_.line();
+  const auto& comparison = panes_->comparison();
+  // While the position moves, the line is announced before the panes have caught up.
+  if (!isSettled() || !comparison || line == currentLine())
+    return;
+  const auto row = line && comparison->showsCode(line->side)
+                       ? diff::rowOf(comparison->diff, line->side, line->line)
+                       : std::nullopt;
+  if (row && cellOf(comparison->diff.rows[*row], line->side))
+    panes_->goTo({*row, line->side});
+  else
+    panes_->clearCurrent();
+}
+
+void DiffView::lookUpValue(bool goToDefinition) {
+  using Values = std::array<std::optional<diff::Value>, 2>;
+  const auto line = currentLine();
+  const Side side = panes_->activeSide();
+  findingValue_.run(
+      [comparison = panes_->comparison(), line, side,
+       column = panes_->editor(side).caretColumn()](const std::stop_token&) {
+        Values values;
+        if (line)
+          values[0] = diff::valueAt(comparison->snapshot(side), line->line, column);
+        if (values[0])
+          values[1] = diff::counterpart(comparison->diff, side, values[0]->name,
+                                        comparison->snapshot(opposite(side)));
+        return values;
+      },
+      [this, line, side, goToDefinition](Values values) {
+        const auto definition =
+            values[0] ? diff::definitionFor(*values[0], line->line) : std::nullopt;
+        valueName_ = values[0] ? toQString(values[0]->name) : QString();
+        valueIsDefined_ = definition.has_value();
+        panes_->editor(side).setValue(std::move(values[0]));
+        panes_->editor(opposite(side)).setValue(std::move(values[1]));
+        if (!goToDefinition || !definition)
+          return;
+        const diff::Diff& diff = panes_->comparison()->diff;
+        const auto row = diff::rowOf(diff, side, definition->line);
+        if (row && cellOf(diff.rows[*row], side)->line == definition->line)
+          panes_->goTo({*row, side}, definition->span.begin,
+                       definition->span.end - definition->span.begin);
+      });
+  findingValue_.waitFor(patience);
+}
+
+void DiffView::refreshBlame() {
+  blaming_.cancel();
+  if (!blameVisible_ || !isSettled() || !panes_->comparison())
+    return;
+  blaming_.run(
+      [trace = selection_.trace(), comparison = panes_->comparison()](const std::stop_token& stop) {
+        return std::array{blameOf(*trace, *comparison, Side::Before, stop),
+                          blameOf(*trace, *comparison, Side::After, stop)};
+      },
+      [this](std::array<std::vector<Blame>, 2> blame) {
+        for (const Side side : bothSides)
+          panes_->editor(side).setBlame(std::move(blame.at(std::size_t(side))));
+      });
+}
+
+void DiffView::goToBlame(Side side, trace::StepNumber step, std::uint32_t line) {
+  if (!isSettled())
+    return;
+  const Comparison& comparison = *panes_->comparison();
+  const trace::UnitId unit = comparison.position.unit;
+  // Only the line's history knows its number at that step.
+  findingValue_.run(
+      [trace = selection_.trace(), unit, from = comparison.on(side).step, step, line,
+       options = diff::Options{comparison.position.hideDebug}](const std::stop_token& stop) {
+        std::optional<SelectedLine> there;
+        if (const auto history = diff::historyOf(*trace, unit, from, line, options, stop))
+          for (const diff::Event& event : history->events)
+            if (event.step == step)
+              there = SelectedLine{event.side, event.line};
+        return there;
+      },
+      [this, unit, step](std::optional<SelectedLine> there) {
+        selection_.goTo(unit, step, there);
+      });
+}
+
+} // namespace irstep::ui

@@ -21,6 +21,9 @@ struct Subcommand {
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"steps", "List the steps of a trace", runSteps},
     {"show", "Print a function as it is after a step", runShow},
+    {"diff", "Show what a step did to a function", runDiff},
+    {"history", "Follow one line through all steps", runHistory},
+    {"search", "Find the steps at which some text appears or disappears", runSearch},
 });
 
 void printUsage(std::FILE* stream) {

@@ -1,0 +1,177 @@
+#include "core/diff/diff.h"
+
+#include "app/cli/commands.h"
+#include "app/cli/json.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace irstep::cli {
+namespace {
+
+using diff::Cell;
+using diff::Change;
+using diff::Row;
+
+Json toJson(const std::optional<Cell>& cell) {
+  if (!cell)
+    return nullptr;
+  Json spans = Json::array();
+  for (const diff::Span span : cell->spans)
+    spans.push_back({span.begin, span.end});
+  return {{"line", lineNumber(cell->line)}, {"text", cell->text}, {"spans", std::move(spans)}};
+}
+
+void addToJson(Json& object, const diff::Diff& result) {
+  object["added"] = result.counts.added;
+  object["removed"] = result.counts.removed;
+  object["changed"] = result.counts.changed;
+  object["moved"] = result.counts.moved;
+  object["hidden"] = result.counts.hidden;
+  object["translated"] = result.translated;
+  Json& rows = object["rows"] = Json::array();
+  for (const Row& row : result.rows) {
+    if (row.change == Change::None || (row.otherEnd && !row.after))
+      continue;
+    const Row& source = row.otherEnd ? result.rows[*row.otherEnd] : row;
+    rows.push_back({{"change", nameOf(row.change)},
+                    {"before", toJson(source.before)},
+                    {"after", toJson(row.after)}});
+  }
+}
+
+/// Prints rows one below the other, with the line numbers of both sides.
+class RowPrinter {
+public:
+  explicit RowPrinter(const diff::Diff& result) : result_(result) {}
+
+  void print(std::uint32_t context) const {
+    const std::vector<Row>& rows = result_.rows;
+    std::vector<bool> shown(rows.size());
+    std::size_t marked = 0;
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      if (rows[index].change == Change::None)
+        continue;
+      marked = std::max(marked, index - std::min<std::size_t>(index, context));
+      for (; marked < std::min(rows.size(), index + context + 1); ++marked)
+        shown[marked] = true;
+    }
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      if (!shown[index])
+        continue;
+      if (index != 0 && !shown[index - 1])
+        fmt::print("  ...\n");
+      printRow(rows[index]);
+    }
+  }
+
+  void printTranslation() const {
+    for (const Row& row : result_.rows)
+      if (row.before)
+        printCell(*row.before, true, '-', red);
+    for (const Row& row : result_.rows)
+      if (row.after)
+        printCell(*row.after, false, '+', green);
+  }
+
+private:
+  static constexpr int red = 31;
+  static constexpr int green = 32;
+  static constexpr int magenta = 35;
+
+  void printRow(const Row& row) const {
+    if (row.change == Change::None) {
+      const auto number = [](const auto& cell) {
+        return cell ? std::to_string(cell->line + 1) : "";
+      };
+      fmt::print("{:>5} {:>5}   {}\n", number(row.before), number(row.after),
+                 (row.after ? row.after : row.before)->text);
+      return;
+    }
+    const bool moved = row.change == Change::Moved;
+    const bool changed = row.change == Change::Changed;
+    if (row.before)
+      printCell(*row.before, true, moved ? '<' : (changed ? '~' : '-'), moved ? magenta : red);
+    if (row.after)
+      printCell(*row.after, false, moved ? '>' : (changed ? '~' : '+'), moved ? magenta : green);
+  }
+
+  void printCell(const Cell& cell, bool isBefore, char mark, int colour) const {
+    std::string text = cell.text;
+    if (coloured_)
+      for (std::size_t index = cell.spans.size(); index-- > 0;)
+        text.insert(cell.spans[index].end, "\x1b[27m").insert(cell.spans[index].begin, "\x1b[7m");
+    const std::string number = std::to_string(cell.line + 1);
+    const std::string line = fmt::format("{:>5} {:>5} {} {}", isBefore ? number : "",
+                                         isBefore ? "" : number, mark, text);
+    if (coloured_)
+      fmt::print("\x1b[{}m{}\x1b[0m\n", colour, line);
+    else
+      fmt::print("{}\n", line);
+  }
+
+  const diff::Diff& result_;
+  bool coloured_ = isatty(STDOUT_FILENO) != 0 && !std::getenv("NO_COLOR");
+};
+
+} // namespace
+
+int runDiff(const Invocation& invocation) {
+  std::string path;
+  std::string function;
+  trace::StepNumber step = 0;
+  std::optional<trace::StepNumber> against;
+  std::optional<std::uint32_t> context;
+  diff::Options options;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("trace", path, traceHelp);
+  parser.add("--step", step, "The step whose result is the new side");
+  parser.add("--function", function, functionHelp);
+  parser.add("--against", against,
+             "The step whose result is the old side (default: the one before)");
+  parser.add("--context", context, "Unchanged lines to print around each change (default: 3)");
+  parser.add("--hide-debug", options.hideDebugInfo, hideDebugHelp);
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+
+  const trace::Trace trace = openTrace(path);
+  const trace::UnitId unit = requireUnit(trace, function);
+  const trace::StepNumber base = against.value_or(step == 0 ? 0 : step - 1);
+  requireStep(trace, step);
+  requireStep(trace, base);
+  const trace::Snapshot before = trace.snapshot(unit, base);
+  const trace::Snapshot after =
+      before.exists ? trace.snapshot(unit, step) : requireSnapshot(trace, unit, step);
+  const diff::Diff result = diff::compare(before, after, options);
+
+  if (json) {
+    Json object{{"step", step},
+                {"against", base},
+                {"pass", trace.steps()[step].pass},
+                {"function", trace.unit(unit).name}};
+    addToJson(object, result);
+    printJson(object);
+    return 0;
+  }
+  fmt::print("--- {} after step {}, {}\n+++ {} after step {}, {}\n", trace.unit(unit).name, base,
+             spellPass(trace, base), trace.unit(unit).name, step, spellPass(trace, step));
+  if (result.translated)
+    RowPrinter(result).printTranslation();
+  else
+    RowPrinter(result).print(context.value_or(3));
+  const diff::Counts& counts = result.counts;
+  fmt::print("{} added, {} removed, {} changed, {} moved", counts.added, counts.removed,
+             counts.changed, counts.moved);
+  if (counts.hidden != 0)
+    fmt::print("; hidden debug information changed in {} {}", counts.hidden,
+               counts.hidden == 1 ? "place" : "places");
+  fmt::print("\n");
+  return 0;
+}
+
+} // namespace irstep::cli

@@ -1,0 +1,83 @@
+#include "core/diff/history.h"
+
+#include "app/cli/commands.h"
+#include "app/cli/json.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+
+namespace irstep::cli {
+namespace {
+
+void printAsJson(const trace::Trace& trace, const diff::History& history) {
+  for (const diff::Event& event : history.events) {
+    Json object{{"step", event.step},
+                {"pass", trace.steps()[event.step].pass},
+                {"event", nameOf(event.kind)},
+                {"side", event.side == diff::Side::Before ? "before" : "after"},
+                {"line", lineNumber(event.line)},
+                {"text", event.text},
+                {"by_content", event.byContent},
+                {"replaced_by", nullptr}};
+    if (const auto& by = history.replacedBy; by && event.kind == diff::EventKind::Removed)
+      object["replaced_by"] = {
+          {"step", by->step}, {"line", lineNumber(by->line)}, {"text", by->text}};
+    printJson(object);
+  }
+}
+
+void printEntry(const trace::Trace& trace, trace::StepNumber step, std::string_view what,
+                std::string_view text) {
+  constexpr std::string_view indent = "          ";
+  fmt::print("{:>6}  {}: {}\n", step, trace.steps()[step].pass, what);
+  std::string indented(indent);
+  for (const char character : text)
+    indented.append(1, character).append(character == '\n' ? indent : "");
+  fmt::print("{}\n", indented);
+}
+
+void printForPeople(const trace::Trace& trace, const diff::History& history) {
+  for (const diff::Event& event : history.events) {
+    std::string what(event.kind == diff::EventKind::Input ? "present" : nameOf(event.kind));
+    if (event.kind == diff::EventKind::TranslatedIn)
+      what += "; what it came from is not recorded";
+    else if (event.kind == diff::EventKind::TranslatedOut)
+      what += "; what became of it is not recorded";
+    else if (event.byContent)
+      what += " (matched by content)";
+    printEntry(trace, event.step, what, event.text);
+  }
+  if (history.replacedBy)
+    printEntry(trace, history.replacedBy->step, "replaced by", history.replacedBy->text);
+}
+
+} // namespace
+
+int runHistory(const Invocation& invocation) {
+  std::string path;
+  std::string function;
+  trace::StepNumber step = 0;
+  std::uint32_t line = 0;
+  diff::Options options;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("trace", path, traceHelp);
+  parser.add("--step", step, "The step after which the line is there");
+  parser.add("--function", function, functionHelp);
+  parser.add("--line", line, "The line of what 'show' prints, from 1");
+  parser.add("--hide-debug", options.hideDebugInfo, hideDebugHelp);
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+
+  const trace::Trace trace = openTrace(path);
+  const trace::UnitId unit = requireUnit(trace, function);
+  const std::size_t lines = requireSnapshot(trace, unit, step).lines.size();
+  if (line == 0 || line > lines)
+    throw std::runtime_error(
+        fmt::format("there is no line {}: after step {}, '{}' has lines 1 to {}", line, step,
+                    trace.unit(unit).name, lines));
+  const diff::History history = *diff::historyOf(trace, unit, step, line - 1, options);
+  (json ? printAsJson : printForPeople)(trace, history);
+  return 0;
+}
+
+} // namespace irstep::cli

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/diff/listing.h"
+#include "core/diff/sequences.h"
+
+namespace irstep::diff {
+
+/// A partial one-to-one map between the positions of two sides.
+class Bijection {
+public:
+  Bijection(std::size_t beforeSize, std::size_t afterSize)
+      : afterOf_(beforeSize, absent), beforeOf_(afterSize, absent) {}
+
+  [[nodiscard]] std::uint32_t afterOf(std::uint32_t before) const { return afterOf_[before]; }
+  [[nodiscard]] std::uint32_t beforeOf(std::uint32_t after) const { return beforeOf_[after]; }
+  [[nodiscard]] bool isFree(Pair pair) const {
+    return afterOf_[pair.before] == absent && beforeOf_[pair.after] == absent;
+  }
+  /// Whether one side has nothing left.
+  [[nodiscard]] bool isExhausted() const {
+    return count_ == std::min(afterOf_.size(), beforeOf_.size());
+  }
+
+  /// Does nothing, and gives false, if either is taken.
+  bool add(Pair pair) {
+    if (!isFree(pair))
+      return false;
+    afterOf_[pair.before] = pair.after;
+    beforeOf_[pair.after] = pair.before;
+    ++count_;
+    return true;
+  }
+  void remove(std::uint32_t before) {
+    if (afterOf_[before] == absent)
+      return;
+    beforeOf_[afterOf_[before]] = absent;
+    afterOf_[before] = absent;
+    --count_;
+  }
+
+private:
+  std::vector<std::uint32_t> afterOf_;
+  std::vector<std::uint32_t> beforeOf_;
+  std::size_t count_ = 0;
+};
+
+/// Which items, and which names, are the same on both sides. Paired items are of one kind.
+struct Matching {
+  Matching(const Listing& beforeSide, const Listing& afterSide)
+      : before(beforeSide), after(afterSide), items(before.size(), after.size()),
+        names(before.names().size(), after.names().size()) {}
+
+  /// Pairs two items if both are free, and with them what they define.
+  bool pair(Pair pair);
+
+  /// Whether the items' blocks are partners, or neither item has one.
+  [[nodiscard]] bool inSameBlock(Pair pair) const;
+  /// Whether the blocks are partners, or could be halves of a block that was split or merged.
+  [[nodiscard]] bool inRelatedBlocks(Pair pair) const;
+
+  [[nodiscard]] bool sameToken(const Token& left, const Token& right) const {
+    return left.hash == right.hash &&
+           (left.name == absent || names.afterOf(left.name) == right.name);
+  }
+
+  const Listing& before;
+  const Listing& after;
+  Bijection items;
+  Bijection names;
+};
+
+/// Pairs by identity, then what is left by content. The sides must be in one language.
+Matching match(const Listing& before, const Listing& after);
+
+} // namespace irstep::diff

@@ -27,15 +27,18 @@ DiffEditor::DiffEditor(Side side, const RowLayout& layout, Theme& theme, QWidget
   send(SCI_SETMODEVENTMASK, 0);
   send(SCI_SETCARETPERIOD, 0);
   send(SCI_SETVSCROLLBAR, 0);
-  send(SCI_SETMARGINTYPEN, 0, SC_MARGIN_BACK);
+  // With a bar on one side only, the sides would differ in how far down they scroll.
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this,
+          [this](int /*least*/, int most) { horizontalScrollBar()->setEnabled(most > 0); });
   DiffEditor::applyTheme();
 
   // The scroll bars report in time for the same frame, but miss PageDown and jumps of the caret.
   for (const QScrollBar* bar : {verticalScrollBar(), horizontalScrollBar()})
-    connect(bar, &QScrollBar::valueChanged, this, &DiffEditor::scrolled);
+    connect(bar, &QScrollBar::valueChanged, this, &DiffEditor::reportScroll);
   connect(this, &QsciScintillaBase::SCN_UPDATEUI, this, [this](int updated) {
     if ((updated & (SC_UPDATE_V_SCROLL | SC_UPDATE_H_SCROLL)) != 0)
-      emit scrolled();
+      reportScroll();
   });
 }
 
@@ -140,6 +143,7 @@ void DiffEditor::scrollTo(int topSlot, int xOffset) {
     setFirstVisibleLine(topSlot);
   if (xOffset != this->xOffset())
     send(SCI_SETXOFFSET, xOffset);
+  reportedScroll_ = {this->xOffset(), firstVisibleLine()};
   // Left to the paint, this would ask for a second one.
   decorateLinesInView();
 }
@@ -195,7 +199,7 @@ void DiffEditor::updateMargins() {
   blameEnd_ = blameVisible_ ? qRound(17 * columnWidth_) : 0;
   numberEnd_ = blameEnd_ + qRound((digits + 0.6) * columnWidth_);
   gutterEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
-  send(SCI_SETMARGINTYPEN, 0, SC_MARGIN_BACK);
+  setMarginLineNumbers(0, false);
   send(SCI_SETMARGINWIDTHN, 0, gutterEnd_);
   // The same on both sides, or one could not follow the other.
   send(SCI_SETSCROLLWIDTH, qRound(((comparison_ ? comparison_->width : 0) + 2) * columnWidth_));
@@ -283,6 +287,12 @@ bool DiffEditor::viewportEvent(QEvent* event) {
   return true;
 }
 
+void DiffEditor::reportScroll() {
+  const QPoint now(xOffset(), firstVisibleLine());
+  if (std::exchange(reportedScroll_, now) != now)
+    emit scrolled();
+}
+
 void DiffEditor::reportCaret(bool always) {
   const long caret = send(SCI_GETCURRENTPOS);
   if (std::exchange(reportedCaret_, caret) != caret || always)
@@ -302,7 +312,7 @@ void DiffEditor::keyPressEvent(QKeyEvent* event) {
       emit moveActivated(caretSlot());
   } else {
     CodeEditor::keyPressEvent(event);
-    emit scrolled();
+    reportScroll();
     reportCaret(false);
   }
 }

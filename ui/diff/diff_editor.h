@@ -80,6 +80,7 @@ private:
   [[nodiscard]] const Blame* blameAt(int index) const;
   [[nodiscard]] QString definitionAt(QPoint point) const;
   void reportCaret(bool always);
+  void reportScroll();
 
   void paintSlot(QPainter& painter, int index, const QRect& rect) const;
   void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
@@ -95,6 +96,8 @@ private:
   int currentSlot_ = -1;
   bool currentIsStrong_ = false;
   long reportedCaret_ = 0;
+  /// Offset and top line. Scintilla also tells, late, of the scrolling that we asked for.
+  QPoint reportedScroll_;
 
   QFont gutterFont_;
   QFont labelFont_;

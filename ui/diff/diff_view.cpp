@@ -65,7 +65,10 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
   connect(&selection, &Selection::traceChanged, this, [this] { sameRun_ = false; });
   connect(&selection, &Selection::positionChanged, this, &DiffView::refresh);
   connect(&selection, &Selection::hideDebugChanged, this, &DiffView::refresh);
-  connect(&selection, &Selection::lineChanged, this, &DiffView::showSelectedLine);
+  connect(&selection, &Selection::lineChanged, this, [this] {
+    if (selection_.line() != currentLine())
+      showSelectedLine();
+  });
   connect(&selection, &Selection::traceGrew, this, [this] {
     if (isSettled() && !panes_->comparison())
       refresh();
@@ -250,8 +253,8 @@ void DiffView::publishLine() {
 void DiffView::showSelectedLine() {
   const auto line = selection_.line();
   const auto& comparison = panes_->comparison();
-  // While the position moves, the line is announced before the panes have caught up.
-  if (!isSettled() || !comparison || line == currentLine())
+
+  if (!isSettled() || !comparison)
     return;
   const auto row = line && comparison->showsCode(line->side)
                        ? diff::rowOf(comparison->diff, line->side, line->line)

@@ -12,22 +12,22 @@ namespace irstep::ui {
 PanePair::PanePair(Theme& theme, QWidget* parent)
     : QWidget(parent),
       panes_{new SidePane(Side::Before, layout_, theme), new SidePane(Side::After, layout_, theme)},
-      strip_(new OverviewStrip(theme)) {
-  auto* splitter = new QSplitter;
-  splitter->setChildrenCollapsible(false);
-  splitter->setHandleWidth(1);
+      splitter_(new QSplitter), strip_(new OverviewStrip(theme)) {
+
+  splitter_->setChildrenCollapsible(false);
+  splitter_->setHandleWidth(1);
   for (const Side side : bothSides) {
-    splitter->addWidget(&pane(side));
+    splitter_->addWidget(&pane(side));
     connectEditor(side);
   }
-  splitter->setSizes({10000, 10000});
+  splitter_->setSizes({10000, 10000});
   auto* corner = new QFrame;
   corner->setProperty("role", "bar");
   corner->setFixedHeight(PaneHeader::fixedHeight);
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins({});
   grid->setSpacing(0);
-  grid->addWidget(splitter, 0, 0, 2, 1);
+  grid->addWidget(splitter_, 0, 0, 2, 1);
   grid->addWidget(corner, 0, 1);
   grid->addWidget(strip_, 1, 1);
   grid->setColumnStretch(0, 1);
@@ -104,7 +104,11 @@ void PanePair::display(std::shared_ptr<const Comparison> comparison, bool sameRu
 
   for (const Side side : bothSides)
     pane(side).display(comparison_.get(), comparison_->on(side).notice);
-  pane(Side::Before).setVisible(!comparison_->on(Side::Before).role.isEmpty());
+  if (const bool single = comparison_->on(Side::Before).role.isEmpty();
+      single != pane(Side::Before).isHidden()) {
+    pane(Side::Before).setHidden(single);
+    splitter_->refresh(); // Scrolling needs the new sizes now.
+  }
   load();
   scrollTo(related ? carriedTop(*old, oldLayout, oldTop, oldCurrent) : 0, related ? oldOffset : 0);
   showFirstChange();

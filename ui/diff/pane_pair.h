@@ -4,6 +4,8 @@
 #include "ui/diff/side_pane.h"
 #include "ui/editor/find_bar.h"
 
+class QSplitter;
+
 namespace irstep::ui {
 
 class OverviewStrip;
@@ -67,6 +69,7 @@ private:
   std::shared_ptr<const Comparison> comparison_;
   RowLayout layout_;
   std::array<SidePane*, 2> panes_;
+  QSplitter* splitter_;
   OverviewStrip* strip_;
   std::optional<Place> current_;
   Side active_ = Side::After;

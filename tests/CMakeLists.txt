@@ -3,4 +3,5 @@ include(GoogleTest)
 
 add_subdirectory(support)
 add_subdirectory(ui/support)
+add_subdirectory(ui/panes)
 add_subdirectory(core/trace)

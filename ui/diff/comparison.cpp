@@ -39,8 +39,8 @@ StepNumber lastChange(const trace::Unit& unit, StepNumber step) {
   return last;
 }
 
-Notice absence(const Trace& trace, const Comparison::Position& position,
-               const Comparison::Half& half) {
+PaneNotice absence(const Trace& trace, const Comparison::Position& position,
+                   const Comparison::Half& half) {
   if (half.revision) {
     return {"trash3", QObject::tr("%1 deleted this function").arg(passName(trace, *half.revision)),
             *half.revision == position.step
@@ -58,7 +58,7 @@ Notice absence(const Trace& trace, const Comparison::Position& position,
           QObject::tr("%1 creates it at step %2.").arg(passName(trace, first)).arg(first)};
 }
 
-Notice failureNotice(const Trace& trace, StepNumber number) {
+PaneNotice failureNotice(const Trace& trace, StepNumber number) {
   const trace::Failure failure = trace.failure().value_or(trace::Failure{});
   QString title;
   switch (failure.kind) {

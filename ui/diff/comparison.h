@@ -23,7 +23,7 @@ inline const std::optional<diff::Cell>& cellOf(const diff::Row& row, Side side) 
 }
 
 /// What a pane shows in place of code.
-struct Notice {
+struct PaneNotice {
   /// For `Theme::icon`.
   QString icon;
   QString title;
@@ -53,7 +53,7 @@ struct Comparison {
     QString role;
     /// The step's number and pass.
     QString title;
-    std::optional<Notice> notice;
+    std::optional<PaneNotice> notice;
   };
 
   Position position;

@@ -166,6 +166,8 @@ QString DiffEditor::selectedCode() const {
       for (const diff::Row& row : std::span(comparison_->diff.rows).subspan(slot.row, slot.folded))
         if (const auto& hidden = cellOf(row, side_))
           code += hidden->text + '\n';
+      if (index == last && slot.folded > 0 && !code.empty())
+        code.pop_back();
     }
   }
   return toQString(code);

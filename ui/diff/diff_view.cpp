@@ -59,7 +59,7 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
   });
   connect(&comparing_, &Jobs::failed, this, [this](const QString& message) {
     panes_->display(
-        Notice{"exclamation-octagon", tr("This step cannot be shown"), message, {}, true});
+        PaneNotice{"exclamation-octagon", tr("This step cannot be shown"), message, {}, true});
   });
 
   connect(&selection, &Selection::traceChanged, this, [this] { sameRun_ = false; });
@@ -207,9 +207,9 @@ void DiffView::refresh() {
   if (!selection_.isValid()) {
     comparing_.cancel();
     const bool hasSteps = selection_.trace() && !selection_.trace()->steps().empty();
-    panes_->display(
-        Notice{"file-earmark-code", tr("Nothing to show yet"),
-               hasSteps ? tr("Choose a function.") : tr("Run a pipeline to see its steps here.")});
+    panes_->display(PaneNotice{"file-earmark-code", tr("Nothing to show yet"),
+                               hasSteps ? tr("Choose a function.")
+                                        : tr("Run a pipeline to see its steps here.")});
     emit shown();
     return;
   }

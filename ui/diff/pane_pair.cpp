@@ -117,7 +117,7 @@ void PanePair::display(std::shared_ptr<const Comparison> comparison, bool sameRu
       editor(side).select(topSlot());
 }
 
-void PanePair::display(const Notice& notice) {
+void PanePair::display(const PaneNotice& notice) {
   comparison_.reset();
   layout_ = {};
   current_.reset();

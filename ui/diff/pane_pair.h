@@ -30,7 +30,7 @@ public:
   /// Within one unit of one run, the current line and the place on screen carry over. If no change
   /// would then be in view, the first is shown.
   void display(std::shared_ptr<const Comparison> comparison, bool sameRun);
-  void display(const Notice& notice);
+  void display(const PaneNotice& notice);
   void setFolding(bool fold);
 
   /// Makes a place current, unfolds it and scrolls to it, and selects some of its bytes.

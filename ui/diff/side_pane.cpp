@@ -115,10 +115,10 @@ NoticePage::NoticePage(Theme& theme, QWidget* parent)
   layout->addWidget(text_);
   layout->addWidget(output_, 1000);
   layout->addStretch(3);
-  connect(&theme, &Theme::changed, this, [this] { display(Notice(notice_)); });
+  connect(&theme, &Theme::changed, this, [this] { display(PaneNotice(notice_)); });
 }
 
-void NoticePage::display(const Notice& notice) {
+void NoticePage::display(const PaneNotice& notice) {
   notice_ = notice;
   if (!notice.icon.isEmpty())
     icon_->setPixmap(theme_.icon(notice.icon, notice.isError ? Color::Error : Color::Faint)
@@ -149,7 +149,7 @@ SidePane::SidePane(Side side, const RowLayout& layout, Theme& theme, QWidget* pa
   pages_->setStackingMode(QStackedLayout::StackAll);
 }
 
-void SidePane::display(const Comparison* comparison, const std::optional<Notice>& notice) {
+void SidePane::display(const Comparison* comparison, const std::optional<PaneNotice>& notice) {
   header_->display(comparison, side_);
   if (notice) {
     notice_->display(*notice);

@@ -42,11 +42,11 @@ class NoticePage : public QFrame {
 public:
   explicit NoticePage(Theme& theme, QWidget* parent = nullptr);
 
-  void display(const Notice& notice);
+  void display(const PaneNotice& notice);
 
 private:
   Theme& theme_;
-  Notice notice_;
+  PaneNotice notice_;
   QLabel* icon_;
   QLabel* title_;
   QLabel* text_;
@@ -60,7 +60,7 @@ public:
 
   [[nodiscard]] PaneHeader& header() const { return *header_; }
   [[nodiscard]] DiffEditor& editor() const { return *editor_; }
-  void display(const Comparison* comparison, const std::optional<Notice>& notice);
+  void display(const Comparison* comparison, const std::optional<PaneNotice>& notice);
 
 private:
   Side side_;

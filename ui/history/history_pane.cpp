@@ -12,6 +12,10 @@ namespace {
 using Color = Theme::Color;
 using diff::EventKind;
 
+QString invitation() {
+  return QObject::tr("Select a line to see which passes created, changed and removed it.");
+}
+
 EventRow rowOf(trace::UnitId unit, const diff::Event& event) {
   EventRow row{.unit = unit,
                .step = event.step,
@@ -96,7 +100,7 @@ HistoryPane::HistoryPane(Selection& selection, Theme& theme, QWidget* parent)
       jobs_.cancel();
       delay_.start();
     });
-  connect(&selection, &Selection::traceChanged, this, [this] { list_->setMessage({}); });
+  connect(&selection, &Selection::traceChanged, this, [this] { list_->setMessage(invitation()); });
   connect(&selection, &Selection::traceGrew, this, [this] {
     if (!jobs_.isBusy() && !delay_.isActive())
       delay_.start();
@@ -113,7 +117,7 @@ void HistoryPane::refresh() {
     return;
   const auto line = selection_.line();
   if (!selection_.isValid() || !line) {
-    list_->setMessage(tr("Select a line to see which passes created, changed and removed it."));
+    list_->setMessage(invitation());
     return;
   }
   if (list_->topLevelItemCount() == 0)

@@ -44,7 +44,7 @@ TEST(Lexer, TellsWordsApartByShapeAndPlace) {
                       "kkkk vv tttt ttt    kkk ooooo kkkkkk vvvvvv  lllll"},
       {Language::Mir, "bb.0.entry:",
                       "llllllllll "},
-      {Language::Mir, "  - name: 'x'",
+      {Language::Mir, "  - name: 'f'",
                       "    mmmm   k "},
       {Language::Mir, "# RUN: llc",
                       "cccccccccc"},

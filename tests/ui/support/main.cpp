@@ -11,6 +11,12 @@ int main(int argc, char** argv) {
   const QTemporaryDir home;
   for (const char* name : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
     qputenv(name, home.path().toUtf8());
+  // The offscreen platform warns of this for every window.
+  static const QtMessageHandler print = qInstallMessageHandler(
+      [](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+        if (!message.startsWith("This plugin does not support"))
+          print(type, context, message);
+      });
   const QApplication application(argc, argv);
   return RUN_ALL_TESTS();
 }

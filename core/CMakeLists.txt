@@ -1,2 +1,3 @@
 add_subdirectory(trace)
 add_subdirectory(diff)
+add_subdirectory(record)

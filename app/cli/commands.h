@@ -13,6 +13,10 @@ struct Invocation {
 };
 
 /// Each gives the exit status. An exception is reported as bad usage or input, with status 2.
+int runOpt(const Invocation& invocation);
+int runLlc(const Invocation& invocation);
+int runPasses(const Invocation& invocation);
+int runTargets(const Invocation& invocation);
 int runSteps(const Invocation& invocation);
 int runShow(const Invocation& invocation);
 int runDiff(const Invocation& invocation);

@@ -19,11 +19,15 @@ struct Subcommand {
 };
 
 constexpr auto subcommands = std::to_array<Subcommand>({
+    {"opt", "Run opt, and with --trace=FILE record it", runOpt},
+    {"llc", "Run llc, and with --trace=FILE record it", runLlc},
     {"steps", "List the steps of a trace", runSteps},
     {"show", "Print a function as it is after a step", runShow},
     {"diff", "Show what a step did to a function", runDiff},
     {"history", "Follow one line through all steps", runHistory},
     {"search", "Find the steps at which some text appears or disappears", runSearch},
+    {"passes", "List the passes that can be inserted", runPasses},
+    {"targets", "List the targets and their CPUs", runTargets},
 });
 
 void printUsage(std::FILE* stream) {

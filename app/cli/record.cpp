@@ -1,0 +1,22 @@
+#include "app/cli/commands.h"
+#include "core/record/driver/llc.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+namespace irstep::cli {
+
+int runOpt(const Invocation& invocation) {
+  const std::filesystem::path program =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path() /
+      "../libexec/irstep/irstep-opt";
+  execv(program.c_str(), invocation.arguments.data());
+  throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
+}
+
+int runLlc(const Invocation& invocation) {
+  return record::runLlc(invocation.arguments.subspan(1));
+}
+
+} // namespace irstep::cli

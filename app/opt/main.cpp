@@ -1,0 +1,91 @@
+#include "core/record/driver/input.h"
+#include "core/record/driver/session.h"
+#include "core/record/pipeline/legacy_manager.h"
+#include "core/record/pipeline/new_manager.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+
+extern "C" int optMain(int argc, char** argv,
+                       llvm::ArrayRef<std::function<void(llvm::PassBuilder&)>> callbacks);
+
+namespace irstep::opt {
+
+using namespace llvm;
+
+// See CMakeLists.txt.
+std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMContext& context,
+                                   ParserCallbacks callbacks,
+                                   AsmParserContext* positions) asm("__wrap_" PARSE_SYMBOL);
+bool runLegacyPasses(legacy::PassManager& manager, Module& module) asm("__wrap_" RUN_SYMBOL);
+bool runLegacyPassesBare(legacy::PassManager& manager, Module& module) asm("__real_" RUN_SYMBOL);
+
+namespace {
+
+/// What the two redirected calls need, since they can take no arguments of ours.
+struct {
+  const record::Session* session = nullptr;
+  Module* module = nullptr;
+} current;
+
+template <typename Value>
+Value flag(StringRef name) {
+  return *static_cast<cl::opt<Value>*>(cl::getRegisteredOptions().lookup(name));
+}
+
+void writeModule() {
+  if (flag<bool>("disable-output"))
+    return;
+  const auto path = flag<std::string>("o");
+  std::error_code problem;
+  raw_fd_ostream out(path.empty() ? "-" : path, problem);
+  if (flag<bool>("S"))
+    out << *current.module;
+  else if (!out.is_displayed())
+    WriteBitcodeToFile(*current.module, out);
+}
+
+int drive(int argc, char** argv, const record::Session* session) {
+  current.session = session;
+  std::optional<record::Plan> plan;
+  const std::function attach = [&](PassBuilder& builder) {
+    if (!session)
+      return;
+    session->recorder.start(*current.module);
+    recordPipelinesOf(builder, session->recorder,
+                      &plan.emplace(session->options, session->recorder, writeModule));
+  };
+  return optMain(argc, argv, attach);
+}
+
+} // namespace
+
+std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMContext& context,
+                                   ParserCallbacks callbacks, AsmParserContext* positions) {
+  const auto bytes = record::readInput(
+      path, false, current.session ? &current.session->recorder : nullptr, problem);
+  auto module =
+      bytes ? parseIR(*bytes, problem, context, std::move(callbacks), positions) : nullptr;
+  current.module = module.get();
+  return module;
+}
+
+bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
+  if (!current.session)
+    return runLegacyPassesBare(manager, module);
+  record::Recorder& recorder = current.session->recorder;
+  record::Plan plan(current.session->options, recorder, writeModule);
+  bool changed = false;
+  recorder.start(module);
+  recordPipeline({manager, [&] { changed = runLegacyPassesBare(manager, module); }}, recorder,
+                 plan);
+  return changed;
+}
+
+} // namespace irstep::opt
+
+int main(int argc, char** argv) {
+  return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::opt::drive);
+}

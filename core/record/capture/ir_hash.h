@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/record/capture/hash.h"
+
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/GlobalValue.h>
+#include <llvm/IR/Instructions.h>
+
+/// Hashes of all that LLVM prints for an IR object, taken without printing it. Values enter by
+/// address, so a hash only tells whether the same object differs from an earlier look at it.
+namespace irstep::record {
+
+/// All but the name, the operands and the metadata.
+void addTraits(Hash& hash, const llvm::Instruction& instruction);
+
+/// Unlike `getDebugLoc`, makes no copy that would register and unregister itself with the node.
+const llvm::DILocation* locationOf(const llvm::DbgRecord& record);
+
+std::uint64_t hashOf(const llvm::Instruction& instruction);
+std::uint64_t hashOf(const llvm::DbgRecord& record);
+/// A variable, an alias, or a function without its body.
+std::uint64_t hashOf(const llvm::GlobalValue& global);
+/// An argument or a block: its address and its name.
+std::uint64_t hashOfName(const llvm::Value& value);
+
+} // namespace irstep::record

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/record/capture/hash.h"
+#include "core/record/capture/stand_in_printer.h"
+
+#include <llvm/IR/DebugProgramInstruction.h>
+
+namespace irstep::record {
+
+/// An IR object as the trace stores it, but for the identities of the values that it names.
+struct IrText {
+  struct Operand {
+    /// Null for a metadata node.
+    const llvm::Value* value = nullptr;
+    unsigned metadata = 0;
+  };
+  trace::StringId text = trace::StringId::Empty;
+  llvm::SmallVector<Operand> operands;
+  /// The globals that the text mentions.
+  llvm::SmallVector<const llvm::GlobalValue*> globals;
+};
+
+/// Gives the stored text of IR objects. Instructions that differ only in their local operands
+/// and metadata nodes have one shape, and LLVM is asked to print each shape once.
+class IrTextWriter {
+public:
+  IrTextWriter(const llvm::Module& module, trace::Encoder& encoder, Numbering& numbering);
+
+  /// The result holds until the next call.
+  const IrText& write(const llvm::Instruction& instruction);
+  const IrText& write(const llvm::DbgRecord& record);
+  const IrText& write(const llvm::BasicBlock& block);
+  const IrText& write(const llvm::GlobalValue& global);
+
+  std::string textOf(const llvm::Constant& constant) { return printer_->print(constant); }
+  /// Empty for an unnamed value.
+  trace::StringId nameOf(const llvm::Value& local);
+
+  /// Must be called when types are renamed, or unnamed globals come or go.
+  void forgetShapes();
+
+private:
+  struct Shape {
+    trace::StringId text = trace::StringId::Empty;
+    llvm::SmallVector<unsigned, 4> operands;
+  };
+  using Attachments = llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 8>;
+
+  void startOver();
+  void addShape(Hash& hash, const llvm::Value* operand);
+  std::string holesFor(const Attachments& attachments, llvm::StringRef separator);
+  void addOperands(const Attachments& attachments);
+  void append(std::string& text, const llvm::Metadata* metadata);
+
+  const llvm::Module& module_;
+  trace::Encoder& encoder_;
+  Numbering& numbering_;
+  std::unique_ptr<StandInPrinter> printer_;
+  llvm::DenseMap<std::uint64_t, Shape> shapes_;
+  /// Of types, expressions and plain constants, which live as long as their context.
+  llvm::DenseMap<const void*, std::string> fragments_;
+  llvm::SmallVector<llvm::StringRef> kindNames_;
+  IrText result_;
+  std::string buffer_;
+};
+
+} // namespace irstep::record

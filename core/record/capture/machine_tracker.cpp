@@ -1,0 +1,138 @@
+#include "core/record/capture/machine_tracker.h"
+
+#include "core/record/capture/machine_text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+using trace::ItemKind;
+using trace::ItemVersion;
+
+/// The highest of the flags for the assembly printer; targets use the low ones.
+constexpr std::uint8_t seenMark = 0x80;
+
+bool wasSeen(const MachineInstr& instruction) {
+  return instruction.getAsmPrinterFlags() & seenMark;
+}
+
+ItemKind kindOfAssembly(StringRef line, StringRef commentMark) {
+  const StringRef code = line.split(commentMark).first.trim();
+  if (code.starts_with(".loc\t") || code.starts_with(".loc ") || line.contains("DEBUG_VALUE"))
+    return ItemKind::Debug;
+  if (code.ends_with(":") || (code.empty() && line.contains(" %bb.")))
+    return ItemKind::Block;
+  return code.empty() || code.starts_with(".") ? ItemKind::Text : ItemKind::Instruction;
+}
+
+} // namespace
+
+MachineTracker::MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering)
+    : unit_(unit), encoder_(encoder), numbering_(numbering) {}
+
+trace::ItemId MachineTracker::identityOf(const MachineInstr& instruction) const {
+  return wasSeen(instruction) ? instructions_.lookup(&instruction).id : trace::ItemId::None;
+}
+
+/// Tells whether every instruction has been seen before.
+bool MachineTracker::hashAll(const MachineFunction& function) {
+  std::swap(hashes_, lastHashes_);
+  hashes_.assign({hashOfHeader(function)});
+  bool allSeen = true;
+  for (const MachineBasicBlock& block : function) {
+    hashes_.push_back(hashOf(block));
+    for (const MachineInstr& instruction : block.instrs()) {
+      hashes_.push_back(hashOf(instruction, function));
+      allSeen &= wasSeen(instruction);
+    }
+  }
+  return allSeen;
+}
+
+void MachineTracker::write(Entry& entry, ItemKind kind, std::string_view text,
+                           std::string_view name) {
+  if (text.empty()) {
+    entry.version = ItemVersion::None;
+    return;
+  }
+  if (entry.id == trace::ItemId::None)
+    entry.id = encoder_.newIdentity();
+  entry.version = encoder_.addItem({entry.id, kind, encoder_.intern(text), encoder_.intern(name)},
+                                   entry.version);
+}
+
+void MachineTracker::keep(const Entry& entry) {
+  if (entry.version != ItemVersion::None)
+    items_.push_back(entry.version);
+}
+
+MachineTracker::BlockEntry MachineTracker::follow(const MachineBasicBlock& block,
+                                                  MachineHash hash) {
+  BlockEntry entry = blocks_.lookup(&block);
+  const auto stayed = [&](const MachineInstr& instruction) {
+    return wasSeen(instruction) && instructions_.lookup(&instruction).block == &block;
+  };
+  if (entry.source != block.getBasicBlock() ||
+      (entry.number != block.getNumber() && !block.empty() && none_of(block.instrs(), stayed)))
+    entry = {};
+  entry.source = block.getBasicBlock();
+  entry.number = block.getNumber();
+  if (std::exchange(entry.hash, hash) != hash) {
+    write(entry.label, ItemKind::Block, labelText(block, numbering_),
+          "%bb." + std::to_string(block.getNumber()));
+    write(entry.successors, ItemKind::BlockInfo, successorsText(block));
+    write(entry.liveIns, ItemKind::BlockInfo, liveInsText(block));
+  }
+  keep(entry.label);
+  keep(entry.successors);
+  keep(entry.liveIns);
+  return entry;
+}
+
+void MachineTracker::follow(MachineInstr& instruction, MachineHash hash) {
+  InstructionEntry& entry = instructions_[&instruction];
+  if (!wasSeen(instruction))
+    entry = {};
+  instruction.setAsmPrinterFlag(seenMark);
+  entry.block = instruction.getParent();
+  if (std::exchange(entry.hash, hash) != hash)
+    write(entry, instruction.isDebugInstr() ? ItemKind::Debug : ItemKind::Instruction,
+          instructionText(instruction, numbering_));
+  keep(entry);
+}
+
+void MachineTracker::update(MachineFunction& function) {
+  if (hashAll(function) && hashes_ == lastHashes_)
+    return;
+  const bool renumbered =
+      std::ranges::equal(hashes_, lastHashes_, {}, &MachineHash::content, &MachineHash::content);
+  items_.clear();
+  auto hash = hashes_.begin();
+  if (lastHashes_.empty() || *hash != lastHashes_.front()) {
+    write(header_, ItemKind::Header, headerText(function));
+    write(footer_, ItemKind::Text, footerText(function));
+  }
+  keep(header_);
+  decltype(blocks_) blocks;
+  for (MachineBasicBlock& block : function) {
+    blocks[&block] = follow(block, *++hash);
+    for (MachineInstr& instruction : block.instrs())
+      follow(instruction, *++hash);
+  }
+  keep(footer_);
+  blocks_ = std::move(blocks);
+  encoder_.setState(unit_, trace::Language::Mir, items_, renumbered);
+}
+
+void storeAssembly(trace::Encoder& encoder, trace::UnitId unit, StringRef text,
+                   StringRef commentMark) {
+  std::vector<ItemVersion> items;
+  for (const StringRef line : split(text.trim('\n'), '\n'))
+    items.push_back(encoder.addItem({.kind = kindOfAssembly(line, commentMark),
+                                     .text = encoder.intern(line.empty() ? " " : line)}));
+  encoder.setState(unit, trace::Language::Assembly, items);
+}
+
+} // namespace irstep::record

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/record/capture/machine_hash.h"
+#include "core/record/capture/numbering.h"
+
+namespace irstep::record {
+
+/// Follows one machine function.
+///
+/// LLVM hands the memory of a deleted instruction to the next new one, and passes displace the
+/// delegate that would tell. So each instruction that has been seen carries a mark, which a new
+/// one lacks. A block has no room for a mark: it is the same if it has the same address and IR
+/// block, and has kept its number or one of its instructions.
+class MachineTracker {
+public:
+  MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering);
+
+  /// Stores the state if it differs from the last one.
+  void update(llvm::MachineFunction& function);
+
+  /// `None` for an instruction that no update has seen.
+  [[nodiscard]] trace::ItemId identityOf(const llvm::MachineInstr& instruction) const;
+
+private:
+  struct Entry {
+    trace::ItemId id = trace::ItemId::None;
+    trace::ItemVersion version = trace::ItemVersion::None;
+  };
+  struct InstructionEntry : Entry {
+    MachineHash hash;
+    const llvm::MachineBasicBlock* block = nullptr;
+  };
+  struct BlockEntry {
+    Entry label, successors, liveIns;
+    MachineHash hash;
+    const llvm::BasicBlock* source = nullptr;
+    int number = -1;
+  };
+
+  bool hashAll(const llvm::MachineFunction& function);
+  void write(Entry& entry, trace::ItemKind kind, std::string_view text, std::string_view name = {});
+  void keep(const Entry& entry);
+  BlockEntry follow(const llvm::MachineBasicBlock& block, MachineHash hash);
+  void follow(llvm::MachineInstr& instruction, MachineHash hash);
+
+  trace::UnitId unit_;
+  trace::Encoder& encoder_;
+  Numbering& numbering_;
+  Entry header_, footer_;
+  llvm::DenseMap<const llvm::MachineBasicBlock*, BlockEntry> blocks_;
+  /// Entries outlive their instruction's place in the function: debug instructions come back.
+  llvm::DenseMap<const llvm::MachineInstr*, InstructionEntry> instructions_;
+  std::vector<MachineHash> hashes_, lastHashes_;
+  std::vector<trace::ItemVersion> items_;
+};
+
+/// Stores what the assembly printer wrote for a unit.
+void storeAssembly(trace::Encoder& encoder, trace::UnitId unit, llvm::StringRef text,
+                   llvm::StringRef commentMark);
+
+} // namespace irstep::record

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/record/capture/function_tracker.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringMap.h>
+
+namespace irstep::record {
+
+/// Follows an IR module: which functions it has, their bodies, and its unit of globals.
+///
+/// After a pass on one function it looks only at that function, the globals that it mentions,
+/// and what value handles have reported. So the cost of a step does not grow with the module.
+class ModuleTracker {
+public:
+  ModuleTracker(llvm::Module& module, trace::Encoder& encoder, Numbering& numbering);
+
+  /// Gives each new function a unit, and stores nothing yet.
+  void findFunctions();
+  /// The unit of globals has become assembly, and is stored no more.
+  void releaseGlobals() { globalsReleased_ = true; }
+
+  /// Each of these stores the states that differ from the last ones. `findFunctions` must come
+  /// before `updateAll`.
+  void updateAll();
+  void update(llvm::ArrayRef<llvm::Function*> functions);
+
+  /// Null for a declaration, and for a function that no update has seen.
+  [[nodiscard]] Body* bodyOf(const llvm::Function& function) const;
+  [[nodiscard]] const FunctionTracker& functions() const { return functions_; }
+
+private:
+  struct Global;
+  struct Definition : Body {
+    std::string name;
+    /// The variables and declarations that it mentions, or once did.
+    llvm::SmallSetVector<Global*, 8> mentioned;
+    /// Its text is stale for a reason that counts as a change, not for new numbers.
+    bool operandReplaced = false;
+  };
+  struct Global final : llvm::CallbackVH {
+    Global(ModuleTracker& owner, llvm::GlobalValue& value) : CallbackVH(&value), tracker(owner) {}
+    [[nodiscard]] llvm::GlobalValue* get() const {
+      return llvm::cast_or_null<llvm::GlobalValue>(getValPtr());
+    }
+    void deleted() override;
+    void allUsesReplacedWith(llvm::Value* replacement) override;
+
+    ModuleTracker& tracker;
+    trace::ItemId id = trace::ItemId::None;
+    trace::ItemVersion version = trace::ItemVersion::None;
+    std::uint64_t hash = 0;
+    /// The symbol; for an unnamed global, its number.
+    std::string name;
+    bool stale = false;
+    Definition* definition = nullptr;
+  };
+  /// A line of the unit of globals that is no global: the triple, or named metadata.
+  struct Extra {
+    trace::ItemId id = trace::ItemId::None;
+    trace::ItemVersion version = trace::ItemVersion::None;
+  };
+
+  void callRoll();
+  void noteName(Global& global, std::string name);
+  void noteBody(Global& global);
+  void markUsersStale(const llvm::Value& value, bool countsAsChange);
+  void markStale(Global& global, bool countsAsChange);
+  void noteTypeNames();
+  void scan(Definition& definition);
+  void settle();
+  void storeGlobals(bool withExtras);
+  void writeExtras();
+  [[nodiscard]] std::pair<const void*, const void*> lastGlobals() const;
+
+  llvm::Module& module_;
+  trace::Encoder& encoder_;
+  Numbering& numbering_;
+  IrTextWriter writer_;
+  std::deque<Definition> definitions_;
+  FunctionTracker functions_;
+  std::deque<Global> allGlobals_;
+  llvm::DenseMap<const llvm::Value*, Global*> globals_;
+  /// In printing order.
+  std::vector<Global*> roll_;
+  std::pair<const void*, const void*> lastGlobals_;
+  std::vector<llvm::StructType*> types_;
+  std::uint64_t typeNames_ = 0;
+  /// Definitions whose function is gone, by name: another may have taken its place.
+  llvm::StringMap<Definition*> orphans_;
+  llvm::StringMap<Extra> extras_;
+  std::vector<trace::ItemVersion> heading_;
+  std::vector<trace::ItemVersion> footing_;
+  /// Definitions to store, each with whether it was only renumbered.
+  llvm::MapVector<Definition*, bool> changed_;
+  std::size_t listed_ = 0;
+  bool rollNeeded_ = true;
+  bool globalsTouched_ = false;
+  bool globalsReleased_ = false;
+  bool globalsReplaced_ = false;
+};
+
+} // namespace irstep::record

@@ -1,0 +1,221 @@
+#include "core/record/driver/llc_pipelines.h"
+
+#include "core/record/pipeline/analysis_managers.h"
+#include "core/record/pipeline/legacy_manager.h"
+#include "core/record/pipeline/new_manager.h"
+
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/LibcallLoweringInfo.h>
+#include <llvm/CodeGen/MIRPrinter.h>
+#include <llvm/CodeGen/MachineFunctionAnalysis.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/MachinePassManager.h>
+#include <llvm/CodeGen/MachineVerifier.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/PassInfo.h>
+#include <llvm/Passes/CodeGenPassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Target/TargetLoweringObjectFile.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+
+TargetLibraryInfoImpl libraryInfo(const LlcJob& job) {
+  TargetLibraryInfoImpl info(job.input.module->getTargetTriple(),
+                             job.input.machine->Options.VecLib);
+  if (job.flags.noLibraryCalls)
+    info.disableAllFunctions();
+  return info;
+}
+
+/// The same facts make the analysis of either pass manager.
+template <typename Analysis>
+Analysis* runtimeLibrary(const TargetMachine& machine) {
+  const TargetOptions& options = machine.Options;
+  return new Analysis(machine.getTargetTriple(), options.ExceptionModel, options.FloatABIType,
+                      options.EABIVersion, options.MCOptions.ABIName, options.VecLib);
+}
+
+/// What `--stop-at` writes in place of the output so far: the code as a .mir file.
+Plan planFor(const LlcJob& job, std::function<void(Function&)> printMachineCode) {
+  return {job.session->options, job.session->recorder, [&job, print = std::move(printMachineCode)] {
+            job.output.buffer().clear();
+            printMIR(job.output, *job.input.module);
+            for (Function& function : *job.input.module)
+              print(function);
+            job.deliver();
+          }};
+}
+
+Error addNamedPasses(const LlcJob& job, legacy::PassManager& manager,
+                     MachineModuleInfoWrapperPass* machineInfo) {
+  if (!job.input.mir)
+    return createStringError(
+        "-run-pass takes a .mir file. On IR, use -start-before and -stop-after");
+  TargetPassConfig* config = job.input.machine->createPassConfig(manager);
+  if (config->hasLimitedCodeGenPipeline())
+    return createStringError("-run-pass cannot go with " +
+                             config->getLimitedCodeGenPipelineReason());
+  config->setDisableVerify(job.flags.noVerify);
+  manager.add(config);
+  manager.add(machineInfo);
+  config->printAndVerify("");
+  for (const std::string& name : job.flags.runPasses) {
+    if (name == "none")
+      continue;
+    const PassInfo* info = Pass::lookupPassInfo(name);
+    if (!info || !info->getNormalCtor())
+      return createStringError("-run-pass knows no pass '" + name + "' that can run by itself");
+    Pass* pass = info->createPass();
+    const std::string banner = "After " + pass->getPassName().str();
+    config->addMachinePrePasses();
+    manager.add(pass);
+    config->addMachinePostPasses(banner);
+  }
+  config->setInitialized();
+  manager.add(createPrintMIRPass(job.output));
+  return Error::success();
+}
+
+Error buildLegacyPipeline(const LlcJob& job, legacy::PassManager& manager,
+                          MachineModuleInfoWrapperPass* machineInfo) {
+  TargetMachine& machine = *job.input.machine;
+  manager.add(new TargetLibraryInfoWrapperPass(libraryInfo(job)));
+  manager.add(runtimeLibrary<RuntimeLibraryInfoWrapper>(machine));
+  const bool named = !job.flags.runPasses.empty();
+  if (named) {
+    if (Error error = addNamedPasses(job, manager, machineInfo))
+      return error;
+  } else if (machine.addPassesToEmitFile(manager, job.output, job.splitDwarf,
+                                         codegen::getFileType(), job.flags.noVerify, machineInfo)) {
+    return createStringError("the target cannot write this type of file");
+  }
+  if (job.flags.printVocabulary)
+    manager.add(createMIR2VecVocabPrinterLegacyPass(errs()));
+  if (job.flags.printEmbeddings)
+    manager.add(createMIR2VecPrinterLegacyPass(errs()));
+  if (named)
+    manager.add(createFreeMachineFunctionPass());
+  return Error::success();
+}
+
+Error buildNewPipeline(const LlcJob& job, PassBuilder& builder, ModulePassManager& passes) {
+  CGPassBuilderOption options = getCGPassBuilderOption();
+  options.DisableVerify = !job.flags.verifyEach && job.flags.noVerify;
+  options.DebugPM = job.flags.printManager;
+  options.RegAlloc = job.flags.newAllocator;
+  if (job.flags.passes.empty())
+    return job.input.machine->buildCodeGenPipeline(passes, job.output, job.splitDwarf,
+                                                   codegen::getFileType(), options,
+                                                   builder.getPassInstrumentationCallbacks());
+  if (!job.input.mir)
+    return createStringError("-passes takes a .mir file. For passes on IR, use opt");
+  if (Error error = builder.parsePassPipeline(passes, job.flags.passes))
+    return error;
+  MachineFunctionPassManager ending;
+  if (!job.flags.noVerify && !job.flags.verifyEach)
+    ending.addPass(MachineVerifierPass());
+  ending.addPass(PrintMIRPass(job.output));
+  passes.addPass(PrintMIRPreparePass(job.output));
+  passes.addPass(createModuleToFunctionPassAdaptor(
+      createFunctionToMachineFunctionPassAdaptor(std::move(ending))));
+  return Error::success();
+}
+
+} // namespace
+
+Error runLegacyPipeline(const LlcJob& job) {
+  Module& module = *job.input.module;
+  TargetMachine& machine = *job.input.machine;
+  legacy::PassManager manager;
+  auto* machineInfo = new MachineModuleInfoWrapperPass(&machine);
+  MachineModuleInfo& code = machineInfo->getMMI();
+  bool assemblerFailed = false;
+  code.getContext().setDiagnosticHandler(
+      [&](const SMDiagnostic& problem, bool, const SourceMgr&, std::vector<const MDNode*>&) {
+        assemblerFailed |= problem.getKind() == SourceMgr::DK_Error;
+        problem.print("llc", errs());
+      });
+  if (Error error = buildLegacyPipeline(job, manager, machineInfo))
+    return error;
+  machine.getObjFileLowering()->Initialize(code.getContext(), machine);
+  if (job.input.mir && job.input.mir->parseMachineFunctions(module, code))
+    return createStringError("");
+  cl::PrintOptionValues();
+
+  const auto run = [&] { manager.run(module); };
+  if (job.session) {
+    Plan plan = planFor(job, [&](Function& function) {
+      if (const MachineFunction* machineCode = code.getMachineFunction(function))
+        printMIR(job.output, code, *machineCode);
+    });
+    job.session->recorder.start(
+        module, [&](Function& function) { return code.getMachineFunction(function); });
+    const bool writesText = codegen::getFileType() == CodeGenFileType::AssemblyFile;
+    recordPipeline({manager, run, writesText ? &job.output.buffer() : nullptr},
+                   job.session->recorder, plan);
+  } else {
+    run();
+  }
+  return assemblerFailed ? createStringError("") : Error::success();
+}
+
+Error runNewPipeline(const LlcJob& job) {
+  if (!job.flags.runPasses.empty())
+    return createStringError("-run-pass cannot go with -passes or -enable-new-pm");
+  Module& module = *job.input.module;
+  TargetMachine& machine = *job.input.machine;
+  MachineModuleInfo code(&machine);
+  std::optional<Plan> plan;
+  PassInstrumentationCallbacks callbacks;
+  StandardInstrumentations standard(module.getContext(), job.flags.printManager,
+                                    job.flags.verifyEach);
+  registerCodeGenCallback(callbacks, machine);
+  AnalysisManagers analyses;
+  analyses.functions.registerPass([&] { return TargetLibraryAnalysis(libraryInfo(job)); });
+  analyses.modules.registerPass([&] {
+    return *std::unique_ptr<RuntimeLibraryAnalysis>(
+        runtimeLibrary<RuntimeLibraryAnalysis>(machine));
+  });
+  analyses.modules.registerPass([&] { return MachineModuleAnalysis(code); });
+  PassBuilder builder(&machine, PipelineTuningOptions(), std::nullopt, &callbacks);
+  for (const PassPlugin& plugin : job.plugins)
+    plugin.registerPassBuilderCallbacks(builder);
+  analyses.registerAll(builder);
+  standard.registerCallbacks(callbacks, &analyses.modules);
+
+  ModulePassManager passes;
+  if (Error error = buildNewPipeline(job, builder, passes))
+    return error;
+  if (PrintPipelinePasses) {
+    passes.printPipeline(outs(), [&](StringRef className) {
+      const StringRef name = callbacks.getPassNameForClassName(className);
+      return name.empty() ? className : name;
+    });
+    outs() << '\n';
+    return Error::success();
+  }
+  if (job.input.mir && job.input.mir->parseMachineFunctions(module, analyses.modules))
+    return createStringError("");
+  if (job.session) {
+    const auto machineCode = [&](Function& function) -> MachineFunction* {
+      auto* result = analyses.functions.getCachedResult<MachineFunctionAnalysis>(function);
+      return result ? &result->getMF() : nullptr;
+    };
+    plan.emplace(planFor(job, [&, machineCode](Function& function) {
+      if (const MachineFunction* found = machineCode(function))
+        printMIR(job.output, analyses.functions, *found);
+    }));
+    job.session->recorder.start(module, machineCode);
+    recordPipelinesOf(builder, job.session->recorder, &*plan);
+  }
+  passes.run(module, analyses.modules);
+  return Error::success();
+}
+
+} // namespace irstep::record

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/record/driver/llc_input.h"
+#include "core/record/driver/session.h"
+
+#include <llvm/Plugins/PassPlugin.h>
+
+namespace irstep::record {
+
+struct LlcJob {
+  const LlcFlags& flags;
+  LlcInput& input;
+  llvm::ArrayRef<llvm::PassPlugin> plugins;
+  /// Null for a bare run.
+  const Session* session;
+  /// Gathers the output, from which each function's assembly is cut as it arrives.
+  llvm::raw_svector_ostream& output;
+  llvm::raw_pwrite_stream* splitDwarf;
+  /// Moves `output` to where the user wants it.
+  std::function<void()> deliver;
+};
+
+/// Code generation, or `-run-pass`. An empty error stands for one that has been reported.
+llvm::Error runLegacyPipeline(const LlcJob& job);
+/// `-passes` or `-enable-new-pm`.
+llvm::Error runNewPipeline(const LlcJob& job);
+
+} // namespace irstep::record

@@ -1,0 +1,88 @@
+#include "core/record/options.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace irstep::record {
+namespace {
+
+struct Flag {
+  std::string_view name;
+  std::string_view value;
+  std::string_view help;
+  /// False if the value is not of the right form.
+  bool (*read)(llvm::StringRef value, Options& options);
+};
+
+constexpr Flag flags[] = {
+    {"trace", "FILE", "record every step in FILE",
+     [](llvm::StringRef value, Options& options) {
+       options.tracePath = value;
+       return !value.empty();
+     }},
+    {"pass-timeout", "SECONDS", "end a pass that runs longer (default 60)",
+     [](llvm::StringRef value, Options& options) {
+       return !value.getAsDouble(options.passTimeoutSeconds) && options.passTimeoutSeconds > 0;
+     }},
+    {"memory-limit", "MEGABYTES", "end a run that takes more (default 3/4 of the memory)",
+     [](llvm::StringRef value, Options& options) {
+       return !value.getAsInteger(10, options.memoryLimitMegabytes) &&
+              options.memoryLimitMegabytes > 0;
+     }},
+    {"stop-at", "STEP", "end after that step, and write the code as it is then",
+     [](llvm::StringRef value, Options& options) {
+       return !value.getAsInteger(10, options.stopAt.emplace());
+     }},
+    {"insert", "STEP:PASS", "run a pass after that step; repeatable",
+     [](llvm::StringRef value, Options& options) {
+       const auto [step, pass] = value.split(':');
+       trace::StepNumber after = 0;
+       if (step.getAsInteger(10, after) || pass.empty())
+         return false;
+       options.insertions.insert(
+           std::ranges::upper_bound(options.insertions, after, {}, &Insertion::after),
+           {after, pass.str()});
+       return true;
+     }},
+};
+
+} // namespace
+
+llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std::string> words) {
+  Options options;
+  std::error_code ignored;
+  options.command = {.llvmVersion = LLVM_VERSION_STRING,
+                     .tool = std::string(tool),
+                     .directory = std::filesystem::current_path(ignored)};
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    llvm::StringRef word = words[index];
+    // LLVM takes one dash or two, and the value in the same word or the next.
+    const bool dashed = word.consume_front("--") || word.consume_front("-");
+    auto [name, value] = word.split('=');
+    const Flag* flag = std::ranges::find(flags, std::string_view(name), &Flag::name);
+    if (!dashed || flag == std::end(flags)) {
+      options.command.arguments.push_back(words[index]);
+      continue;
+    }
+    if (name == word && index + 1 < words.size())
+      value = words[++index];
+    if (!flag->read(value, options))
+      return llvm::createStringError(
+          fmt::format("--{} takes {}, not '{}'", flag->name, flag->value, value.str()));
+    if (flag->name != "trace")
+      options.command.options.push_back(fmt::format("--{}={}", flag->name, value.str()));
+  }
+  return options;
+}
+
+std::string describeOptions() {
+  std::string text;
+  for (const Flag& flag : flags)
+    text += fmt::format("  {:<28} {}\n", fmt::format("--{}={}", flag.name, flag.value), flag.help);
+  return text;
+}
+
+} // namespace irstep::record

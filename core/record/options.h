@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/trace/model.h"
+
+#include <llvm/Support/Error.h>
+
+#include <span>
+
+namespace irstep::record {
+
+struct Insertion {
+  trace::StepNumber after = 0;
+  std::string pass;
+};
+
+/// An `opt` or `llc` command, with our flags taken out of it.
+struct Options {
+  trace::Command command;
+  std::string tracePath;
+  double passTimeoutSeconds = 60;
+  /// 0 stands for three quarters of the machine's memory.
+  std::uint64_t memoryLimitMegabytes = 0;
+  std::optional<trace::StepNumber> stopAt;
+  /// By step, and in the order given.
+  std::vector<Insertion> insertions;
+
+  /// With none of our flags, the tool runs bare.
+  [[nodiscard]] bool needsRecorder() const {
+    return !tracePath.empty() || !command.options.empty();
+  }
+};
+
+llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std::string> words);
+
+/// Our flags, as `--help` lists them.
+std::string describeOptions();
+
+} // namespace irstep::record

@@ -1,0 +1,66 @@
+#include "core/record/pipeline/inserted_ir_pass.h"
+
+#include "core/record/pipeline/analysis_managers.h"
+#include "core/record/pipeline/plan.h"
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include <llvm/CodeGen/LibcallLoweringInfo.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+
+template <typename Manager>
+bool parses(PassBuilder& builder, Manager& manager, const Twine& pipeline) {
+  manager = Manager();
+  return !errorToBool(builder.parsePassPipeline(manager, pipeline.str()));
+}
+
+bool parseForFunctions(PassBuilder& builder, FunctionPassManager& manager, StringRef pass) {
+  // Loop-invariant code motion is the one loop pass that needs MemorySSA, and others break it.
+  const StringRef name = pass.split('<').first;
+  const StringRef adaptor = name == "licm" || name == "lnicm" ? "loop-mssa(" : "loop(";
+  return parses(builder, manager, pass) || parses(builder, manager, adaptor + pass + ")");
+}
+
+} // namespace
+
+bool isIrPass(PassBuilder& builder, StringRef pass) {
+  FunctionPassManager functionPasses;
+  ModulePassManager modulePasses;
+  return parseForFunctions(builder, functionPasses, pass) ||
+         parses(builder, modulePasses, "module(" + pass + ")") ||
+         parses(builder, modulePasses, "cgscc(" + pass + ")");
+}
+
+Error runIrPass(PassBuilder& builder, StringRef pass, Recorder& recorder, const PassRun& lastRun,
+                bool last) {
+  Module& module = recorder.module();
+  AnalysisManagers analyses;
+  analyses.registerAll(builder);
+  // A function pass can use an analysis of the module only if that has been computed.
+  analyses.modules.getResult<FunctionAnalysisManagerModuleProxy>(module);
+  analyses.modules.getResult<ProfileSummaryAnalysis>(module);
+  analyses.modules.getResult<LibcallLoweringModuleAnalysis>(module);
+
+  FunctionPassManager functionPasses;
+  if (lastRun.scope != trace::Scope::Module && parseForFunctions(builder, functionPasses, pass)) {
+    for (Function& function : module)
+      if (is_contained(lastRun.functions, &function) && !function.isDeclaration())
+        functionPasses.run(function, analyses.functions);
+    return Error::success();
+  }
+  ModulePassManager modulePasses;
+  if (Error unknown = builder.parsePassPipeline(modulePasses, pass))
+    return unknown;
+  if (!isIrPass(builder, pass))
+    return createStringError("it is a pass on machine code, and this is IR");
+  if (lastRun.scope != trace::Scope::Module && !last)
+    return cannotResume();
+  modulePasses.run(module, analyses.modules);
+  return Error::success();
+}
+
+} // namespace irstep::record

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/record/recorder.h"
+
+#include <llvm/IR/LegacyPassManagers.h>
+
+namespace irstep::record {
+
+/// Runs and records a pass in the midst of a legacy pipeline, on the function of the last step, or
+/// on all after a step on the module. It uses the analyses that the pipeline has at that point, and
+/// unless it is the `last` to run, computes again those that it did not preserve.
+llvm::Error runInLegacyPipeline(llvm::PMDataManager& manager, llvm::StringRef pass,
+                                Recorder& recorder, const PassRun& lastRun, bool last);
+
+} // namespace irstep::record

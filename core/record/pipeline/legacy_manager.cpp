@@ -1,0 +1,268 @@
+#include "core/record/pipeline/legacy_manager.h"
+
+#include "core/record/pipeline/inserted_legacy_pass.h"
+#include "core/record/pipeline/legacy_passes.h"
+
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/CallGraphSCCPass.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/LoopPass.h>
+#include <llvm/Analysis/RegionInfo.h>
+#include <llvm/Analysis/RegionPass.h>
+#include <llvm/CodeGen/AsmPrinter.h>
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/PassInfo.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+using trace::Scope;
+
+/// A pass of the pipeline that is no manager.
+struct Subject {
+  Pass* pass = nullptr;
+  std::string name;
+  trace::StringId description{};
+  bool isMachinePass = false;
+  bool onlyIfChanged = false;
+  const AsmPrinter* printer = nullptr;
+};
+
+class Hooks {
+public:
+  Hooks(const LegacyPipeline& pipeline, Recorder& recorder, Plan& plan)
+      : assembly_(pipeline.assembly), recorder_(recorder), plan_(plan) {}
+
+  void addProbes(PMTopLevelManager& top);
+
+  /// Ends the run that is open, if any, and opens one of `next`. A loop manager skips the rest of
+  /// its passes when a loop is deleted, so it is not always the next probe that ends a run.
+  void cross(PMDataManager& manager, const Subject* next, Scope scope,
+             ArrayRef<Function*> functions, const BasicBlock* loop);
+  /// The same, for a pass's work before the first function or after the last.
+  void crossOutside(const Subject* next, bool finalizing);
+
+private:
+  void findRequirements(PMDataManager& manager);
+  const Subject* describe(Pass* pass);
+  void addProbes(PMDataManager& manager);
+  bool close();
+
+  const SmallVectorImpl<char>* assembly_;
+  Recorder& recorder_;
+  Plan& plan_;
+  std::deque<Subject> subjects_;
+  SmallPtrSet<AnalysisID, 32> required_;
+  const Subject* open_ = nullptr;
+  PassRun run_;
+  bool finalizing_ = false;
+  std::size_t printed_ = 0;
+  /// What the printer wrote outside any function.
+  std::string moduleAssembly_;
+};
+
+struct Position {
+  Hooks& hooks;
+  PMDataManager& manager;
+  const Subject* previous;
+  const Subject* next;
+};
+
+template <typename Base>
+class Probe : public Base {
+public:
+  explicit Probe(const Position& position) : Base(ID), position_(position) {}
+  [[nodiscard]] StringRef getPassName() const override { return "irstep probe"; }
+  void getAnalysisUsage(AnalysisUsage& usage) const override { usage.setPreservesAll(); }
+
+  using Base::doFinalization;
+  using Base::doInitialization;
+  bool doInitialization(Module& /*module*/) override {
+    position_.hooks.crossOutside(position_.next, false);
+    return false;
+  }
+  bool doFinalization(Module& /*module*/) override {
+    position_.hooks.crossOutside(position_.previous, true); // Passes finalize from last to first.
+    return false;
+  }
+
+protected:
+  bool cross(Scope scope, ArrayRef<Function*> functions, const BasicBlock* loop = nullptr) {
+    position_.hooks.cross(position_.manager, position_.next, scope, functions, loop);
+    return false;
+  }
+
+private:
+  inline static char ID = 0;
+  Position position_;
+};
+
+struct ModuleProbe : Probe<ModulePass> {
+  using Probe::Probe;
+  bool runOnModule(Module& /*module*/) override { return cross(Scope::Module, {}); }
+};
+
+struct SccProbe : Probe<CallGraphSCCPass> {
+  using Probe::Probe;
+  bool runOnSCC(CallGraphSCC& component) override {
+    SmallVector<Function*, 1> functions;
+    for (const CallGraphNode* node : component)
+      if (Function* function = node->getFunction(); function && !function->isDeclaration())
+        functions.push_back(function);
+    return cross(Scope::CallGraphScc, functions);
+  }
+};
+
+struct FunctionProbe : Probe<FunctionPass> {
+  using Probe::Probe;
+  bool runOnFunction(Function& function) override { return cross(Scope::Function, &function); }
+};
+
+struct LoopProbe : Probe<LoopPass> {
+  using Probe::Probe;
+  bool runOnLoop(Loop* loop, LPPassManager& /*manager*/) override {
+    return cross(Scope::Loop, loop->getHeader()->getParent(), loop->getHeader());
+  }
+};
+
+struct RegionProbe : Probe<RegionPass> {
+  using Probe::Probe;
+  bool runOnRegion(Region* region, RGPassManager& /*manager*/) override {
+    return cross(Scope::Region, region->getEntry()->getParent());
+  }
+};
+
+Pass* makeProbe(const Position& position) {
+  switch (position.manager.getPassManagerType()) {
+  case PMT_CallGraphPassManager:
+    return new SccProbe(position);
+  case PMT_FunctionPassManager:
+    return new FunctionProbe(position);
+  case PMT_LoopPassManager:
+    return new LoopProbe(position);
+  case PMT_RegionPassManager:
+    return new RegionProbe(position);
+  default:
+    return new ModuleProbe(position);
+  }
+}
+
+/// The only way from a `legacy::PassManager` to its insides is through a pass in it.
+struct Anchor : ImmutablePass {
+  Anchor() : ImmutablePass(ID) {}
+  [[nodiscard]] StringRef getPassName() const override { return "irstep anchor"; }
+  inline static char ID = 0;
+};
+
+bool isPlumbing(StringRef name) {
+  return is_contained<StringRef>({"verify", "machineverifier", "mir-printer", "print-module",
+                                  "print-function", "machineinstr-printer", "write-bitcode",
+                                  "free-machinefunction", "DummyCGSCCPass"},
+                                 name);
+}
+
+void Hooks::addProbes(PMTopLevelManager& top) {
+  for (PMDataManager* manager : managersOf(top))
+    findRequirements(*manager);
+  for (PMDataManager* manager : managersOf(top))
+    addProbes(*manager);
+}
+
+void Hooks::findRequirements(PMDataManager& manager) {
+  for (Pass* pass : passesOf(manager)) {
+    required_.insert_range(manager.getTopLevelManager()->findAnalysisUsage(pass)->getRequiredSet());
+    if (PMDataManager* inner = pass->getAsPMDataManager())
+      findRequirements(*inner);
+  }
+}
+
+const Subject* Hooks::describe(Pass* pass) {
+  if (PMDataManager* inner = pass->getAsPMDataManager()) {
+    addProbes(*inner);
+    return nullptr;
+  }
+  // Many analyses are not registered as such, and some passes that change code are.
+  AnalysisUsage usage;
+  pass->getAnalysisUsage(usage);
+  const PassInfo* info = Pass::lookupPassInfo(pass->getPassID());
+  const bool isAnalysis = required_.contains(pass->getPassID()) ||
+                          (info && info->isAnalysis() && usage.getPreservesAll());
+  const std::string name = nameOf(*pass);
+  return &subjects_.emplace_back(Subject{pass, name, recorder_.intern(pass->getPassName()),
+                                         dynamic_cast<MachineFunctionPass*>(pass) != nullptr,
+                                         isAnalysis || isPlumbing(name),
+                                         dynamic_cast<AsmPrinter*>(pass)});
+}
+
+void Hooks::addProbes(PMDataManager& manager) {
+  SmallVector<Pass*> probed;
+  const Subject* previous = nullptr;
+  for (Pass* pass : passesOf(manager)) {
+    const Subject* next = describe(pass);
+    probed.append({makeProbe({*this, manager, std::exchange(previous, next), next}), pass});
+  }
+  probed.push_back(makeProbe({*this, manager, previous, nullptr}));
+  passesOf(manager).assign(probed);
+}
+
+bool Hooks::close() {
+  const Subject* subject = std::exchange(open_, nullptr);
+  if (!subject)
+    return false;
+  if (subject->printer && assembly_) {
+    const StringRef text = StringRef(assembly_->data(), assembly_->size()).substr(printed_);
+    printed_ = assembly_->size();
+    const StringRef commentMark = subject->printer->MAI->getCommentString();
+    if (!run_.functions.empty())
+      recorder_.addAssembly(run_.functions.front(), text, commentMark);
+    else if (moduleAssembly_ += text; finalizing_)
+      recorder_.addAssembly(nullptr, moduleAssembly_, commentMark);
+  }
+  return recorder_.end(run_);
+}
+
+void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
+                  ArrayRef<Function*> functions, const BasicBlock* loop) {
+  const bool stepped = close();
+  if (plan_.isDue()) {
+    const PassRun lastRun = stepped ? run_ : PassRun();
+    plan_.carryOut(lastRun, [&](StringRef pass, bool last) {
+      return runInLegacyPipeline(manager, pass, recorder_, lastRun, last);
+    });
+  }
+  if (!next || (scope != Scope::Module && functions.empty()))
+    return;
+  open_ = next;
+  run_ = {.pass = next->name,
+          .detail = loop ? recorder_.intern(loop->getName()) : next->description,
+          .scope = next->isMachinePass ? Scope::MachineFunction : scope,
+          .functions = {functions.begin(), functions.end()},
+          .reachesModule = scope == Scope::Module,
+          .onlyIfChanged = next->onlyIfChanged};
+  recorder_.begin(run_);
+}
+
+void Hooks::crossOutside(const Subject* next, bool finalizing) {
+  close();
+  finalizing_ = finalizing;
+  if (!next)
+    return;
+  open_ = next;
+  run_ = {.pass = next->name, .detail = next->description, .onlyIfChanged = true};
+  recorder_.begin(run_);
+}
+
+} // namespace
+
+void recordPipeline(const LegacyPipeline& pipeline, Recorder& recorder, Plan& plan) {
+  auto* anchor = new Anchor;
+  pipeline.manager.legacy::PassManager::add(anchor);
+  PMTopLevelManager& top = *anchor->getResolver()->getPMDataManager().getTopLevelManager();
+  Hooks hooks(pipeline, recorder, plan);
+  hooks.addProbes(top);
+  pipeline.run();
+  recorder.finish();
+}
+
+} // namespace irstep::record

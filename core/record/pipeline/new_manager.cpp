@@ -1,0 +1,222 @@
+#include "core/record/pipeline/new_manager.h"
+
+#include "core/record/pipeline/inserted_ir_pass.h"
+#include "core/record/pipeline/pass_parameters.h"
+
+#include <llvm/Analysis/LazyCallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/StringSaver.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+using trace::Scope;
+
+enum class Role : std::uint8_t {
+  Pass,
+  /// Runs a list of passes, each at its own place.
+  Manager,
+  /// Runs one pass or list, on each of many units.
+  Adaptor,
+  /// Only looks at the code.
+  Observer,
+};
+
+Role roleOf(StringRef className) {
+  if (className.contains("PassManager"))
+    return Role::Manager;
+  for (const StringRef part :
+       {"PassAdaptor", "RepeatedPass", "InlinerWrapper", "ConditionalWrapper"})
+    if (className.contains(part))
+      return Role::Adaptor;
+  for (const StringRef start :
+       {"RequireAnalysisPass", "InvalidateAnalysisPass", "VerifierPass", "MachineVerifierPass",
+        "PrintModulePass", "PrintMIR", "BitcodeWriterPass", "ThinLTOBitcodeWriterPass"})
+    if (className.starts_with(start))
+      return Role::Observer;
+  return Role::Pass;
+}
+
+/// Call-graph passes that change no function outside their SCC, except by deleting instructions,
+/// which value handles report.
+bool staysInItsScc(StringRef pass) {
+  return pass == "inline" || pass == "function-attrs" || pass == "argpromotion";
+}
+
+class Hooks {
+public:
+  Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan)
+      : builder_(builder), recorder_(recorder), plan_(plan), frames_(1) {}
+  ~Hooks() {
+    if (plan_)
+      recorder_.finish();
+  }
+  Hooks(const Hooks&) = delete;
+  Hooks& operator=(const Hooks&) = delete;
+
+  void before(StringRef className, const Any& unit);
+  void after(bool preservedAll);
+  /// A skipped pass still has its place in the list.
+  void skip(StringRef className) { placeOf(className); }
+
+  ModuleAnalysisManager* moduleAnalyses = nullptr;
+  FunctionAnalysisManager* functionAnalyses = nullptr;
+
+private:
+  /// A place in the pipeline, which many runs share.
+  struct Place {
+    Role role = Role::Pass;
+    StringRef pass;
+    std::optional<StringRef> parameters;
+  };
+  struct Frame {
+    PassRun run;
+    Role role = Role::Manager;
+    std::uint64_t place = 0;
+    unsigned children = 0;
+  };
+
+  std::uint64_t placeOf(StringRef className);
+  void describeUnit(const Any& unit, PassRun& run);
+  void followPlan(const PassRun& lastRun);
+  Error insert(const PassRun& lastRun, StringRef pass, bool last);
+
+  PassBuilder& builder_;
+  Recorder& recorder_;
+  Plan* plan_;
+  /// The passes that are running, outermost first, above one that stands for the whole run.
+  SmallVector<Frame, 8> frames_;
+  DenseMap<std::uint64_t, Place> places_;
+  /// How many places of each pass have been met in the loop adaptor that is running.
+  StringMap<unsigned> loopPasses_;
+  BumpPtrAllocator allocator_;
+  UniqueStringSaver strings_{allocator_};
+  unsigned insertions_ = 0;
+};
+
+std::uint64_t Hooks::placeOf(StringRef className) {
+  Frame& parent = frames_.back();
+  const unsigned position = parent.role == Role::Adaptor ? 0 : parent.children;
+  ++parent.children;
+  return Hash().add(parent.place, position, className).value();
+}
+
+void Hooks::describeUnit(const Any& unit, PassRun& run) {
+  const auto add = [&](Scope scope, const Function& function) {
+    run.scope = scope;
+    run.functions.push_back(const_cast<Function*>(&function));
+  };
+  if (const auto* function = any_cast<const Function*>(&unit)) {
+    add(Scope::Function, **function);
+  } else if (const auto* loop = any_cast<const Loop*>(&unit)) {
+    add(Scope::Loop, *(*loop)->getHeader()->getParent());
+    run.detail = recorder_.intern((*loop)->getHeader()->getName());
+  } else if (const auto* component = any_cast<const LazyCallGraph::SCC*>(&unit)) {
+    for (const LazyCallGraph::Node& node : **component)
+      add(Scope::CallGraphScc, node.getFunction());
+  } else if (const auto* code = any_cast<const MachineFunction*>(&unit)) {
+    add(Scope::MachineFunction, (*code)->getFunction());
+  }
+}
+
+void Hooks::before(StringRef className, const Any& unit) {
+  if (frames_.size() == 1 && frames_.front().children == 0)
+    followPlan({});
+  // A pass that turns out to run others answers for what it did before the first of them.
+  if (Frame& parent = frames_.back(); parent.role == Role::Pass) {
+    parent.run.onlyIfChanged = true;
+    parent.run.reachesModule = parent.run.scope == Scope::Module;
+    recorder_.end(parent.run);
+  }
+  Frame frame{.place = placeOf(className)};
+  const auto [entry, added] = places_.try_emplace(frame.place);
+  Place& place = entry->second;
+  if (added) {
+    const StringRef name =
+        builder_.getPassInstrumentationCallbacks()->getPassNameForClassName(className);
+    place = {roleOf(className), strings_.save(name.empty() ? className : name)};
+  }
+  describeUnit(unit, frame.run);
+  if (className.contains("FunctionToLoopPassAdaptor"))
+    loopPasses_.clear();
+  if (!place.parameters && place.role == Role::Pass)
+    place.parameters =
+        strings_.save(parametersOfRunningPass(place.pass, loopPasses_[place.pass]++));
+  frame.role = place.role;
+  frame.run.pass = place.pass;
+  frame.run.parameters = place.parameters.value_or("");
+  frame.run.onlyIfChanged = place.role != Role::Pass;
+  recorder_.begin(frames_.emplace_back(std::move(frame)).run);
+}
+
+void Hooks::after(bool preservedAll) {
+  Frame frame = frames_.pop_back_val();
+  PassRun& run = frame.run;
+  if (frame.role != Role::Pass)
+    run.functions.clear();
+  else if (run.scope == Scope::CallGraphScc)
+    run.reachesModule = !preservedAll && !staysInItsScc(run.pass);
+  else
+    run.reachesModule = run.scope == Scope::Module;
+  if (recorder_.end(run))
+    followPlan(run);
+  // What goes wrong between two passes is the fault of the one that runs them.
+  if (frames_.size() > 1)
+    recorder_.begin({.pass = frames_.back().run.pass});
+}
+
+void Hooks::followPlan(const PassRun& lastRun) {
+  if (plan_ && plan_->isDue())
+    plan_->carryOut(lastRun,
+                    [&](StringRef pass, bool last) { return insert(lastRun, pass, last); });
+}
+
+Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
+  if (any_of(recorder_.module(), [&](const Function& function) {
+        return recorder_.languageOf(function) != trace::Language::Ir;
+      }))
+    return createStringError("machine code takes inserted passes only without -passes. Name the "
+                             "passes with -run-pass");
+  const bool inLoopAdaptor = any_of(
+      frames_, [](const Frame& frame) { return frame.run.pass.contains("LoopPassAdaptor"); });
+  if (!last && (inLoopAdaptor || lastRun.scope == Scope::CallGraphScc))
+    return cannotResume();
+  frames_.push_back({.place = Hash().add(++insertions_).value()});
+  Error result = runIrPass(builder_, pass, recorder_, lastRun, last);
+  frames_.pop_back();
+  if (result || last)
+    return result;
+  if (lastRun.scope == Scope::Module)
+    moduleAnalyses->invalidate(recorder_.module(), PreservedAnalyses::none());
+  for (Function* function : lastRun.functions)
+    functionAnalyses->invalidate(*function, PreservedAnalyses::none());
+  return Error::success();
+}
+
+} // namespace
+
+void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan) {
+  const auto hooks = std::make_shared<Hooks>(builder, recorder, plan);
+  // The first managers to be set up are the pipeline's; an inserted pass brings its own.
+  builder.registerAnalysisRegistrationCallback([&state = *hooks](ModuleAnalysisManager& manager) {
+    state.moduleAnalyses = state.moduleAnalyses ? state.moduleAnalyses : &manager;
+  });
+  builder.registerAnalysisRegistrationCallback([&state = *hooks](FunctionAnalysisManager& manager) {
+    state.functionAnalyses = state.functionAnalyses ? state.functionAnalyses : &manager;
+  });
+  PassInstrumentationCallbacks& callbacks = *builder.getPassInstrumentationCallbacks();
+  callbacks.registerBeforeSkippedPassCallback(
+      [hooks](StringRef name, const Any&) { hooks->skip(name); });
+  callbacks.registerBeforeNonSkippedPassCallback(
+      [hooks](StringRef name, const Any& unit) { hooks->before(name, unit); });
+  callbacks.registerAfterPassCallback(
+      [hooks](StringRef, const Any&, const PreservedAnalyses& kept) {
+        hooks->after(kept.areAllPreserved());
+      });
+  callbacks.registerAfterPassInvalidatedCallback(
+      [hooks](StringRef, const PreservedAnalyses& kept) { hooks->after(kept.areAllPreserved()); });
+}
+
+} // namespace irstep::record

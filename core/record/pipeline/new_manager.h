@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/record/pipeline/plan.h"
+
+namespace llvm {
+class PassBuilder;
+}
+
+namespace irstep::record {
+
+/// Records the passes that run under a builder's instrumentation, for as long as that lives.
+/// With a plan, it also carries that out, from step 0 on.
+void recordPipelinesOf(llvm::PassBuilder& builder, Recorder& recorder, Plan* plan);
+
+} // namespace irstep::record

@@ -1,0 +1,222 @@
+#include "core/record/process/supervisor.h"
+
+#include "core/record/process/diagnosis.h"
+#include "core/trace/encoder.h"
+#include "core/trace/file_writer.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <fstream>
+
+namespace irstep::record {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr int pollMilliseconds = 5;
+/// How far a reader of the trace may lag behind.
+constexpr auto flushInterval = 100ms;
+constexpr std::size_t longestLog = std::size_t(4) << 20;
+
+volatile std::sig_atomic_t stopSignal = 0;
+
+std::uint64_t megabytes(std::uint64_t pages) {
+  return pages * sysconf(_SC_PAGESIZE) >> 20;
+}
+
+std::uint64_t residentMegabytes(pid_t process) {
+  std::uint64_t total = 0;
+  std::uint64_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> total >> resident;
+  return megabytes(resident);
+}
+
+/// The process that runs LLVM, with its standard error in a pipe.
+class Child {
+public:
+  explicit Child(const std::function<int()>& run) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot start the compiler");
+    if (id_ == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      dup2(ends[1], STDERR_FILENO);
+      std::exit(run());
+    }
+    close(ends[1]);
+    errors_ = ends[0];
+  }
+  ~Child() {
+    if (id_ != 0)
+      kill();
+    close(errors_);
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  [[nodiscard]] pid_t id() const { return id_; }
+  void kill() const { ::kill(id_, SIGKILL); }
+
+  /// Waits briefly for output, and passes it on. False if none came.
+  bool relayErrors(std::string& log, int milliseconds) {
+    pollfd request{errors_, POLLIN, 0};
+    if (poll(&request, 1, milliseconds) <= 0)
+      return false;
+    std::array<char, 1 << 16> buffer;
+    const ssize_t size = read(errors_, buffer.data(), buffer.size());
+    closed_ = size == 0;
+    if (size <= 0)
+      return false;
+    std::fwrite(buffer.data(), 1, size, stderr);
+    log.append(buffer.data(), size);
+    if (log.size() > longestLog)
+      log.erase(0, longestLog / 2);
+    return true;
+  }
+
+  bool hasEnded(Outcome& outcome) {
+    int status = 0;
+    if (waitpid(id_, &status, closed_ ? 0 : WNOHANG) != id_)
+      return false;
+    id_ = 0;
+    outcome.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    outcome.exitCode = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+    return true;
+  }
+
+private:
+  pid_t id_ = 0;
+  int errors_ = -1;
+  bool closed_ = false;
+};
+
+class Supervisor {
+public:
+  explicit Supervisor(const Options& options)
+      : options_(options), file_(options.tracePath.empty() ? "/dev/null" : options.tracePath),
+        memoryLimit_(options.memoryLimitMegabytes != 0
+                         ? options.memoryLimitMegabytes
+                         : megabytes(sysconf(_SC_PHYS_PAGES)) * 3 / 4) {}
+
+  Outcome run(const std::function<int(Channel&)>& compile) {
+    trace::writeCommand(file_, options_.command);
+    file_.flush();
+    Child child([&] { return compile(channel_); });
+    for (const int signal : {SIGINT, SIGTERM})
+      std::signal(signal, [](int received) { stopSignal = received; });
+    for (auto flushed = Clock::now(); !child.hasEnded(outcome_);) {
+      child.relayErrors(outcome_.log, pollMilliseconds);
+      file_.write(channel_.take());
+      if (Clock::now() - flushed >= flushInterval) {
+        file_.flush();
+        flushed = Clock::now();
+      }
+      enforceLimits(child);
+    }
+    while (child.relayErrors(outcome_.log, 0)) {
+    }
+    file_.write(channel_.take());
+    finish();
+    return outcome_;
+  }
+
+private:
+  void enforceLimits(const Child& child) {
+    const Activity& activity = channel_.activity();
+    if (std::exchange(serial_, activity.serial()) != serial_ || !activity.inPass())
+      passStart_ = Clock::now();
+    const auto end = [&](Outcome::Ended cause, double limit) {
+      if (outcome_.ended != Outcome::Ended::ByItself)
+        return;
+      outcome_.ended = cause;
+      outcome_.limit = limit;
+      child.kill();
+    };
+    if (stopSignal != 0)
+      end(Outcome::Ended::ByUser, 0);
+    else if (Clock::now() - passStart_ > options_.passTimeoutSeconds * 1s)
+      end(Outcome::Ended::ByTimeout, options_.passTimeoutSeconds);
+    else if (residentMegabytes(child.id()) > memoryLimit_)
+      end(Outcome::Ended::ByMemoryLimit, double(memoryLimit_));
+  }
+
+  void finish() {
+    const Activity& activity = channel_.activity();
+    outcome_.pass = activity.pass();
+    if (activity.inPass())
+      outcome_.function = activity.function();
+    if (stopSignal != 0) {
+      outcome_.ended = Outcome::Ended::ByUser;
+      outcome_.signal = stopSignal;
+    }
+    Diagnosis diagnosis = diagnose(outcome_);
+    trace::Ending& ending = diagnosis.ending;
+    bool unsaid = outcome_.limit != 0;
+    if (ending.exitStatus == 0 && !options_.insertions.empty() &&
+        options_.insertions.back().after >= activity.steps()) {
+      const Insertion& late = options_.insertions.back();
+      ending.error = fmt::format("cannot insert {} after step {}: the run ends at step {}",
+                                 late.pass, late.after, activity.steps() - 1);
+      ending.exitStatus = 1;
+      unsaid = true;
+    }
+    if (unsaid) {
+      fmt::print(stderr, "irstep-cli: error: {}\n", ending.error);
+      outcome_.signal = 0;
+      outcome_.exitCode = ending.exitStatus;
+    }
+    if (diagnosis.failure)
+      trace::writeFailure(
+          file_,
+          {.pass = activity.pass(), .unit = activity.unit(), .inserted = activity.inserted()},
+          *diagnosis.failure);
+    trace::writeEnding(file_, ending);
+    file_.flush();
+  }
+
+  const Options& options_;
+  trace::FileWriter file_;
+  std::uint64_t memoryLimit_;
+  Channel channel_;
+  Outcome outcome_;
+  std::uint64_t serial_ = 0;
+  Clock::time_point passStart_ = Clock::now();
+};
+
+void refuseToOverwriteInput(const Options& options) {
+  std::error_code missing;
+  for (const std::string& argument : options.command.arguments)
+    if (std::filesystem::is_regular_file(argument, missing) &&
+        std::filesystem::equivalent(argument, options.tracePath, missing))
+      throw trace::Error(fmt::format("the trace would overwrite '{}'", argument));
+}
+
+} // namespace
+
+int supervise(const Options& options, const std::function<int(Channel&)>& compile) {
+  try {
+    refuseToOverwriteInput(options);
+    const Outcome outcome = Supervisor(options).run(compile);
+    if (outcome.signal == 0)
+      return outcome.exitCode;
+    const rlimit noCore{};
+    setrlimit(RLIMIT_CORE, &noCore); // The child's core is the one worth keeping.
+    std::signal(outcome.signal, SIG_DFL);
+    std::raise(outcome.signal);
+    return 128 + outcome.signal;
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "irstep-cli: error: {}\n", error.what());
+    return 2;
+  }
+}
+
+} // namespace irstep::record

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "core/record/capture/machine_tracker.h"
+#include "core/record/capture/module_tracker.h"
+#include "core/record/process/channel.h"
+
+#include <chrono>
+
+namespace irstep::record {
+
+/// One run of one pass.
+struct PassRun {
+  llvm::StringRef pass;
+  llvm::StringRef parameters;
+  trace::StringId detail = trace::StringId::Empty;
+  trace::Scope scope = trace::Scope::Module;
+  llvm::SmallVector<llvm::Function*, 1> functions;
+  /// It may have changed any function, not only its own.
+  bool reachesModule = false;
+  /// An analysis, a printer or an adaptor: a step only if it changes the code.
+  bool onlyIfChanged = false;
+};
+
+/// Turns what the pass managers report into the steps of a trace.
+class Recorder {
+public:
+  using MachineFunctions = std::function<llvm::MachineFunction*(llvm::Function&)>;
+
+  explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
+
+  void recordInput(const trace::Input& input) { trace::writeInput(channel_, input); }
+
+  /// Writes step 0. `machineFunctions` gives the machine code of a function, if it has any.
+  void start(llvm::Module& module, MachineFunctions machineFunctions = {});
+  /// Lets go of the module, which must not be destroyed before this.
+  void finish();
+
+  void begin(const PassRun& run);
+  /// Tells whether the run became a step.
+  bool end(const PassRun& run);
+  /// The run that is about to end printed this assembly, for a function or else the module.
+  void addAssembly(const llvm::Function* function, llvm::StringRef text,
+                   llvm::StringRef commentMark);
+  /// Ends the trace with a pass that cannot run.
+  void refuse(llvm::StringRef pass, const llvm::Function* function, const std::string& reason);
+
+  /// Steps are marked as inserted while this is on.
+  void setInserting(bool inserting) { inserting_ = inserting; }
+
+  [[nodiscard]] llvm::Module& module() const { return *module_; }
+  [[nodiscard]] trace::StepNumber lastStep() const { return steps_ - 1; }
+  [[nodiscard]] trace::Language languageOf(const llvm::Function& function) const;
+  trace::StringId intern(llvm::StringRef text) { return encoder_.intern(text); }
+
+private:
+  /// A function that has become machine code. The tracker goes when it becomes assembly.
+  using Lowered = std::unique_ptr<MachineTracker>;
+
+  [[nodiscard]] std::optional<trace::UnitId> unitOf(const llvm::Function& function) const;
+  void update(const PassRun& run);
+  void updateMachineCode(llvm::Function& function, bool evenIfEmpty);
+
+  Channel& channel_;
+  trace::Encoder encoder_;
+  llvm::Module* module_ = nullptr;
+  MachineFunctions machineFunctions_;
+  std::optional<Numbering> numbering_;
+  std::optional<ModuleTracker> ir_;
+  llvm::DenseMap<const Body*, Lowered> lowered_;
+  trace::StepNumber steps_ = 0;
+  bool inserting_ = false;
+  /// Of the run that began last; its functions may be gone when it ends.
+  llvm::SmallVector<trace::UnitId, 1> units_;
+  std::chrono::steady_clock::time_point began_;
+};
+
+} // namespace irstep::record

@@ -11,7 +11,7 @@ namespace {
 using Color = Theme::Color;
 using diff::Change;
 
-enum Indicator { ChangedToken = 10, ValueUse, ValueDefinition };
+enum Indicator { ChangedToken = 10, ChangedText, ValueUse, ValueDefinition };
 
 } // namespace
 
@@ -52,12 +52,13 @@ void DiffEditor::load(std::shared_ptr<const Comparison> comparison) {
   for (int index = 0; index < layout_.size(); ++index) {
     if (index > 0)
       text += '\n';
-    if (const diff::Cell* cell = cellAt(index)) {
-      // Either would put the sides out of step, and an asm string can hold them.
-      std::ranges::replace_copy_if(
-          cell->text, std::back_inserter(text), [](char c) { return c == '\r' || c == '\0'; }, ' ');
-    }
+    if (const diff::Cell* cell = cellAt(index))
+      text += cell->text;
   }
+  // Either would put the sides out of step, and inline assembly can hold them.
+  for (const char stray : {'\r', '\0'})
+    for (auto at = text.find(stray); at != std::string::npos; at = text.find(stray, at))
+      text[at] = ' ';
   send(SCI_MARKERDELETEALL, -1);
   send(SCI_SETREADONLY, 0);
   send(SCI_SETTEXT, 0, text.c_str());
@@ -183,6 +184,9 @@ void DiffEditor::applyTheme() {
     defineLineColor(int(change), surfaceColor(change));
   defineBox(ChangedToken, side_ == Side::Before ? Color::RemovedToken : Color::AddedToken, 255,
             255);
+  // The paler syntax colours would be lost on a marked token.
+  send(SCI_INDICSETSTYLE, ChangedText, INDIC_TEXTFORE);
+  send(SCI_INDICSETFORE, ChangedText, scintillaColor(Color::Text));
   defineBox(ValueUse, Color::Accent, 35, 110);
   defineBox(ValueDefinition, Color::Accent, 80, 255);
   DiffEditor::updateMargins();
@@ -219,8 +223,10 @@ void DiffEditor::decorate(int line) {
   if (const Change change = rowAt(line).change;
       change != Change::None && send(SCI_MARKERGET, line) == 0)
     send(SCI_MARKERADD, line, int(change));
-  for (const diff::Span span : cell->spans)
+  for (const diff::Span span : cell->spans) {
     fill(ChangedToken, span);
+    fill(ChangedText, span);
+  }
   clearIndicator(ValueUse, line);
   clearIndicator(ValueDefinition, line);
   if (value_)

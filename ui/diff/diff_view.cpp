@@ -62,7 +62,10 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
         PaneNotice{"exclamation-octagon", tr("This step cannot be shown"), message, {}, true});
   });
 
-  connect(&selection, &Selection::traceChanged, this, [this] { sameRun_ = false; });
+  connect(&selection, &Selection::traceChanged, this, [this] {
+    sameRun_ = false;
+    ahead_.reset();
+  });
   connect(&selection, &Selection::positionChanged, this, &DiffView::refresh);
   connect(&selection, &Selection::hideDebugChanged, this, &DiffView::refresh);
   connect(&selection, &Selection::lineChanged, this, [this] {
@@ -204,8 +207,9 @@ void DiffView::showMenu(QPoint point) {
 void DiffView::refresh() {
   findingValue_.cancel();
   blaming_.cancel();
+  lookingAhead_.cancel();
+  comparing_.cancel();
   if (!selection_.isValid()) {
-    comparing_.cancel();
     const bool hasSteps = selection_.trace() && !selection_.trace()->steps().empty();
     panes_->display(PaneNotice{"file-earmark-code", tr("Nothing to show yet"),
                                hasSteps ? tr("Choose a function.")
@@ -215,6 +219,10 @@ void DiffView::refresh() {
   }
   const Comparison::Position position{*selection_.unit(), selection_.step(), selection_.against(),
                                       selection_.hideDebug()};
+  if (ahead_ && ahead_->position == position) {
+    display(std::move(ahead_));
+    return;
+  }
   comparing_.run(
       [trace = selection_.trace(), position, previous = sameRun_ ? panes_->comparison() : nullptr](
           const std::stop_token&) { return makeComparison(*trace, position, previous.get()); },
@@ -227,6 +235,9 @@ void DiffView::display(std::shared_ptr<const Comparison> comparison) {
   valueName_.clear();
   valueIsDefined_ = false;
   endComparison_->setVisible(comparison->position.against.has_value());
+  const auto& old = panes_->comparison();
+  const bool forward = !old || old->position.unit != comparison->position.unit ||
+                       old->position.step <= comparison->position.step;
   panes_->display(std::move(comparison), std::exchange(sameRun_, true));
   findBar_->forgetResult();
   if (selection_.line())
@@ -234,7 +245,28 @@ void DiffView::display(std::shared_ptr<const Comparison> comparison) {
   else
     publishLine();
   refreshBlame();
+  lookAhead(forward);
   emit shown();
+}
+
+void DiffView::lookAhead(bool forward) {
+  const auto& here = panes_->comparison();
+  if (!here || !isSettled())
+    return;
+  std::optional<trace::StepNumber> next;
+  for (const trace::Revision& revision : selection_.trace()->unit(here->position.unit).revisions)
+    if (revision.changed && (forward ? !next && revision.step > here->position.step
+                                     : revision.step < here->position.step))
+      next = revision.step;
+  if (!next)
+    return;
+  Comparison::Position position = here->position;
+  position.step = *next;
+  lookingAhead_.run(
+      [trace = selection_.trace(), position, here](const std::stop_token&) {
+        return makeComparison(*trace, position, here.get());
+      },
+      [this](std::shared_ptr<const Comparison> comparison) { ahead_ = std::move(comparison); });
 }
 
 std::optional<SelectedLine> DiffView::currentLine() const {

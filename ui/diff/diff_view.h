@@ -65,6 +65,7 @@ private:
   void showMenu(QPoint point);
   void refresh();
   void display(std::shared_ptr<const Comparison> comparison);
+  void lookAhead(bool forward);
   void showSelectedLine();
   void publishLine();
   void lookUpValue(bool goToDefinition);
@@ -82,7 +83,10 @@ private:
   /// The name of the highlighted value, if any, and whether it is defined in this unit.
   QString valueName_;
   bool valueIsDefined_ = false;
+  /// The change that the user is likely to step to next.
+  std::shared_ptr<const Comparison> ahead_;
   Jobs comparing_;
+  Jobs lookingAhead_;
   Jobs findingValue_;
   Jobs blaming_;
 };

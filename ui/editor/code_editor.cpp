@@ -12,19 +12,13 @@ namespace {
 
 using Color = Theme::Color;
 
-constexpr std::pair<Token, Color> tokenColors[] = {{Token::Plain, Color::Text},
-                                                   {Token::Keyword, Color::SyntaxKeyword},
-                                                   {Token::Opcode, Color::SyntaxOpcode},
-                                                   {Token::Type, Color::SyntaxType},
-                                                   {Token::Global, Color::SyntaxGlobal},
-                                                   {Token::Number, Color::SyntaxNumber},
-                                                   {Token::String, Color::SyntaxString},
-                                                   {Token::Label, Color::SyntaxLabel},
-                                                   {Token::Metadata, Color::SyntaxMetadata},
-                                                   {Token::Comment, Color::SyntaxComment}};
+constexpr std::pair<Token, Color> tokenColors[] = {
+    {Token::Keyword, Color::SyntaxKeyword}, {Token::Opcode, Color::SyntaxOpcode},
+    {Token::Type, Color::SyntaxType},       {Token::Global, Color::SyntaxGlobal},
+    {Token::Number, Color::SyntaxNumber},   {Token::String, Color::SyntaxString},
+    {Token::Label, Color::SyntaxLabel},     {Token::Metadata, Color::SyntaxMetadata},
+    {Token::Comment, Color::SyntaxComment}};
 
-/// Added to a token for a second style of the same look.
-constexpr int twinStyle = 64;
 constexpr int errorStyle = 19;
 constexpr int errorIndicator = 8;
 constexpr int errorMarker = 20;
@@ -33,21 +27,12 @@ constexpr int smallestZoom = -4;
 constexpr int largestZoom = 20;
 
 /// Scintilla draws each run of one style apart, and that is most of the cost of a paint. So blanks
-/// join the run before them. It also makes ligatures within a run, such as an arrow of `->`, and
-/// has no switch for that. So two signs in a row never share a style.
+/// join the run before them, and local names, which are in the plain colour, join the signs.
 std::string stylesOf(trace::Language language, std::string_view line) {
-  const auto isSign = [](char c) {
-    return std::string_view("!#$&*+-./:;<=>?[\\]^_{|}~").find(c) != std::string_view::npos;
-  };
   std::string styles;
   for (const Token token : lex(language, line)) {
-    const std::size_t index = styles.size();
-    char style = char(token == Token::Local ? Token::Plain : token);
-    if (index > 0 && line[index] == ' ')
-      style = styles.back();
-    else if (index > 0 && styles.back() % twinStyle == style)
-      style = styles.back() ^ (isSign(line[index - 1]) && isSign(line[index]) ? twinStyle : 0);
-    styles += style;
+    const bool joins = !styles.empty() && line[styles.size()] == ' ';
+    styles += joins ? styles.back() : char(token == Token::Local ? Token::Plain : token);
   }
   return styles;
 }
@@ -66,6 +51,8 @@ CodeEditor::CodeEditor(Theme& theme, QWidget* parent) : QsciScintilla(parent), t
   setScrollWidthTracking(true);
   setMarginWidth(1, 0);
   send(SCI_SETMARGINLEFT, 0, 6);
+  setExtraAscent(1);
+  setExtraDescent(1);
   send(SCI_SETMODEVENTMASK, SC_MOD_INSERTTEXT | SC_MOD_DELETETEXT);
   send(SCI_SETBUFFEREDDRAW, 0); // Qt buffers the whole window already.
   send(SCI_SETLAYOUTCACHE, SC_CACHE_PAGE);
@@ -74,7 +61,8 @@ CodeEditor::CodeEditor(Theme& theme, QWidget* parent) : QsciScintilla(parent), t
   // These keys are the window's, and the editor would take them first.
   for (const auto command :
        {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineCut, QsciCommand::LineDelete,
-        QsciCommand::LineCopy, QsciCommand::LineTranspose, QsciCommand::SelectionDuplicate})
+        QsciCommand::LineCopy, QsciCommand::LineTranspose, QsciCommand::SelectionDuplicate,
+        QsciCommand::SelectionLowerCase, QsciCommand::SelectionUpperCase})
     standardCommands()->find(command)->setKey(0);
 
   connect(&theme, &Theme::changed, this, [this] { applyTheme(); });
@@ -183,8 +171,7 @@ void CodeEditor::applyTheme() {
   send(SCI_STYLESETBACK, STYLE_DEFAULT, scintillaColor(Color::Surface));
   send(SCI_STYLECLEARALL);
   for (const auto& [token, color] : tokenColors)
-    for (const int twin : {0, twinStyle})
-      send(SCI_STYLESETFORE, long(token) + twin, scintillaColor(color));
+    send(SCI_STYLESETFORE, long(token), scintillaColor(color));
   send(SCI_STYLESETFORE, STYLE_LINENUMBER, scintillaColor(Color::Faint));
   send(SCI_STYLESETBACK, STYLE_LINENUMBER, scintillaColor(Color::Surface));
   send(SCI_STYLESETFORE, errorStyle, scintillaColor(Color::Error));
@@ -196,7 +183,7 @@ void CodeEditor::applyTheme() {
   send(SCI_INDICSETSTYLE, errorIndicator, INDIC_SQUIGGLE);
   send(SCI_INDICSETFORE, errorIndicator, scintillaColor(Color::Error));
   defineLineColor(errorMarker, Color::ErrorSurface);
-  defineBox(matchIndicator, Color::Match, 90, 220);
+  defineBox(matchIndicator, Color::Match, theme_.mode() == Theme::Mode::Dark ? 50 : 90, 220);
   CodeEditor::updateMargins();
 }
 

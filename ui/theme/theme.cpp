@@ -108,10 +108,11 @@ QFont Theme::uiFont() const {
 }
 
 QFont Theme::codeFont() const {
-  QFont font("JetBrains Mono", 10);
+  // Scintilla cannot switch ligatures off. A font that has them shows signs that LLVM never
+  // printed, and takes far longer to draw.
+  QFont font("DejaVu Sans Mono", 10);
   font.setStyleHint(QFont::Monospace);
-  // Ligatures would turn `<=` and `->` into signs that LLVM never printed.
-  font.setStyleStrategy(QFont::PreferNoShaping);
+
   return font;
 }
 

@@ -3,6 +3,7 @@
 #include "core/record/pipeline/inserted_ir_pass.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/InitializePasses.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -105,6 +106,8 @@ StringRef backEndOf(const Target& target) {
 }
 
 std::unique_ptr<Pass> createPass(const PassInfo& info) {
+  if (info.getTypeInfo() == &MachineModuleInfoWrapperPass::ID)
+    return nullptr; // Its constructor would follow a null target machine.
   // A pass that needs arguments is registered with a constructor that reports a fatal error.
   struct NeedsArguments : std::exception {};
   const ScopedFatalErrorHandler handler([](void*, const char*, bool) { throw NeedsArguments(); });

@@ -92,7 +92,8 @@ Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Record
     return flags.inputIsMir() ? createStringError("") : asError(problem);
 
   Module& module = *input.module;
-  module.setTargetTriple(input.machine->getTargetTriple());
+  if (!flags.triple.empty())
+    module.setTargetTriple(Triple(Triple::normalize(flags.triple)));
   if (const auto model = module.getCodeModel(); model && !codegen::getExplicitCodeModel())
     input.machine->setCodeModel(*model);
   if (!flags.noVerify && verifyModule(module, &errs()))

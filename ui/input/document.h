@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/trace/model.h"
+
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace irstep::ui {
+
+/// An input as it is at one moment.
+struct Source {
+  /// A file name without a folder.
+  QString name;
+  /// Empty for an example, pasted text or the input that a trace holds.
+  QString path;
+  QByteArray bytes;
+
+  /// By the content, or else by the name.
+  [[nodiscard]] trace::InputFormat format() const;
+  /// Empty for bitcode.
+  [[nodiscard]] QString text() const;
+};
+
+constexpr qint64 maxInputMegabytes = 512;
+
+/// Throws `trace::Error` with a sentence that names the cause.
+Source readSource(const QString& path);
+
+/// The old file stays whole if this fails. Throws `trace::Error`.
+void writeAtomically(const QString& path, const QByteArray& bytes);
+
+/// The input that the user edits. It follows its file for as long as it has no unsaved edits.
+class Document : public QObject {
+  Q_OBJECT
+
+public:
+  explicit Document(QObject* parent = nullptr);
+
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] bool isOpen() const { return !source_.name.isEmpty(); }
+  [[nodiscard]] bool isModified() const { return source_.bytes != saved_; }
+  /// The file changed while there were unsaved edits.
+  [[nodiscard]] bool isInConflict() const { return inConflict_; }
+
+  void reset(Source source);
+  void edit(QByteArray bytes);
+  /// Both throw `trace::Error`.
+  void saveAs(const QString& path);
+  void reload();
+
+signals:
+  /// The bytes changed, and not through `edit`.
+  void replaced();
+  /// After `replaced`, if the new bytes are a later version of the same file.
+  void reloaded();
+  void conflictFound();
+  /// The name or `isModified` may differ.
+  void statusChanged();
+
+private:
+  void watch();
+  void checkFile();
+
+  Source source_;
+  QByteArray saved_;
+  bool inConflict_ = false;
+  QFileSystemWatcher watcher_;
+  QTimer settle_;
+};
+
+} // namespace irstep::ui

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "ui/input/document.h"
+#include "ui/theme/theme.h"
+
+#include <QWidget>
+
+class QLabel;
+
+namespace irstep::ui {
+
+class CodeEditor;
+class FindBar;
+
+/// Edits the document. Bytes pass through unchanged, so saving keeps a BOM, CRLF and the encoding.
+class InputPane : public QWidget {
+  Q_OBJECT
+
+public:
+  InputPane(Document& document, Theme& theme, QWidget* parent = nullptr);
+
+  [[nodiscard]] CodeEditor& editor() const { return *editor_; }
+  [[nodiscard]] FindBar& findBar() const { return *findBar_; }
+  /// Marks the place and puts the caret there.
+  void showError(int line, int column, const QString& message);
+
+protected:
+  void showEvent(QShowEvent* event) override;
+
+private:
+  void load();
+  void store();
+
+  Document& document_;
+  CodeEditor* editor_;
+  FindBar* findBar_;
+  QLabel* bitcodeNote_;
+  QByteArray byteOrderMark_;
+  /// A large input is put in the editor only if someone looks at it.
+  bool stale_ = true;
+  QString loadedPath_;
+};
+
+} // namespace irstep::ui

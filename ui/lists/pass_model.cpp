@@ -1,0 +1,153 @@
+#include "ui/lists/pass_model.h"
+
+#include "ui/session/navigation.h"
+#include "ui/session/notice.h"
+
+namespace irstep::ui {
+namespace {
+
+using Color = Theme::Color;
+
+QString titleOf(trace::Language language) {
+  if (language == trace::Language::Assembly)
+    return QObject::tr("assembly");
+  return language == trace::Language::Mir ? "MIR" : "IR";
+}
+
+void addCounts(ListRow& row, const diff::Counts& counts) {
+  // A changed attribute group alters no line of the function itself.
+  const std::uint32_t changed = std::max(counts.linesChanged + counts.linesMoved, counts.changed);
+  if (counts.linesAdded != 0)
+    row.badges.push_back({QString("+%1").arg(counts.linesAdded), Color::Added});
+  if (counts.linesRemoved != 0)
+    row.badges.push_back({QString("−%1").arg(counts.linesRemoved), Color::Removed});
+  if (changed != 0)
+    row.badges.push_back({QString("~%1").arg(changed), Color::Changed});
+  if (counts.hidden != 0 && counts.linesAdded + counts.linesRemoved + changed == 0)
+    row.badges.push_back({QObject::tr("debug")});
+  row.toolTip += QObject::tr("\nLines: %1 added, %2 removed, %3 changed or moved")
+                     .arg(counts.linesAdded)
+                     .arg(counts.linesRemoved)
+                     .arg(changed);
+}
+
+} // namespace
+
+PassModel::PassModel(const Selection& selection, QObject* parent)
+    : RowModel(parent), selection_(selection) {}
+
+void PassModel::update(bool sameRun) {
+  const auto trace = selection_.isValid() ? selection_.trace() : nullptr;
+  const trace::UnitId unit = selection_.unit().value_or(trace::UnitId::Globals);
+  const bool otherList = !sameRun || !trace || unit != unit_;
+  if (otherList)
+    setIds({});
+  if (otherList || hideDebug_ != selection_.hideDebug()) {
+    jobs_.cancel();
+    counts_.clear();
+    firstUncounted_ = 1;
+  }
+  if (otherList || trace != trace_)
+    steps_ = trace ? trace->stepsOf(unit) : std::vector<trace::StepNumber>();
+  trace_ = trace;
+  unit_ = unit;
+  hideDebug_ = selection_.hideDebug();
+  refilter();
+  count();
+}
+
+void PassModel::count() {
+  if (!trace_ || jobs_.isBusy() || firstUncounted_ >= trace_->steps().size())
+    return;
+  const trace::StepNumber from = std::exchange(firstUncounted_, trace_->steps().size());
+  jobs_.run(
+      [trace = trace_, unit = unit_, hide = hideDebug_, from](const std::stop_token& stop) {
+        return diff::countsOf(*trace, unit, {.hideDebugInfo = hide}, stop, from)
+            .value_or(std::vector<diff::StepCounts>());
+      },
+      [this](const std::vector<diff::StepCounts>& steps) {
+        for (const diff::StepCounts& step : steps)
+          counts_[step.step] = step.counts;
+        repaint();
+        count();
+      });
+}
+
+void PassModel::setShowUnchanged(bool show) {
+  showUnchanged_ = show;
+  refilter();
+}
+
+void PassModel::refilter() {
+  std::vector<std::uint32_t> ids;
+  for (const trace::StepNumber step : steps_) {
+    const bool wanted = showUnchanged_ || isNotable(*trace_, {unit_, step}) ||
+                        step == selection_.step() || step == selection_.against();
+    const trace::Step& pass = trace_->steps()[step];
+    if (wanted &&
+        (filterWords().isEmpty() || matches(QString::number(step) + ' ' + toQString(pass.pass) +
+                                            ' ' + toQString(pass.detail))))
+      ids.push_back(step);
+  }
+  setIds(ids);
+}
+
+std::size_t PassModel::passCount() const {
+  return steps_.size() - std::ranges::count(steps_, 0U);
+}
+
+std::size_t PassModel::changeCount() const {
+  return std::ranges::count_if(steps_, [&](trace::StepNumber step) {
+    return step != 0 && changeAt(*trace_, {unit_, step});
+  });
+}
+
+QString PassModel::widestNumber() const {
+  return steps_.empty() ? QString() : QString::number(steps_.back());
+}
+
+ListRow PassModel::rowFor(std::uint32_t id) const {
+  const trace::Step& step = trace_->steps()[id];
+  ListRow row{.number = QString::number(id),
+              .title = toQString(step.pass),
+              .dimmed = !isNotable(*trace_, {unit_, id}),
+              .toolTip = toQString(step.pass)};
+  if (!step.parameters.empty())
+    row.toolTip += (id == 0 ? QString(" for %1") : QString("<%1>")).arg(toQString(step.parameters));
+  if (!step.detail.empty())
+    row.toolTip += '\n' + toQString(step.detail);
+  if (step.scope == trace::Scope::Loop)
+    row.detail = toQString(step.detail);
+  addBadges(row, id);
+  return row;
+}
+
+void PassModel::addBadges(ListRow& row, trace::StepNumber step) const {
+  const trace::Step& pass = trace_->steps()[step];
+  if (step == selection_.against())
+    row.badges.push_back({QObject::tr("left pane"), Color::Accent, true});
+  if (pass.inserted)
+    row.badges.push_back({QObject::tr("yours"), Color::Accent, true});
+  if (pass.failed) {
+    row.badges.push_back({QObject::tr("failed"), Color::Error, true});
+    return;
+  }
+  const trace::Revision* after = changeAt(*trace_, {unit_, step});
+  const trace::Revision* before = step == 0 ? nullptr : trace_->revisionAt(unit_, step - 1);
+  if (!after) {
+    if (pass.inserted)
+      row.badges.push_back({QObject::tr("no change")});
+  } else if (step == 0) {
+    row.badges.push_back({titleOf(after->language), Color::Muted, true});
+  } else if (!after->exists) {
+    row.badges.push_back({QObject::tr("deleted"), Color::Removed, true});
+  } else if (!before || !before->exists) {
+    row.badges.push_back({QObject::tr("created"), Color::Added, true});
+  } else if (before->language != after->language) {
+    row.badges.push_back({QObject::tr("to %1").arg(titleOf(after->language)), Color::Moved, true});
+  } else if (const auto counts = counts_.find(step); counts != counts_.end()) {
+    addCounts(row, counts->second);
+  }
+}
+
+} // namespace irstep::ui

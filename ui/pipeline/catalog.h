@@ -1,0 +1,53 @@
+#pragma once
+
+#include <QHash>
+#include <QObject>
+
+#include <functional>
+#include <vector>
+
+namespace irstep::ui {
+
+struct KnownPass {
+  QString name;
+  /// `module`, `cgscc`, `function`, `loop` or `machine`.
+  QString kind;
+  QString parameters;
+  QString description;
+};
+
+struct KnownTarget {
+  QString name;
+  QString description;
+  QString triple;
+  QStringList cpus;
+};
+
+/// The target that compiles for a triple, or that `-march` names; null if LLVM has none.
+const KnownTarget* findTarget(const std::vector<KnownTarget>& targets, const QString& triple);
+
+/// Asks the recorder, once, which passes and targets its LLVM has. Only the last question is
+/// answered.
+class Catalog : public QObject {
+  Q_OBJECT
+
+public:
+  explicit Catalog(QString recorder, QObject* parent = nullptr);
+  ~Catalog() override;
+
+  void passes(const QString& triple,
+              const std::function<void(const std::vector<KnownPass>&)>& done);
+  void targets(const std::function<void(const std::vector<KnownTarget>&)>& done);
+
+signals:
+  void failed(const QString& message);
+
+private:
+  void ask(const QStringList& arguments, const std::function<void(const QByteArray&)>& done);
+
+  QString recorder_;
+  QHash<QStringList, QByteArray> answers_;
+  int lastQuestion_ = 0;
+};
+
+} // namespace irstep::ui

@@ -1,0 +1,122 @@
+#include "ui/pipeline/pipeline.h"
+
+#include "ui/pipeline/shell_words.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QStandardPaths>
+
+namespace irstep::ui {
+namespace {
+
+/// Flags that are often given their value as the next word. We join the two.
+const QStringList valueFlags{
+    "o",          "x",          "filetype",         "mtriple",      "march",        "mcpu",
+    "mattr",      "passes",     "run-pass",         "start-before", "start-after",  "stop-before",
+    "stop-after", "debug-only", "load-pass-plugin", "load",         "pass-timeout", "memory-limit"};
+
+/// The window takes the result from the trace, and tells the format by the content.
+const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
+
+const QStringList ownFlags{"trace",        "pass-timeout",   "memory-limit", "own",
+                           "disable-rule", "decision-limit", "bank-rules",   "skip",
+                           "stop-at",      "insert",         "replace"};
+
+bool isInput(const QString& word, const QString& input) {
+  static const QRegularExpression file(R"(\A(-|%s|[^-@].*\.(ll|bc|mir))\z)",
+                                       QRegularExpression::CaseInsensitiveOption);
+  return file.match(word).hasMatch() || (!input.isEmpty() && !word.startsWith('-') &&
+                                         QFileInfo(word).fileName() == QFileInfo(input).fileName());
+}
+
+} // namespace
+
+QString flagName(const QString& argument) {
+  static const QRegularExpression flag("\\A-+([^=]*)");
+  return flag.match(argument).captured(1);
+}
+
+QString Pipeline::text() const {
+  return joinWords(QStringList{tool} + arguments);
+}
+
+std::optional<QString> Pipeline::value(const QString& flag) const {
+  const QStringList values = Pipeline(*this).takeValues(flag);
+  return values.isEmpty() ? std::nullopt : std::optional(values.last());
+}
+
+QStringList Pipeline::takeValues(const QString& flag) {
+  QStringList values;
+  arguments.removeIf([&](const QString& argument) {
+    if (flagName(argument) != flag)
+      return false;
+    values << argument.section('=', 1);
+    return true;
+  });
+  return values;
+}
+
+void Pipeline::setValue(const QString& flag, const QString& value) {
+  const qsizetype place =
+      std::ranges::find(std::as_const(arguments), flag, flagName) - arguments.cbegin();
+  takeValues(flag);
+  if (!value.isEmpty())
+    arguments.insert(place, '-' + flag + '=' + value);
+}
+
+std::optional<Pipeline> pipelineOfWords(const QStringList& words, const QString& input) {
+  static const QRegularExpression program(R"((?:\A|/)(opt|llc)(-\d+)?\z)");
+  Pipeline pipeline{.tool = program.match(words.value(0)).captured(1)};
+  if (pipeline.tool.isEmpty())
+    return std::nullopt;
+  for (qsizetype index = 1; index < words.size(); ++index) {
+    QString word = words[index];
+    const QString name = flagName(word);
+    if (valueFlags.contains(name) && !word.contains('=') && index + 1 < words.size())
+      word += '=' + words[++index];
+    if (!outputFlags.contains(name) && !isInput(word, input))
+      pipeline.arguments << word;
+  }
+  return pipeline;
+}
+
+ParsedPipeline parsePipeline(const QString& text, const QString& input) {
+  const auto stages = splitStages(text);
+  if (!stages)
+    return {.error = QObject::tr("The command has a quote that is not closed.")};
+  std::optional<Pipeline> pipeline;
+  if (!stages->empty())
+    pipeline = pipelineOfWords(stages->front().words, input);
+  if (!pipeline)
+    return {.error = QObject::tr("The command must start with opt or llc, as in “opt -O2”.")};
+  if (stages->size() > 1 && pipelineOfWords((*stages)[1].words))
+    return {.error = QObject::tr("Give one opt or llc command: the window does not chain them.")};
+  return {.pipeline = pipeline};
+}
+
+Pipeline pipelineOfTrace(const trace::Command& command, const trace::Input& input) {
+  QStringList words{command.tool == "llc" ? "llc" : "opt"};
+  for (const auto* list : {&command.arguments, &command.options})
+    for (const std::string& word : *list)
+      words << QString::fromStdString(word);
+  return *pipelineOfWords(words, QString::fromStdString(input.path));
+}
+
+QStringList argumentsFor(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
+  QStringList arguments = pipeline.arguments;
+  const bool mir = format == trace::InputFormat::Mir;
+  if (pipeline.tool == "llc" && mir != file.endsWith(".mir"))
+    arguments << (mir ? "-x=mir" : "-x=ir");
+  return arguments << file;
+}
+
+QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
+  QStringList words = argumentsFor(pipeline, file, format);
+  words.removeIf([](const QString& word) { return ownFlags.contains(flagName(word)); });
+  // Debian's plain `opt` is another version.
+  const QString versioned = pipeline.tool + "-22";
+  words.prepend(QStandardPaths::findExecutable(versioned).isEmpty() ? pipeline.tool : versioned);
+  return joinWords(words + (pipeline.tool == "opt" ? QStringList{"-S"} : QStringList{"-o", "-"}));
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,166 @@
+#include "ui/pipeline/pipeline_bar.h"
+
+#include "ui/pipeline/presets.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QHBoxLayout>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+#include <QShortcut>
+#include <QToolButton>
+
+namespace irstep::ui {
+namespace {
+
+/// In a menu or on a button `&` marks a shortcut, and a tab starts a column.
+QString label(const QWidget& widget, const QString& text, int width) {
+  return widget.fontMetrics()
+      .elidedText(text.simplified(), Qt::ElideMiddle, width)
+      .replace('&', "&&");
+}
+
+void addHeading(QMenu& menu, const QString& heading) {
+  menu.addSeparator();
+  menu.addAction(heading)->setEnabled(false);
+}
+
+} // namespace
+
+PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidget* parent)
+    : QFrame(parent), session_(session), pickers_(pickers), theme_(theme), command_(new QLineEdit),
+      target_(new QPushButton), cpu_(new QPushButton), run_(new QPushButton) {
+  setProperty("role", "bar");
+  auto* open = new QToolButton;
+  open->setIcon(theme.icon("folder2-open"));
+  open->setToolTip(tr("Open a file or a trace (Ctrl+O)"));
+  command_->setObjectName("command");
+  command_->setFont(theme.codeFont());
+  command_->setAccessibleName(tr("Command"));
+  command_->setPlaceholderText(tr("opt -O2, or llc -mcpu=…"));
+  command_->setAcceptDrops(false);
+  QAction* suggest = command_->addAction(theme.icon("chevron-down"), QLineEdit::TrailingPosition);
+  suggest->setToolTip(tr("RUN lines and presets (Down)"));
+  QAction* copy = command_->addAction(theme.icon("clipboard"), QLineEdit::TrailingPosition);
+  copy->setToolTip(tr("Copy the command for stock LLVM"));
+  target_->setObjectName("target");
+  target_->setToolTip(tr("Choose the target"));
+  cpu_->setObjectName("cpu");
+  cpu_->setToolTip(tr("Choose the CPU"));
+  cpu_->setIcon(theme.icon("cpu"));
+  run_->setObjectName("run");
+  run_->setProperty("role", "primary");
+  run_->setMinimumWidth(86);
+
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(8, 4, 8, 8);
+  layout->addWidget(open);
+  layout->addWidget(command_, 1);
+  for (QPushButton* button : {target_, cpu_, run_}) {
+    button->setFocusPolicy(Qt::TabFocus);
+    layout->addWidget(button);
+  }
+
+  connect(open, &QToolButton::clicked, this, &PipelineBar::openRequested);
+  connect(command_, &QLineEdit::returnPressed, this, &PipelineBar::run);
+  connect(new QShortcut(Qt::Key_Down, command_, nullptr, nullptr, Qt::WidgetShortcut),
+          &QShortcut::activated, this, &PipelineBar::showSuggestions);
+  connect(suggest, &QAction::triggered, this, &PipelineBar::showSuggestions);
+  connect(copy, &QAction::triggered, this, &PipelineBar::copyStockCommand);
+  connect(target_, &QPushButton::clicked, this, &PipelineBar::pickTarget);
+  connect(cpu_, &QPushButton::clicked, this, &PipelineBar::pickCpu);
+  connect(run_, &QPushButton::clicked, this,
+          [this] { session_.isBusy() ? session_.stop() : run(); });
+  connect(&session_, &Session::stateChanged, this, &PipelineBar::updateButtons);
+  connect(&session_, &Session::pipelineChanged, this, [this] {
+    command_->setText(session_.pipeline().text());
+    if (!command_->hasFocus())
+      command_->setCursorPosition(0);
+  });
+  updateButtons();
+}
+
+void PipelineBar::updateButtons() {
+  const bool busy = session_.isBusy();
+  run_->setText(busy ? tr("Stop") : tr("Run"));
+  run_->setIcon(theme_.icon(busy ? "stop-fill" : "play-fill", Theme::Color::OnAccent));
+  run_->setToolTip(busy ? tr("Stop, and keep the steps so far (Shift+F5)")
+                        : tr("Run the command (F5)"));
+  const QString architecture =
+      session_.pipeline().value("march").value_or(session_.triple().section('-', 0, 0));
+  target_->setText(architecture.isEmpty() ? tr("Target") : label(*this, architecture, 120));
+  cpu_->setText(label(*this, session_.pipeline().value("mcpu").value_or(tr("CPU")), 120));
+}
+
+std::optional<Pipeline> PipelineBar::typed() {
+  const ParsedPipeline parsed = parsePipeline(command_->text(), session_.document().source().name);
+  if (!parsed.pipeline) {
+    session_.report({parsed.error});
+    command_->setFocus();
+  }
+  return parsed.pipeline;
+}
+
+void PipelineBar::run() {
+  if (const std::optional<Pipeline> pipeline = typed()) {
+    session_.run(*pipeline);
+    if (command_->hasFocus())
+      emit runStarted();
+  }
+}
+
+void PipelineBar::focusCommand() {
+  command_->setFocus();
+  command_->selectAll();
+}
+
+void PipelineBar::showSuggestions() {
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  fillSuggestions(*menu);
+  menu->popup(command_->mapToGlobal(QPoint(0, command_->height() + 2)));
+}
+
+void PipelineBar::fillSuggestions(QMenu& menu) {
+  const std::vector<Pipeline> lines = session_.runLines();
+  if (!lines.empty())
+    addHeading(menu, tr("RUN lines of this file"));
+  // The menu gives a second column the width of its longest entry, which these would double.
+  for (const Pipeline& line : lines)
+    menu.addAction(label(menu, line.text(), command_->width() - 60), this,
+                   [this, line] { session_.runVetted(line); });
+  QMenu& presets = lines.empty() ? menu : (menu.addSeparator(), *menu.addMenu(tr("Presets")));
+  for (const Preset& preset : presetsFor(session_.document().source().format())) {
+    const Pipeline pipeline = applyPreset(preset.pipeline, session_.pipeline());
+    presets.addAction(preset.title + '\t' + preset.pipeline.text(), this,
+                      [this, pipeline] { session_.run(pipeline); });
+  }
+}
+
+void PipelineBar::pickTarget() {
+  if (const std::optional<Pipeline> pipeline = typed())
+    pickers_.pickTarget(*target_, *pipeline);
+}
+
+void PipelineBar::pickCpu() {
+  if (const std::optional<Pipeline> pipeline = typed())
+    pickers_.pickCpu(*cpu_, *pipeline);
+}
+
+void PipelineBar::copyStockCommand() {
+  const std::optional<Pipeline> pipeline = typed();
+  if (!pipeline)
+    return;
+  const Source& source = session_.document().source();
+  QApplication::clipboard()->setText(
+      stockCommand(*pipeline, source.path.isEmpty() ? source.name : source.path, source.format()));
+  QString message = tr("Copied the command for stock LLVM.");
+  if (source.path.isEmpty() || session_.document().isModified())
+    message += tr(" Save the input for it to read.");
+  if (!session_.insertion().passes.empty())
+    message += tr(" It lacks the passes that you added.");
+  emit said(message);
+}
+
+} // namespace irstep::ui

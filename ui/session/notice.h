@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/trace/trace.h"
+#include "ui/pipeline/pipeline.h"
+
+#include <vector>
+
+namespace irstep::ui {
+
+/// What the user can do about a notice.
+enum class Remedy { ShowInput, ShowFailure, ShowLog, PickCpu, AllowWithheld, Reload };
+
+/// Something that the user must be told. All of it is plain text. With no `text` there is none.
+struct Notice {
+  QString text;
+  QString detail;
+  bool isError = true;
+  std::vector<Remedy> remedies;
+};
+
+/// What went wrong in a run that has ended, if anything did.
+Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline);
+
+/// All that LLVM printed.
+QString logOf(const trace::Trace& trace);
+
+QString toQString(std::string_view text);
+
+} // namespace irstep::ui

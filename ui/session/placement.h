@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ui/session/navigation.h"
+#include "ui/session/selection.h"
+
+namespace irstep::ui {
+
+/// What to show of a run that has yet to arrive.
+struct Wish {
+  /// The symbol, or its demangled form.
+  std::optional<std::string> function;
+  std::optional<trace::StepNumber> step;
+  /// Where the user was in the run before.
+  std::optional<Landmark> landmark;
+};
+
+/// The wish to come back to the selected place.
+Wish wishToStay(const Selection& selection);
+
+struct Placement {
+  Position position;
+  /// Later steps would not give a better place.
+  bool final = false;
+  /// What the trace lacks of a function or step that was asked for by name.
+  QString unmet;
+};
+
+/// `trace` must have steps. `ended` tells that no more will come.
+Placement place(const trace::Trace& trace, const Wish& wish, bool ended);
+
+} // namespace irstep::ui

@@ -1,0 +1,306 @@
+#include "ui/session/session.h"
+
+#include "ui/pipeline/presets.h"
+
+#include <QFileInfo>
+
+namespace irstep::ui {
+namespace {
+
+/// It gets no path: a trace must not choose the file that Save writes.
+Source sourceOf(const trace::Input& input) {
+  QString name = QFileInfo(toQString(input.path)).fileName();
+  if (name.isEmpty() || name == "-" || name.startsWith('.'))
+    name = "input.ll";
+  if (input.format == trace::InputFormat::Mir && !name.endsWith(".mir"))
+    name = QFileInfo(name).completeBaseName() + ".mir";
+  return {name, {}, QByteArray(input.bytes.data(), qsizetype(input.bytes.size()))};
+}
+
+} // namespace
+
+Session::Session(QString recorder, QObject* parent)
+    : QObject(parent), recording_(std::move(recorder)) {
+  connect(&recording_, &Recording::grew, this, [this](const Recorded& recorded) {
+    if (activity_ == Activity::Recording)
+      show(recorded, false);
+  });
+  connect(&recording_, &Recording::finished, this, &Session::finish);
+  connect(&document_, &Document::reloaded, this, [this] { run(pipeline_); });
+  connect(&selection_, &Selection::positionChanged, this, [this] {
+    if (activity_ == Activity::Recording && coming_.recorded.trace)
+      wish_.reset();
+  });
+}
+
+bool Session::isStale() const {
+  return !isBusy() && shown_.recorded.trace && shown_.source.bytes != document_.source().bytes;
+}
+
+QString Session::triple() const {
+  if (const auto named = pipeline_.value("mtriple"))
+    return *named;
+  const auto& trace = selection_.trace();
+  if (trace && !trace->steps().empty() && !trace->steps()[0].parameters.empty())
+    return toQString(trace->steps()[0].parameters);
+  return tripleOfText(document_.source().text());
+}
+
+std::vector<Pipeline> Session::runLines() const {
+  const Source& source = document_.source();
+  if (!source.bytes.contains("RUN:"))
+    return {};
+  return ui::runLines(source.text(), QFileInfo(source.path).path());
+}
+
+void Session::openFile(const QString& path, const std::optional<Pipeline>& pipeline, Wish wish) {
+  if (QFileInfo(path).isFile() && trace::isTrace(path.toStdString())) {
+    tracePath_ = QFileInfo(path).absoluteFilePath();
+    pipelineForTrace_ = pipeline;
+    wish_ = std::move(wish);
+    activity_ = Activity::Loading;
+    recording_.load(path);
+    emit stateChanged();
+    return;
+  }
+  try {
+    open(readSource(path), pipeline, std::move(wish));
+  } catch (const trace::Error& error) {
+    report({error.what()});
+    emit finished();
+  }
+}
+
+void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish wish) {
+  close();
+  document_.reset(std::move(source));
+  const Source& now = document_.source();
+  if (pipeline)
+    setPipeline(*pipeline, false);
+  else if (const std::vector<Pipeline> lines = runLines(); !lines.empty())
+    setPipeline(lines.front(), true);
+  else
+    setPipeline(defaultPipeline(now.format(), now.text()), false);
+  emit opened(now.path);
+  start(std::move(wish));
+}
+
+void Session::close() {
+  recording_.abandon();
+  activity_ = Activity::Idle;
+  shown_ = {};
+  earlier_.clear();
+  withheld_.clear();
+  lastPlace_ = {};
+  selection_.setTrace(nullptr);
+  document_.reset({});
+  report({});
+  emit stateChanged();
+}
+
+void Session::setPipeline(const Pipeline& pipeline, bool vetted) {
+  const VettedPipeline result = vetted ? vet(pipeline) : VettedPipeline{pipeline};
+  // Running the same again is no answer to whether the rest may run.
+  if (vetted || pipeline != pipeline_ || pipeline == unvetted_) {
+    unvetted_ = pipeline;
+    withheld_ = result.withheld;
+  }
+  pipeline_ = result.safe;
+  emit pipelineChanged();
+}
+
+void Session::run(const Pipeline& pipeline) {
+  setPipeline(pipeline, false);
+  start(selection_.isValid() ? wishToStay(selection_) : lastPlace_);
+}
+
+void Session::runVetted(const Pipeline& pipeline) {
+  setPipeline(pipeline, true);
+  run(Pipeline(pipeline_));
+}
+
+void Session::allowWithheld() {
+  run(Pipeline(unvetted_));
+}
+
+void Session::stop() {
+  recording_.stop();
+}
+
+void Session::start(Wish wish) {
+  lastPlace_ = wish;
+  wish_ = std::move(wish);
+  record({document_.source(), pipeline_}, Activity::Recording);
+}
+
+void Session::record(Run run, Activity activity) {
+  coming_ = std::move(run);
+  activity_ = activity;
+  Pipeline pipeline = coming_.insertion.appliedTo(coming_.pipeline);
+  if (passTimeout_ != 0 && !pipeline.value("pass-timeout"))
+    pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
+  report({});
+  emit stateChanged();
+  recording_.record(pipeline, coming_.source);
+}
+
+void Session::show(const Recorded& recorded, bool ended) {
+  // Moving the selection here must not pass for the user's doing.
+  std::optional<Wish> wish = std::exchange(wish_, {});
+  const bool first = !std::exchange(coming_.recorded, recorded).trace;
+  shown_ = coming_;
+  if (first) {
+    earlier_.clear();
+    selection_.setTrace(recorded.trace);
+  } else {
+    selection_.growTrace(recorded.trace);
+  }
+  if (!recorded.trace || recorded.trace->steps().empty())
+    return;
+  if (ended)
+    report(outcomeOf(*recorded.trace, shown_.pipeline));
+  if (wish) {
+    const Placement placement = place(*recorded.trace, *wish, ended);
+    // One move on arrival and one to the final place: none in between.
+    if (first || placement.final)
+      selection_.goTo(placement.position.unit, placement.position.step);
+    if (!placement.final)
+      wish_ = wish;
+    if (!placement.unmet.isEmpty() && outcome_.text.isEmpty())
+      report({.text = placement.unmet, .isError = false});
+  }
+  if (ended && !(wish && wish->step))
+    showFailure();
+}
+
+void Session::finish(const Recorded& recorded, const QString& problem) {
+  const Activity activity = std::exchange(activity_, Activity::Idle);
+  if (activity == Activity::Recording)
+    show(recorded, true);
+  else if (activity == Activity::Loading && recorded.trace)
+    finishLoad(recorded);
+  else if (activity == Activity::Replaying && recorded.trace && problem.isEmpty())
+    finishReplay(recorded);
+
+  if (!problem.isEmpty())
+    report({activity == Activity::Loading ? tr("The trace cannot be opened") : tr("The run failed"),
+            problem.trimmed()});
+  else if (recorded.trace && recorded.trace->steps().empty() && activity != Activity::Replaying)
+    report(outcomeOf(*recorded.trace, shown_.pipeline));
+  emit stateChanged();
+  emit finished();
+}
+
+void Session::finishLoad(const Recorded& recorded) {
+  const Source source = sourceOf(recorded.trace->input());
+  if (pipelineForTrace_)
+    return open(source, pipelineForTrace_, wish_.value_or(Wish{}));
+  close();
+  document_.reset(source);
+  Pipeline stored = pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
+  // How long to wait is the setting of whoever recorded it.
+  stored.takeValues("pass-timeout");
+  setPipeline(stored, true);
+  const Insertion insertion = Insertion::takeFrom(pipeline_);
+  coming_ = {source, pipeline_, insertion};
+  emit pipelineChanged();
+  emit opened(tracePath_);
+  show(recorded, true);
+}
+
+void Session::addPass(const QString& pass) {
+  if (!canAddPass())
+    return;
+  const Insertion insertion =
+      shown_.insertion.with(pass, *selection_.trace(), {*selection_.unit(), selection_.step()});
+  shown_.position = {*selection_.unit(), selection_.step()};
+  record({shown_.source, shown_.pipeline, insertion}, Activity::Replaying);
+}
+
+void Session::finishReplay(const Recorded& recorded) {
+  const trace::Trace& trace = *recorded.trace;
+  const Insertion::Pass& added = coming_.insertion.passes.back();
+  if (!trace.ending() || trace.ending()->stopped)
+    return report({.text = tr("Stopped: %1 was not added.").arg(added.name), .isError = false});
+  if (trace.failure() && trace.failure()->kind == trace::FailureKind::Refused)
+    return report({tr("%1 cannot run here").arg(added.name), toQString(trace.failure()->summary)});
+  if (trace.steps().size() <= added.firstStep) {
+    const QString error = toQString(trace.ending()->error);
+    return report({tr("%1 was not added").arg(added.name),
+                   error.isEmpty() ? tr("It found nothing to run on.") : error, !error.isEmpty()});
+  }
+
+  Run run = coming_;
+  run.recorded = recorded;
+  const std::string& name = selection_.trace()->unit(shown_.position.unit).name;
+  run.position = {trace.findUnit(name).value_or(trace::UnitId::Globals), added.firstStep};
+  // Its last step here is the state that the next pass is added to.
+  if (const auto steps = trace.stepsOf(run.position.unit);
+      !steps.empty() && steps.back() >= added.firstStep)
+    run.position.step = steps.back();
+  else
+    run.position.unit = unitForStep(trace, added.firstStep, run.position.unit);
+  earlier_.push_back(shown_);
+  restore(std::move(run));
+  showFailure();
+}
+
+void Session::restore(Run run) {
+  shown_ = std::move(run);
+  selection_.setTrace(shown_.recorded.trace);
+  selection_.goTo(shown_.position.unit, shown_.position.step);
+  report(outcomeOf(*shown_.recorded.trace, shown_.pipeline));
+  emit stateChanged();
+}
+
+void Session::undoPass() {
+  if (!canUndoPass())
+    return;
+  if (!earlier_.empty()) {
+    Run run = std::move(earlier_.back());
+    earlier_.pop_back();
+    return restore(std::move(run));
+  }
+  // The passes came with an opened trace, so the run before them has to be made again.
+  Run run{shown_.source, shown_.pipeline, shown_.insertion};
+  run.insertion.passes.pop_back();
+  wish_ = Wish{.function = wishToStay(selection_).function, .step = run.insertion.after};
+  record(std::move(run), Activity::Recording);
+}
+
+void Session::undoAllPasses() {
+  if (!canUndoPass())
+    return;
+  if (!earlier_.empty() && earlier_.front().insertion.passes.empty()) {
+    earlier_.resize(1);
+  } else {
+    earlier_.clear();
+    shown_.insertion.passes.resize(1);
+  }
+  undoPass();
+}
+
+void Session::saveTrace(const QString& path) const {
+  if (!canSaveTrace())
+    throw trace::Error(tr("The trace cannot be saved until the run has ended.").toStdString());
+  QFile file(shown_.recorded.path());
+  if (!file.open(QIODevice::ReadOnly))
+    throw trace::Error(tr("Cannot read the recording: %1.").arg(file.errorString()).toStdString());
+  writeAtomically(path, file.readAll());
+}
+
+void Session::showFailure() {
+  const auto& trace = selection_.trace();
+  if (!trace || trace->steps().empty() || !trace->steps().back().failed)
+    return;
+  const trace::UnitId unit =
+      trace->steps().back().unit.value_or(selection_.unit().value_or(trace::UnitId::Globals));
+  selection_.goTo(unit, trace->steps().size() - 1);
+}
+
+void Session::report(Notice notice) {
+  outcome_ = std::move(notice);
+  emit outcomeChanged();
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "ui/pipeline/foreign.h"
+#include "ui/session/insertion.h"
+#include "ui/session/notice.h"
+#include "ui/session/placement.h"
+#include "ui/session/recording.h"
+
+namespace irstep::ui {
+
+/// One input, the pipeline that is run on it, and the trace that is shown. It has no widgets, and
+/// asks no questions: whoever opens something must first see to unsaved edits.
+class Session : public QObject {
+  Q_OBJECT
+
+public:
+  enum class Activity { Idle, Loading, Recording, Replaying };
+
+  /// `recorder` is the path of irstep-cli.
+  explicit Session(QString recorder, QObject* parent = nullptr);
+
+  [[nodiscard]] Document& document() { return document_; }
+  [[nodiscard]] Selection& selection() { return selection_; }
+  [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
+  [[nodiscard]] const Insertion& insertion() const { return shown_.insertion; }
+  [[nodiscard]] Activity activity() const { return activity_; }
+  [[nodiscard]] bool isBusy() const { return activity_ != Activity::Idle; }
+  /// How the last thing that was asked for went.
+  [[nodiscard]] const Notice& outcome() const { return outcome_; }
+  /// What was left out of someone else's command.
+  [[nodiscard]] const QStringList& withheld() const { return withheld_; }
+  /// The document has changed since the trace was made of it.
+  [[nodiscard]] bool isStale() const;
+  /// As the command, the trace or the input names it.
+  [[nodiscard]] QString triple() const;
+  [[nodiscard]] std::vector<Pipeline> runLines() const;
+
+  /// An input or a trace. With no pipeline, an input gets its first RUN line or a default. What
+  /// was open stays if the file cannot be read.
+  void openFile(const QString& path, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
+  void open(Source source, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
+  void close();
+
+  /// For a command of the user's own.
+  void run(const Pipeline& pipeline);
+  /// For someone else's.
+  void runVetted(const Pipeline& pipeline);
+  void allowWithheld();
+  void stop();
+  void setPassTimeout(int seconds) { passTimeout_ = seconds; }
+
+  [[nodiscard]] bool canAddPass() const { return !isBusy() && selection_.isValid(); }
+  [[nodiscard]] bool canUndoPass() const { return !isBusy() && !insertion().passes.empty(); }
+  void addPass(const QString& pass);
+  void undoPass();
+  void undoAllPasses();
+
+  [[nodiscard]] bool canSaveTrace() const { return !isBusy() && shown_.recorded.trace; }
+  /// Throws `trace::Error`.
+  void saveTrace(const QString& path) const;
+
+  void showFailure();
+  void report(Notice notice);
+
+signals:
+  /// `path` is empty for what is not a file.
+  void opened(const QString& path);
+  void pipelineChanged();
+  /// The activity, the insertion or what is withheld may differ.
+  void stateChanged();
+  void outcomeChanged();
+  /// A run or a load has ended, and the selection is in its place.
+  void finished();
+
+private:
+  struct Run {
+    Source source;
+    Pipeline pipeline;
+    Insertion insertion;
+    Recorded recorded;
+    /// Where the user was on leaving it.
+    Position position;
+  };
+
+  void setPipeline(const Pipeline& pipeline, bool vetted);
+  void start(Wish wish);
+  void record(Run run, Activity activity);
+  void show(const Recorded& recorded, bool ended);
+  void finish(const Recorded& recorded, const QString& problem);
+  void finishLoad(const Recorded& recorded);
+  void finishReplay(const Recorded& recorded);
+  void restore(Run run);
+
+  Document document_;
+  Selection selection_;
+  Pipeline pipeline_;
+  Pipeline unvetted_;
+  QStringList withheld_;
+  int passTimeout_ = 0;
+  Notice outcome_;
+  Activity activity_ = Activity::Idle;
+  Run shown_;
+  Run coming_;
+  /// What Undo returns to, the latest last.
+  std::vector<Run> earlier_;
+  /// Until it is met, or the user goes elsewhere.
+  std::optional<Wish> wish_;
+  /// Outlasts runs that have no steps, so that a typing error does not lose the place.
+  Wish lastPlace_;
+  QString tracePath_;
+  std::optional<Pipeline> pipelineForTrace_;
+  Recording recording_;
+};
+
+} // namespace irstep::ui

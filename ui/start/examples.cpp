@@ -1,0 +1,21 @@
+#include "ui/start/examples.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+namespace irstep::ui {
+
+std::vector<Example> examples() {
+  const QJsonArray rows =
+      QJsonDocument::fromJson(readSource(":/examples/index.json").bytes).array();
+  std::vector<Example> result;
+  for (const QJsonValue row : rows) {
+    Source source = readSource(":/examples/" + row["file"].toString());
+    source.path.clear();
+    result.push_back({row["title"].toString(), row["summary"].toString(), source});
+  }
+  return result;
+}
+
+} // namespace irstep::ui

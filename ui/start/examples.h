@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ui/input/document.h"
+
+#include <vector>
+
+namespace irstep::ui {
+
+struct Example {
+  QString title;
+  QString summary;
+  /// Its first RUN line is its command.
+  Source source;
+};
+
+/// As `resources/examples/index.json` lists them.
+std::vector<Example> examples();
+
+} // namespace irstep::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ui/start/examples.h"
+#include "ui/theme/theme.h"
+
+#include <QScrollArea>
+
+class QLabel;
+class QVBoxLayout;
+
+namespace irstep::ui {
+
+/// What the window shows while nothing is open.
+class StartPage : public QScrollArea {
+  Q_OBJECT
+
+public:
+  explicit StartPage(Theme& theme, QWidget* parent = nullptr);
+
+  void setRecentFiles(const QStringList& paths);
+
+signals:
+  void openRequested();
+  void pasteRequested();
+  void fileChosen(const QString& path);
+  void exampleChosen(const Source& source);
+
+private:
+  QLayout* makeButtons(Theme& theme);
+  QLayout* makeCards(Theme& theme);
+
+  QLabel* recentHeading_;
+  QVBoxLayout* recent_;
+};
+
+} // namespace irstep::ui

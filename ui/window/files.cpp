@@ -1,0 +1,171 @@
+#include "ui/window/files.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+
+namespace irstep::ui {
+namespace {
+
+constexpr int recentLimit = 10;
+
+int ask(QWidget& window, const QString& title, const QString& question,
+        QMessageBox::StandardButtons buttons) {
+  QMessageBox box(QMessageBox::NoIcon, title, question, buttons, &window);
+  box.setTextFormat(Qt::PlainText);
+  box.setDefaultButton(buttons.testFlag(QMessageBox::Discard) ? QMessageBox::Save
+                                                              : QMessageBox::Cancel);
+  return box.exec();
+}
+
+} // namespace
+
+Files::Files(Session& session, QSettings& settings, QWidget& window)
+    : session_(session), settings_(settings), window_(window) {
+  connect(&session_, &Session::opened, this, &Files::remember);
+}
+
+QStringList Files::recent() const {
+  return settings_.value("recentFiles").toStringList();
+}
+
+void Files::clearRecent() {
+  settings_.remove("recentFiles");
+  emit recentChanged();
+}
+
+void Files::remember(const QString& path) {
+  if (path.isEmpty())
+    return;
+  QStringList paths = recent();
+  paths.removeAll(path);
+  paths.prepend(path);
+  settings_.setValue("recentFiles", paths.mid(0, recentLimit));
+  emit recentChanged();
+}
+
+QString Files::folder() const {
+  const QString& open = session_.document().source().path;
+  const QString near = open.isEmpty() ? recent().value(0) : open;
+  return near.isEmpty() ? QDir::currentPath() : QFileInfo(near).path();
+}
+
+void Files::openByDialog() {
+  const QString path = QFileDialog::getOpenFileName(
+      &window_, tr("Open"), folder(),
+      tr("IR, MIR and traces (*.ll *.bc *.mir *.llir *.irtrace);;All files (*)"));
+  if (!path.isEmpty())
+    openPath(path);
+}
+
+void Files::openPath(const QString& path) {
+  if (settleEdits())
+    session_.openFile(path);
+}
+
+void Files::openSource(const Source& source) {
+  if (settleEdits())
+    session_.open(source);
+}
+
+bool Files::canOpen(const QMimeData& data) {
+  return data.hasUrls() ? data.urls().value(0).isLocalFile() : !data.text().trimmed().isEmpty();
+}
+
+void Files::openData(const QMimeData& data) {
+  if (!canOpen(data))
+    return session_.report({.text = tr("There is no text or file to paste."), .isError = false});
+  if (data.hasUrls())
+    return openPath(data.urls().first().toLocalFile());
+  Source source{.name = "pasted.ll", .bytes = data.text().toUtf8()};
+  if (source.format() == trace::InputFormat::Mir)
+    source.name = "pasted.mir";
+  openSource(source);
+}
+
+void Files::paste() {
+  const QMimeData nothing;
+  const QMimeData* data = QApplication::clipboard()->mimeData();
+  openData(data ? *data : nothing);
+}
+
+void Files::close() {
+  if (settleEdits())
+    session_.close();
+}
+
+bool Files::settleEdits() {
+  const Document& document = session_.document();
+  if (!document.isModified())
+    return true;
+  const int answer =
+      ask(window_, tr("Unsaved edits"), tr("Save your edits to %1?").arg(document.source().name),
+          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+bool Files::save() {
+  const Document& document = session_.document();
+  if (document.source().path.isEmpty())
+    return saveAs();
+  if (document.isInConflict() &&
+      ask(window_, tr("The file has changed"),
+          tr("Another program has changed %1. Save over its changes?").arg(document.source().name),
+          QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+    return false;
+  return saveTo(QString(document.source().path));
+}
+
+bool Files::saveAs() {
+  const QString path =
+      askWhereToSave(tr("Save the input"), session_.document().source().name, tr("All files (*)"));
+  return !path.isEmpty() && saveTo(path);
+}
+
+bool Files::saveTo(const QString& path) {
+  return attempt([&] {
+    session_.document().saveAs(path);
+    remember(path);
+    emit said(tr("Saved %1.").arg(path));
+  });
+}
+
+void Files::saveTrace() {
+  const QString name = QFileInfo(session_.document().source().name).completeBaseName() + ".irtrace";
+  const QString path = askWhereToSave(tr("Save the trace"), name, tr("Traces (*.irtrace)"));
+  if (path.isEmpty())
+    return;
+  attempt([&] {
+    session_.saveTrace(path);
+    remember(path);
+    emit said(tr("Saved the trace as %1.").arg(path));
+  });
+}
+
+void Files::reload() {
+  attempt([&] { session_.document().reload(); });
+}
+
+QString Files::askWhereToSave(const QString& title, const QString& name,
+                              const QString& filter) const {
+  QFileDialog dialog(&window_, title, folder(), filter);
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setDefaultSuffix(QFileInfo(name).suffix());
+  dialog.selectFile(name);
+  return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+bool Files::attempt(const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const trace::Error& error) {
+    session_.report({error.what()});
+    return false;
+  }
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "ui/session/session.h"
+
+class QMimeData;
+class QSettings;
+
+namespace irstep::ui {
+
+/// Opening and saving, with their dialogs. Nothing here drops unsaved edits without asking.
+class Files : public QObject {
+  Q_OBJECT
+
+public:
+  Files(Session& session, QSettings& settings, QWidget& window);
+
+  /// The latest first.
+  [[nodiscard]] QStringList recent() const;
+  void clearRecent();
+
+  void openByDialog();
+  void openPath(const QString& path);
+  void openSource(const Source& source);
+  /// A file or text, from the clipboard or a drop.
+  static bool canOpen(const QMimeData& data);
+  void openData(const QMimeData& data);
+  void paste();
+  void close();
+
+  /// Each tells whether it saved.
+  bool save();
+  bool saveAs();
+  void saveTrace();
+  void reload();
+
+  /// Whether the document may now be replaced.
+  bool settleEdits();
+
+signals:
+  void recentChanged();
+  void said(const QString& message);
+
+private:
+  void remember(const QString& path);
+  [[nodiscard]] QString folder() const;
+  [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name,
+                                       const QString& filter) const;
+  bool saveTo(const QString& path);
+  bool attempt(const std::function<void()>& action);
+
+  Session& session_;
+  QSettings& settings_;
+  QWidget& window_;
+};
+
+} // namespace irstep::ui

@@ -1,0 +1,194 @@
+#include "ui/window/workbench.h"
+
+#include "ui/diff/diff_view.h"
+#include "ui/editor/code_editor.h"
+#include "ui/history/history_pane.h"
+#include "ui/history/search_pane.h"
+#include "ui/input/input_pane.h"
+#include "ui/lists/lists.h"
+
+#include <QBoxLayout>
+#include <QListView>
+#include <QPlainTextEdit>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QTabWidget>
+#include <QToolButton>
+
+namespace irstep::ui {
+namespace {
+
+/// `grows` is the part that gets the room when the window is resized.
+void fill(QSplitter& splitter, const QString& name, QWidget* first, QWidget* second, int grows,
+          const QList<int>& sizes) {
+  splitter.setObjectName(name);
+  splitter.setHandleWidth(1);
+  splitter.setChildrenCollapsible(false);
+  splitter.addWidget(first);
+  splitter.addWidget(second);
+  splitter.setStretchFactor(grows, 1);
+  splitter.setSizes(sizes);
+}
+
+} // namespace
+
+Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
+    : QSplitter(parent), session_(session),
+      functions_(new FunctionList(session.selection(), theme)),
+      passes_(new PassList(session.selection(), theme)),
+      diff_(new DiffView(session.selection(), theme)),
+      input_(new InputPane(session.document(), theme)),
+      history_(new HistoryPane(session.selection(), theme)),
+      search_(new SearchPane(session.selection(), theme)), log_(new QPlainTextEdit),
+      lists_(new QSplitter(Qt::Vertical)), right_(new QSplitter(Qt::Vertical)), tabs_(new QTabBar),
+      tools_(new QHBoxLayout), pages_(new QStackedWidget), panes_(new QTabWidget) {
+  log_->setObjectName("log");
+  log_->setReadOnly(true);
+  log_->setFont(theme.codeFont());
+  log_->setPlaceholderText(tr("LLVM printed nothing."));
+  panes_->addTab(history_, tr("History"));
+  panes_->addTab(search_, tr("Search"));
+  panes_->addTab(log_, tr("Log"));
+  auto* hide = new QToolButton;
+  hide->setIcon(theme.icon("x-lg"));
+  hide->setToolTip(tr("Hide these panes (Ctrl+J)"));
+  panes_->setCornerWidget(hide);
+  fill(*lists_, "lists", functions_, passes_, 1, {200, 400});
+  fill(*right_, "panes", makeCentre(), panes_, 0, {450, 150});
+  fill(*this, "sides", lists_, right_, 1, {310, 900});
+
+  connect(hide, &QToolButton::clicked, this, [this] { setPanesShown(false); });
+  connect(diff_, &DiffView::historyRequested, this, &Workbench::showHistory);
+  connect(diff_, &DiffView::searchRequested, this, &Workbench::search);
+  connect(diff_, &DiffView::zoomChanged, &input_->editor(), &CodeEditor::setZoom);
+  connect(&input_->editor(), &CodeEditor::zoomChanged, diff_, &DiffView::setZoom);
+  connect(functions_, &FilteredList::chosen, this, &Workbench::showDiff);
+  connect(passes_, &FilteredList::chosen, this, &Workbench::showDiff);
+  connect(&session_, &Session::finished, this, &Workbench::showResult);
+  connect(&session_, &Session::opened, this, [this] {
+    showDiff();
+    log_->clear();
+  });
+}
+
+QWidget* Workbench::makeCentre() {
+  tabs_->addTab(tr("Diff"));
+  tabs_->addTab(tr("Input"));
+  tabs_->setTabToolTip(1, tr("Edit the input (Ctrl+E)"));
+  tabs_->setFocusPolicy(Qt::NoFocus);
+  pages_->addWidget(diff_);
+  pages_->addWidget(input_);
+  connect(tabs_, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
+  auto* bar = new QFrame;
+  bar->setProperty("role", "bar");
+  bar->setLayout(tools_);
+  tools_->setContentsMargins(0, 2, 8, 0);
+  tools_->setSpacing(2);
+  tools_->addWidget(tabs_, 0, Qt::AlignBottom);
+  tools_->addSpacing(16);
+  auto* centre = new QWidget;
+  auto* layout = new QVBoxLayout(centre);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(bar);
+  layout->addWidget(pages_, 1);
+  return centre;
+}
+
+QToolButton* Workbench::addTool(QAction* action, bool withText) {
+  auto* button = new QToolButton;
+  button->setDefaultAction(action);
+  button->setFocusPolicy(Qt::NoFocus);
+  button->setToolButtonStyle(withText ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+  tools_->addWidget(button);
+  return button;
+}
+
+void Workbench::addToolGap() {
+  tools_->addStretch();
+}
+
+void Workbench::showResult() {
+  const auto& trace = session_.selection().trace();
+  const QString log = trace ? logOf(*trace) : QString();
+  // Flags such as -print-after-all fill the log with more than a text widget can lay out.
+  constexpr qsizetype limit = 500'000;
+  log_->setPlainText(
+      log.size() > limit ? tr("[Only the end of the log is shown.]\n") + log.right(limit) : log);
+  input_->editor().clearError();
+  if (trace && trace->ending() && trace->ending()->line != 0 && !session_.isStale())
+    showParseError();
+  else if (trace && trace->failure())
+    showDiff();
+}
+
+void Workbench::showParseError() {
+  showInput();
+  if (const auto& trace = session_.selection().trace(); trace && trace->ending())
+    input_->showError(int(trace->ending()->line), int(trace->ending()->column),
+                      toQString(trace->ending()->error));
+}
+
+bool Workbench::isInputShown() const {
+  return pages_->currentWidget() == input_;
+}
+
+void Workbench::showInput() {
+  tabs_->setCurrentIndex(pages_->indexOf(input_));
+  input_->setFocus();
+}
+
+void Workbench::showDiff() {
+  const bool hadFocus = input_->hasFocus();
+  tabs_->setCurrentIndex(pages_->indexOf(diff_));
+  if (hadFocus)
+    focusPasses();
+}
+
+void Workbench::focusPasses() {
+  passes_->view().setFocus();
+}
+
+bool Workbench::arePanesShown() const {
+  return !panes_->isHidden();
+}
+
+void Workbench::setPanesShown(bool shown) {
+  panes_->setVisible(shown);
+  emit panesShownChanged(shown);
+}
+
+void Workbench::showPane(QWidget* pane) {
+  panes_->setCurrentWidget(pane);
+  setPanesShown(true);
+}
+
+void Workbench::showHistory() {
+  showPane(history_);
+}
+
+void Workbench::showLog() {
+  showPane(log_);
+}
+
+void Workbench::search(const QString& text) {
+  showPane(search_);
+  search_->search(text);
+}
+
+void Workbench::saveLayout(QSettings& settings) const {
+  for (const QSplitter* splitter : std::initializer_list<const QSplitter*>{this, lists_, right_})
+    settings.setValue("layout/" + splitter->objectName(), splitter->saveState());
+  settings.setValue("layout/pane", panes_->currentIndex());
+  settings.setValue("view/zoom", diff_->zoom());
+}
+
+void Workbench::restoreLayout(const QSettings& settings) {
+  for (QSplitter* splitter : std::initializer_list<QSplitter*>{this, lists_, right_})
+    splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
+  panes_->setCurrentIndex(settings.value("layout/pane").toInt());
+  diff_->setZoom(settings.value("view/zoom").toInt());
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "ui/session/session.h"
+#include "ui/theme/theme.h"
+
+#include <QSplitter>
+
+class QHBoxLayout;
+class QPlainTextEdit;
+class QSettings;
+class QStackedWidget;
+class QTabBar;
+class QTabWidget;
+class QToolButton;
+
+namespace irstep::ui {
+
+class DiffView;
+class FunctionList;
+class InputPane;
+class PassList;
+class SearchPane;
+
+/// The lists on the left, the diff or the input beside them, and a row of panes below.
+class Workbench : public QSplitter {
+  Q_OBJECT
+
+public:
+  Workbench(Session& session, Theme& theme, QWidget* parent = nullptr);
+
+  [[nodiscard]] FunctionList& functions() const { return *functions_; }
+  [[nodiscard]] PassList& passes() const { return *passes_; }
+  [[nodiscard]] DiffView& diff() const { return *diff_; }
+  [[nodiscard]] InputPane& input() const { return *input_; }
+
+  /// A button above the diff.
+  QToolButton* addTool(QAction* action, bool withText = false);
+  void addToolGap();
+
+  [[nodiscard]] bool isInputShown() const;
+  void showInput();
+  void showDiff();
+  void showParseError();
+  void focusPasses();
+
+  [[nodiscard]] bool arePanesShown() const;
+  void setPanesShown(bool shown);
+  void showHistory();
+  void showLog();
+  void search(const QString& text);
+
+  void saveLayout(QSettings& settings) const;
+  void restoreLayout(const QSettings& settings);
+
+signals:
+  void panesShownChanged(bool shown);
+
+private:
+  QWidget* makeCentre();
+  void showPane(QWidget* pane);
+  void showResult();
+
+  Session& session_;
+  FunctionList* functions_;
+  PassList* passes_;
+  DiffView* diff_;
+  InputPane* input_;
+  QWidget* history_;
+  SearchPane* search_;
+  QPlainTextEdit* log_;
+  QSplitter* lists_;
+  QSplitter* right_;
+  QTabBar* tabs_;
+  QHBoxLayout* tools_;
+  QStackedWidget* pages_;
+  QTabWidget* panes_;
+};
+
+} // namespace irstep::ui

@@ -188,7 +188,7 @@ void DiffView::showMenu(QPoint point) {
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
   connect(this, &DiffView::shown, menu, &QMenu::close);
-  const auto add = [&](const QString& text, bool enabled, auto action) {
+  const auto add = [&](const QString& text, bool enabled, const auto& action) {
     menu->addAction(text, this, action)->setEnabled(enabled);
   };
   add(tr("Go to Definition\tF12"), valueIsDefined_, &DiffView::goToDefinition);

@@ -53,6 +53,7 @@ void PaneHeader::display(const Comparison* comparison, Side side) {
       explained << comparison->note;
     }
   }
+  std::ranges::reverse(summary_); // It is drawn from the right.
   setAccessibleName(explained.join('\n'));
   setToolTip(explained.isEmpty() ? QString() : plainTooltip(accessibleName()));
   update();
@@ -74,8 +75,8 @@ void PaneHeader::paintEvent(QPaintEvent* /*event*/) {
     free.adjust(edge == Qt::AlignLeft ? used : 0, 0, edge == Qt::AlignLeft ? 0 : -used, 0);
   };
   draw(role_, Qt::AlignLeft);
-  for (auto phrase = summary_.rbegin(); phrase != summary_.rend(); ++phrase)
-    draw(*phrase, Qt::AlignRight);
+  for (const Phrase& phrase : summary_)
+    draw(phrase, Qt::AlignRight);
   QFont strong = font();
   strong.setWeight(QFont::DemiBold);
   painter.setFont(strong);

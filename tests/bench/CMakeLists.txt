@@ -1,0 +1,5 @@
+add_executable(window_bench window_bench.cpp)
+irstep_configure(window_bench)
+set_target_properties(window_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(window_bench PRIVATE irstep_ui Qt6::Test)
+target_compile_definitions(window_bench PRIVATE IRSTEP_CLI="$<TARGET_FILE:irstep-cli>")

@@ -1,0 +1,176 @@
+/// Opens a trace in the real window, and steps through its functions by key. It runs on whatever
+/// platform Qt chooses: use `xvfb-run`, or QT_QPA_PLATFORM=offscreen, where there is no screen.
+
+#include "ui/diff/diff_view.h"
+#include "ui/window/main_window.h"
+#include "ui/window/workbench.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QSettings>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTimer>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+namespace irstep::ui {
+namespace {
+
+constexpr std::size_t longestFunction = 2000;
+constexpr std::size_t largeFunction = 500;
+constexpr std::size_t functionsOfEachKind = 12;
+constexpr int pressesPerFunction = 40;
+/// A held key repeats about this often, in milliseconds.
+constexpr int keyRepeat = 33;
+
+double millisecondsOf(const QElapsedTimer& timer) {
+  return timer.nsecsElapsed() / 1e6;
+}
+
+double peakMegabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024.0;
+}
+
+void idle(int milliseconds) {
+  QEventLoop loop;
+  QTimer::singleShot(std::max(milliseconds, 0), Qt::PreciseTimer, &loop, &QEventLoop::quit);
+  loop.exec();
+}
+
+/// Tells when a frame with the selected diff has been painted.
+class PaintWatch : public QObject {
+public:
+  explicit PaintWatch(MainWindow& window) : window_(window) {
+    connect(&window.workbench().diff(), &DiffView::shown, this, [this] { painted_ = false; });
+    window.findChild<QWidget*>("afterHeader")->installEventFilter(this);
+  }
+
+  void reset() { painted_ = false; }
+
+  /// Qt paints and flushes all of a window in one event, so the frame is out when this returns.
+  void wait() const {
+    QTimer deadline;
+    deadline.setSingleShot(true);
+    deadline.start(60'000);
+    while (!painted_) {
+      if (!deadline.isActive())
+        throw std::runtime_error("No diff was painted within a minute.");
+      QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    }
+  }
+
+protected:
+  bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+    if (event->type() == QEvent::Paint)
+      painted_ = window_.session().selection().isValid() && window_.workbench().diff().isSettled();
+    return false;
+  }
+
+private:
+  MainWindow& window_;
+  bool painted_ = false;
+};
+
+/// The largest functions that start within the limit, and as many spread evenly over the rest.
+std::vector<trace::UnitId> chooseFunctions(const trace::Trace& trace) {
+  std::vector<std::pair<std::size_t, trace::UnitId>> sizes;
+  for (std::size_t index = 1; index < trace.units().size(); ++index) {
+    const std::size_t lines = trace.snapshot(trace::UnitId(index), 0).lines.size();
+    if (lines > 0 && lines <= longestFunction)
+      sizes.emplace_back(lines, trace::UnitId(index));
+  }
+  std::ranges::sort(sizes, std::greater());
+  std::vector<trace::UnitId> units;
+  for (std::size_t index = 0; index < sizes.size();) {
+    units.push_back(sizes[index].second);
+    index += index < functionsOfEachKind ? 1 : sizes.size() / functionsOfEachKind;
+  }
+  return units;
+}
+
+void report(std::string_view name, std::vector<double> times) {
+  if (times.empty())
+    return;
+  std::ranges::sort(times);
+  const auto at = [&](double share) { return times[std::size_t(share * (times.size() - 1))]; };
+  const auto quick = std::ranges::upper_bound(times, 16.0) - times.begin();
+  fmt::print("{:<24}{:>8}{:>9.1f}{:>9.1f}{:>9.1f}{:>9.1f}{:>13.1f}%\n", name, times.size(), at(0.5),
+             at(0.95), at(0.99), times.back(), 100.0 * quick / times.size());
+}
+
+void pressKeys(MainWindow& window, PaintWatch& watch) {
+  Selection& selection = window.session().selection();
+  const QAction* next = window.findChild<QAction*>("nextChange");
+  std::vector<double> all;
+  std::vector<double> large;
+  for (const trace::UnitId unit : chooseFunctions(*selection.trace())) {
+    selection.goTo(unit, 0);
+    while (!window.isSettled())
+      idle(keyRepeat);
+    idle(keyRepeat);
+    for (int press = 0; press < pressesPerFunction && next->isEnabled(); ++press) {
+      QElapsedTimer timer;
+      timer.start();
+      watch.reset();
+      QTest::keySequence(&window, next->shortcut());
+      watch.wait();
+      const double time = millisecondsOf(timer);
+      const std::size_t lines = selection.trace()->snapshot(unit, selection.step()).lines.size();
+      if (lines <= longestFunction)
+        all.push_back(time);
+      if (lines > largeFunction && lines <= longestFunction)
+        large.push_back(time);
+      idle(keyRepeat - timer.elapsed());
+    }
+  }
+  fmt::print("\n{:<24}{:>8}{:>9}{:>9}{:>9}{:>9}{:>14}\n", "key to paint, ms", "presses", "median",
+             "95%", "99%", "worst", "within 16 ms");
+  report(fmt::format("up to {} lines", longestFunction), all);
+  report(fmt::format("{} to {} lines", largeFunction, longestFunction), large);
+}
+
+void measure(const QString& path, const QElapsedTimer& sinceStart) {
+  const QTemporaryDir folder;
+  QSettings settings(folder.filePath("settings.ini"), QSettings::IniFormat);
+  Theme theme;
+  MainWindow window(IRSTEP_CLI, theme, settings);
+  PaintWatch watch(window);
+  window.resize(1440, 900);
+  window.session().openFile(path);
+  window.show();
+  watch.wait();
+  fmt::print("first diff painted      {:.0f} ms after main began\n", millisecondsOf(sinceStart));
+  while (!window.isSettled())
+    idle(5);
+  fmt::print("all loaded              {:.0f} ms, {} steps\n", millisecondsOf(sinceStart),
+             window.session().selection().trace()->steps().size());
+  fmt::print("peak memory on opening  {:.0f} MB\n", peakMegabytes());
+  window.activateWindow();
+  if (!QTest::qWaitForWindowActive(&window))
+    throw std::runtime_error("The window cannot get the keyboard's focus.");
+  pressKeys(window, watch);
+  fmt::print("\npeak memory at the end  {:.0f} MB\n", peakMegabytes());
+}
+
+} // namespace
+} // namespace irstep::ui
+
+int main(int argc, char** argv) {
+  QElapsedTimer sinceStart;
+  sinceStart.start();
+  const QApplication application(argc, argv);
+  try {
+    if (QApplication::arguments().size() != 2)
+      throw std::runtime_error("Usage: window_bench TRACE");
+    irstep::ui::measure(QApplication::arguments().at(1), sinceStart);
+  } catch (const std::exception& error) {
+    qCritical("%s", error.what());
+    return 2;
+  }
+  return 0;
+}

@@ -15,7 +15,7 @@ QString languageName(trace::Language language) {
 }
 
 QString passName(const Trace& trace, StepNumber step) {
-  return toQString(trace.steps()[step].pass);
+  return fromUtf8(trace.steps()[step].pass);
 }
 
 Comparison::Half halfAt(const Trace& trace, trace::UnitId unit, StepNumber step,
@@ -80,9 +80,9 @@ PaneNotice failureNotice(const Trace& trace, StepNumber number) {
   }
   title = title.arg(passName(trace, number));
   if (const auto unit = trace.steps()[number].unit)
-    title = QObject::tr("%1 in %2").arg(title, toQString(trace.unit(*unit).name));
-  return {"exclamation-octagon", title, toQString(failure.summary),
-          toQString(failure.message).trimmed(), true};
+    title = QObject::tr("%1 in %2").arg(title, fromUtf8(trace.unit(*unit).name));
+  return {"exclamation-octagon", title, fromUtf8(failure.summary),
+          fromUtf8(failure.message).trimmed(), true};
 }
 
 QString noteOn(const Comparison& comparison) {

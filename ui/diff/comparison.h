@@ -81,7 +81,7 @@ std::shared_ptr<const Comparison> makeComparison(const trace::Trace& trace,
 /// Such as `42 instcombine`.
 QString stepTitle(const trace::Trace& trace, trace::StepNumber step);
 
-inline QString toQString(std::string_view text) {
+inline QString fromUtf8(std::string_view text) {
   return QString::fromUtf8(text.data(), qsizetype(text.size()));
 }
 

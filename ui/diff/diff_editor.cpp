@@ -171,7 +171,7 @@ QString DiffEditor::selectedCode() const {
         code.pop_back();
     }
   }
-  return toQString(code);
+  return fromUtf8(code);
 }
 
 QMimeData* DiffEditor::toMimeData(const QByteArray& text, bool rectangular) const {

@@ -16,7 +16,7 @@ QString blockOf(const trace::Snapshot& snapshot, std::uint32_t line) {
     if (item.kind == trace::ItemKind::Definition)
       break;
     if (item.kind == trace::ItemKind::Block)
-      return toQString(item.name);
+      return fromUtf8(item.name);
   }
   return {};
 }

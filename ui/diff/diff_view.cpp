@@ -45,7 +45,7 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
     DiffEditor* editor = &panes_->editor(side);
     editor->installEventFilter(findBar_);
     editor->setDefinitions([this](std::string_view key) {
-      return sameRun_ ? toQString(selection_.trace()->definition(key)) : QString();
+      return sameRun_ ? fromUtf8(selection_.trace()->definition(key)) : QString();
     });
     connect(editor, &DiffEditor::definitionRequested, this, &DiffView::goToDefinition);
     connect(editor, &DiffEditor::menuRequested, this, &DiffView::showMenu);
@@ -315,7 +315,7 @@ void DiffView::lookUpValue(bool goToDefinition) {
       [this, line, side, goToDefinition](Values values) {
         const auto definition =
             values[0] ? diff::definitionFor(*values[0], line->line) : std::nullopt;
-        valueName_ = values[0] ? toQString(values[0]->name) : QString();
+        valueName_ = values[0] ? fromUtf8(values[0]->name) : QString();
         valueIsDefined_ = definition.has_value();
         panes_->editor(side).setValue(std::move(values[0]));
         panes_->editor(opposite(side)).setValue(std::move(values[1]));

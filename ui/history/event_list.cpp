@@ -36,9 +36,9 @@ void EventList::setRows(std::vector<EventRow> rows) {
   codeFont.setPointSize(codeFont.pointSize() - 1);
   QList<QTreeWidgetItem*> items;
   for (const EventRow& row : rows_) {
-    auto* item = new QTreeWidgetItem(
-        {QString::number(row.step), toQString(trace.steps()[row.step].pass),
-         toQString(trace.unit(row.unit).name), row.what, row.code.simplified()});
+    auto* item =
+        new QTreeWidgetItem({QString::number(row.step), fromUtf8(trace.steps()[row.step].pass),
+                             fromUtf8(trace.unit(row.unit).name), row.what, row.code.simplified()});
     item->setTextAlignment(StepColumn, Qt::AlignRight | Qt::AlignVCenter);
     item->setFont(CodeColumn, codeFont);
     item->setToolTip(CodeColumn, plainTooltip(row.code));

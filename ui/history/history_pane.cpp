@@ -20,7 +20,7 @@ EventRow rowOf(trace::UnitId unit, const diff::Event& event) {
   EventRow row{.unit = unit,
                .step = event.step,
                .line = SelectedLine{event.side, event.line},
-               .code = toQString(event.text)};
+               .code = fromUtf8(event.text)};
   const auto describe = [&row](const QString& what, Color color, const QString& explanation = {}) {
     row.what = what;
     row.color = color;
@@ -74,7 +74,7 @@ std::vector<EventRow> rowsOf(trace::UnitId unit, const diff::History& history) {
     else if (rows.back().step == successor->step)
       line = rows.back().line;
     rows.push_back({unit, successor->step, line, QObject::tr("→ replaced by"), Color::Accent,
-                    toQString(successor->text)});
+                    fromUtf8(successor->text)});
   }
   return rows;
 }

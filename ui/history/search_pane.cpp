@@ -21,7 +21,7 @@ EventRow rowOf(const diff::Hit& hit) {
                .line = SelectedLine{hit.appeared ? Side::After : Side::Before, hit.line},
                .what = hit.appeared ? QObject::tr("+ appears") : QObject::tr("− disappears"),
                .color = hit.appeared ? Theme::Color::Added : Theme::Color::Removed,
-               .code = toQString(hit.text)};
+               .code = fromUtf8(hit.text)};
   if (hit.step == 0) {
     row.what = QObject::tr("in the input");
     row.color = Theme::Color::Muted;

@@ -3,6 +3,8 @@
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
 
+#include <algorithm>
+
 namespace irstep::cli {
 namespace {
 
@@ -29,8 +31,7 @@ std::vector<Entry> entriesOf(const trace::Trace& trace) {
 std::vector<Entry> entriesOf(const trace::Trace& trace, UnitId unit) {
   std::vector<Entry> entries;
   for (const StepNumber step : trace.stepsOf(unit)) {
-    const trace::Revision* revision = trace.revisionAt(unit, step);
-    const bool changed = revision && revision->step == step && revision->changed;
+    const bool changed = std::ranges::count(trace.changedUnits(step), unit) != 0;
     const bool isWholeModule = trace.steps()[step].scope == trace::Scope::Module;
     entries.push_back(
         {step, changed || !isWholeModule ? std::optional(unit) : std::nullopt, changed});

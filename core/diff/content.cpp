@@ -23,6 +23,13 @@ std::uint32_t endOfBlock(const Listing& listing, std::uint32_t block) {
   return end;
 }
 
+bool isBranch(const Listing& listing, std::uint32_t index) {
+  return listing.item(index).kind == ItemKind::Instruction &&
+         listing.entry(index).result == absent &&
+         std::ranges::any_of(listing.namesIn(index),
+                             [&](auto name) { return listing.isLabel(name); });
+}
+
 /// Branches and returns are alike all over a function, so one is no twin of another elsewhere.
 bool canTravel(const Listing& listing, std::uint32_t index) {
   const Listing::Entry& entry = listing.entry(index);
@@ -33,11 +40,7 @@ bool canTravel(const Listing& listing, std::uint32_t index) {
   if (entry.block != absent &&
       (index + 1 == listing.size() || listing.entry(index + 1).block != entry.block))
     return false;
-  const auto isLabel = [&](std::uint32_t name) {
-    const std::uint32_t definer = listing.names()[name].definer;
-    return definer != absent && listing.item(definer).kind == ItemKind::Block;
-  };
-  return std::ranges::none_of(listing.namesIn(index), isLabel);
+  return !isBranch(listing, index);
 }
 
 /// A hash of the shape and the operands, which `translate` can put in the other side's terms.
@@ -288,6 +291,10 @@ void ContentMatcher::alignByScore(Items before, Items after) {
       return before_.entry(items.before).head == after_.entry(items.after).head ? similarInPlace
                                                                                 : 0;
     const std::uint32_t similarity = beforeProfiles[left].similarity(afterProfiles[right]);
+    // A block's way out is the same line to a reader, even with another condition and target.
+    if (isBranch(before_, items.before) && isBranch(after_, items.after) &&
+        matching_.inSameBlock(items))
+      return std::max(similarity, 1U);
     return similarity >= similarInPlace ? similarity : 0;
   };
   const std::vector<Pair> found = windowedAlignment(before.size(), after.size(), window, score);

@@ -18,6 +18,19 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
+/// One for each step. A step can store a unit twice: renumbered as it found it, then as it left it.
+std::vector<trace::Revision> revisionsOf(const trace::Trace& trace, trace::UnitId unit) {
+  std::vector<trace::Revision> revisions;
+  for (trace::Revision revision : trace.unit(unit).revisions) {
+    if (!revisions.empty() && revisions.back().step == revision.step) {
+      revision.changed |= revisions.back().changed;
+      revisions.pop_back();
+    }
+    revisions.push_back(revision);
+  }
+  return revisions;
+}
+
 /// One revision of a unit, read once for the diffs on both of its sides.
 struct State {
   State(const trace::Trace& trace, trace::UnitId unit, const trace::Revision& stored)
@@ -88,9 +101,10 @@ public:
   Walk(const trace::Trace& trace, trace::UnitId unit, StepNumber step, const Options& options,
        std::stop_token stop)
       : trace_(trace), unit_(unit), options_(options), stop_(std::move(stop)),
-        revisions_(trace.unit(unit).revisions) {
-    if (const trace::Revision* revision = trace.revisionAt(unit, step)) {
-      position_ = revision - revisions_.data();
+        revisions_(revisionsOf(trace, unit)) {
+    const auto next = std::ranges::upper_bound(revisions_, step, {}, &trace::Revision::step);
+    if (next != revisions_.begin()) {
+      position_ = next - revisions_.begin() - 1;
       start_ = load(position_);
     }
   }
@@ -185,7 +199,7 @@ private:
   trace::UnitId unit_;
   Options options_;
   std::stop_token stop_;
-  std::span<const trace::Revision> revisions_;
+  std::vector<trace::Revision> revisions_;
   std::size_t position_ = 0;
   std::shared_ptr<const State> start_;
 };
@@ -236,7 +250,7 @@ std::optional<std::vector<Touch>> blame(const trace::Trace& trace, trace::UnitId
 std::optional<std::vector<StepCounts>> countsOf(const trace::Trace& trace, trace::UnitId unit,
                                                 const Options& options, const std::stop_token& stop,
                                                 StepNumber from) {
-  const std::vector<trace::Revision>& revisions = trace.unit(unit).revisions;
+  const std::vector<trace::Revision> revisions = revisionsOf(trace, unit);
   const trace::Snapshot nothing;
   const Listing empty(nothing);
   std::vector<StepCounts> result;

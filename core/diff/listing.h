@@ -55,6 +55,10 @@ public:
     return {mentions_.data() + mentionStarts_[index], mentions_.data() + mentionStarts_[index + 1]};
   }
 
+  [[nodiscard]] bool isLabel(std::uint32_t name) const {
+    const std::uint32_t definer = names_[name].definer;
+    return definer != absent && item(definer).kind == trace::ItemKind::Block;
+  }
   /// `absent` if the snapshot has no such name.
   [[nodiscard]] std::uint32_t find(std::string_view spelling) const;
   /// As an operand has it.

@@ -134,8 +134,9 @@ private:
         return before.empty() && after.empty() && sameSort ? 1U : 0U;
       }
       if (alignment_.same(before, after))
-        return 8U;
-      return before[0].hash == after[0].hash ? 2U : 0U;
+        return 64U;
+      const auto differs = std::ranges::mismatch(before, after, {}, &Token::hash, &Token::hash).in1;
+      return std::min(unsigned(differs - before.begin()), 8U);
     };
     std::vector<Pair> pairs =
         windowedAlignment(end.before - begin.before, end.after - begin.after, 64, score);

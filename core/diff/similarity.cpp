@@ -34,8 +34,7 @@ Profile::Profile(const Matching& matching, bool isBefore, std::uint32_t index) {
     }
     const std::uint32_t partner =
         isBefore ? matching.names.afterOf(token.name) : matching.names.beforeOf(token.name);
-    const std::uint32_t definer = listing.names()[token.name].definer;
-    const bool isLabel = definer != absent && listing.item(definer).kind == trace::ItemKind::Block;
+    const bool isLabel = listing.isLabel(token.name);
     if (partner != absent)
       add(mix(1, isBefore ? partner : token.name), isLabel ? Role::Label : Role::Subject);
     else if (!token.defines)

@@ -44,6 +44,10 @@ void writeStory(const std::string& path) {
   step("idle");
 
   const ItemVersion product = instruction(3, "  %a = mul nsw i8 %x, 2");
+  // First under other numbers, as the recorder can store a function ahead of a pass.
+  encoder.setState(
+      function, Language::Ir,
+      std::vector{header, argument, instruction(3, "  %a = mul i8 %x, 2"), sum, call, exit}, true);
   setBody({product, sum, call, exit});
   step("flags");
   setBody({call, product, sum, exit});

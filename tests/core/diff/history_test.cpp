@@ -72,6 +72,8 @@ TEST_F(Story, BlameNamesTheLastStepToTouchEachLine) {
 }
 
 TEST_F(Story, CountsCoverTheStepsThatChangedTheUnit) {
+  EXPECT_THAT(countsOf(trace, unit).value().at(1),
+              FieldsAre(2, Counts{.changed = 1, .linesChanged = 1}, false));
   EXPECT_THAT(
       countsOf(trace, unit, {}, {}, 3).value(),
       ElementsAre(

@@ -53,6 +53,18 @@ TEST(MirDiff, CrossingIntoTheNextBlockIsAMove) {
       ElementsAre("<A", "<B", ">A", ">B"));
 }
 
+TEST(MirDiff, AnInvertedBranchIsAChange) {
+  EXPECT_THAT(changesOf(compare(mir("1|bb.0:\n2|JE %bb.1\n3|JMP %bb.2\n4|bb.1:\n5|bb.2:"),
+                                mir("1|bb.0:\n8|JNE %bb.0\n9|JMP %bb.2\n4|bb.1:\n5|bb.2:"))),
+              ElementsAre("~{JE %bb.1} => {JNE %bb.0}"));
+}
+
+TEST(MirDiff, FrameObjectsKeepTheirRows) {
+  EXPECT_THAT(changesOf(compare(mir(R"(1|# Machine code\fi#0: at 8)"),
+                                mir(R"(1|# Machine code\fi#-1: at 8\fi#0: at 16)"))),
+              ElementsAre("+fi#-1: at 8", "~fi#0: at {8} => fi#0: at {16}"));
+}
+
 TEST(MirDiff, SourceLocationsCanBeHidden) {
   const Diff diff = compare(mir("1|$eax = LOAD 1, debug-location !3 :: (load (s8)); a.c:2:7"),
                             mir("1|$eax = LOAD 1, debug-location !4 :: (load (s8)); a.c:3:1"),

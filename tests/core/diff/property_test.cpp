@@ -83,6 +83,27 @@ TEST_P(RandomRun, OfCodeGeneration) {
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomRun, testing::Range(1U, 9U));
 
+TEST(Recorded, HistoryAndBlameAgreeWithTheDiffOfEachStep) {
+  std::seed_seq seed{3};
+  std::mt19937 random(seed);
+  const trace::Trace trace = record({"llc", "-mtriple=x86_64"}, test::randomModule(random));
+  const trace::UnitId unit = trace.findUnit("f1").value();
+  const std::vector<StepCounts> steps = countsOf(trace, unit).value();
+  int followed = 0;
+  for (const StepCounts& step : std::span(steps).subspan(1)) {
+    const Diff diff = compare(trace.snapshot(unit, step.step - 1), trace.snapshot(unit, step.step));
+    EXPECT_EQ(step.counts, diff.counts) << step.step;
+    const auto row = std::ranges::find(diff.rows, Change::Changed, &Row::change);
+    if (row == diff.rows.end())
+      continue;
+    EXPECT_EQ(blame(trace, unit, step.step).value().at(row->after->line).step, step.step);
+    EXPECT_THAT(historyOf(trace, unit, step.step - 1, row->before->line).value().events,
+                testing::Contains(testing::Field(&Event::step, step.step)));
+    ++followed;
+  }
+  EXPECT_GT(followed, 5);
+}
+
 TEST(Recorded, OneDeadInstructionAheadOfAHundredIsOneRemoval) {
   std::string module = "define i32 @f(i32 %0) {\n  %2 = add i32 %0, 1\n  %3 = add i32 %0, 1\n";
   for (int number = 4; number <= 102; ++number)

@@ -38,4 +38,14 @@ QString demangle(const std::string& symbol) {
   return name ? tidyRust(QString::fromUtf8(name.get())) : QString::fromStdString(symbol);
 }
 
+QString briefName(const QString& name) {
+  // Rust's `<Type as Trait>` and a lambda's `{…}` follow no identifier, so they stay.
+  static const QRegularExpression arguments(R"((?<=[\w\]])(?<!operator)(<(?:[^<>]++|(?1))*>))");
+  static const QRegularExpression parameters(R"((\((?:[^()]++|(?1))*\))( const| volatile| &&?)*$)");
+  static const QRegularExpression returnType(
+      R"(^(?:[\w:*&]|<…>| )*?(?<!operator) (?=(?:[\w:~]|<…>)+$))");
+  QString brief = QString(name).replace(arguments, "<…>");
+  return brief.contains(parameters) ? brief.remove(parameters).remove(returnType) : brief;
+}
+
 } // namespace irstep::ui

@@ -9,4 +9,7 @@ namespace irstep::ui {
 /// A C++ or legacy Rust symbol as its source spells it. Any other name stays as it is.
 QString demangle(const std::string& symbol);
 
+/// A demangled name without its parameters, template arguments and return type, to fit in a list.
+QString briefName(const QString& name);
+
 } // namespace irstep::ui

@@ -177,7 +177,9 @@ void FilteredList::change(const std::function<void()>& change,
 }
 
 void FilteredList::reveal() {
-  view_->scrollTo(view_->currentIndex());
+  const QModelIndex row = view_->currentIndex();
+  if (row.isValid() && !view_->viewport()->rect().contains(view_->visualRect(row)))
+    view_->scrollTo(row, QAbstractItemView::PositionAtCenter);
 }
 
 void FilteredList::focusFilter() {
@@ -186,6 +188,9 @@ void FilteredList::focusFilter() {
 }
 
 bool FilteredList::eventFilter(QObject* watched, QEvent* event) {
+  // A banner that appears must not push the selected row out of sight.
+  if (watched == view_ && event->type() == QEvent::Resize)
+    QMetaObject::invokeMethod(this, &FilteredList::reveal, Qt::QueuedConnection);
   if (event->type() != QEvent::KeyPress)
     return false;
   const int key = static_cast<QKeyEvent*>(event)->key();

@@ -36,8 +36,13 @@ ListRow FunctionModel::rowFor(std::uint32_t id) const {
   const trace::Unit& unit = trace_->units()[id];
   ListRow row{.title = titleOf(id), .dimmed = id == 0};
   QStringList tip{row.title};
-  if (id != 0 && row.title != toQString(unit.name))
+  if (id != 0 && row.title != toQString(unit.name)) {
     tip << toQString(unit.name);
+    row.title = briefName(row.title);
+    // The parameters tell overloads apart, where there is room.
+    if (titleOf(id).startsWith(row.title + '('))
+      row.detail = titleOf(id).mid(row.title.size());
+  }
   const auto mark = [&](const QString& word, Theme::Color color, const QString& sentence,
                         trace::StepNumber step) {
     row.badges.push_back({word, color, true});

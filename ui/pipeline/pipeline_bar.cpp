@@ -21,11 +21,6 @@ QString label(const QWidget& widget, const QString& text, int width) {
       .replace('&', "&&");
 }
 
-void addHeading(QMenu& menu, const QString& heading) {
-  menu.addSeparator();
-  menu.addAction(heading)->setEnabled(false);
-}
-
 } // namespace
 
 PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidget* parent)
@@ -125,12 +120,14 @@ void PipelineBar::showSuggestions() {
 void PipelineBar::fillSuggestions(QMenu& menu) {
   const std::vector<Pipeline> lines = session_.runLines();
   if (!lines.empty())
-    addHeading(menu, tr("RUN lines of this file"));
-  // The menu gives a second column the width of its longest entry, which these would double.
+    menu.addAction(tr("RUN lines of this file"))->setEnabled(false);
+
   for (const Pipeline& line : lines)
     menu.addAction(label(menu, line.text(), command_->width() - 60), this,
                    [this, line] { session_.runVetted(line); });
-  QMenu& presets = lines.empty() ? menu : (menu.addSeparator(), *menu.addMenu(tr("Presets")));
+  menu.addSeparator();
+  // Beside long RUN lines, the presets' second column would double the menu's width.
+  QMenu& presets = lines.empty() ? menu : *menu.addMenu(tr("Presets"));
   for (const Preset& preset : presetsFor(session_.document().source().format())) {
     const Pipeline pipeline = applyPreset(preset.pipeline, session_.pipeline());
     presets.addAction(preset.title + '\t' + preset.pipeline.text(), this,

@@ -7,20 +7,19 @@
 namespace irstep::ui {
 namespace {
 
-QString verbFor(trace::FailureKind kind) {
-  switch (kind) {
-  case trace::FailureKind::Crash:
-    return QObject::tr("crashed");
-  case trace::FailureKind::Timeout:
-    return QObject::tr("ran out of time");
-  case trace::FailureKind::OutOfMemory:
-    return QObject::tr("ran out of memory");
-  case trace::FailureKind::Refused:
-    return QObject::tr("cannot run");
-  case trace::FailureKind::FatalError:
-    break;
-  }
-  return QObject::tr("failed");
+/// The recorder names the function by its symbol, which can fill the window.
+QString readableSummary(const trace::Trace& trace) {
+  QString summary = toQString(trace.failure()->summary);
+  const std::optional<trace::UnitId> unit = trace.steps().back().unit;
+  if (!unit)
+    return summary;
+  const std::string& symbol = trace.unit(*unit).name;
+  QString name = briefName(demangle(symbol));
+  if (name.size() > 48)
+    name = name.left(47) + "…";
+  if (const qsizetype at = summary.indexOf(" in " + toQString(symbol)); at >= 0)
+    summary.replace(at + 4, toQString(symbol).size(), name);
+  return summary;
 }
 
 } // namespace
@@ -33,11 +32,7 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   const std::optional<trace::Ending>& ending = trace.ending();
   Notice notice;
   if (trace.failure() && !trace.steps().empty()) {
-    const trace::Step& step = trace.steps().back();
-    notice.text = toQString(step.pass) + ' ' + verbFor(trace.failure()->kind);
-    if (step.unit)
-      notice.text += QObject::tr(" on %1").arg(demangle(trace.unit(*step.unit).name));
-    notice.detail = toQString(trace.failure()->summary);
+    notice.text = readableSummary(trace);
     notice.remedies = {Remedy::ShowFailure};
   } else if (!ending) {
     return {QObject::tr("This trace ends early"),
@@ -52,7 +47,7 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
             true,
             {Remedy::ShowInput}};
   } else if (!ending->error.empty() || ending->exitStatus != 0) {
-    notice.text = (trace.steps().empty() ? QObject::tr("%1 could not run")
+    notice.text = (trace.steps().empty() ? QObject::tr("%1 gave up before its first pass")
                                          : QObject::tr("%1 reported an error"))
                       .arg(pipeline.tool);
     notice.detail = toQString(ending->error);
@@ -61,8 +56,9 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   }
   const bool inAddedPass = !trace.steps().empty() && trace.steps().back().inserted;
   if (pipeline.tool == "llc" && !pipeline.value("mcpu") && !trace.steps().empty() && !inAddedPass) {
-    notice.detail += QObject::tr(
-        "\nThe command names no CPU, and the target’s default may lack what this code needs.");
+    const QString hint = QObject::tr(
+        "The command names no CPU, and the target’s default may lack what this code needs.");
+    notice.detail = (notice.detail + '\n' + hint).trimmed();
     notice.remedies.insert(notice.remedies.begin(), Remedy::PickCpu);
   }
   if (!logOf(trace).isEmpty())

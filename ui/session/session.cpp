@@ -130,7 +130,9 @@ void Session::stop() {
 void Session::start(Wish wish) {
   lastPlace_ = wish;
   wish_ = std::move(wish);
-  record({document_.source(), pipeline_}, Activity::Recording);
+  Run run{document_.source(), pipeline_};
+  run.insertion = Insertion::takeFrom(run.pipeline);
+  record(std::move(run), Activity::Recording);
 }
 
 void Session::record(Run run, Activity activity) {
@@ -234,10 +236,14 @@ void Session::finishReplay(const Recorded& recorded) {
   run.recorded = recorded;
   const std::string& name = selection_.trace()->unit(shown_.position.unit).name;
   run.position = {trace.findUnit(name).value_or(trace::UnitId::Globals), added.firstStep};
-  // Its last step here is the state that the next pass is added to.
-  if (const auto steps = trace.stepsOf(run.position.unit);
-      !steps.empty() && steps.back() >= added.firstStep)
-    run.position.step = steps.back();
+  // A pass is a step for each loop, and for each pass that it needs. Show one that did something.
+  std::vector<trace::StepNumber> steps = trace.stepsOf(run.position.unit);
+  std::erase_if(steps, [&](trace::StepNumber step) { return step < added.firstStep; });
+  const auto change = std::find_if(steps.rbegin(), steps.rend(), [&](trace::StepNumber step) {
+    return changeAt(trace, {run.position.unit, step}) != nullptr;
+  });
+  if (!steps.empty())
+    run.position.step = change == steps.rend() ? steps.back() : *change;
   else
     run.position.unit = unitForStep(trace, added.firstStep, run.position.unit);
   earlier_.push_back(shown_);

@@ -32,6 +32,7 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
   QFont font = theme.codeFont();
   font.setPointSizeF(8.5);
   command->setFont(font);
+  command->setText(QFontMetrics(font).elidedText(command->text(), Qt::ElideRight, 250));
   command->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   auto* layout = new QVBoxLayout(card);
   layout->setContentsMargins(14, 12, 14, 12);

@@ -12,6 +12,7 @@
 #include "ui/window/workbench.h"
 
 #include <QCloseEvent>
+#include <QGuiApplication>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
@@ -19,6 +20,20 @@
 #include <QVBoxLayout>
 
 namespace irstep::ui {
+namespace {
+
+void fitToScreen(QWidget& window) {
+  const QSize wanted(1440, 900);
+  const QSize room = window.screen()->availableSize() * 0.92;
+  // With no display there is no edge to stay within.
+  const bool fits =
+      wanted.boundedTo(room) == wanted || QGuiApplication::platformName() == "offscreen";
+  window.resize(fits ? wanted : wanted.boundedTo(room));
+  if (!fits)
+    window.setWindowState(Qt::WindowMaximized);
+}
+
+} // namespace
 
 MainWindow::MainWindow(const QString& recorder, Theme& theme, QSettings& settings)
     : settings_(settings), session_(recorder), files_(session_, settings, *this),
@@ -44,7 +59,7 @@ MainWindow::MainWindow(const QString& recorder, Theme& theme, QSettings& setting
   connectParts();
 
   if (!restoreGeometry(settings_.value("layout/window").toByteArray()))
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize().expandedTo({1024, 700})));
+    fitToScreen(*this);
   workbench_->restoreLayout(settings_);
   start_->setRecentFiles(files_.recent());
   showDocument();

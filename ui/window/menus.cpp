@@ -273,7 +273,7 @@ void Menus::fillView(QMenu& menu) {
   Theme& theme = parts_.theme;
   addOption(menu, "unchanged", tr("Show &Unchanged Passes"), tr("Ctrl+U"), false,
             [&](bool on) { bench.passes().setShowUnchanged(on); });
-  addOption(menu, "fold", tr("&Fold Unchanged Lines"), tr("Ctrl+Shift+U"), true,
+  addOption(menu, "fold", tr("&Fold Unchanged Lines"), tr("Ctrl+T"), true,
             [&](bool on) { diff.setFolding(on); });
   addOption(menu, "hideDebug", tr("Hide Debu&g Information"), tr("Ctrl+G"), false,
             [this](bool on) { parts_.session.selection().setHideDebug(on); });

@@ -68,7 +68,7 @@ QString StatusBar::progress() const {
   const qint64 quiet = sinceNews_.elapsed() / 1000;
   if (quiet < 2)
     return tr("Recording… %1 so far").arg(steps);
-  return tr("Recording… %1 so far. The pass after %2 has been running for %3 s.")
+  return tr("Recording… %1 so far. The last, %2, came %3 s ago.")
       .arg(steps, toQString(trace->steps().back().pass), QString::number(quiet));
 }
 

@@ -54,8 +54,9 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   hide->setIcon(theme.icon("x-lg"));
   hide->setToolTip(tr("Hide these panes (Ctrl+J)"));
   panes_->setCornerWidget(hide);
-  fill(*lists_, "lists", functions_, passes_, 1, {200, 400});
-  fill(*right_, "panes", makeCentre(), panes_, 0, {450, 150});
+  fill(*lists_, "lists", functions_, passes_, 1, {230, 400});
+  lists_->setStretchFactor(0, 1);
+  fill(*right_, "panes", makeCentre(), panes_, 0, {470, 140});
   fill(*this, "sides", lists_, right_, 1, {310, 900});
 
   connect(hide, &QToolButton::clicked, this, [this] { setPanesShown(false); });
@@ -66,9 +67,10 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   connect(functions_, &FilteredList::chosen, this, &Workbench::showDiff);
   connect(passes_, &FilteredList::chosen, this, &Workbench::showDiff);
   connect(&session_, &Session::finished, this, &Workbench::showResult);
-  connect(&session_, &Session::opened, this, [this] {
+  connect(&session_, &Session::pipelineChanged, this, [this] {
     showDiff();
     log_->clear();
+    panes_->setTabText(panes_->indexOf(log_), tr("Log"));
   });
 }
 
@@ -119,8 +121,14 @@ void Workbench::showResult() {
   input_->editor().clearError();
   if (trace && trace->ending() && trace->ending()->line != 0 && !session_.isStale())
     showParseError();
+  else if (trace && trace->steps().empty())
+    showInput();
   else if (trace && trace->failure())
     showDiff();
+  panes_->setTabText(panes_->indexOf(log_), log.isEmpty() ? tr("Log") : tr("Log •"));
+  if (trace && trace->steps().empty() && trace->ending() && trace->ending()->line == 0 &&
+      !log.isEmpty())
+    panes_->setCurrentWidget(log_);
 }
 
 void Workbench::showParseError() {

@@ -1,0 +1,1 @@
+irstep_test(model_tests irstep_ui_test_support)

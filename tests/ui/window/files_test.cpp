@@ -1,0 +1,162 @@
+#include "tests/ui/window/window_fixture.h"
+#include "ui/input/input_pane.h"
+
+#include <QClipboard>
+#include <QImage>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QProcess>
+
+namespace irstep::ui {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+auto choosing(const QString& path) {
+  return [path](QWidget& dialog) {
+    auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+    name->setText(path);
+    QTest::keyClick(name, Qt::Key_Return);
+  };
+}
+
+TEST_F(WindowTest, OpensByDialogDropAndPaste) {
+  inDialog("Ctrl+O", choosing(write("dialog.ll", foldable)));
+  EXPECT_EQ(function(), "first");
+
+  QMimeData data;
+  data.setUrls(
+      {QUrl::fromLocalFile(write("é dropped.ll", "define void @dropped() {\n ret void\n}"))});
+  QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window.get(), &enter);
+  QApplication::sendEvent(window.get(), &drop);
+  settle();
+  EXPECT_EQ(function(), "dropped");
+  EXPECT_EQ(command(), "opt -O2");
+
+  QApplication::clipboard()->setText(
+      "---\nname: pasted\nbody: |\n  bb.0:\n    $vgpr0 = IMPLICIT_DEF\n...\n");
+  pressAndSettle("Ctrl+V");
+  EXPECT_EQ(function(), "pasted");
+  EXPECT_THAT(pane(Side::After), HasSubstr("IMPLICIT_DEF"));
+}
+
+TEST_F(WindowTest, AFileThatCannotBeOpenedLeavesTheOpenOne) {
+  open(write("f.ll", foldable));
+  open(folder.path("missing.ll").c_str());
+  EXPECT_THAT(banner(), HasSubstr("No such file"));
+  EXPECT_EQ(pass(), "dce");
+}
+
+TEST_F(WindowTest, MarksAParseErrorAndSavesTheFixWithBomAndCrlf) {
+  const QString path =
+      write("f.ll", "\xEF\xBB\xBF; caf\xE9\r\ndefine i32 @f() {\r\n  ret i32 \r\n}\r\n");
+  open(path);
+  EXPECT_THAT(banner(), HasSubstr("line 4, column 1"));
+  ASSERT_TRUE(window->workbench().isInputShown());
+  int line = 0;
+  int column = 0;
+  window->workbench().input().editor().getCursorPosition(&line, &column);
+  EXPECT_EQ(line, 3);
+  press("Left");
+  type("7");
+  pressAndSettle("F5");
+  EXPECT_EQ(banner(), "");
+  EXPECT_TRUE(window->isWindowModified());
+  press("Ctrl+S");
+  EXPECT_EQ(test::readFile(path.toStdString()),
+            "\xEF\xBB\xBF; caf\xE9\r\ndefine i32 @f() {\r\n  ret i32 7\r\n}\r\n");
+
+  EXPECT_THAT(pane(Side::After), HasSubstr("ret i32 7"));
+}
+
+TEST_F(WindowTest, ReloadsAChangedFileAndKeepsThePlace) {
+  const QString path = write("f.ll", foldable);
+  open(path);
+  clickRow("functions", "second");
+  writeAtomically(path, QByteArray(foldable).replace("%kept", "%fresh"));
+  waitUntil([&] { return pane(Side::Before).find("%fresh") != std::string::npos; });
+  EXPECT_EQ(function(), "second");
+  EXPECT_EQ(pass(), "instsimplify");
+}
+
+TEST_F(WindowTest, NeverLosesEditsWithoutAsking) {
+  const QString path = write("f.ll", foldable);
+  open(path);
+  press("Ctrl+E");
+  type("; mine ");
+  writeAtomically(path, "; theirs\n");
+  waitUntil([&] { return !banner("question").empty(); });
+  for (const char* keys : {"Ctrl+W", "Ctrl+Q", "Ctrl+S"})
+    inDialog(keys, [](QWidget& box) { clickButton(box, "Cancel"); });
+  EXPECT_TRUE(window->isVisible());
+  EXPECT_EQ(test::readFile(path.toStdString()), "; theirs\n");
+  EXPECT_TRUE(window->session().document().source().bytes.startsWith("; mine "));
+  click("Drop my edits");
+  EXPECT_EQ(window->workbench().input().editor().text().toStdString(), "; theirs\n");
+  EXPECT_EQ(banner("question"), "");
+}
+
+TEST_F(WindowTest, ASavedTraceOpensWithoutItsInputAndCanBeRunAgain) {
+  const QString input = write("f.ll", foldable);
+  const QString saved = folder.path("run.irtrace").c_str();
+  open(input);
+  addPass("instcombine");
+  inDialog("Ctrl+Shift+S", choosing(saved));
+  QFile::remove(input);
+  start();
+  click("run.irtrace");
+  EXPECT_EQ(command(), "opt -passes=dce,sroa,instsimplify");
+  pressAndSettle("Alt+End");
+  EXPECT_THAT(pane(Side::After), HasSubstr("shl i32"));
+  pressAndSettle("Ctrl+Z");
+  pressAndSettle("Alt+End");
+  EXPECT_EQ(pass(), "instsimplify");
+}
+
+TEST_F(WindowTest, SomeoneElsesCommandWritesNoFileUnasked) {
+  const QString named = folder.path("remarks.yaml").c_str();
+  const QString output = folder.path("out.ll").c_str();
+  const QString saved = folder.path("run.irtrace").c_str();
+  const QString line = "; RUN: opt -O1 %s -o " + output + " -pass-remarks-output=" + named + '\n';
+  open(write("f.ll", line.toStdString() + foldable));
+  pressAndSettle("F5");
+  EXPECT_THAT(banner("question"), HasSubstr(named.toStdString()));
+  EXPECT_FALSE(QFile::exists(named));
+  click("I trust it");
+  EXPECT_TRUE(QFile::remove(named));
+  EXPECT_EQ(banner("question"), "");
+
+  window->session().saveTrace(saved);
+  open(saved);
+  addPass("dce");
+  pressAndSettle("F5");
+  EXPECT_THAT(command(), Not(HasSubstr("remarks")));
+  EXPECT_THAT(banner("question"), HasSubstr(named.toStdString()));
+  EXPECT_FALSE(QFile::exists(named));
+  EXPECT_FALSE(QFile::exists(output));
+}
+
+TEST(WindowProgram, SavesAScreenshotOrSaysWhatIsWrong) {
+  test::ScratchFolder folder;
+  const QString input = folder.write("f.ll", foldable).c_str();
+  const QString image = folder.path("window.png").c_str();
+  const auto run = [](const QStringList& arguments) {
+    QProcess process;
+    process.start(IRSTEP_WINDOW, arguments);
+    process.waitForFinished(60'000);
+    return std::to_string(process.exitCode()) + ' ' + process.readAllStandardError().toStdString();
+  };
+  EXPECT_THAT(run({input, "--function=second", "--screenshot=" + image, "--", "llc", "-O1"}),
+              testing::StartsWith("0 "));
+  EXPECT_GE(QImage(image).width(), 800);
+  EXPECT_THAT(run({input + 'x', "--screenshot=" + image}),
+              testing::MatchesRegex("2 .*No such file.*"));
+  EXPECT_THAT(run({input, "--step=last"}), HasSubstr("2 irstep: --step"));
+  EXPECT_THAT(run({input, "--", "clang"}), HasSubstr("opt or llc"));
+}
+
+} // namespace
+} // namespace irstep::ui

@@ -201,6 +201,7 @@ void ContentMatcher::alignGap(Items before, Items after, int depth) {
   }
   const auto shapesOf = [](const Listing& listing, Items items) {
     std::vector<Keyed> keys;
+    keys.reserve(items.size());
     for (std::uint32_t at = 0; at < items.size(); ++at)
       keys.emplace_back(listing.entry(items[at]).shape, at);
     return keys;

@@ -205,10 +205,18 @@ void DiffEditor::updateMargins() {
   blameEnd_ = blameVisible_ ? qRound(17 * columnWidth_) : 0;
   numberEnd_ = blameEnd_ + qRound((digits + 0.6) * columnWidth_);
   gutterEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
-  setMarginLineNumbers(0, false);
+  // Setting this drops all that Scintilla has measured, even if it is no change.
+  if (marginLineNumbers(0))
+    setMarginLineNumbers(0, false);
   send(SCI_SETMARGINWIDTHN, 0, gutterEnd_);
   // The same on both sides, or one could not follow the other.
   send(SCI_SETSCROLLWIDTH, qRound(((comparison_ ? comparison_->width : 0) + 2) * columnWidth_));
+}
+
+bool DiffEditor::isProse(int line) const {
+  const trace::Snapshot& snapshot = comparison_->snapshot(side_);
+  return snapshot.language == trace::Language::Mir &&
+         snapshot.items[snapshot.lines[cellAt(line)->line].item].kind == trace::ItemKind::Header;
 }
 
 void DiffEditor::decorate(int line) {

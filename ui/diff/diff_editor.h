@@ -61,6 +61,7 @@ protected:
   void applyTheme() override;
   void updateMargins() override;
   void decorate(int line) override;
+  [[nodiscard]] bool isProse(int line) const override;
   QMimeData* toMimeData(const QByteArray& text, bool rectangular) const override;
 
   bool viewportEvent(QEvent* event) override;
@@ -84,6 +85,7 @@ private:
 
   void paintSlot(QPainter& painter, int index, const QRect& rect) const;
   void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
+  void paintHiddenChanges(QPainter& painter, int index, const QRect& rect) const;
   void paintGutter(QPainter& painter, int index, const QRect& rect) const;
 
   Side side_;

@@ -58,6 +58,7 @@ void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) cons
     paintFold(painter, layout_[index], rect);
   } else if (cellAt(index) != nullptr) {
     paintGutter(painter, index, rect);
+    paintHiddenChanges(painter, index, rect);
   } else {
     painter.fillRect(rect, theme().color(Color::Window));
     painter.fillRect(rect, QBrush(theme().color(Color::Border), Qt::BDiagPattern));
@@ -70,6 +71,20 @@ void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) cons
     painter.fillRect(rect.left(), rect.top(), rect.width(), 1, color);
     painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, color);
   }
+}
+
+/// An arrow at the right edge if a changed token lies beyond it.
+void DiffEditor::paintHiddenChanges(QPainter& painter, int index, const QRect& rect) const {
+  const auto& spans = cellAt(index)->spans;
+  if (spans.empty() ||
+      send(SCI_POINTXFROMPOSITION, 0, send(SCI_POSITIONFROMLINE, index) + spans.back().begin) <
+          rect.right() - columnWidth_)
+    return;
+  QRect tab = rect;
+  tab.setLeft(rect.right() - qRound(1.6 * columnWidth_));
+  painter.fillRect(tab,
+                   theme().color(side_ == Side::Before ? Color::RemovedToken : Color::AddedToken));
+  theme().icon("chevron-right", Color::Text).paint(&painter, tab.adjusted(2, 0, -2, 0));
 }
 
 void DiffEditor::paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const {

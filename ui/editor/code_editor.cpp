@@ -195,7 +195,8 @@ void CodeEditor::updateMargins() {
 
 void CodeEditor::decorate(int line) {
   const std::string_view bytes = lineBytes(line);
-  const std::string styles = stylesOf(language_, bytes);
+  const std::string styles =
+      isProse(line) ? std::string(bytes.size(), char(Token::Comment)) : stylesOf(language_, bytes);
   send(SCI_STARTSTYLING, send(SCI_POSITIONFROMLINE, line));
   send(SCI_SETSTYLINGEX, styles.size(), styles.data());
   clearIndicator(matchIndicator, line);

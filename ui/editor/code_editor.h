@@ -54,6 +54,8 @@ protected:
   virtual void updateMargins();
   /// Gives a line its styles and indicators, just before it is first painted.
   virtual void decorate(int line);
+  /// Whether a line is no code, though it has no comment sign.
+  [[nodiscard]] virtual bool isProse(int /*line*/) const { return false; }
   /// Has every line decorated anew when it is next painted.
   void redecorate();
   void decorateLinesInView();

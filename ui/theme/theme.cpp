@@ -27,8 +27,7 @@ QByteArray resource(const QString& path) {
 class TintedIcon : public QIconEngine {
 public:
   TintedIcon(QString name, Color tint, std::shared_ptr<const std::vector<QColor>> colors)
-      : name_(std::move(name)), svg_(resource(":/bootstrap/" + name_ + ".svg")), tint_(tint),
-        colors_(std::move(colors)) {}
+      : name_(std::move(name)), tint_(tint), colors_(std::move(colors)) {}
 
   void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State state) override {
     const int side = std::min(rect.width(), rect.height());
@@ -49,7 +48,9 @@ public:
     result = QPixmap(side, side);
     result.fill(Qt::transparent);
     QPainter painter(&result);
-    QSvgRenderer(QByteArray(svg_).replace("currentColor", color.toLatin1())).render(&painter);
+    QSvgRenderer(
+        resource(":/bootstrap/" + name_ + ".svg").replace("currentColor", color.toLatin1()))
+        .render(&painter);
     painter.end();
     QPixmapCache::insert(key, result);
     return result;
@@ -59,7 +60,7 @@ public:
 
 private:
   QString name_;
-  QByteArray svg_;
+
   Color tint_;
   std::shared_ptr<const std::vector<QColor>> colors_;
 };
@@ -104,6 +105,8 @@ QFont Theme::uiFont() const {
   QFont font("Inter");
   font.setStyleHint(QFont::SansSerif);
   font.setPointSizeF(9.75);
+  // Inter would make arrows of `->` in names, and its tables are slow to apply.
+  font.setStyleStrategy(QFont::PreferNoShaping);
   return font;
 }
 
@@ -111,7 +114,7 @@ QFont Theme::codeFont() const {
   // Scintilla cannot switch ligatures off. A font that has them shows signs that LLVM never
   // printed, and takes far longer to draw.
   QFont font("DejaVu Sans Mono", 10);
-  font.setStyleHint(QFont::Monospace);
+  font.setStyleHint(QFont::Monospace, QFont::PreferNoShaping);
 
   return font;
 }

@@ -10,6 +10,8 @@
 #include <QScopedValueRollback>
 #include <QStyledItemDelegate>
 
+#include <ranges>
+
 namespace irstep::ui {
 namespace {
 
@@ -52,8 +54,8 @@ public:
                         Qt::AlignRight | Qt::AlignVCenter, row.number);
       room.adjust(width + 8, 0, 0, 0);
     }
-    for (auto badge = row.badges.rbegin(); badge != row.badges.rend(); ++badge)
-      paintBadge(*painter, *badge, room);
+    for (const Badge& badge : std::views::reverse(row.badges))
+      paintBadge(*painter, badge, room);
     painter->setFont(option.font);
     paintText(*painter, row.title, row.dimmed ? Color::Muted : Color::Text, Qt::ElideMiddle, room);
     painter->setFont(small);

@@ -45,7 +45,7 @@ Placement place(const trace::Trace& trace, const Wish& wish, bool ended) {
     unmet = QObject::tr("There is no step %1: the last is %2.")
                 .arg(*wish.step)
                 .arg(trace.steps().size() - 1);
-  } else if (wish.landmark && !wish.landmark->pass.empty() && named) {
+  } else if (wish.landmark && !wish.landmark->pass.empty() && (named || !wish.function)) {
     step = findLandmark(trace, unit, *wish.landmark);
   } else if (const trace::StepNumber first = firstChange(trace, unit); first != 0) {
     step = first;

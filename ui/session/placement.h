@@ -10,7 +10,7 @@ struct Wish {
   /// The symbol, or its demangled form.
   std::optional<std::string> function;
   std::optional<trace::StepNumber> step;
-  /// Where the user was in the run before.
+  /// Such as where the user was in the run before.
   std::optional<Landmark> landmark;
 };
 

@@ -225,7 +225,7 @@ void Session::finishReplay(const Recorded& recorded) {
   if (!trace.ending() || trace.ending()->stopped)
     return report({.text = tr("Stopped: %1 was not added.").arg(added.name), .isError = false});
   if (trace.failure() && trace.failure()->kind == trace::FailureKind::Refused)
-    return report({tr("%1 cannot run here").arg(added.name), toQString(trace.failure()->summary)});
+    return report({toQString(trace.failure()->summary)});
   if (trace.steps().size() <= added.firstStep) {
     const QString error = toQString(trace.ending()->error);
     return report({tr("%1 was not added").arg(added.name),

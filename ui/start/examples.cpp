@@ -13,7 +13,8 @@ std::vector<Example> examples() {
   for (const QJsonValue row : rows) {
     Source source = readSource(":/examples/" + row["file"].toString());
     source.path.clear();
-    result.push_back({row["title"].toString(), row["summary"].toString(), source});
+    result.push_back({row["title"].toString(), row["summary"].toString(), source,
+                      row["pass"].toString().toStdString()});
   }
   return result;
 }

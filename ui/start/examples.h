@@ -11,6 +11,8 @@ struct Example {
   QString summary;
   /// Its first RUN line is its command.
   Source source;
+  /// The pass to open on, since the first change is often a dull one.
+  std::string pass;
 };
 
 /// As `resources/examples/index.json` lists them.

@@ -101,8 +101,7 @@ QLayout* StartPage::makeCards(Theme& theme) {
   int index = 0;
   for (const Example& example : examples()) {
     QPushButton* card = makeCard(example, theme);
-    connect(card, &QPushButton::clicked, this,
-            [this, source = example.source] { emit exampleChosen(source); });
+    connect(card, &QPushButton::clicked, this, [this, example] { emit exampleChosen(example); });
     grid->addWidget(card, index / columns, index % columns);
     grid->setColumnStretch(index++ % columns, 1);
   }

@@ -23,7 +23,7 @@ signals:
   void openRequested();
   void pasteRequested();
   void fileChosen(const QString& path);
-  void exampleChosen(const Source& source);
+  void exampleChosen(const Example& example);
 
 private:
   QLayout* makeButtons(Theme& theme);

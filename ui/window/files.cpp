@@ -66,9 +66,9 @@ void Files::openPath(const QString& path) {
     session_.openFile(path);
 }
 
-void Files::openSource(const Source& source) {
+void Files::openExample(const Example& example) {
   if (settleEdits())
-    session_.open(source);
+    session_.open(example.source, {}, {.landmark = Landmark{example.pass}});
 }
 
 bool Files::canOpen(const QMimeData& data) {
@@ -83,7 +83,8 @@ void Files::openData(const QMimeData& data) {
   Source source{.name = "pasted.ll", .bytes = data.text().toUtf8()};
   if (source.format() == trace::InputFormat::Mir)
     source.name = "pasted.mir";
-  openSource(source);
+  if (settleEdits())
+    session_.open(source);
 }
 
 void Files::paste() {

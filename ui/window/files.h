@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/session/session.h"
+#include "ui/start/examples.h"
 
 class QMimeData;
 class QSettings;
@@ -20,7 +21,7 @@ public:
 
   void openByDialog();
   void openPath(const QString& path);
-  void openSource(const Source& source);
+  void openExample(const Example& example);
   /// A file or text, from the clipboard or a drop.
   static bool canOpen(const QMimeData& data);
   void openData(const QMimeData& data);

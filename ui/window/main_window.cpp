@@ -76,7 +76,7 @@ void MainWindow::connectParts() {
   connect(start_, &StartPage::openRequested, &files_, &Files::openByDialog);
   connect(start_, &StartPage::pasteRequested, &files_, &Files::paste);
   connect(start_, &StartPage::fileChosen, &files_, &Files::openPath);
-  connect(start_, &StartPage::exampleChosen, &files_, &Files::openSource);
+  connect(start_, &StartPage::exampleChosen, &files_, &Files::openExample);
   connect(&files_, &Files::recentChanged, start_,
           [this] { start_->setRecentFiles(files_.recent()); });
   connect(bar_, &PipelineBar::openRequested, &files_, &Files::openByDialog);

@@ -92,8 +92,7 @@ void Menus::fillFile(QMenu& menu) {
   });
   QMenu* samples = menu.addMenu(tr("Open &Example"));
   for (const Example& example : examples())
-    samples->addAction(example.title, &files,
-                       [&files, source = example.source] { files.openSource(source); });
+    samples->addAction(example.title, &files, [&files, example] { files.openExample(example); });
   add(menu, "paste", tr("Open from Clip&board"), {tr("Ctrl+V")}, [&] { files.paste(); });
   menu.addSeparator();
   add(menu, "save", tr("&Save Input"), {tr("Ctrl+S")}, [&] { files.save(); }, hasInput());

@@ -1,1 +1,2 @@
 irstep_test(model_tests irstep_ui_test_support)
+add_dependencies(model_tests irstep-cli)

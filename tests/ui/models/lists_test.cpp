@@ -154,7 +154,10 @@ TEST_F(RecordedTest, EveryExampleOpensOnAChange) {
   for (const Example& example : examples()) {
     SCOPED_TRACE(example.source.name.toStdString());
     ASSERT_NO_FATAL_FAILURE(record(example.source, {}));
-    EXPECT_NE(selection.step(), 0U);
+    const trace::Trace& trace = *selection.trace();
+    const Position start = place(trace, {.landmark = Landmark{example.pass}}, true).position;
+    EXPECT_EQ(trace.steps()[start.step].pass, example.pass);
+    EXPECT_NE(changeAt(trace, start), nullptr);
     EXPECT_TRUE(session.withheld().isEmpty());
     for (const Pipeline& pipeline : session.runLines()) {
       ASSERT_NO_FATAL_FAILURE(record(example.source, pipeline));

@@ -131,11 +131,7 @@ void DiffEditor::select(int index, int column, int length) {
 }
 
 void DiffEditor::scrollToColumns(int index, int column, int length) {
-  const long begin = send(SCI_POSITIONFROMLINE, index) + column;
-  const long left = send(SCI_POINTXFROMPOSITION, 0, begin);
-  if (left >= gutterEnd_ && send(SCI_POINTXFROMPOSITION, 0, begin + length) < viewport()->width())
-    return;
-  scrollTo(firstVisibleLine(), std::max(0L, xOffset() + left - viewport()->width() / 2));
+  scrollTo(firstVisibleLine(), offsetToShow(send(SCI_POSITIONFROMLINE, index) + column, length));
   emit scrolled();
 }
 

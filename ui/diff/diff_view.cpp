@@ -6,6 +6,7 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QMenu>
+#include <QTimer>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -245,7 +246,8 @@ void DiffView::display(std::shared_ptr<const Comparison> comparison) {
   else
     publishLine();
   refreshBlame();
-  lookAhead(forward);
+  // After the paint, which it would slow on a small machine.
+  QTimer::singleShot(0, this, [this, forward] { lookAhead(forward); });
   emit shown();
 }
 

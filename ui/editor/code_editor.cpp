@@ -100,7 +100,7 @@ void CodeEditor::showError(int line, int column, const QString& message) {
   send(SCI_MARKERADD, index, errorMarker);
   send(SCI_ANNOTATIONSETTEXT, index, message.toUtf8().constData());
   send(SCI_ANNOTATIONSETSTYLE, index, errorStyle);
-  send(SCI_GOTOPOS, send(SCI_POSITIONFROMLINE, index) + begin);
+  selectAndShow(send(SCI_POSITIONFROMLINE, index) + begin, 0);
   send(SCI_VERTICALCENTRECARET);
 }
 
@@ -109,6 +109,30 @@ void CodeEditor::clearError() {
   send(SCI_INDICATORCLEARRANGE, 0, length());
   send(SCI_MARKERDELETEALL, errorMarker);
   send(SCI_ANNOTATIONCLEARALL);
+}
+
+void CodeEditor::selectAndShow(long position, long length) {
+  send(SCI_SETEMPTYSELECTION, position);
+  send(SCI_SETCURRENTPOS, position + length);
+  const long below = send(SCI_LINEFROMPOSITION, position) - firstVisibleLine();
+  if (below < 0 || below >= send(SCI_LINESONSCREEN))
+    send(SCI_VERTICALCENTRECARET);
+  const int offset = offsetToShow(position, length);
+  // The width grows only as lines are painted, and the offset cannot pass it.
+  if (offset > 0)
+    setScrollWidth(std::max(scrollWidth(), offset + viewport()->width()));
+  send(SCI_SETXOFFSET, offset);
+}
+
+int CodeEditor::offsetToShow(long position, long length) const {
+  const long offset = send(SCI_GETXOFFSET);
+  const long left = send(SCI_POINTXFROMPOSITION, 0, position);
+  const long right = send(SCI_POINTXFROMPOSITION, 0, position + length);
+  if (right + offset < viewport()->width())
+    return 0;
+  if (left >= marginWidth(0) + send(SCI_GETMARGINLEFT) && right < viewport()->width())
+    return offset;
+  return std::max(0L, offset + left - viewport()->width() / 2);
 }
 
 void CodeEditor::highlightMatches(const QString& text, bool matchCase) {

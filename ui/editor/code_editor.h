@@ -26,6 +26,9 @@ public:
   void showError(int line, int column, const QString& message);
   void clearError();
 
+  /// Selects some bytes of the text, and scrolls so that they are seen with what is around them.
+  void selectAndShow(long position, long length);
+
   /// Marks every match in view, and from now on.
   void highlightMatches(const QString& text, bool matchCase);
 
@@ -49,6 +52,9 @@ protected:
   void clearIndicator(int indicator, int line);
   void defineBox(int indicator, Theme::Color color, int fillAlpha, int outlineAlpha);
   void defineLineColor(int marker, Theme::Color color);
+
+  /// The horizontal offset at which some bytes are in view: none if that will do.
+  [[nodiscard]] int offsetToShow(long position, long length) const;
 
   virtual void applyTheme();
   virtual void updateMargins();

@@ -22,8 +22,7 @@ FindResult findIn(CodeEditor& editor, const FindRequest& request) {
     return {};
   const std::size_t here = editor.SendScintilla(QsciScintilla::SCI_GETSELECTIONSTART);
   const std::size_t index = request.choose(starts, here, editor.hasSelectedText());
-  editor.SendScintilla(QsciScintilla::SCI_SETSEL, starts[index],
-                       long(starts[index] + needle.size()));
+  editor.selectAndShow(starts[index], needle.size());
   return {int(index) + 1, int(starts.size())};
 }
 

@@ -12,7 +12,7 @@ EventList::EventList(Selection& selection, Theme& theme, QWidget* parent)
   setHeaderLabels({tr("Step"), tr("Pass"), tr("Function"), tr("Event"), tr("Line")});
   setRootIsDecorated(false);
   setUniformRowHeights(true);
-  setAllColumnsShowFocus(true);
+
   setHeaderHidden(true);
   header()->setSectionsMovable(false);
   header()->setResizeContentsPrecision(100);

@@ -129,6 +129,19 @@ TEST_F(Editor, FindGoesAroundBothWays) {
   EXPECT_EQ(result(), "No matches");
 }
 
+TEST_F(Editor, AMatchIsScrolledIntoViewAndNoFurther) {
+  editor.setText(QString(300, ' ') + "far\n" + QString(10, ' ') + "far");
+  editor.resize(500, 200);
+  editor.show();
+  FindBar bar(editor, theme);
+  bar.open("far");
+  const long x = editor.SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, 300L);
+  EXPECT_GT(x, 100);
+  EXPECT_LT(x, 400);
+  bar.findNext();
+  EXPECT_EQ(editor.SendScintilla(QsciScintilla::SCI_GETXOFFSET), 0);
+}
+
 /// As WCAG 2 defines it.
 double contrast(const QColor& first, const QColor& second) {
   const auto luminance = [](const QColor& color) {

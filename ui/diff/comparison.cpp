@@ -81,8 +81,10 @@ PaneNotice failureNotice(const Trace& trace, StepNumber number) {
   title = title.arg(passName(trace, number));
   if (const auto unit = trace.steps()[number].unit)
     title = QObject::tr("%1 in %2").arg(title, fromUtf8(trace.unit(*unit).name));
-  return {"exclamation-octagon", title, fromUtf8(failure.summary),
-          fromUtf8(failure.message).trimmed(), true};
+  QString summary = fromUtf8(failure.summary);
+  if (summary.startsWith(title + ": "))
+    summary.remove(0, title.size() + 2);
+  return {"exclamation-octagon", title, summary, fromUtf8(failure.message).trimmed(), true};
 }
 
 QString noteOn(const Comparison& comparison) {

@@ -40,8 +40,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme_.color(Theme::Color::Surface));
   painter.fillRect(0, 0, 1, height(), theme_.color(Theme::Color::Border));
-  if (maximum() > 0)
-    painter.fillRect(thumb(), theme_.color(Theme::Color::Border));
+
   const qreal scale = pixelsPerSlot();
   for (const Run& run : runs_) {
     // Removals keep to the left and additions to the right, so colour is not the only sign.
@@ -50,6 +49,15 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(left, qRound(run.begin * scale), right - left,
                      std::max(2, qRound((run.end - run.begin) * scale)),
                      theme_.color(markColor(run.change)));
+  }
+  if (maximum() > 0) {
+    // Over the marks, which can fill the whole strip.
+    QColor shade = theme_.color(Theme::Color::Muted);
+    painter.setPen(shade);
+    shade.setAlpha(60);
+    painter.setBrush(shade);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.drawRoundedRect(thumb().toRect().toRectF().adjusted(1.5, 0.5, -1.5, -0.5), 2, 2);
   }
 }
 

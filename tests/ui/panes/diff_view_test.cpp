@@ -259,9 +259,15 @@ TEST_F(Diffs, EachStateOfAFunctionsLifeIsNamed) {
 
 TEST_F(Diffs, AFailedStepShowsTheLastStateAndTheMessage) {
   script.step("input", numberedBody(2));
-  script.fail("licm", {trace::FailureKind::Crash, "It got SIGSEGV.", "<b>Stack dump</b>\n"});
+  script.fail("licm",
+              {trace::FailureKind::Crash, "licm crashed in f: Bus error.", "<b>Stack dump</b>\n"});
   open(1);
   EXPECT_EQ(notice(Side::After), "licm crashed in f");
+  EXPECT_EQ(view.findChild<QWidget*>("afterNotice")
+                ->findChild<QLabel*>("noticeText")
+                ->text()
+                .toStdString(),
+            "Bus error.");
   EXPECT_TRUE(isInView(left(), "%v2 "));
   EXPECT_EQ(view.findChild<QWidget*>("afterNotice")
                 ->findChild<QPlainTextEdit*>()

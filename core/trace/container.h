@@ -17,6 +17,9 @@ constexpr std::size_t maxFrameSize = std::size_t(1) << 31;
 /// Marks a run of a state that is taken from the state before.
 constexpr std::uint32_t fromPreviousState = 1U << 31;
 
+/// The size of `format::Fact`.
+constexpr std::size_t wordsPerFact = 5;
+
 /// Where encoded records go.
 class Sink {
 public:

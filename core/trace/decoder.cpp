@@ -22,6 +22,14 @@ void forEach(const flatbuffers::Vector<Element>* vector, Visit visit) {
     visit(vector->Get(index));
 }
 
+template <typename Element>
+std::span<const std::uint32_t> wordsOf(const flatbuffers::Vector<Element>* vector,
+                                       std::size_t wordsEach) {
+  if (!vector)
+    return {};
+  return {reinterpret_cast<const std::uint32_t*>(vector->Data()), wordsEach * vector->size()};
+}
+
 template <typename Enum>
 Enum enumerator(std::uint32_t value, Enum last) {
   require(value <= static_cast<std::uint32_t>(last), "an enumerator is out of range");
@@ -136,11 +144,37 @@ void Decoder::decode(const format::Additions& additions) {
                              operands ? operands->data() + item->first_operand() : nullptr});
   });
   forEach(additions.states(), [&](auto* state) { decode(*state); });
+  forEach(additions.decisions(), [&](auto* decision) { decode(*decision); });
+  forEach(additions.explanations(), [&](auto* explanation) { decode(*explanation); });
   forEach(additions.replacements(), [&](const format::Replacement* stored) {
     trace_.replacements_.emplace_back(
         ItemId(stored->item()),
         Replacement{stepNumber(), ItemId(stored->by()), string(stored->text())});
   });
+}
+
+void Decoder::decode(const format::Decision& decision) {
+  static_assert(sizeof(format::Fact) == wordsPerFact * sizeof(std::uint32_t));
+  forEach(decision.facts(), [&](const format::Fact* fact) {
+    require(std::max({fact->group(), fact->name(), fact->value()}) < trace_.strings_.size(),
+            "a string is missing");
+    enumerator(fact->verdict(), Verdict::Failed);
+  });
+  trace_.decisions_.push_back({stepNumber(), unit(decision.unit()), string(decision.rule()),
+                               enumerator(decision.outcome(), Outcome::Noted), decision.remark(),
+                               decision.ordinal(), ItemId(decision.item()), decision.operand(),
+                               string(decision.instruction()), string(decision.reason()),
+                               wordsOf(decision.facts(), wordsPerFact)});
+}
+
+void Decoder::decode(const format::Explanation& explanation) {
+  forEach(explanation.result(), [&](std::uint32_t item) {
+    require(item < trace_.items_.size(), "a result holds an item that is missing");
+  });
+  trace_.explanations_.push_back({stepNumber(), unit(explanation.unit()),
+                                  string(explanation.twin()),
+                                  enumerator(explanation.agreement(), Agreement::TwinFailed),
+                                  string(explanation.note()), wordsOf(explanation.result(), 1)});
 }
 
 void Decoder::nameUnit(std::uint32_t number, std::string_view name) {
@@ -168,14 +202,20 @@ void Decoder::decode(const format::State& state) {
     size += run->count();
   });
   require(size <= trace_.items_.size(), "a state holds more items than there are");
-  std::span<const std::uint32_t> runs;
-  if (state.runs())
-    runs = {reinterpret_cast<const std::uint32_t*>(state.runs()->Data()), 2 * state.runs()->size()};
-  states.push_back({runs, std::uint32_t(size), standsAlone});
-  trace_.units_[std::size_t(id)].revisions.push_back(
-      {stepNumber(), enumerator(state.language(), Language::Assembly), state.exists(),
-       state.changed()});
-  if (state.changed())
+  states.push_back({wordsOf(state.runs(), 2), std::uint32_t(size), standsAlone});
+
+  // An analysis that only renumbers is no step, so its state arrives with the next one's.
+  std::vector<Revision>& revisions = trace_.units_[std::size_t(id)].revisions;
+  std::vector<std::uint32_t>& revisionStates = trace_.storedUnits_[std::size_t(id)].revisionStates;
+  if (revisions.empty() || revisions.back().step != stepNumber()) {
+    revisions.push_back({.step = stepNumber(), .changed = false});
+    revisionStates.emplace_back();
+  }
+  Revision& revision = revisions.back();
+  revisionStates.back() = states.size() - 1;
+  revision.language = enumerator(state.language(), Language::Assembly);
+  revision.exists = state.exists();
+  if (state.changed() && !std::exchange(revision.changed, true))
     trace_.changes_.push_back(id);
 }
 

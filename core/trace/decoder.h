@@ -6,7 +6,9 @@ namespace irstep::trace {
 
 namespace format {
 struct Additions;
+struct Decision;
 struct End;
+struct Explanation;
 struct Failure;
 struct Input;
 struct Start;
@@ -30,6 +32,8 @@ private:
   void decode(const format::End& end);
   void decode(const format::Additions& additions);
   void decode(const format::State& state);
+  void decode(const format::Decision& decision);
+  void decode(const format::Explanation& explanation);
   void nameUnit(std::uint32_t unit, std::string_view name);
   void finish(const Step& step);
 

@@ -3,8 +3,9 @@
 #include "core/trace/format_generated.h"
 #include "core/trace/holes.h"
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
-#include <unordered_map>
 
 namespace irstep::trace {
 namespace {
@@ -44,13 +45,13 @@ struct Encoder::Tables {
     return std::span(operands).subspan(item.first_operand(), item.operand_count());
   }
   [[nodiscard]] bool readTheSame(std::span<const ItemVersion> before,
-                                 std::span<const ItemVersion> after) const;
+                                 std::span<const ItemVersion> after, bool withNames) const;
   std::vector<format::Run> runsOf(UnitState& last, std::span<const ItemVersion> next);
   flatbuffers::Offset<format::Additions> takeAdditions();
 
   flatbuffers::FlatBufferBuilder builder;
   /// By 64-bit hash, so that the strings themselves need not be kept.
-  std::unordered_map<std::size_t, StringId> strings;
+  tsl::robin_map<std::size_t, StringId> strings;
   /// For each string, which of its first 64 holes take a metadata number.
   std::vector<std::uint64_t> metadataHoles{0};
   std::vector<format::Item> items;
@@ -67,20 +68,22 @@ struct Encoder::Tables {
   std::vector<format::Definition> newDefinitions;
   std::vector<flatbuffers::Offset<format::State>> newStates;
   std::vector<format::Replacement> newReplacements;
+  std::vector<flatbuffers::Offset<format::Decision>> newDecisions;
+  std::vector<flatbuffers::Offset<format::Explanation>> newExplanations;
   bool changed = false;
 };
 
 /// A pass may rebuild an instruction exactly as it was. Then only identities differ.
 bool Encoder::Tables::readTheSame(std::span<const ItemVersion> before,
-                                  std::span<const ItemVersion> after) const {
+                                  std::span<const ItemVersion> after, bool withNames) const {
   const auto sameText = [&](ItemVersion left, ItemVersion right) {
     const format::Item& old = items[raw(left)];
     const format::Item& now = items[raw(right)];
-    return left == right || (old.text() == now.text() && old.name() == now.name());
+    return left == right || (old.text() == now.text() && (!withNames || old.name() == now.name()));
   };
   if (!std::ranges::equal(before, after, sameText))
     return false;
-  std::unordered_map<std::uint32_t, std::uint32_t> successors;
+  tsl::robin_map<std::uint32_t, std::uint32_t> successors;
   for (std::size_t position = 0; position < before.size(); ++position)
     if (before[position] != after[position])
       successors[items[raw(before[position])].id()] = items[raw(after[position])].id();
@@ -118,7 +121,8 @@ std::vector<format::Run> Encoder::Tables::runsOf(UnitState& last,
 
 flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
   if (newStrings.empty() && newNames.empty() && newDefinitions.empty() && newStates.empty() &&
-      newReplacements.empty() && sentItems == items.size())
+      newReplacements.empty() && newDecisions.empty() && newExplanations.empty() &&
+      sentItems == items.size())
     return {};
   std::vector<format::Item> newItems;
   for (const format::Item& item : std::span(items).subspan(sentItems))
@@ -128,7 +132,7 @@ flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
   const auto additions = format::CreateAdditionsDirect(
       builder, unlessEmpty(newStrings), unlessEmpty(newNames), unlessEmpty(newDefinitions),
       unlessEmpty(newItems), unlessEmpty(newOperands), unlessEmpty(newStates),
-      unlessEmpty(newReplacements));
+      unlessEmpty(newReplacements), unlessEmpty(newDecisions), unlessEmpty(newExplanations));
   sentItems = items.size();
   sentOperands = operands.size();
   newStrings.clear();
@@ -136,6 +140,8 @@ flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
   newDefinitions.clear();
   newStates.clear();
   newReplacements.clear();
+  newDecisions.clear();
+  newExplanations.clear();
   changed = false;
   return additions;
 }
@@ -215,7 +221,7 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
   const bool comparable = last.exists && last.language == language;
   if (comparable && std::ranges::equal(last.items, items))
     return;
-  const bool changed = !comparable || (!renumbered && !tables.readTheSame(last.items, items));
+  const bool changed = !comparable || (!renumbered && !tables.readTheSame(last.items, items, true));
   const std::vector<format::Run> runs = tables.runsOf(last, items);
   tables.newStates.push_back(
       format::CreateStateDirect(tables.builder, raw(unit), raw(language), true, changed, &runs));
@@ -233,6 +239,33 @@ void Encoder::deleteUnit(UnitId unit) {
       format::CreateState(tables_->builder, raw(unit), raw(last.language), false));
   tables_->changed = true;
   last = {};
+}
+
+void Encoder::addDecision(const Decision& decision, std::span<const Fact> facts) {
+  std::vector<format::Fact> stored;
+  for (const Fact& fact : facts)
+    stored.emplace_back(raw(intern(fact.group)), raw(intern(fact.name)), raw(intern(fact.value)),
+                        raw(fact.item), raw(fact.verdict));
+  const StringId rule = intern(decision.rule);
+  const StringId instruction = intern(decision.instruction);
+  const StringId reason = intern(decision.reason);
+  tables_->newDecisions.push_back(format::CreateDecisionDirect(
+      tables_->builder, raw(decision.unit), raw(rule), raw(decision.outcome), decision.remark,
+      decision.ordinal, raw(decision.item), decision.operand, raw(instruction), raw(reason),
+      unlessEmpty(stored)));
+}
+
+void Encoder::addExplanation(const Explanation& explanation, std::span<const ItemVersion> result) {
+  const StringId twin = intern(explanation.twin);
+  const StringId note = intern(explanation.note);
+  flatbuffers::FlatBufferBuilder& builder = tables_->builder;
+  tables_->newExplanations.push_back(format::CreateExplanation(
+      builder, raw(explanation.unit), raw(twin), raw(explanation.agreement), raw(note),
+      builder.CreateVectorScalarCast<std::uint32_t>(result.data(), result.size())));
+}
+
+bool Encoder::matchesState(UnitId unit, std::span<const ItemVersion> items) const {
+  return tables_->readTheSame(tables_->units[raw(unit)].items, items, false);
 }
 
 bool Encoder::hasChanges() const {

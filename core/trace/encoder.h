@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/trace/container.h"
-#include "core/trace/model.h"
+#include "core/trace/decision.h"
 
 #include <memory>
 #include <span>
@@ -60,6 +60,13 @@ public:
   void setState(UnitId unit, Language language, std::span<const ItemVersion> items,
                 bool renumbered = false);
   void deleteUnit(UnitId unit);
+
+  /// Of both, the step and the stored parts are ignored.
+  void addDecision(const Decision& decision, std::span<const Fact> facts);
+  /// `result` is what our twin made of the unit, or empty if that reads as the unit's state does.
+  void addExplanation(const Explanation& explanation, std::span<const ItemVersion> result);
+  /// Whether these items and the unit's state are the same code, whatever their names.
+  [[nodiscard]] bool matchesState(UnitId unit, std::span<const ItemVersion> items) const;
 
   /// Whether a state since the last step counts as a change.
   [[nodiscard]] bool hasChanges() const;

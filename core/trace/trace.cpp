@@ -46,12 +46,13 @@ const Revision* Trace::revisionAt(UnitId id, StepNumber step) const {
 
 std::vector<std::uint32_t> Trace::itemsOf(UnitId id, std::size_t revision) const {
   const std::vector<StoredState>& states = storedUnits_[std::size_t(id)].states;
-  std::size_t first = revision;
+  const std::size_t last = storedUnits_[std::size_t(id)].revisionStates[revision];
+  std::size_t first = last;
   while (!states[first].standsAlone)
     --first;
   std::vector<std::uint32_t> current;
   std::vector<std::uint32_t> previous;
-  for (const StoredState& state : std::span(states).subspan(first, revision - first + 1)) {
+  for (const StoredState& state : std::span(states).subspan(first, last - first + 1)) {
     std::swap(current, previous);
     current.resize(state.size);
     auto out = current.begin();
@@ -93,6 +94,33 @@ std::optional<Replacement> Trace::replacement(ItemId item) const {
   if (found == replacements_.rend())
     return std::nullopt;
   return found->second;
+}
+
+std::span<const Decision> Trace::decisions(StepNumber step) const {
+  return std::ranges::equal_range(decisions_, step, {}, &Decision::step);
+}
+
+std::vector<Fact> Trace::factsOf(const Decision& decision) const {
+  std::vector<Fact> facts;
+  for (auto words = decision.storedFacts; !words.empty(); words = words.subspan(wordsPerFact))
+    facts.push_back({strings_[words[0]], strings_[words[1]], strings_[words[2]], ItemId(words[3]),
+                     Verdict(words[4])});
+  return facts;
+}
+
+const Explanation* Trace::explanation(StepNumber step, UnitId id) const {
+  const auto ofStep = std::ranges::equal_range(explanations_, step, {}, &Explanation::step);
+  const auto found = std::ranges::find(ofStep, id, &Explanation::unit);
+  return found == ofStep.end() ? nullptr : &*found;
+}
+
+Snapshot Trace::resultOf(const Explanation& explanation) const {
+  if (explanation.agreement == Agreement::TwinFailed)
+    return {};
+  const Revision* before = revisionAt(explanation.unit, explanation.step - 1);
+  if (explanation.storedResult.empty() || !before)
+    return snapshot(explanation.unit, explanation.step);
+  return Renderer(*this, explanation.unit, before->language).render(explanation.storedResult);
 }
 
 } // namespace irstep::trace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace/decision.h"
 #include "core/trace/model.h"
 
 #include <memory>
@@ -38,6 +39,15 @@ public:
   /// The last value that took over the uses of an instruction.
   [[nodiscard]] std::optional<Replacement> replacement(ItemId item) const;
 
+  /// In the order in which they were taken.
+  [[nodiscard]] std::span<const Decision> decisions() const { return decisions_; }
+  [[nodiscard]] std::span<const Decision> decisions(StepNumber step) const;
+  [[nodiscard]] std::vector<Fact> factsOf(const Decision& decision) const;
+  /// Null unless a twin of ours explains that step in that unit.
+  [[nodiscard]] const Explanation* explanation(StepNumber step, UnitId id) const;
+  /// The unit as our twin left it.
+  [[nodiscard]] Snapshot resultOf(const Explanation& explanation) const;
+
   /// Why the last step did not finish.
   [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
   /// None while the trace is being written, or if it was cut short.
@@ -62,8 +72,9 @@ private:
     bool standsAlone;
   };
   struct StoredUnit {
-    /// One for each revision.
     std::vector<StoredState> states;
+    /// For each revision, its state: the last of those that its step stored.
+    std::vector<std::uint32_t> revisionStates;
     std::vector<StepNumber> visits;
   };
 
@@ -85,6 +96,8 @@ private:
   /// The definitions of debug metadata, which are many and seldom wanted, as key and text.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> debugDefinitions_;
   std::vector<std::pair<ItemId, Replacement>> replacements_;
+  std::vector<Decision> decisions_;
+  std::vector<Explanation> explanations_;
   std::optional<Failure> failure_;
   std::optional<Ending> ending_;
 };

@@ -1,0 +1,1 @@
+irstep_library(irstep_decision irstep_trace irstep::llvm)

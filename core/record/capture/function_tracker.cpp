@@ -2,6 +2,7 @@
 
 #include "core/record/capture/ir_hash.h"
 
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 namespace irstep::record {
@@ -12,6 +13,7 @@ using trace::ItemKind;
 
 void FunctionTracker::Handle::deleted() {
   tracker_.values_.erase(getValPtr());
+  tracker_.freed_.insert(getValPtr());
   tracker_.dead_[std::size_t(entry.id)] = true;
   tracker_.markDirty(*entry.body);
   tracker_.spareHandles_.push_back(this);
@@ -49,13 +51,15 @@ FunctionTracker::Entry& FunctionTracker::entryOf(const Value& value) {
     spareHandles_.pop_back();
     handle->watch(value);
     handle->entry = {.id = newIdentity()};
+    if (freed_.contains(&value))
+      noteReusedAddress(value);
   }
   return handle->entry;
 }
 
 /// A debug record is no value and takes no handle. It counts as the same while the record at its
 /// address, in the same function, is about the same variable or label.
-FunctionTracker::Entry& FunctionTracker::entryOf(const DbgRecord& record, const Body& body) {
+FunctionTracker::RecordEntry& FunctionTracker::entryOf(const DbgRecord& record, const Body& body) {
   const auto* variable = dyn_cast<DbgVariableRecord>(&record);
   const DILocation* location = locationOf(record);
   const std::pair<const MDNode*, const MDNode*> subject{
@@ -69,113 +73,161 @@ FunctionTracker::Entry& FunctionTracker::entryOf(const DbgRecord& record, const 
   return *entry;
 }
 
+void FunctionTracker::noteReusedAddress(const Value& value) {
+  suspects_.insert_range(value.users());
+  if (const auto* block = dyn_cast<BasicBlock>(&value))
+    for (const BasicBlock* successor : successors(block)) {
+      suspects_.insert(successor);
+      suspects_.insert_range(make_pointer_range(successor->phis()));
+    }
+  if (const auto* wrapped = LocalAsMetadata::getIfExists(const_cast<Value*>(&value)))
+    if (const auto* operand =
+            MetadataAsValue::getIfExists(value.getContext(), const_cast<LocalAsMetadata*>(wrapped)))
+      suspects_.insert_range(operand->users());
+}
+
 void FunctionTracker::hashAll(const Function& function) {
-  hashes_.clear();
-  hashes_.push_back(hashOf(function));
-  for (const Argument& argument : function.args())
-    hashes_.push_back(hashOfName(argument));
-  for (const BasicBlock& block : function) {
-    hashes_.push_back(hashOfName(block));
-    for (const Instruction& instruction : block) {
-      if (instruction.DebugMarker)
-        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          hashes_.push_back(hashOf(record));
-      hashes_.push_back(hashOf(instruction));
-    }
-  }
-}
-
-void FunctionTracker::identifyAll(Body& body) {
   sightings_.clear();
-  for (const Argument& argument : body.function->args())
-    sightings_.push_back({&argument, nullptr, &entryOf(argument)});
-  for (const BasicBlock& block : *body.function) {
-    sightings_.push_back({&block, nullptr, &entryOf(block)});
+  for (const Argument& argument : function.args())
+    sightings_.push_back({&argument, hashOfName(argument)});
+  for (const BasicBlock& block : function) {
+    sightings_.push_back({&block, hashOfName(block)});
     for (const Instruction& instruction : block) {
       if (instruction.DebugMarker)
         for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          sightings_.push_back({nullptr, &record, &entryOf(record, body)});
-      sightings_.push_back({&instruction, nullptr, &entryOf(instruction)});
+          sightings_.push_back({&record, hashOf(record)});
+      sightings_.push_back({&instruction, hashOf(instruction)});
     }
   }
 }
 
-bool FunctionTracker::mentionsDeadValue(const Entry& entry) const {
-  return any_of(entry.mentions, [&](ItemId id) { return dead_[std::size_t(id)]; });
+/// Walks the old and the new sightings together, since most of a function stays as it was and
+/// looking each value up costs as much as hashing it. Tells whether there is a new object.
+bool FunctionTracker::identifyAll(Body& body) {
+  constexpr std::size_t lookAhead = 64;
+  stored_.resize(sightings_.size());
+  entries_.assign(sightings_.size(), nullptr);
+  suspects_.clear();
+  const std::size_t oldSize = body.sightings.size();
+  bool anyNew = false;
+  for (std::size_t position = 0, old = 0; position < sightings_.size(); ++position) {
+    const Body::Sighting& sighting = sightings_[position];
+    const auto* value = dyn_cast<const Value*>(sighting.object);
+    while (old < oldSize && isDead(body.stored[old].id))
+      ++old;
+    if (value && old < oldSize && body.sightings[old] == sighting) {
+      stored_[position] = body.stored[old++];
+      continue;
+    }
+    Entry& entry =
+        value ? entryOf(*value) : entryOf(*cast<const DbgRecord*>(sighting.object), body);
+    entries_[position] = &entry;
+    stored_[position] = {entry.id, entry.version, 0};
+    Body* former = std::exchange(entry.body, &body);
+    anyNew |= !former;
+    if (former && former != &body)
+      markDirty(*former);
+    for (std::size_t ahead = old; former && ahead < std::min(oldSize, old + lookAhead); ++ahead)
+      if (body.stored[ahead].id == entry.id) {
+        old = ahead + 1;
+        break;
+      }
+  }
+  return anyNew;
 }
 
 void FunctionTracker::rewrite(Entry& entry, ItemKind kind, const IrText& text,
                               trace::StringId name) {
   SmallVector<std::uint32_t, 16> operands;
-  entry.mentions.clear();
-  for (const IrText::Operand& operand : text.operands) {
-    if (operand.value)
-      entry.mentions.push_back(identityOf(operand.value));
-    operands.push_back(operand.value ? std::uint32_t(entry.mentions.back()) : operand.metadata);
-  }
+  for (const IrText::Operand& operand : text.operands)
+    operands.push_back(operand.value ? std::uint32_t(identityOf(operand.value)) : operand.metadata);
   entry.version = encoder_.addItem({entry.id, kind, text.text, name, operands}, entry.version);
 }
 
-void FunctionTracker::rewrite(const Sighting& sighting,
-                              function_ref<void(const GlobalValue&)> mention) {
-  if (sighting.record)
-    return rewrite(*sighting.entry, ItemKind::Debug, writer_.write(*sighting.record), {});
-  const trace::StringId name = writer_.nameOf(*sighting.value);
-  if (isa<Argument>(sighting.value))
-    return rewrite(*sighting.entry, ItemKind::Argument, {}, name);
-  if (const auto* block = dyn_cast<BasicBlock>(sighting.value))
-    return rewrite(*sighting.entry, ItemKind::Block, writer_.write(*block), name);
-  const IrText& text = writer_.write(*cast<Instruction>(sighting.value));
-  rewrite(*sighting.entry, ItemKind::Instruction, text, name);
+void FunctionTracker::rewrite(Entry& entry, const Value& value, Mention mention) {
+  const trace::StringId name = writer_.nameOf(value);
+  if (isa<Argument>(value))
+    return rewrite(entry, ItemKind::Argument, {}, name);
+  if (const auto* block = dyn_cast<BasicBlock>(&value))
+    return rewrite(entry, ItemKind::Block, writer_.write(*block), name);
+  const IrText& text = writer_.write(cast<Instruction>(value));
+  rewrite(entry, ItemKind::Instruction, text, name);
   for (const GlobalValue* global : text.globals)
     mention(*global);
 }
 
-void FunctionTracker::rewriteFrame(Body& body, bool headerChanged) {
+void FunctionTracker::rewrite(RecordEntry& entry, const DbgRecord& record) {
+  const IrText& text = writer_.write(record);
+  rewrite(entry, ItemKind::Debug, text, {});
+  entry.mentions.clear();
+  for (const IrText::Operand& operand : text.operands)
+    if (operand.value)
+      entry.mentions.push_back(identityOf(operand.value));
+}
+
+/// Rewrites the object at a position if its stored text may be out of date.
+void FunctionTracker::refresh(std::size_t position, bool stale, Mention mention) {
+  const auto& [object, hash] = sightings_[position];
+  Body::Stored& stored = stored_[position];
+  Entry* entry = entries_[position];
+  stale |= entry && std::exchange(entry->hash, hash) != hash;
+  if (const auto* record = dyn_cast<const DbgRecord*>(object)) {
+    auto& recordEntry = static_cast<RecordEntry&>(*entry);
+    if (stale || any_of(recordEntry.mentions, [&](ItemId id) { return isDead(id); }))
+      rewrite(recordEntry, *record);
+    stored.version = entry->version;
+    return;
+  }
+  const Value& value = *cast<const Value*>(object);
+  if (const auto* block = dyn_cast<BasicBlock>(&value)) {
+    Hash sources;
+    sources.add(block->isEntryBlock());
+    for (const BasicBlock* predecessor : predecessors(block))
+      sources.add(predecessor);
+    stale |= std::exchange(stored.predecessors, sources.value()) != sources.value();
+  }
+  if (stale || suspects_.contains(&value)) {
+    entry = entry ? entry : &entryOf(value);
+    rewrite(*entry, value, mention);
+    stored.version = entry->version;
+  }
+}
+
+void FunctionTracker::rewriteHeader(Body& body) {
   if (body.headerId == ItemId::None) {
     body.headerId = newIdentity();
     body.closingBrace = encoder_.addItem({newIdentity(), ItemKind::Text, encoder_.intern("}")});
   }
-  if (headerChanged) {
-    Entry header{.id = body.headerId, .version = body.header};
-    rewrite(header, ItemKind::Header, writer_.write(*body.function), {});
-    body.header = header.version;
-  }
+  Entry header{.id = body.headerId, .version = body.header};
+  rewrite(header, ItemKind::Header, writer_.write(*body.function), {});
+  body.header = header.version;
 }
 
-FunctionTracker::Change FunctionTracker::scan(Body& body,
-                                              function_ref<void(const GlobalValue&)> mention) {
+FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention) {
   hashAll(*body.function);
-  const bool sameHashes = hashes_ == body.hashes;
+  const bool sameHeader = std::exchange(body.headerHash, hashOf(*body.function)) == body.headerHash;
+  const bool sameHashes = sameHeader && sightings_ == body.sightings;
   if (sameHashes && !body.dirty)
     return Change::None;
 
-  identifyAll(body);
+  const bool anyNew = identifyAll(body);
   const bool stale = std::exchange(body.stale, false);
-  const bool newArguments = any_of(ArrayRef(sightings_).take_front(body.function->arg_size()),
-                                   [](const Sighting& argument) { return !argument.entry->body; });
-  rewriteFrame(body, stale || newArguments || body.hashes.empty() || body.hashes[0] != hashes_[0]);
+  const auto arguments = ArrayRef(entries_).take_front(body.function->arg_size());
+  if (stale || !sameHeader || any_of(arguments, [](const Entry* entry) { return entry; }))
+    rewriteHeader(body);
   body.items.assign({body.header});
-  bool replacedValue = false;
-  for (std::size_t index = 0; index < sightings_.size(); ++index) {
-    const Sighting& sighting = sightings_[index];
-    Entry& entry = *sighting.entry;
-    replacedValue |= !entry.body;
-    if (Body* former = std::exchange(entry.body, &body); former && former != &body)
-      markDirty(*former);
-    // A block's hash leaves out its predecessors, since their order shifts with no change.
-    if (std::exchange(entry.hash, hashes_[index + 1]) != entry.hash || stale ||
-        isa_and_nonnull<BasicBlock>(sighting.value) || mentionsDeadValue(entry))
-      rewrite(sighting, mention);
-    body.items.push_back(entry.version);
+  for (std::size_t position = 0; position < sightings_.size(); ++position) {
+    refresh(position, stale, mention);
+    body.items.push_back(stored_[position].version);
   }
   body.items.push_back(body.closingBrace);
-  body.hashes = hashes_;
+  body.sightings = sightings_;
+  body.stored = stored_;
   body.dirty = false;
-  return sameHashes && !replacedValue ? Change::OnlyText : Change::Content;
+  return sameHashes && !anyNew ? Change::OnlyText : Change::Content;
 }
 
-void FunctionTracker::flushReplacements() {
+void FunctionTracker::endStep() {
   for (const auto& [id, value] : replacements_) {
     if (const auto* constant = dyn_cast_or_null<Constant>(value))
       encoder_.addReplacement(id, ItemId::None, writer_.textOf(*constant));
@@ -183,6 +235,7 @@ void FunctionTracker::flushReplacements() {
       encoder_.addReplacement(id, by, {});
   }
   replacements_.clear();
+  freed_.clear();
 }
 
 } // namespace irstep::record

@@ -2,6 +2,7 @@
 
 #include "core/record/capture/ir_text.h"
 
+#include <llvm/ADT/PointerUnion.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/ValueHandle.h>
 
@@ -11,10 +12,27 @@ namespace irstep::record {
 
 /// What was last seen of the body of one IR function.
 struct Body {
+  /// An argument, block, debug record or instruction, in printing order.
+  struct Sighting {
+    llvm::PointerUnion<const llvm::Value*, const llvm::DbgRecord*> object;
+    std::uint64_t hash;
+    bool operator==(const Sighting&) const = default;
+  };
+  struct Stored {
+    trace::ItemId id;
+    trace::ItemVersion version;
+    /// Of a block's predecessors. Its own hash leaves them out, since their order shifts with no
+    /// change to the code.
+    std::uint64_t predecessors;
+  };
+
   trace::UnitId unit{};
   /// Null once the function is deleted.
   llvm::Function* function = nullptr;
-  std::vector<std::uint64_t> hashes;
+  std::uint64_t headerHash = 0;
+  std::vector<Sighting> sightings;
+  /// One for each sighting.
+  std::vector<Stored> stored;
   std::vector<trace::ItemVersion> items;
   trace::ItemId headerId = trace::ItemId::None;
   trace::ItemVersion header = trace::ItemVersion::None;
@@ -42,8 +60,8 @@ public:
   /// The bodies that were marked, or lost a value, since the last call.
   std::vector<Body*> takeDirty() { return std::exchange(dirty_, {}); }
 
-  /// Stores which values took over the uses of others since the last call.
-  void flushReplacements();
+  /// Ends a step: stores which values took over the uses of others in it.
+  void endStep();
 
   /// `None` for a value that no scan has seen.
   [[nodiscard]] trace::ItemId identityOf(const llvm::Value* value) const;
@@ -54,11 +72,11 @@ private:
     trace::ItemVersion version = trace::ItemVersion::None;
     std::uint64_t hash = 0;
     Body* body = nullptr;
-    /// The local values in its text. One may die, and another take its address and its uses.
-    llvm::SmallVector<trace::ItemId, 4> mentions;
   };
   struct RecordEntry : Entry {
     std::pair<const llvm::MDNode*, const llvm::MDNode*> subject;
+    /// The local values in its text. One may die, and another take its address and its uses.
+    llvm::SmallVector<trace::ItemId, 2> mentions;
   };
   class Handle final : public llvm::CallbackVH {
   public:
@@ -72,23 +90,21 @@ private:
   private:
     FunctionTracker& tracker_;
   };
-  /// An object of the function, in printing order: a value, or else a debug record.
-  struct Sighting {
-    const llvm::Value* value;
-    const llvm::DbgRecord* record;
-    Entry* entry;
-  };
+
+  using Mention = llvm::function_ref<void(const llvm::GlobalValue&)>;
 
   void hashAll(const llvm::Function& function);
-  void identifyAll(Body& body);
+  bool identifyAll(Body& body);
   Entry& entryOf(const llvm::Value& value);
-  Entry& entryOf(const llvm::DbgRecord& record, const Body& body);
+  RecordEntry& entryOf(const llvm::DbgRecord& record, const Body& body);
+  void noteReusedAddress(const llvm::Value& value);
   trace::ItemId newIdentity();
-  [[nodiscard]] bool mentionsDeadValue(const Entry& entry) const;
+  [[nodiscard]] bool isDead(trace::ItemId id) const { return dead_[std::size_t(id)]; }
   void rewrite(Entry& entry, trace::ItemKind kind, const IrText& text, trace::StringId name);
-  void rewrite(const Sighting& sighting,
-               llvm::function_ref<void(const llvm::GlobalValue&)> mention);
-  void rewriteFrame(Body& body, bool headerChanged);
+  void rewrite(Entry& entry, const llvm::Value& value, Mention mention);
+  void rewrite(RecordEntry& entry, const llvm::DbgRecord& record);
+  void refresh(std::size_t position, bool stale, Mention mention);
+  void rewriteHeader(Body& body);
 
   trace::Encoder& encoder_;
   IrTextWriter& writer_;
@@ -101,8 +117,15 @@ private:
   std::vector<bool> dead_;
   std::vector<Body*> dirty_;
   std::deque<std::pair<trace::ItemId, llvm::WeakTrackingVH>> replacements_;
-  std::vector<std::uint64_t> hashes_;
-  std::vector<Sighting> sightings_;
+  /// Addresses of the values deleted in this step.
+  llvm::SmallPtrSet<const llvm::Value*, 32> freed_;
+
+  // Of the scan that is under way, by position. An object that is as it was has no entry here.
+  std::vector<Body::Sighting> sightings_;
+  std::vector<Body::Stored> stored_;
+  std::vector<Entry*> entries_;
+  /// Their operand is a new value at an old one's address, which their hash cannot show.
+  llvm::SmallPtrSet<const llvm::Value*, 16> suspects_;
 };
 
 } // namespace irstep::record

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/xxhash.h>
 
 #include <cstdint>
@@ -23,11 +24,25 @@ private:
   template <typename Word>
   static std::uint64_t wordOf(Word word) {
     if constexpr (std::is_same_v<Word, llvm::StringRef>)
-      return llvm::xxh3_64bits(word);
+      return word.size() <= 16 ? shortText(word) : llvm::xxh3_64bits(word);
     else if constexpr (std::is_pointer_v<Word>)
       return reinterpret_cast<std::uintptr_t>(word);
     else
       return static_cast<std::uint64_t>(word);
+  }
+  /// Most names are short, and the call would cost more than the work.
+  static std::uint64_t shortText(llvm::StringRef text) {
+    using llvm::support::endian::read32le;
+    using llvm::support::endian::read64le;
+    Hash hash;
+    if (text.size() >= 8)
+      hash.add(read64le(text.begin()), read64le(text.end() - 8));
+    else if (text.size() >= 4)
+      hash.add(std::uint64_t(read32le(text.begin())) << 32 | read32le(text.end() - 4));
+    else
+      for (const unsigned char character : text)
+        hash.add(character);
+    return hash.value() + text.size();
   }
   void mix(std::uint64_t word) {
     const __uint128_t product = __uint128_t(state_ ^ word) * 0x9e3779b97f4a7c15ULL;

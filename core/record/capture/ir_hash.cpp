@@ -28,10 +28,12 @@ void addAttachments(Hash& hash, const Value& value) {
       (const_cast<Value&>(value).*&Attachments::eraseMetadataIf)(visitor);
     }
   };
+  Hash all;
   Attachments::visit(value, [&](unsigned kind, MDNode* node) {
-    hash.add(kind, node);
+    all.add(kind, node);
     return false;
   });
+  hash.add(all.value());
 }
 
 void addLocation(Hash& hash, const Metadata* location) {
@@ -94,7 +96,8 @@ void addTraits(Hash& hash, const Instruction& instruction) {
   }
 }
 
-std::uint64_t hashOf(const Instruction& instruction) {
+// Flattened, so that the running hash stays in a register.
+[[gnu::flatten]] std::uint64_t hashOf(const Instruction& instruction) {
   Hash hash;
   hash.add(&instruction, instruction.getDebugLoc().getAsMDNode());
   addTraits(hash, instruction);

@@ -178,8 +178,9 @@ void ModuleTracker::scan(Definition& definition) {
     return;
   if (definition.function->isDeclaration()) {
     rollNeeded_ |= !definition.items.empty() && isListed(*definition.function);
-    definition.items.clear();
-    definition.hashes.clear();
+    definition.items = std::vector<ItemVersion>();
+    definition.sightings = std::vector<Body::Sighting>();
+    definition.stored = std::vector<Body::Stored>();
     definition.dirty = false;
     encoder_.deleteUnit(definition.unit);
     return;
@@ -222,7 +223,7 @@ void ModuleTracker::settle() {
       encoder_.deleteUnit(unit);
     orphans_.clear();
   }
-  functions_.flushReplacements();
+  functions_.endStep();
 }
 
 void ModuleTracker::writeExtras() {

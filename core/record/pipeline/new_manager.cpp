@@ -39,6 +39,15 @@ Role roleOf(StringRef className) {
   return Role::Pass;
 }
 
+/// As a pipeline spells it. Any other class that has no name keeps its own.
+StringRef nameOfAdaptor(StringRef className) {
+  if (className.contains("ToPostOrderCGSCCPassAdaptor"))
+    return "cgscc";
+  if (className.contains("ToFunctionPassAdaptor"))
+    return "function";
+  return className.contains("ToLoopPassAdaptor") ? "loop" : className;
+}
+
 /// Call-graph passes that change no function outside their SCC, except by deleting instructions,
 /// which value handles report.
 bool staysInItsScc(StringRef pass) {
@@ -136,10 +145,10 @@ void Hooks::before(StringRef className, const Any& unit) {
   if (added) {
     const StringRef name =
         builder_.getPassInstrumentationCallbacks()->getPassNameForClassName(className);
-    place = {roleOf(className), strings_.save(name.empty() ? className : name)};
+    place = {roleOf(className), strings_.save(name.empty() ? nameOfAdaptor(className) : name)};
   }
   describeUnit(unit, frame.run);
-  if (className.contains("FunctionToLoopPassAdaptor"))
+  if (place.pass == "loop")
     loopPasses_.clear();
   if (!place.parameters && place.role == Role::Pass)
     place.parameters =
@@ -179,8 +188,8 @@ Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
       }))
     return createStringError("machine code takes inserted passes only without -passes. Name the "
                              "passes with -run-pass");
-  const bool inLoopAdaptor = any_of(
-      frames_, [](const Frame& frame) { return frame.run.pass.contains("LoopPassAdaptor"); });
+  const bool inLoopAdaptor =
+      any_of(frames_, [](const Frame& frame) { return frame.run.pass == "loop"; });
   if (!last && (inLoopAdaptor || lastRun.scope == Scope::CallGraphScc))
     return cannotResume();
   frames_.push_back({.place = Hash().add(++insertions_).value()});

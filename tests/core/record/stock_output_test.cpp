@@ -1,0 +1,90 @@
+#include "tests/core/record/recording.h"
+
+namespace irstep::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+const std::string sum = recorderInput("sum.ll");
+const std::string moves = recorderInput("moves.mir");
+
+class StockOutput : public testing::TestWithParam<Words> {};
+
+TEST_P(StockOutput, IsGivenWhileRecordingAndWithout) {
+  Words command = GetParam();
+  command.insert(command.end(), {"-o", "-"});
+  const Outcome stock = runStock(command[0], {command.begin() + 1, command.end()});
+  ASSERT_EQ(stock.status, 0) << stock.err;
+  const Recording recording(command);
+  EXPECT_EQ(recording.outcome.status, 0) << recording.outcome.err;
+  EXPECT_EQ(recording.outcome.out, stock.out);
+  EXPECT_GT(recording.last(), 0U);
+  EXPECT_EQ(runCli(command).out, stock.out);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Commands, StockOutput,
+    testing::Values(
+        Words{"opt", "-O3", "-S", sum}, Words{"opt", "-O2", "-f", sum},
+        Words{"opt", "-O2", "-S", recorderInput("every-kind.ll")},
+        Words{"opt", "-O2", "-S", "-enable-debugify", "-debugify-quiet", sum},
+        Words{"opt", "-S", "-codegenprepare", "-atomic-expand", sum},
+        Words{"opt", "-S", "-mtriple=dxil-pc-shadermodel6.3-library", "-passes=sroa", sum},
+        Words{"llc", sum}, Words{"llc", "-O0", "-filetype=obj", sum},
+        Words{"llc", "-mtriple=aarch64", "-global-isel", "-show-mc-encoding", sum},
+        Words{"llc", "-mtriple=thumbv7m-none-eabi", sum}, Words{"llc", "-mtriple=riscv64", sum},
+        Words{"llc", "-mtriple=wasm32", sum}, Words{"llc", "-mtriple=nvptx64", sum},
+        Words{"llc", "-mtriple=hexagon", sum}, Words{"llc", "-mtriple=x86_64-windows-msvc", sum},
+        Words{"llc", "-stop-after=finalize-isel", sum},
+        Words{"llc", "-march", "amdgcn", "-mcpu=gfx900", "-run-pass=si-fold-operands", moves},
+        Words{"llc", "-mtriple=amdgcn", "-mcpu=gfx900", "-passes=si-fold-operands", moves},
+        Words{"llc", "-mtriple=amdgcn", "-mcpu=gfx900", "-start-before=machine-cse", moves}));
+
+TEST(Input, ComesFromStandardInputOrBitcode) {
+  const std::string text = readFile(sum);
+  const std::string bitcode = runStock("llvm-as", {"-o", "-"}, text).out;
+  const Recording fromText({"opt", "-passes=sroa", "-disable-output"}, text);
+  const Recording fromBitcode({"opt", "-discard-value-names", "-passes=sroa", "-disable-output"},
+                              bitcode);
+  EXPECT_EQ(fromText.trace.input().bytes, text);
+  EXPECT_EQ(fromBitcode.trace.input().format, trace::InputFormat::Bitcode);
+  EXPECT_THAT(fromText.changers("sum"), ElementsAre("sroa"));
+  EXPECT_THAT(fromBitcode.text("scaled", 1), HasSubstr("  %4 = add i32 %3, 0\n"));
+}
+
+TEST(Input, MayBeSavedAsWindowsSavesIt) {
+  for (const Words& command :
+       {Words{"opt", "-O1", "-S", sum},
+        Words{"llc", "-mtriple=amdgcn", "-x=mir", "-run-pass=dead-mi-elimination", moves}}) {
+    const Words options(command.begin(), command.end() - 1);
+    const std::string clean = readFile(command.back());
+    std::string saved = "\xEF\xBB\xBF";
+    for (const char character : clean)
+      saved += character == '\n' ? "\r\n" : std::string(1, character);
+    const Outcome expected = runCli(options, clean);
+    ASSERT_EQ(expected.status, 0) << expected.err;
+    EXPECT_EQ(Recording(options, saved).outcome.out, expected.out);
+  }
+}
+
+TEST(Input, IsNeverOverwrittenByTheTrace) {
+  ScratchFolder folder;
+  const std::string path = folder.write("é a.ll", readFile(sum));
+  const Outcome outcome = runCli({"opt", "-disable-output", path, "--trace=" + path});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("would overwrite"));
+  EXPECT_EQ(readFile(path), readFile(sum));
+}
+
+TEST(Catalog, ListsThePassesOfOneTarget) {
+  const std::string gpu = runCli({"passes", "--triple=amdgcn-amd-amdhsa", "--json"}).out;
+  EXPECT_THAT(gpu, HasSubstr(R"({"name":"si-fold-operands","kind":"machine")"));
+  EXPECT_THAT(gpu, HasSubstr(R"({"name":"amdgpu-promote-alloca","kind":"function")"));
+  EXPECT_THAT(gpu, HasSubstr(R"({"name":"licm","kind":"loop")"));
+  EXPECT_THAT(runCli({"passes", "--triple=x86_64"}).out, Not(HasSubstr("si-fold-operands")));
+  EXPECT_THAT(runCli({"targets", "--json"}).out, HasSubstr(R"("gfx1100","gfx1101")"));
+}
+
+} // namespace
+} // namespace irstep::test

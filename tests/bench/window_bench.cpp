@@ -30,6 +30,13 @@ double millisecondsOf(const QElapsedTimer& timer) {
   return timer.nsecsElapsed() / 1e6;
 }
 
+/// Unlike the wall clock, this leaves out the time that other programs had the processor.
+double threadMilliseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
+}
+
 double peakMegabytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -108,6 +115,7 @@ void pressKeys(MainWindow& window, PaintWatch& watch) {
   const QAction* next = window.findChild<QAction*>("nextChange");
   std::vector<double> all;
   std::vector<double> large;
+  std::vector<double> busy;
   for (const trace::UnitId unit : chooseFunctions(*selection.trace())) {
     selection.goTo(unit, 0);
     while (!window.isSettled())
@@ -116,13 +124,17 @@ void pressKeys(MainWindow& window, PaintWatch& watch) {
     for (int press = 0; press < pressesPerFunction && next->isEnabled(); ++press) {
       QElapsedTimer timer;
       timer.start();
+      const double busyBefore = threadMilliseconds();
       watch.reset();
       QTest::keySequence(&window, next->shortcut());
       watch.wait();
       const double time = millisecondsOf(timer);
+      const double busyTime = threadMilliseconds() - busyBefore;
       const std::size_t lines = selection.trace()->snapshot(unit, selection.step()).lines.size();
-      if (lines <= longestFunction)
+      if (lines <= longestFunction) {
         all.push_back(time);
+        busy.push_back(busyTime);
+      }
       if (lines > largeFunction && lines <= longestFunction)
         large.push_back(time);
       idle(keyRepeat - timer.elapsed());
@@ -132,6 +144,7 @@ void pressKeys(MainWindow& window, PaintWatch& watch) {
              "95%", "99%", "worst", "within 16 ms");
   report(fmt::format("up to {} lines", longestFunction), all);
   report(fmt::format("{} to {} lines", largeFunction, longestFunction), large);
+  report("UI thread's CPU time", busy);
 }
 
 void measure(const QString& path, const QElapsedTimer& sinceStart) {

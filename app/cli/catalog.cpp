@@ -4,6 +4,7 @@
 #include "app/cli/json.h"
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
+#include "passes/table.h"
 
 #include <fmt/format.h>
 
@@ -18,7 +19,7 @@ int runPasses(const Invocation& invocation) {
   parser.parse();
 
   record::initializeLlvm();
-  for (const record::PassEntry& pass : record::listPasses(triple.value_or("")))
+  for (const record::PassEntry& pass : record::listPasses(triple.value_or(""), passes::table()))
     if (json)
       printJson({{"name", pass.name},
                  {"kind", pass.kind},

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/record/driver/llc.h"
+#include "passes/table.h"
 
 #include <unistd.h>
 
@@ -16,7 +17,7 @@ int runOpt(const Invocation& invocation) {
 }
 
 int runLlc(const Invocation& invocation) {
-  return record::runLlc(invocation.arguments.subspan(1));
+  return record::runLlc(invocation.arguments.subspan(1), passes::table());
 }
 
 } // namespace irstep::cli

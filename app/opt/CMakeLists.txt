@@ -6,11 +6,13 @@ set_target_properties(irstep-opt PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/irstep
   ENABLE_EXPORTS ON)
 target_link_libraries(irstep-opt PRIVATE
-  ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a irstep_record)
+  ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a irstep_record irstep_passes)
 
 # The driver has no hook for reading its input or for old-style pass flags, so the linker sends
-# these two of its calls through main.cpp: llvm::parseIRFile and llvm::legacy::PassManager::run.
+# these calls of its through main.cpp: llvm::parseIRFile, and legacy::PassManager's add and run.
 set(parse _ZN4llvm11parseIRFileENS_9StringRefERNS_12SMDiagnosticERNS_11LLVMContextENS_15ParserCallbacksEPNS_16AsmParserContextE)
+set(add _ZN4llvm6legacy11PassManager3addEPNS_4PassE)
 set(run _ZN4llvm6legacy11PassManager3runERNS_6ModuleE)
-target_link_options(irstep-opt PRIVATE LINKER:--wrap=${parse},--wrap=${run})
-target_compile_definitions(irstep-opt PRIVATE PARSE_SYMBOL="${parse}" RUN_SYMBOL="${run}")
+target_link_options(irstep-opt PRIVATE LINKER:--wrap=${parse},--wrap=${add},--wrap=${run})
+target_compile_definitions(irstep-opt PRIVATE
+  PARSE_SYMBOL="${parse}" ADD_SYMBOL="${add}" RUN_SYMBOL="${run}")

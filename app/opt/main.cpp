@@ -1,7 +1,9 @@
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
+#include "core/record/explain/pass_wrappers.h"
 #include "core/record/pipeline/legacy_manager.h"
 #include "core/record/pipeline/new_manager.h"
+#include "passes/table.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IRReader/IRReader.h>
@@ -19,12 +21,14 @@ using namespace llvm;
 std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMContext& context,
                                    ParserCallbacks callbacks,
                                    AsmParserContext* positions) asm("__wrap_" PARSE_SYMBOL);
+void addLegacyPass(legacy::PassManager& manager, Pass* pass) asm("__wrap_" ADD_SYMBOL);
+void addLegacyPassBare(legacy::PassManager& manager, Pass* pass) asm("__real_" ADD_SYMBOL);
 bool runLegacyPasses(legacy::PassManager& manager, Module& module) asm("__wrap_" RUN_SYMBOL);
 bool runLegacyPassesBare(legacy::PassManager& manager, Module& module) asm("__real_" RUN_SYMBOL);
 
 namespace {
 
-/// What the two redirected calls need, since they can take no arguments of ours.
+/// What the redirected calls need, since they can take no arguments of ours.
 struct {
   const record::Session* session = nullptr;
   Module* module = nullptr;
@@ -47,15 +51,16 @@ void writeModule() {
     WriteBitcodeToFile(*current.module, out);
 }
 
-int drive(int argc, char** argv, const record::Session* session) {
-  current.session = session;
+int drive(int argc, char** argv, const record::Session& session) {
+  current.session = &session;
   std::optional<record::Plan> plan;
   const std::function attach = [&](PassBuilder& builder) {
-    if (!session)
+    record::registerWrappers(builder);
+    if (!session.recorder)
       return;
-    session->recorder.start(*current.module);
-    recordPipelinesOf(builder, session->recorder,
-                      &plan.emplace(session->options, session->recorder, writeModule));
+    session.startRecording(*current.module);
+    recordPipelinesOf(builder, *session.recorder,
+                      &plan.emplace(session.options, *session.recorder, writeModule), &session.own);
   };
   return optMain(argc, argv, attach);
 }
@@ -64,21 +69,25 @@ int drive(int argc, char** argv, const record::Session* session) {
 
 std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMContext& context,
                                    ParserCallbacks callbacks, AsmParserContext* positions) {
-  const auto bytes = record::readInput(
-      path, false, current.session ? &current.session->recorder : nullptr, problem);
+  current.session->own.start(nullptr);
+  const auto bytes = record::readInput(path, false, current.session->recorder, problem);
   auto module =
       bytes ? parseIR(*bytes, problem, context, std::move(callbacks), positions) : nullptr;
   current.module = module.get();
   return module;
 }
 
+void addLegacyPass(legacy::PassManager& manager, Pass* pass) {
+  current.session->own.schedule(pass, [&](Pass* chosen) { addLegacyPassBare(manager, chosen); });
+}
+
 bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
-  if (!current.session)
+  if (!current.session->recorder)
     return runLegacyPassesBare(manager, module);
-  record::Recorder& recorder = current.session->recorder;
+  record::Recorder& recorder = *current.session->recorder;
   record::Plan plan(current.session->options, recorder, writeModule);
   bool changed = false;
-  recorder.start(module);
+  current.session->startRecording(module);
   recordPipeline({manager, [&] { changed = runLegacyPassesBare(manager, module); }}, recorder,
                  plan);
   return changed;
@@ -87,5 +96,6 @@ bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
 } // namespace irstep::opt
 
 int main(int argc, char** argv) {
-  return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::opt::drive);
+  return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::passes::table(),
+                                 irstep::opt::drive);
 }

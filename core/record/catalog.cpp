@@ -1,5 +1,6 @@
 #include "core/record/catalog.h"
 
+#include "core/decision/pass.h"
 #include "core/record/pipeline/inserted_ir_pass.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -139,7 +140,7 @@ std::vector<TargetEntry> listTargets() {
   return entries;
 }
 
-std::vector<PassEntry> listPasses(const std::string& triple) {
+std::vector<PassEntry> listPasses(const std::string& triple, decision::PassTable ours) {
   std::string noBackEnd;
   const Target* target = TargetRegistry::lookupTarget(Triple(triple), noBackEnd);
   const std::unique_ptr<TargetMachine> machine(
@@ -169,6 +170,13 @@ std::vector<PassEntry> listPasses(const std::string& triple) {
     }
     if (const auto entry = entries.find(name); entry != entries.end())
       entry->second.description = info->getPassName();
+  }
+  for (const decision::PassDefinition* pass : ours) {
+    constexpr std::array kinds{"function", "module", "machine"};
+    const auto stock = pass->twin.stockPasses;
+    if (stock.empty() || entries.contains(std::string(stock.front())))
+      entries[std::string(pass->name)] = {std::string(pass->name), kinds[pass->run.index()], "",
+                                          std::string(pass->description)};
   }
   const auto values = make_second_range(entries);
   return {values.begin(), values.end()};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@ class PassInfo;
 class StringRef;
 class Target;
 } // namespace llvm
+
+namespace irstep::decision {
+struct PassDefinition;
+}
 
 /// The targets and passes that LLVM has.
 namespace irstep::record {
@@ -37,7 +42,8 @@ void initializeLlvm();
 std::vector<TargetEntry> listTargets();
 /// The passes that can be inserted, by name. Those of a back end are listed if `triple` is one of
 /// its own, or is empty.
-std::vector<PassEntry> listPasses(const std::string& triple);
+std::vector<PassEntry> listPasses(const std::string& triple,
+                                  std::span<const decision::PassDefinition* const> ours);
 
 /// The back end that registered a legacy pass; empty for the passes that all share.
 llvm::StringRef targetOfPass(llvm::StringRef pass);

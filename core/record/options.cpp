@@ -1,5 +1,6 @@
 #include "core/record/options.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 
 #include <fmt/format.h>
@@ -11,11 +12,18 @@ namespace {
 
 struct Flag {
   std::string_view name;
+  /// Empty for a switch.
   std::string_view value;
   std::string_view help;
   /// False if the value is not of the right form.
   bool (*read)(llvm::StringRef value, Options& options);
 };
+
+bool readList(llvm::StringRef value, std::vector<std::string>& list) {
+  for (const llvm::StringRef element : llvm::split(value, ','))
+    list.push_back(element.str());
+  return !value.empty();
+}
 
 constexpr Flag flags[] = {
     {"trace", "FILE", "record every step in FILE",
@@ -47,7 +55,26 @@ constexpr Flag flags[] = {
            {after, pass.str()});
        return true;
      }},
+    {"own", "PASS,...|all", "run our pass in place of its stock twin",
+     [](llvm::StringRef value, Options& options) { return readList(value, options.own); }},
+    {"disable-rule", "ID,...", "switch rules of our passes off",
+     [](llvm::StringRef value, Options& options) {
+       return readList(value, options.disabledRules);
+     }},
+    {"decision-limit", "N", "our passes apply only their first N decisions",
+     [](llvm::StringRef value, Options& options) {
+       return !value.getAsInteger(10, options.decisionLimit.emplace());
+     }},
+    {"remarks", "", "record the optimization remarks of stock passes",
+     [](llvm::StringRef value, Options& options) {
+       options.remarks = true;
+       return value.empty();
+     }},
 };
+
+std::string spell(const Flag& flag, std::string_view value) {
+  return fmt::format("--{}{}{}", flag.name, value.empty() ? "" : "=", value);
+}
 
 } // namespace
 
@@ -67,13 +94,14 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
       options.command.arguments.push_back(words[index]);
       continue;
     }
-    if (name == word && index + 1 < words.size())
+    if (name == word && !flag->value.empty() && index + 1 < words.size())
       value = words[++index];
     if (!flag->read(value, options))
-      return llvm::createStringError(
-          fmt::format("--{} takes {}, not '{}'", flag->name, flag->value, value.str()));
+      return llvm::createStringError(fmt::format("--{} takes {}, not '{}'", flag->name,
+                                                 flag->value.empty() ? "no value" : flag->value,
+                                                 value.str()));
     if (flag->name != "trace")
-      options.command.options.push_back(fmt::format("--{}={}", flag->name, value.str()));
+      options.command.options.push_back(spell(*flag, value));
   }
   return options;
 }
@@ -81,7 +109,7 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
 std::string describeOptions() {
   std::string text;
   for (const Flag& flag : flags)
-    text += fmt::format("  {:<28} {}\n", fmt::format("--{}={}", flag.name, flag.value), flag.help);
+    text += fmt::format("  {:<28} {}\n", spell(flag, flag.value), flag.help);
   return text;
 }
 

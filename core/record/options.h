@@ -13,6 +13,13 @@ struct Insertion {
   std::string pass;
 };
 
+/// A run of one of our twins that crashed or hung.
+struct TwinFailure {
+  /// Twins' runs are counted from 1.
+  std::uint32_t trial = 0;
+  std::string summary;
+};
+
 /// An `opt` or `llc` command, with our flags taken out of it.
 struct Options {
   trace::Command command;
@@ -23,6 +30,12 @@ struct Options {
   std::optional<trace::StepNumber> stopAt;
   /// By step, and in the order given.
   std::vector<Insertion> insertions;
+  std::vector<std::string> own;
+  std::vector<std::string> disabledRules;
+  std::optional<std::uint32_t> decisionLimit;
+  bool remarks = false;
+  /// From the supervisor, when it repeats a run.
+  std::vector<TwinFailure> twinFailures;
 
   /// With none of our flags, the tool runs bare.
   [[nodiscard]] bool needsRecorder() const {

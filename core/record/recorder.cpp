@@ -1,9 +1,31 @@
 #include "core/record/recorder.h"
 
+#include "core/record/capture/machine_text.h"
+
 namespace irstep::record {
 
 using namespace llvm;
 using Clock = std::chrono::steady_clock;
+
+namespace {
+
+const Function* functionAround(const Value* value) {
+  if (const auto* instruction = dyn_cast_or_null<Instruction>(value))
+    return instruction->getFunction();
+  if (const auto* argument = dyn_cast_or_null<Argument>(value))
+    return argument->getParent();
+  if (const auto* block = dyn_cast_or_null<BasicBlock>(value))
+    return block->getParent();
+  return dyn_cast_or_null<Function>(value);
+}
+
+} // namespace
+
+void Recorder::recordInput(const trace::Input& input) {
+  trace::writeInput(channel_, input);
+  if (input.path == "-")
+    channel_.keepStandardInput(input.bytes);
+}
 
 void Recorder::start(Module& module, MachineFunctions machineFunctions) {
   module_ = &module;
@@ -47,11 +69,13 @@ void Recorder::begin(const PassRun& run) {
   else
     activity.setFunction(std::nullopt, {});
   activity.enter(run.pass, inserting_);
+  if (observer_)
+    observer_->beforePass(run);
   began_ = Clock::now();
 }
 
 void Recorder::updateMachineCode(Function& function, bool evenIfEmpty) {
-  MachineFunction* code = machineFunctions_ ? machineFunctions_(function) : nullptr;
+  MachineFunction* code = machineCodeOf(function);
   Body* body = code ? ir_->bodyOf(function) : nullptr;
   // An analysis that instruction selection needs makes the machine function, still empty.
   if (!body || (!body->lowered && code->empty() && !evenIfEmpty))
@@ -67,7 +91,7 @@ void Recorder::update(const PassRun& run) {
     if (run.scope == trace::Scope::MachineFunction)
       for (Function* function : run.functions)
         updateMachineCode(*function, false);
-    ir_->update(run.functions);
+    ir_->update(run.functions, run.pass == "inline");
     return;
   }
   ir_->findFunctions();
@@ -79,7 +103,11 @@ void Recorder::update(const PassRun& run) {
 bool Recorder::end(const PassRun& run) {
   const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - began_);
   update(run);
+  if (observer_)
+    observer_->afterPass();
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
+  if (!isStep)
+    encoder_.dropDecisions(); // They would be put down to the next pass.
   if (isStep) {
     encoder_.writeStep({intern(run.pass), intern(run.parameters), run.detail, run.scope, inserting_,
                         std::uint32_t(took.count()), units_});
@@ -100,6 +128,43 @@ void Recorder::addAssembly(const Function* function, StringRef text, StringRef c
     ir_->releaseGlobals();
   }
   storeAssembly(encoder_, body ? body->unit : trace::UnitId::Globals, text, commentMark);
+}
+
+const MachineTracker* Recorder::machineTrackerOf(const Function& function) const {
+  const auto found = lowered_.find(ir_->bodyOf(function));
+  return found == lowered_.end() ? nullptr : found->second.get();
+}
+
+void Recorder::addDecision(const decision::Report& report, const Function* function,
+                           function_ref<trace::ItemId(const decision::Subject&)> identify) {
+  const auto identityOf = [&](const decision::Subject& subject) {
+    if (identify)
+      return identify(subject);
+    if (subject.machineInstruction)
+      return machineTrackerOf(*function)->identityOf(subject.machineInstruction);
+    return ir_->functions().identityOf(subject.value);
+  };
+  const decision::Subject& subject = report.subject;
+  function = function ? function : functionAround(subject.value);
+  const trace::ItemId item = identityOf(subject);
+  std::string instruction;
+  if (item == trace::ItemId::None && subject.machineInstruction)
+    instruction = instructionText(*subject.machineInstruction, *numbering_);
+  else if (item == trace::ItemId::None && isa_and_nonnull<Instruction>(subject.value))
+    raw_string_ostream(instruction) << *subject.value;
+  SmallVector<trace::Fact, 16> facts;
+  for (const decision::Fact& fact : report.facts)
+    facts.push_back({fact.group, fact.name, fact.value, identityOf(fact.about), fact.verdict});
+  const auto unit = function ? unitOf(*function) : std::nullopt;
+  encoder_.addDecision({.unit = unit.value_or(trace::UnitId::Globals),
+                        .rule = report.rule,
+                        .outcome = report.outcome,
+                        .ordinal = report.ordinal,
+                        .item = item,
+                        .operand = subject.operand,
+                        .instruction = StringRef(instruction).trim(),
+                        .reason = report.reason},
+                       facts);
 }
 
 void Recorder::refuse(StringRef pass, const Function* function, const std::string& reason) {

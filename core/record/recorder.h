@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/decision/log.h"
 #include "core/record/capture/machine_tracker.h"
 #include "core/record/capture/module_tracker.h"
 #include "core/record/process/channel.h"
@@ -21,6 +22,15 @@ struct PassRun {
   bool onlyIfChanged = false;
 };
 
+/// Adds to steps while they are made.
+class StepObserver {
+public:
+  virtual ~StepObserver() = default;
+  virtual void beforePass(const PassRun& run) = 0;
+  /// The new states are stored, and the step is not yet written.
+  virtual void afterPass() = 0;
+};
+
 /// Turns what the pass managers report into the steps of a trace.
 class Recorder {
 public:
@@ -28,7 +38,8 @@ public:
 
   explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
 
-  void recordInput(const trace::Input& input) { trace::writeInput(channel_, input); }
+  void observeWith(StepObserver& observer) { observer_ = &observer; }
+  void recordInput(const trace::Input& input);
 
   /// Writes step 0. `machineFunctions` gives the machine code of a function, if it has any.
   void start(llvm::Module& module, MachineFunctions machineFunctions = {});
@@ -41,6 +52,10 @@ public:
   /// The run that is about to end printed this assembly, for a function or else the module.
   void addAssembly(const llvm::Function* function, llvm::StringRef text,
                    llvm::StringRef commentMark);
+  /// Files a decision under `function`, or else under the one that its subject is in. `identify`
+  /// is for subjects in a copy.
+  void addDecision(const decision::Report& report, const llvm::Function* function,
+                   llvm::function_ref<trace::ItemId(const decision::Subject&)> identify = nullptr);
   /// Ends the trace with a pass that cannot run.
   void refuse(llvm::StringRef pass, const llvm::Function* function, const std::string& reason);
 
@@ -50,18 +65,26 @@ public:
   [[nodiscard]] llvm::Module& module() const { return *module_; }
   [[nodiscard]] trace::StepNumber lastStep() const { return steps_ - 1; }
   [[nodiscard]] trace::Language languageOf(const llvm::Function& function) const;
+  [[nodiscard]] std::optional<trace::UnitId> unitOf(const llvm::Function& function) const;
+  /// Both are null unless the function is in MIR.
+  [[nodiscard]] llvm::MachineFunction* machineCodeOf(llvm::Function& function) const {
+    return machineFunctions_ ? machineFunctions_(function) : nullptr;
+  }
+  [[nodiscard]] const MachineTracker* machineTrackerOf(const llvm::Function& function) const;
+  [[nodiscard]] ModuleTracker& ir() { return *ir_; }
+  [[nodiscard]] trace::Encoder& encoder() { return encoder_; }
   trace::StringId intern(llvm::StringRef text) { return encoder_.intern(text); }
 
 private:
   /// A function that has become machine code. The tracker goes when it becomes assembly.
   using Lowered = std::unique_ptr<MachineTracker>;
 
-  [[nodiscard]] std::optional<trace::UnitId> unitOf(const llvm::Function& function) const;
   void update(const PassRun& run);
   void updateMachineCode(llvm::Function& function, bool evenIfEmpty);
 
   Channel& channel_;
   trace::Encoder encoder_;
+  StepObserver* observer_ = nullptr;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;
   std::optional<Numbering> numbering_;

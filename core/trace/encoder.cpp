@@ -264,6 +264,10 @@ void Encoder::addExplanation(const Explanation& explanation, std::span<const Ite
       builder.CreateVectorScalarCast<std::uint32_t>(result.data(), result.size())));
 }
 
+void Encoder::dropDecisions() {
+  tables_->newDecisions.clear();
+}
+
 bool Encoder::matchesState(UnitId unit, std::span<const ItemVersion> items) const {
   return tables_->readTheSame(tables_->units[raw(unit)].items, items, false);
 }

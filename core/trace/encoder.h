@@ -65,6 +65,8 @@ public:
   void addDecision(const Decision& decision, std::span<const Fact> facts);
   /// `result` is what our twin made of the unit, or empty if that reads as the unit's state does.
   void addExplanation(const Explanation& explanation, std::span<const ItemVersion> result);
+  /// Takes back the decisions added since the last step.
+  void dropDecisions();
   /// Whether these items and the unit's state are the same code, whatever their names.
   [[nodiscard]] bool matchesState(UnitId unit, std::span<const ItemVersion> items) const;
 

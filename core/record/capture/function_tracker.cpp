@@ -36,6 +36,12 @@ ItemId FunctionTracker::identityOf(const Value* value) const {
   return handle ? handle->entry.id : ItemId::None;
 }
 
+void FunctionTracker::adopt(const Value& copy, Body& body, const FunctionTracker& originals,
+                            const Value& original) {
+  if (const Handle* known = originals.values_.lookup(&original))
+    entryOf(copy) = {.id = known->entry.id, .version = known->entry.version, .body = &body};
+}
+
 ItemId FunctionTracker::newIdentity() {
   const ItemId id = encoder_.newIdentity();
   dead_.resize(std::size_t(id) + 1);

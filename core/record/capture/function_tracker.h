@@ -56,6 +56,10 @@ public:
   /// Brings `body.items` up to date, and calls `mention` for the globals in the text it writes.
   Change scan(Body& body, llvm::function_ref<void(const llvm::GlobalValue&)> mention);
 
+  /// Has a value in a copy of a function go on with the identity of the one it was copied from.
+  void adopt(const llvm::Value& copy, Body& body, const FunctionTracker& originals,
+             const llvm::Value& original);
+
   void markDirty(Body& body);
   /// The bodies that were marked, or lost a value, since the last call.
   std::vector<Body*> takeDirty() { return std::exchange(dirty_, {}); }

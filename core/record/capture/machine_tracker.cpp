@@ -32,8 +32,29 @@ ItemKind kindOfAssembly(StringRef line, StringRef commentMark) {
 MachineTracker::MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering)
     : unit_(unit), encoder_(encoder), numbering_(numbering) {}
 
-trace::ItemId MachineTracker::identityOf(const MachineInstr& instruction) const {
-  return wasSeen(instruction) ? instructions_.lookup(&instruction).id : trace::ItemId::None;
+MachineTracker::MachineTracker(const MachineTracker& original, const MachineFunction& function,
+                               MachineFunction& copy)
+    : unit_(original.unit_), encoder_(original.encoder_), numbering_(original.numbering_),
+      header_(original.header_), footer_(original.footer_) {
+  instructions_.reserve(original.hashes_.size());
+  for (auto [block, copiedBlock] : zip(function, copy)) {
+    blocks_[&copiedBlock] = original.blocks_.lookup(&block);
+    for (auto [instruction, copied] : zip(block.instrs(), copiedBlock.instrs())) {
+      instructions_[&copied] = {original.instructions_.lookup(&instruction), {}, &copiedBlock};
+      copied.setAsmPrinterFlag(seenMark);
+    }
+  }
+}
+
+std::vector<ItemVersion> MachineTracker::itemsOfCopy(MachineFunction& copy) {
+  hashAll(copy);
+  writeItems(copy);
+  return items_;
+}
+
+trace::ItemId MachineTracker::identityOf(const MachineInstr* instruction) const {
+  return instruction && wasSeen(*instruction) ? instructions_.lookup(instruction).id
+                                              : trace::ItemId::None;
 }
 
 /// Tells whether every instruction has been seen before.
@@ -108,13 +129,18 @@ void MachineTracker::update(MachineFunction& function) {
     return;
   const bool renumbered =
       std::ranges::equal(hashes_, lastHashes_, {}, &MachineHash::content, &MachineHash::content);
-  items_.clear();
-  auto hash = hashes_.begin();
-  if (lastHashes_.empty() || *hash != lastHashes_.front()) {
+  if (lastHashes_.empty() || hashes_.front() != lastHashes_.front()) {
     write(header_, ItemKind::Header, headerText(function));
     write(footer_, ItemKind::Text, footerText(function));
   }
+  writeItems(function);
+  encoder_.setState(unit_, trace::Language::Mir, items_, renumbered);
+}
+
+void MachineTracker::writeItems(MachineFunction& function) {
+  items_.clear();
   keep(header_);
+  auto hash = hashes_.begin();
   decltype(blocks_) blocks;
   for (MachineBasicBlock& block : function) {
     blocks[&block] = follow(block, *++hash);
@@ -123,7 +149,6 @@ void MachineTracker::update(MachineFunction& function) {
   }
   keep(footer_);
   blocks_ = std::move(blocks);
-  encoder_.setState(unit_, trace::Language::Mir, items_, renumbered);
 }
 
 void storeAssembly(trace::Encoder& encoder, trace::UnitId unit, StringRef text,

@@ -15,11 +15,17 @@ class MachineTracker {
 public:
   MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering);
 
+  /// Follows a fresh copy of the function that `original` follows, with the same identities.
+  MachineTracker(const MachineTracker& original, const llvm::MachineFunction& function,
+                 llvm::MachineFunction& copy);
+  /// The state of such a copy, which is not stored.
+  std::vector<trace::ItemVersion> itemsOfCopy(llvm::MachineFunction& copy);
+
   /// Stores the state if it differs from the last one.
   void update(llvm::MachineFunction& function);
 
   /// `None` for an instruction that no update has seen.
-  [[nodiscard]] trace::ItemId identityOf(const llvm::MachineInstr& instruction) const;
+  [[nodiscard]] trace::ItemId identityOf(const llvm::MachineInstr* instruction) const;
 
 private:
   struct Entry {
@@ -39,6 +45,7 @@ private:
 
   bool hashAll(const llvm::MachineFunction& function);
   void write(Entry& entry, trace::ItemKind kind, std::string_view text, std::string_view name = {});
+  void writeItems(llvm::MachineFunction& function);
   void keep(const Entry& entry);
   BlockEntry follow(const llvm::MachineBasicBlock& block, MachineHash hash);
   void follow(llvm::MachineInstr& instruction, MachineHash hash);

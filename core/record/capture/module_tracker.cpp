@@ -2,6 +2,8 @@
 
 #include "core/record/capture/ir_hash.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace irstep::record {
 namespace {
 
@@ -9,11 +11,14 @@ using namespace llvm;
 using trace::ItemKind;
 using trace::ItemVersion;
 
-/// The inliner empties a dead function at once and erases it later. In between it is neither a
-/// definition nor a valid declaration.
 bool isListed(const GlobalValue& global) {
-  return !isa<Function>(global) ||
-         (global.isDeclaration() && GlobalValue::isValidDeclarationLinkage(global.getLinkage()));
+  return !isa<Function>(global) || global.isDeclaration();
+}
+
+/// The inliner leaves a dead function like this, and its adaptor erases it at the very end.
+bool isEmptied(const Function& function) {
+  return function.use_empty() && function.isDiscardableIfUnused() && !function.empty() &&
+         isa<UnreachableInst>(function.front().front());
 }
 
 } // namespace
@@ -55,7 +60,8 @@ void ModuleTracker::updateAll() {
   storeGlobals(true);
 }
 
-void ModuleTracker::update(ArrayRef<Function*> functions) {
+void ModuleTracker::update(ArrayRef<Function*> functions, bool inlined) {
+  const SaveAndRestore inlining(inlined_, inlined);
   if (rollNeeded_ || lastGlobals_ != lastGlobals())
     callRoll();
   for (const Function* function : functions) {
@@ -176,7 +182,8 @@ void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
 void ModuleTracker::scan(Definition& definition) {
   if (!definition.function || definition.lowered)
     return;
-  if (definition.function->isDeclaration()) {
+  definition.dead |= inlined_ && definition.dirty && isEmptied(*definition.function);
+  if (definition.dead || definition.function->isDeclaration()) {
     rollNeeded_ |= !definition.items.empty() && isListed(*definition.function);
     definition.items = std::vector<ItemVersion>();
     definition.sightings = std::vector<Body::Sighting>();

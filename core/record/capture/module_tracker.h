@@ -23,11 +23,12 @@ public:
   /// Each of these stores the states that differ from the last ones. `findFunctions` must come
   /// before `updateAll`.
   void updateAll();
-  void update(llvm::ArrayRef<llvm::Function*> functions);
+  void update(llvm::ArrayRef<llvm::Function*> functions, bool inlined);
 
   /// Null for a declaration, and for a function that no update has seen.
   [[nodiscard]] Body* bodyOf(const llvm::Function& function) const;
   [[nodiscard]] const FunctionTracker& functions() const { return functions_; }
+  [[nodiscard]] FunctionTracker trackerForCopy() { return {encoder_, writer_}; }
 
 private:
   struct Global;
@@ -37,6 +38,8 @@ private:
     llvm::SmallSetVector<Global*, 8> mentioned;
     /// Its text is stale for a reason that counts as a change, not for new numbers.
     bool operandReplaced = false;
+    /// The inliner has emptied it, and it only waits to be erased.
+    bool dead = false;
   };
   struct Global final : llvm::CallbackVH {
     Global(ModuleTracker& owner, llvm::GlobalValue& value) : CallbackVH(&value), tracker(owner) {}
@@ -94,6 +97,7 @@ private:
   /// Definitions to store, each with whether it was only renumbered.
   llvm::MapVector<Definition*, bool> changed_;
   std::size_t listed_ = 0;
+  bool inlined_ = false;
   bool rollNeeded_ = true;
   bool globalsTouched_ = false;
   bool globalsReleased_ = false;

@@ -74,14 +74,15 @@ Expected<std::vector<PassPlugin>> loadPlugins(const LlcFlags& flags) {
   return plugins;
 }
 
-Error compile(const LlcFlags& flags, LLVMContext& context, const Session* session) {
+Error compile(const LlcFlags& flags, LLVMContext& context, const Session& session) {
   Expected<std::vector<PassPlugin>> plugins = loadPlugins(flags);
   if (!plugins)
     return plugins.takeError();
-  Expected<LlcInput> input = loadInput(flags, context, session ? &session->recorder : nullptr);
+  Expected<LlcInput> input = loadInput(flags, context, session.recorder);
   if (!input)
     return input.takeError();
   const std::string path = outputPath(flags, input->module->getTargetTriple());
+  session.own.start(input->machine.get());
   input->machine->Options.ObjectFilenameForDebug = path;
   std::optional<ToolOutputFile> file;
   std::optional<ToolOutputFile> splitDwarf;
@@ -116,7 +117,7 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session* sessio
   return flags.timeTrace ? timeTraceProfilerWrite(flags.timeTraceOutput, path) : Error::success();
 }
 
-Error run(const LlcFlags& flags, const Session* session) {
+Error run(const LlcFlags& flags, const Session& session) {
   if (!is_contained<StringRef>({"", "ir", "mir"}, flags.language))
     return createStringError("-x takes ir or mir");
   // Making a target machine prints the list.
@@ -143,8 +144,8 @@ Error run(const LlcFlags& flags, const Session* session) {
 
 } // namespace
 
-int runLlc(std::span<char* const> words) {
-  return runTool("llc", words, [](int argc, char** argv, const Session* session) {
+int runLlc(std::span<char* const> words, decision::PassTable passes) {
+  return runTool("llc", words, passes, [](int argc, char** argv, const Session& session) {
     const InitLLVM llvm(argc, argv);
     initializeLlvm();
     LlcFlags flags;

@@ -1,5 +1,6 @@
 #include "core/record/driver/llc_pipelines.h"
 
+#include "core/record/explain/pass_wrappers.h"
 #include "core/record/pipeline/analysis_managers.h"
 #include "core/record/pipeline/legacy_manager.h"
 #include "core/record/pipeline/new_manager.h"
@@ -25,6 +26,17 @@ namespace {
 
 using namespace llvm;
 
+class ManagerWithOwnPasses : public legacy::PassManager {
+public:
+  explicit ManagerWithOwnPasses(OwnPasses& own) : own_(own) {}
+  void add(Pass* pass) override {
+    own_.schedule(pass, [this](Pass* chosen) { legacy::PassManager::add(chosen); });
+  }
+
+private:
+  OwnPasses& own_;
+};
+
 TargetLibraryInfoImpl libraryInfo(const LlcJob& job) {
   TargetLibraryInfoImpl info(job.input.module->getTargetTriple(),
                              job.input.machine->Options.VecLib);
@@ -43,7 +55,7 @@ Analysis* runtimeLibrary(const TargetMachine& machine) {
 
 /// What `--stop-at` writes in place of the output so far: the code as a .mir file.
 Plan planFor(const LlcJob& job, std::function<void(Function&)> printMachineCode) {
-  return {job.session->options, job.session->recorder, [&job, print = std::move(printMachineCode)] {
+  return {job.session.options, *job.session.recorder, [&job, print = std::move(printMachineCode)] {
             job.output.buffer().clear();
             printMIR(job.output, *job.input.module);
             for (Function& function : *job.input.module)
@@ -132,7 +144,7 @@ Error buildNewPipeline(const LlcJob& job, PassBuilder& builder, ModulePassManage
 Error runLegacyPipeline(const LlcJob& job) {
   Module& module = *job.input.module;
   TargetMachine& machine = *job.input.machine;
-  legacy::PassManager manager;
+  ManagerWithOwnPasses manager(job.session.own);
   auto* machineInfo = new MachineModuleInfoWrapperPass(&machine);
   MachineModuleInfo& code = machineInfo->getMMI();
   bool assemblerFailed = false;
@@ -149,16 +161,16 @@ Error runLegacyPipeline(const LlcJob& job) {
   cl::PrintOptionValues();
 
   const auto run = [&] { manager.run(module); };
-  if (job.session) {
+  if (job.session.recorder) {
     Plan plan = planFor(job, [&](Function& function) {
       if (const MachineFunction* machineCode = code.getMachineFunction(function))
         printMIR(job.output, code, *machineCode);
     });
-    job.session->recorder.start(
+    job.session.startRecording(
         module, [&](Function& function) { return code.getMachineFunction(function); });
     const bool writesText = codegen::getFileType() == CodeGenFileType::AssemblyFile;
     recordPipeline({manager, run, writesText ? &job.output.buffer() : nullptr},
-                   job.session->recorder, plan);
+                   *job.session.recorder, plan);
   } else {
     run();
   }
@@ -186,6 +198,7 @@ Error runNewPipeline(const LlcJob& job) {
   PassBuilder builder(&machine, PipelineTuningOptions(), std::nullopt, &callbacks);
   for (const PassPlugin& plugin : job.plugins)
     plugin.registerPassBuilderCallbacks(builder);
+  registerWrappers(builder);
   analyses.registerAll(builder);
   standard.registerCallbacks(callbacks, &analyses.modules);
 
@@ -202,7 +215,7 @@ Error runNewPipeline(const LlcJob& job) {
   }
   if (job.input.mir && job.input.mir->parseMachineFunctions(module, analyses.modules))
     return createStringError("");
-  if (job.session) {
+  if (job.session.recorder) {
     const auto machineCode = [&](Function& function) -> MachineFunction* {
       auto* result = analyses.functions.getCachedResult<MachineFunctionAnalysis>(function);
       return result ? &result->getMF() : nullptr;
@@ -211,8 +224,8 @@ Error runNewPipeline(const LlcJob& job) {
       if (const MachineFunction* found = machineCode(function))
         printMIR(job.output, analyses.functions, *found);
     }));
-    job.session->recorder.start(module, machineCode);
-    recordPipelinesOf(builder, job.session->recorder, &*plan);
+    job.session.startRecording(module, machineCode);
+    recordPipelinesOf(builder, *job.session.recorder, &*plan, &job.session.own);
   }
   passes.run(module, analyses.modules);
   return Error::success();

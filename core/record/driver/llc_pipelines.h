@@ -11,8 +11,7 @@ struct LlcJob {
   const LlcFlags& flags;
   LlcInput& input;
   llvm::ArrayRef<llvm::PassPlugin> plugins;
-  /// Null for a bare run.
-  const Session* session;
+  const Session& session;
   /// Gathers the output, from which each function's assembly is cut as it arrives.
   llvm::raw_svector_ostream& output;
   llvm::raw_pwrite_stream* splitDwarf;

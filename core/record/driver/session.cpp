@@ -1,5 +1,7 @@
 #include "core/record/driver/session.h"
 
+#include "core/record/explain/explainer.h"
+#include "core/record/explain/remarks.h"
 #include "core/record/process/supervisor.h"
 
 #include <llvm/Support/CommandLine.h>
@@ -7,11 +9,20 @@
 
 namespace irstep::record {
 
-int runTool(std::string_view tool, std::span<char* const> words, const Driver& driver) {
+void Session::startRecording(llvm::Module& module,
+                             Recorder::MachineFunctions machineFunctions) const {
+  recorder->start(module, std::move(machineFunctions));
+  if (options.remarks)
+    recordRemarks(module.getContext(), *recorder);
+}
+
+int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
+            const Driver& driver) {
   llvm::Expected<Options> options =
       parseOptions(tool, std::vector<std::string>(words.begin(), words.end()));
-  if (!options) {
-    llvm::WithColor::error(llvm::errs(), "irstep-cli") << toString(options.takeError()) << '\n';
+  if (llvm::Error error =
+          options ? OwnPasses::checkOptions(passes, *options) : options.takeError()) {
+    llvm::WithColor::error(llvm::errs(), "irstep-cli") << toString(std::move(error)) << '\n';
     return 2;
   }
   const std::string help = "\nFlags of irstep:\n" + describeOptions();
@@ -26,12 +37,17 @@ int runTool(std::string_view tool, std::span<char* const> words, const Driver& d
   argv.push_back(nullptr);
   const int argc = int(arguments.size());
 
-  if (!options->needsRecorder())
-    return driver(argc, argv.data(), nullptr);
-  return supervise(*options, [&](Channel& channel) {
+  if (!options->needsRecorder()) {
+    OwnPasses own(passes, *options, nullptr);
+    return driver(argc, argv.data(), {*options, own, nullptr});
+  }
+  return supervise(*options, [&](const Options& attempt, Channel& channel) {
     Recorder recorder(channel);
-    const Session session{*options, recorder};
-    return driver(argc, argv.data(), &session);
+    OwnPasses own(passes, attempt, &recorder);
+    Explainer explainer(own, attempt, recorder, channel.activity());
+    if (!attempt.tracePath.empty())
+      recorder.observeWith(explainer);
+    return driver(argc, argv.data(), {attempt, own, &recorder});
   });
 }
 

@@ -1,6 +1,7 @@
 #include "core/record/pipeline/inserted_legacy_pass.h"
 
 #include "core/record/catalog.h"
+#include "core/record/explain/pass_wrappers.h"
 #include "core/record/pipeline/inserted_ir_pass.h"
 #include "core/record/pipeline/legacy_passes.h"
 #include "core/record/pipeline/new_manager.h"
@@ -183,6 +184,7 @@ Error runInLegacyPipeline(PMDataManager& manager, StringRef pass, Recorder& reco
 
   PassInstrumentationCallbacks callbacks;
   PassBuilder builder(machine, PipelineTuningOptions(), std::nullopt, &callbacks);
+  registerWrappers(builder);
   if (!(info && isMachinePass(*info)) && (isIrPass(builder, pass) || info) && anyIn(Language::Mir))
     return createStringError("it is a pass on IR, and the function is already machine code");
   if (info && (isMachinePass(*info) || !isIrPass(builder, pass))) {
@@ -191,7 +193,7 @@ Error runInLegacyPipeline(PMDataManager& manager, StringRef pass, Recorder& reco
         return error;
     return Error::success();
   }
-  recordPipelinesOf(builder, recorder, nullptr);
+  recordPipelinesOf(builder, recorder, nullptr, nullptr);
   if (Error error = runIrPass(builder, pass, recorder, lastRun, last))
     return error;
   if (last || lastRun.scope == Scope::Module)

@@ -56,8 +56,8 @@ bool staysInItsScc(StringRef pass) {
 
 class Hooks {
 public:
-  Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan)
-      : builder_(builder), recorder_(recorder), plan_(plan), frames_(1) {}
+  Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own)
+      : builder_(builder), recorder_(recorder), plan_(plan), own_(own), frames_(1) {}
   ~Hooks() {
     if (plan_)
       recorder_.finish();
@@ -67,6 +67,8 @@ public:
 
   void before(StringRef className, const Any& unit);
   void after(bool preservedAll);
+  /// Runs ours if `--own` asks for it here, and tells whether the stock pass is still to run.
+  bool runOwn(StringRef className, const Any& unit);
   /// A skipped pass still has its place in the list.
   void skip(StringRef className) { placeOf(className); }
 
@@ -95,6 +97,7 @@ private:
   PassBuilder& builder_;
   Recorder& recorder_;
   Plan* plan_;
+  OwnPasses* own_;
   /// The passes that are running, outermost first, above one that stands for the whole run.
   SmallVector<Frame, 8> frames_;
   DenseMap<std::uint64_t, Place> places_;
@@ -176,6 +179,27 @@ void Hooks::after(bool preservedAll) {
     recorder_.begin({.pass = frames_.back().run.pass});
 }
 
+bool Hooks::runOwn(StringRef className, const Any& unit) {
+  const StringRef stockPass =
+      builder_.getPassInstrumentationCallbacks()->getPassNameForClassName(className);
+  const decision::PassDefinition* pass = own_->twinOf(stockPass);
+  if (!pass || !own_->isReplacing(*pass))
+    return true;
+  PassRun run{.pass = pass->name};
+  describeUnit(unit, run);
+  Function& function = *run.functions.front();
+  if (function.hasOptNone())
+    return true;
+  recorder_.begin(run);
+  if (run.scope == Scope::MachineFunction)
+    own_->run(*pass, *recorder_.machineCodeOf(function));
+  else if (own_->run(*pass, function, stockPass))
+    functionAnalyses->invalidate(function, PreservedAnalyses::none());
+  recorder_.end(run);
+  followPlan(run);
+  return !pass->twin.partFlag.empty();
+}
+
 void Hooks::followPlan(const PassRun& lastRun) {
   if (plan_ && plan_->isDue())
     plan_->carryOut(lastRun,
@@ -206,8 +230,8 @@ Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
 
 } // namespace
 
-void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan) {
-  const auto hooks = std::make_shared<Hooks>(builder, recorder, plan);
+void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own) {
+  const auto hooks = std::make_shared<Hooks>(builder, recorder, plan, own);
   // The first managers to be set up are the pipeline's; an inserted pass brings its own.
   builder.registerAnalysisRegistrationCallback([&state = *hooks](ModuleAnalysisManager& manager) {
     state.moduleAnalyses = state.moduleAnalyses ? state.moduleAnalyses : &manager;
@@ -216,6 +240,9 @@ void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan) {
     state.functionAnalyses = state.functionAnalyses ? state.functionAnalyses : &manager;
   });
   PassInstrumentationCallbacks& callbacks = *builder.getPassInstrumentationCallbacks();
+  if (own && own->isReplacingAny())
+    callbacks.registerShouldRunOptionalPassCallback(
+        [hooks](StringRef name, const Any& unit) { return hooks->runOwn(name, unit); });
   callbacks.registerBeforeSkippedPassCallback(
       [hooks](StringRef name, const Any&) { hooks->skip(name); });
   callbacks.registerBeforeNonSkippedPassCallback(

@@ -1,6 +1,7 @@
 #include "core/record/process/channel.h"
 
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <sys/mman.h>
 
@@ -26,6 +27,12 @@ void Activity::enter(std::string_view pass, bool inserted) {
   serial_.store(serial() + 1, std::memory_order_relaxed);
 }
 
+void Activity::enterTwin(std::string_view name, std::uint32_t trial) {
+  store(twin_, name);
+  trial_.store(trial);
+  serial_.store(serial() + 1, std::memory_order_relaxed);
+}
+
 void Activity::setFunction(std::optional<trace::UnitId> unit, std::string_view name) {
   if (std::exchange(unit_, unit) != unit)
     store(function_, name);
@@ -38,7 +45,7 @@ struct Channel::Shared {
   char ring[capacity];
 };
 
-Channel::Channel() {
+Channel::Channel(int inputCopy) : inputCopy_(inputCopy) {
   void* memory =
       mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED)
@@ -52,6 +59,12 @@ Channel::~Channel() {
 
 Activity& Channel::activity() {
   return shared_->activity;
+}
+
+void Channel::keepStandardInput(std::string_view bytes) const {
+  llvm::raw_fd_ostream copy(inputCopy_, /*shouldClose=*/false);
+  copy.seek(0);
+  copy << bytes;
 }
 
 void Channel::write(std::string_view record) {

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include <chrono>
 #include <csignal>
 #include <fstream>
+#include <variant>
 
 namespace irstep::record {
 namespace {
@@ -49,6 +51,8 @@ public:
       throw std::system_error(errno, std::generic_category(), "cannot start the compiler");
     if (id_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      for (const int signal : {SIGINT, SIGTERM})
+        std::signal(signal, SIG_DFL);
       dup2(ends[1], STDERR_FILENO);
       std::exit(run());
     }
@@ -66,21 +70,16 @@ public:
   [[nodiscard]] pid_t id() const { return id_; }
   void kill() const { ::kill(id_, SIGKILL); }
 
-  /// Waits briefly for output, and passes it on. False if none came.
-  bool relayErrors(std::string& log, int milliseconds) {
+  /// Waits briefly for output. Empty if none came.
+  std::string readErrors(int milliseconds) {
     pollfd request{errors_, POLLIN, 0};
     if (poll(&request, 1, milliseconds) <= 0)
-      return false;
-    std::array<char, 1 << 16> buffer;
-    const ssize_t size = read(errors_, buffer.data(), buffer.size());
+      return {};
+    std::string text(std::size_t(1) << 16, '\0');
+    const ssize_t size = read(errors_, text.data(), text.size());
     closed_ = size == 0;
-    if (size <= 0)
-      return false;
-    std::fwrite(buffer.data(), 1, size, stderr);
-    log.append(buffer.data(), size);
-    if (log.size() > longestLog)
-      log.erase(0, longestLog / 2);
-    return true;
+    text.resize(std::max<ssize_t>(size, 0));
+    return text;
   }
 
   bool hasEnded(Outcome& outcome) {
@@ -99,22 +98,32 @@ private:
   bool closed_ = false;
 };
 
+/// What one attempt at a run leaves to the next.
+struct Attempts {
+  /// Standard input can be read only once.
+  int inputCopy = memfd_create("irstep-input", MFD_CLOEXEC);
+  /// How much of standard error the user has already been shown.
+  std::size_t errorsShown = 0;
+};
+
 class Supervisor {
 public:
-  explicit Supervisor(const Options& options)
-      : options_(options), file_(options.tracePath.empty() ? "/dev/null" : options.tracePath),
+  Supervisor(const Options& options, Attempts& attempts)
+      : options_(options), attempts_(attempts),
+        file_(options.tracePath.empty() ? "/dev/null" : options.tracePath),
         memoryLimit_(options.memoryLimitMegabytes != 0
                          ? options.memoryLimitMegabytes
-                         : megabytes(sysconf(_SC_PHYS_PAGES)) * 3 / 4) {}
+                         : megabytes(sysconf(_SC_PHYS_PAGES)) * 3 / 4),
+        channel_(attempts.inputCopy) {}
 
-  Outcome run(const std::function<int(Channel&)>& compile) {
+  std::variant<Outcome, TwinFailure> run(const Compile& compile) {
     trace::writeCommand(file_, options_.command);
     file_.flush();
-    Child child([&] { return compile(channel_); });
+    Child child([&] { return compile(options_, channel_); });
     for (const int signal : {SIGINT, SIGTERM})
       std::signal(signal, [](int received) { stopSignal = received; });
     for (auto flushed = Clock::now(); !child.hasEnded(outcome_);) {
-      child.relayErrors(outcome_.log, pollMilliseconds);
+      relay(child.readErrors(pollMilliseconds));
       file_.write(channel_.take());
       if (Clock::now() - flushed >= flushInterval) {
         file_.flush();
@@ -122,14 +131,36 @@ public:
       }
       enforceLimits(child);
     }
-    while (child.relayErrors(outcome_.log, 0)) {
+    for (std::string text; !(text = child.readErrors(0)).empty();)
+      relay(text);
+    const Activity& activity = channel_.activity();
+    if (activity.trial() != 0 && stopSignal == 0) {
+      outcome_.pass = activity.twin();
+      outcome_.log = heldBack_;
+      return TwinFailure{activity.trial(), diagnose(outcome_).ending.error};
     }
+    relay({});
     file_.write(channel_.take());
     finish();
     return outcome_;
   }
 
 private:
+  /// The dying words of a twin are no part of the run, so nothing is shown while one is running.
+  void relay(const std::string& text) {
+    heldBack_ += text;
+    if (channel_.activity().trial() != 0)
+      return;
+    errorsSeen_ += heldBack_.size();
+    if (errorsSeen_ > attempts_.errorsShown) {
+      const std::size_t unseen = errorsSeen_ - std::exchange(attempts_.errorsShown, errorsSeen_);
+      std::fwrite(&heldBack_[heldBack_.size() - unseen], 1, unseen, stderr);
+    }
+    outcome_.log += std::exchange(heldBack_, {});
+    if (outcome_.log.size() > longestLog)
+      outcome_.log.erase(0, longestLog / 2);
+  }
+
   void enforceLimits(const Child& child) {
     const Activity& activity = channel_.activity();
     if (std::exchange(serial_, activity.serial()) != serial_ || !activity.inPass())
@@ -184,10 +215,13 @@ private:
   }
 
   const Options& options_;
+  Attempts& attempts_;
   trace::FileWriter file_;
   std::uint64_t memoryLimit_;
   Channel channel_;
   Outcome outcome_;
+  std::string heldBack_;
+  std::size_t errorsSeen_ = 0;
   std::uint64_t serial_ = 0;
   Clock::time_point passStart_ = Clock::now();
 };
@@ -200,12 +234,25 @@ void refuseToOverwriteInput(const Options& options) {
       throw trace::Error(fmt::format("the trace would overwrite '{}'", argument));
 }
 
+Outcome runUntilNoTwinFails(Options& options, const Compile& compile) {
+  for (Attempts attempts;;) {
+    const auto result = Supervisor(options, attempts).run(compile);
+    if (const auto* outcome = std::get_if<Outcome>(&result))
+      return *outcome;
+    options.twinFailures.push_back(std::get<TwinFailure>(result));
+    fmt::print(stderr, "irstep-cli: warning: {} Repeating the run without it.\n",
+               options.twinFailures.back().summary);
+    lseek(attempts.inputCopy, 0, SEEK_SET);
+    dup2(attempts.inputCopy, STDIN_FILENO);
+  }
+}
+
 } // namespace
 
-int supervise(const Options& options, const std::function<int(Channel&)>& compile) {
+int supervise(Options options, const Compile& compile) {
   try {
     refuseToOverwriteInput(options);
-    const Outcome outcome = Supervisor(options).run(compile);
+    const Outcome outcome = runUntilNoTwinFails(options, compile);
     if (outcome.signal == 0)
       return outcome.exitCode;
     const rlimit noCore{};

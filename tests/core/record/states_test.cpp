@@ -102,11 +102,11 @@ TEST(Functions, KeepTheirStoryWhenReplacedAndEndWhenDeleted) {
   EXPECT_FALSE(recording.trace.snapshot(recording.unit("never"), 2).exists);
 }
 
-TEST(Functions, AreEmptiedByTheInlinerAndErasedByItsAdaptor) {
+TEST(Functions, AreDeletedByTheInlinerAndNotByItsAdaptor) {
   const Recording recording({"opt", "-disable-output", "-passes=inline"},
                             "define internal i32 @a() { ret i32 1 }\n"
                             "define i32 @b() { %r = call i32 @a() ret i32 %r }");
-  EXPECT_THAT(recording.changers("a"), ElementsAre("inline", "cgscc"));
+  EXPECT_THAT(recording.changers("a"), ElementsAre("inline"));
   EXPECT_THAT(recording.changers("<globals>"), IsEmpty());
 }
 

@@ -1,0 +1,79 @@
+#include "core/record/explain/remarks.h"
+
+#include <llvm/CodeGen/MachineOptimizationRemarkEmitter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+
+namespace irstep::record {
+namespace {
+
+using namespace llvm;
+
+/// These count instructions or sum up a function. They give no reason, and some are slow.
+bool isStatistic(StringRef pass) {
+  return is_contained<StringRef>({"size-info", "asm-printer", "annotation-remarks",
+                                  "stack-frame-layout", "prologepilog", "kernel-resource-usage"},
+                                 pass);
+}
+
+class RemarkHandler : public DiagnosticHandler {
+public:
+  RemarkHandler(std::unique_ptr<DiagnosticHandler> next, Recorder& recorder)
+      : next_(std::move(next)), recorder_(recorder) {}
+
+  [[nodiscard]] bool isAnyRemarkEnabled() const override { return true; }
+  [[nodiscard]] bool isAnalysisRemarkEnabled(StringRef pass) const override {
+    return !isStatistic(pass) || next_->isAnalysisRemarkEnabled(pass);
+  }
+  [[nodiscard]] bool isMissedOptRemarkEnabled(StringRef /*pass*/) const override { return true; }
+  [[nodiscard]] bool isPassedOptRemarkEnabled(StringRef /*pass*/) const override { return true; }
+
+  bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
+    const auto* remark = dyn_cast<DiagnosticInfoOptimizationBase>(&diagnostic);
+    if (!remark || remark->getSeverity() != DS_Remark)
+      return next_->handleDiagnostics(diagnostic);
+    const StringRef pass = remark->getPassName();
+    if (!isStatistic(pass))
+      record(*remark);
+    // The vectorizer leaves out its name to have a remark printed whatever the flags say.
+    const bool wanted = remark->isPassed()   ? next_->isPassedOptRemarkEnabled(pass)
+                        : remark->isMissed() ? next_->isMissedOptRemarkEnabled(pass)
+                                             : pass.empty() || next_->isAnalysisRemarkEnabled(pass);
+    return !wanted || next_->handleDiagnostics(diagnostic);
+  }
+
+private:
+  void record(const DiagnosticInfoOptimizationBase& remark) {
+    const auto unit = recorder_.unitOf(remark.getFunction());
+    if (!unit)
+      return;
+    const std::string rule = (remark.getPassName() + "." + remark.getRemarkName()).str();
+    const std::string reason = remark.getMsg();
+    const std::string place = remark.getLocationStr();
+    SmallVector<trace::Fact, 1> facts;
+    if (remark.isLocationAvailable())
+      facts.push_back({.name = "Source", .value = place});
+    const auto* onIr = dyn_cast<DiagnosticInfoIROptimization>(&remark);
+    recorder_.encoder().addDecision(
+        {.unit = *unit,
+         .rule = StringRef(rule).ltrim('.'),
+         .outcome = remark.isPassed()   ? trace::Outcome::Applied
+                    : remark.isMissed() ? trace::Outcome::Refused
+                                        : trace::Outcome::Noted,
+         .remark = true,
+         .item = recorder_.ir().functions().identityOf(onIr ? onIr->getCodeRegion() : nullptr),
+         .reason = reason},
+        facts);
+  }
+
+  std::unique_ptr<DiagnosticHandler> next_;
+  Recorder& recorder_;
+};
+
+} // namespace
+
+void recordRemarks(LLVMContext& context, Recorder& recorder) {
+  context.setDiagnosticHandler(
+      std::make_unique<RemarkHandler>(context.getDiagnosticHandler(), recorder));
+}
+
+} // namespace irstep::record

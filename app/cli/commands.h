@@ -22,5 +22,7 @@ int runShow(const Invocation& invocation);
 int runDiff(const Invocation& invocation);
 int runHistory(const Invocation& invocation);
 int runSearch(const Invocation& invocation);
+int runDecisions(const Invocation& invocation);
+int runRules(const Invocation& invocation);
 
 } // namespace irstep::cli

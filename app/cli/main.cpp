@@ -26,6 +26,8 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"diff", "Show what a step did to a function", runDiff},
     {"history", "Follow one line through all steps", runHistory},
     {"search", "Find the steps at which some text appears or disappears", runSearch},
+    {"decisions", "Show what passes decided, and why", runDecisions},
+    {"rules", "List the rules of our passes", runRules},
     {"passes", "List the passes that can be inserted", runPasses},
     {"targets", "List the targets and their CPUs", runTargets},
 });

@@ -1,0 +1,1 @@
+irstep_test(passes_tests irstep_passes GTest::gtest_main)

@@ -18,6 +18,9 @@ foreach(folder IN LISTS folders)
     FIXTURES_REQUIRED lit_output FIXTURES_SETUP lit_traces)
 endforeach()
 
+if(NOT folders)
+  return()
+endif()
 add_test(NAME lit.every-rule-is-reached
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/reached_rules.py
           $<TARGET_FILE:irstep-cli> ${output})

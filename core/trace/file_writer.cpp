@@ -29,6 +29,7 @@ FileWriter::FileWriter(std::filesystem::path path)
       compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!file_)
     failToWrite(path_, std::strerror(errno));
+  ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
   const std::uint64_t run = std::mt19937_64(std::random_device()())();
   put(std::string(magic).append(bytesOf(formatVersion)).append(bytesOf(run)));

@@ -11,6 +11,21 @@ using namespace llvm;
 using trace::ItemId;
 using trace::ItemKind;
 
+namespace {
+
+template <typename See>
+void forEachSighting(const BasicBlock& block, const See& see) {
+  see({&block, hashOfName(block)});
+  for (const Instruction& instruction : block) {
+    if (instruction.DebugMarker)
+      for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
+        see({&record, hashOf(record)});
+    see({&instruction, hashOf(instruction)});
+  }
+}
+
+} // namespace
+
 void FunctionTracker::Handle::deleted() {
   tracker_.values_.erase(getValPtr());
   tracker_.freed_.insert(getValPtr());
@@ -92,19 +107,47 @@ void FunctionTracker::noteReusedAddress(const Value& value) {
       suspects_.insert_range(operand->users());
 }
 
-void FunctionTracker::hashAll(const Function& function) {
-  sightings_.clear();
-  for (const Argument& argument : function.args())
-    sightings_.push_back({&argument, hashOfName(argument)});
-  for (const BasicBlock& block : function) {
-    sightings_.push_back({&block, hashOfName(block)});
-    for (const Instruction& instruction : block) {
-      if (instruction.DebugMarker)
-        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          sightings_.push_back({&record, hashOf(record)});
-      sightings_.push_back({&instruction, hashOf(instruction)});
+/// Tells whether anything differs from the last scan, and only then fills `sightings_`.
+bool FunctionTracker::hashAll(const Body& body) {
+  auto old = body.sightings.begin();
+  bool differs = false;
+  const auto see = [&](const Body::Sighting& sighting) {
+    if (!differs && old != body.sightings.end() && *old == sighting) {
+      ++old;
+      return;
     }
-  }
+    if (!std::exchange(differs, true))
+      sightings_.assign(body.sightings.begin(), old);
+    sightings_.push_back(sighting);
+  };
+  for (const Argument& argument : body.function->args())
+    see({&argument, hashOfName(argument)});
+  for (const BasicBlock& block : *body.function)
+    forEachSighting(block, see);
+  if (differs || (old == body.sightings.end() && !body.dirty))
+    return differs;
+  sightings_.assign(body.sightings.begin(), old);
+  return old != body.sightings.end();
+}
+
+bool FunctionTracker::areUnchanged(Body& body, ArrayRef<const BasicBlock*> blocks) {
+  const auto isBlock = [](const Body::Sighting& sighting) {
+    return isa_and_nonnull<BasicBlock>(dyn_cast<const Value*>(sighting.object));
+  };
+  if (body.dirty) // Then some of the old sightings may be of deleted values.
+    return false;
+  if (body.blockPositions.empty())
+    for (const auto& [position, sighting] : enumerate(body.sightings))
+      if (isBlock(sighting))
+        body.blockPositions[cast<const Value*>(sighting.object)] = position;
+  return all_of(blocks, [&](const BasicBlock* block) {
+    auto old = body.sightings.begin() + body.blockPositions.lookup(block);
+    bool same = true;
+    forEachSighting(*block, [&](const Body::Sighting& sighting) {
+      same = same && old != body.sightings.end() && *old++ == sighting;
+    });
+    return same && (old == body.sightings.end() || isBlock(*old));
+  });
 }
 
 /// Walks the old and the new sightings together, since most of a function stays as it was and
@@ -210,9 +253,9 @@ void FunctionTracker::rewriteHeader(Body& body) {
 }
 
 FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention) {
-  hashAll(*body.function);
   const bool sameHeader = std::exchange(body.headerHash, hashOf(*body.function)) == body.headerHash;
-  const bool sameHashes = sameHeader && sightings_ == body.sightings;
+  body.dirty |= !sameHeader;
+  const bool sameHashes = !hashAll(body) && sameHeader;
   if (sameHashes && !body.dirty)
     return Change::None;
 
@@ -229,6 +272,7 @@ FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention) {
   body.items.push_back(body.closingBrace);
   body.sightings = sightings_;
   body.stored = stored_;
+  body.blockPositions.clear();
   body.dirty = false;
   return sameHashes && !anyNew ? Change::OnlyText : Change::Content;
 }

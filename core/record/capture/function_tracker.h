@@ -33,6 +33,8 @@ struct Body {
   std::vector<Sighting> sightings;
   /// One for each sighting.
   std::vector<Stored> stored;
+  /// Where each block stands among the sightings; empty until it is needed.
+  llvm::DenseMap<const llvm::Value*, std::uint32_t> blockPositions;
   std::vector<trace::ItemVersion> items;
   trace::ItemId headerId = trace::ItemId::None;
   trace::ItemVersion header = trace::ItemVersion::None;
@@ -55,6 +57,9 @@ public:
   enum class Change : std::uint8_t { None, OnlyText, Content };
   /// Brings `body.items` up to date, and calls `mention` for the globals in the text it writes.
   Change scan(Body& body, llvm::function_ref<void(const llvm::GlobalValue&)> mention);
+
+  /// Whether these blocks are as the last scan saw them.
+  static bool areUnchanged(Body& body, llvm::ArrayRef<const llvm::BasicBlock*> blocks);
 
   /// Has a value in a copy of a function go on with the identity of the one it was copied from.
   void adopt(const llvm::Value& copy, Body& body, const FunctionTracker& originals,
@@ -97,7 +102,7 @@ private:
 
   using Mention = llvm::function_ref<void(const llvm::GlobalValue&)>;
 
-  void hashAll(const llvm::Function& function);
+  bool hashAll(const Body& body);
   bool identifyAll(Body& body);
   Entry& entryOf(const llvm::Value& value);
   RecordEntry& entryOf(const llvm::DbgRecord& record, const Body& body);

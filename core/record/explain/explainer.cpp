@@ -98,7 +98,8 @@ void Explainer::tryOnIr(Function& function, StringRef stockPass) {
   ValueToValueMapTy copies;
   Function& copy = copyOf(function, copies);
   {
-    Body body{.function = &copy};
+    Body body;
+    body.function = &copy;
     FunctionTracker tracker = recorder_.ir().trackerForCopy();
     for (const auto& [original, copied] : copies)
       if (copied)

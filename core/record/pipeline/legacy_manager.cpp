@@ -156,7 +156,7 @@ struct Anchor : ImmutablePass {
 };
 
 bool isPlumbing(StringRef name) {
-  return is_contained<StringRef>({"verify", "machineverifier", "mir-printer", "print-module",
+  return is_contained<StringRef>({"verify", "machineverifier", "mir-printing-pass", "print-module",
                                   "print-function", "machineinstr-printer", "write-bitcode",
                                   "free-machinefunction", "DummyCGSCCPass"},
                                  name);

@@ -66,7 +66,8 @@ public:
   Hooks& operator=(const Hooks&) = delete;
 
   void before(StringRef className, const Any& unit);
-  void after(bool preservedAll);
+  /// `loop` is the one that the pass ran on, if it still exists.
+  void after(bool preservedAll, const Loop* loop);
   /// Runs ours if `--own` asks for it here, and tells whether the stock pass is still to run.
   bool runOwn(StringRef className, const Any& unit);
   /// A skipped pass still has its place in the list.
@@ -91,6 +92,7 @@ private:
 
   std::uint64_t placeOf(StringRef className);
   void describeUnit(const Any& unit, PassRun& run);
+  ArrayRef<const BasicBlock*> neighbourhoodOf(const Loop& loop);
   void followPlan(const PassRun& lastRun);
   Error insert(const PassRun& lastRun, StringRef pass, bool last);
 
@@ -105,6 +107,7 @@ private:
   StringMap<unsigned> loopPasses_;
   BumpPtrAllocator allocator_;
   UniqueStringSaver strings_{allocator_};
+  std::vector<const BasicBlock*> neighbourhood_;
   unsigned insertions_ = 0;
 };
 
@@ -131,6 +134,18 @@ void Hooks::describeUnit(const Any& unit, PassRun& run) {
   } else if (const auto* code = any_cast<const MachineFunction*>(&unit)) {
     add(Scope::MachineFunction, (*code)->getFunction());
   }
+}
+
+ArrayRef<const BasicBlock*> Hooks::neighbourhoodOf(const Loop& loop) {
+  neighbourhood_.assign(loop.block_begin(), loop.block_end());
+  // Code for a loop may be put ahead of any loop around it.
+  for (const Loop* around = &loop; around; around = around->getParentLoop())
+    if (const BasicBlock* entry = around->getLoopPredecessor())
+      neighbourhood_.push_back(entry);
+  SmallVector<BasicBlock*> exits;
+  loop.getExitBlocks(exits);
+  append_range(neighbourhood_, exits);
+  return neighbourhood_;
 }
 
 void Hooks::before(StringRef className, const Any& unit) {
@@ -163,7 +178,7 @@ void Hooks::before(StringRef className, const Any& unit) {
   recorder_.begin(frames_.emplace_back(std::move(frame)).run);
 }
 
-void Hooks::after(bool preservedAll) {
+void Hooks::after(bool preservedAll, const Loop* loop) {
   Frame frame = frames_.pop_back_val();
   PassRun& run = frame.run;
   if (frame.role != Role::Pass)
@@ -172,6 +187,8 @@ void Hooks::after(bool preservedAll) {
     run.reachesModule = !preservedAll && !staysInItsScc(run.pass);
   else
     run.reachesModule = run.scope == Scope::Module;
+  if (loop && preservedAll && frame.role == Role::Pass)
+    run.neighbourhood = neighbourhoodOf(*loop);
   if (recorder_.end(run))
     followPlan(run);
   // What goes wrong between two passes is the fault of the one that runs them.
@@ -248,11 +265,13 @@ void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, Own
   callbacks.registerBeforeNonSkippedPassCallback(
       [hooks](StringRef name, const Any& unit) { hooks->before(name, unit); });
   callbacks.registerAfterPassCallback(
-      [hooks](StringRef, const Any&, const PreservedAnalyses& kept) {
-        hooks->after(kept.areAllPreserved());
+      [hooks](StringRef, const Any& unit, const PreservedAnalyses& kept) {
+        const auto* loop = any_cast<const Loop*>(&unit);
+        hooks->after(kept.areAllPreserved(), loop ? *loop : nullptr);
       });
-  callbacks.registerAfterPassInvalidatedCallback(
-      [hooks](StringRef, const PreservedAnalyses& kept) { hooks->after(kept.areAllPreserved()); });
+  callbacks.registerAfterPassInvalidatedCallback([hooks](StringRef, const PreservedAnalyses& kept) {
+    hooks->after(kept.areAllPreserved(), nullptr);
+  });
 }
 
 } // namespace irstep::record

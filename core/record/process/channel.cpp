@@ -11,7 +11,7 @@
 namespace irstep::record {
 namespace {
 
-constexpr std::size_t capacity = std::size_t(4) << 20;
+constexpr std::size_t capacity = std::size_t(8) << 20;
 
 template <std::size_t Size>
 void store(std::array<char, Size>& buffer, std::string_view text) {

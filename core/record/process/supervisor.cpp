@@ -24,7 +24,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr int pollMilliseconds = 5;
+constexpr int pollMilliseconds = 20;
 /// How far a reader of the trace may lag behind.
 constexpr auto flushInterval = 100ms;
 constexpr std::size_t longestLog = std::size_t(4) << 20;

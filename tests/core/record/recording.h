@@ -17,10 +17,11 @@ inline std::string recorderInput(std::string_view name) {
 
 /// A run of `irstep-cli opt` or `llc`, and its trace.
 struct Recording {
-  explicit Recording(Words command, std::string_view input = {}) {
+  explicit Recording(Words command, std::string_view input = {}, const char* program = IRSTEP_CLI) {
     const ScratchFolder folder;
     command.push_back("--trace=" + folder.path("t"));
-    outcome = runCli(command, input);
+    command.insert(command.begin(), program);
+    outcome = run(command, input);
     trace = trace::load(folder.path("t"));
   }
 

@@ -1,4 +1,5 @@
 add_subdirectory(trace)
 add_subdirectory(diff)
 add_subdirectory(decision)
+add_subdirectory(uniformity)
 add_subdirectory(record)

@@ -1,9 +1,15 @@
 #include "passes/table.h"
 
+#include "passes/dxil_prepare/pass.h"
+#include "passes/widen_constant_loads/pass.h"
+
 namespace irstep::passes {
 
 decision::PassTable table() {
-  static const std::vector<const decision::PassDefinition*> all{};
+  static const std::vector<const decision::PassDefinition*> all{
+      &widenConstantLoads,
+      &dxilPrepare,
+  };
   return all;
 }
 

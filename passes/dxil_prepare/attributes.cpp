@@ -67,10 +67,10 @@ constexpr auto knownToDxil = std::to_array<StringRef>({"align",
 
 std::string placeOf(unsigned index) {
   if (index == AttributeList::FunctionIndex)
-    return "Function attributes";
+    return "on the function";
   if (index == AttributeList::ReturnIndex)
-    return "Result";
-  return fmt::format("Parameter {}", index - AttributeList::FirstArgIndex + 1);
+    return "on the result";
+  return fmt::format("on parameter {}", index - AttributeList::FirstArgIndex + 1);
 }
 
 /// Attributes, sorted into those that stay and those that go.

@@ -305,12 +305,11 @@ void explainOff(Function& function, const FunctionContext& context) {
                             {"With the flag", assessment.obstacle
                                                   ? "still not widened: " + assessment.objection
                                                   : "it would be widened here"});
-    context.log.refuse(
-        switchedOff, load,
-        fmt::format("Not widened here: this is switched off without -{}, so see "
-                    "amdgpu-late-codegenprepare, which widens such loads by default.",
-                    stockFlag),
-        assessment.facts);
+    context.log.refuse(switchedOff, load,
+                       fmt::format("Not widened here: this is switched off without -{}, so see "
+                                   "amdgpu-late-codegenprepare, which has that job by default.",
+                                   stockFlag),
+                       assessment.facts);
   }
 }
 

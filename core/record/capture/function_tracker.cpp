@@ -144,7 +144,8 @@ bool FunctionTracker::areUnchanged(Body& body, ArrayRef<const BasicBlock*> block
     auto old = body.sightings.begin() + body.blockPositions.lookup(block);
     bool same = true;
     forEachSighting(*block, [&](const Body::Sighting& sighting) {
-      same = same && old != body.sightings.end() && *old++ == sighting;
+      same = same && old != body.sightings.end() && *old == sighting;
+      old += same ? 1 : 0;
     });
     return same && (old == body.sightings.end() || isBlock(*old));
   });

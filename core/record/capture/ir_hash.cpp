@@ -149,7 +149,7 @@ std::uint64_t hashOf(const GlobalValue& global) {
   for (const Value* operand : global.operand_values())
     hash.add(operand);
   if (const auto* object = dyn_cast<GlobalObject>(&global)) {
-    hash.add(object->getComdat(), object->getSection().data());
+    hash.add(object->getComdat(), object->getSection());
     if (object->hasMetadata())
       addAttachments(hash, *object);
   }

@@ -89,16 +89,17 @@ struct Wrapper : PassInfoMixin<Wrapper<Index>> {
   }
 };
 
-template <typename Kind, typename Manager>
-void registerKind(PassBuilder& builder) {
+/// `adapt` makes of a wrapper what the manager takes.
+template <typename Kind, typename Manager, typename Adapt = std::identity>
+void registerKind(PassBuilder& builder, Adapt adapt = {}) {
   builder.registerPipelineParsingCallback(
-      [](StringRef name, Manager& manager, ArrayRef<PassBuilder::PipelineElement>) {
+      [adapt](StringRef name, Manager& manager, ArrayRef<PassBuilder::PipelineElement>) {
         bool found = false;
         forEachPlace([&]<std::size_t Index>() {
           const PassDefinition& pass = passAt(Index);
           if (std::holds_alternative<Kind>(pass.run) && !name.empty() &&
               (name == StringRef(pass.name) || name == StringRef(pass.alias))) {
-            manager.addPass(Wrapper<Index>());
+            manager.addPass(adapt(Wrapper<Index>()));
             found = true;
           }
         });
@@ -129,6 +130,9 @@ void registerWrappers(PassBuilder& builder) {
   if (!installed)
     return;
   registerKind<decision::FunctionPass, FunctionPassManager>(builder);
+  // So that they can follow a module pass in a pipeline, as stock function passes can.
+  registerKind<decision::FunctionPass, ModulePassManager>(
+      builder, []<typename Pass>(Pass) { return createModuleToFunctionPassAdaptor(Pass()); });
   registerKind<decision::ModulePass, ModulePassManager>(builder);
   registerKind<decision::MachinePass, MachineFunctionPassManager>(builder);
 }

@@ -47,7 +47,8 @@ class Child {
 public:
   explicit Child(const std::function<int()>& run) {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0 || (id_ = fork()) < 0)
+    id_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (id_ < 0)
       throw std::system_error(errno, std::generic_category(), "cannot start the compiler");
     if (id_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);

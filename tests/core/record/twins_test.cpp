@@ -81,6 +81,15 @@ TEST(OwnPasses, TakeTheStockPassesPlace) {
   EXPECT_EQ(recording.trace.explanation(1, recording.unit("f")), nullptr);
 }
 
+TEST(OwnPasses, CanStandAnywhereInAPipeline) {
+  const Recording recording({"opt", "-disable-output", "-mtriple=amdgcn",
+                             "-passes=globaldce,irstep-widen-constant-loads,"
+                             "function(irstep-widen-constant-loads)"},
+                            "define void @f() { ret void }");
+  EXPECT_THAT(recording.passes(), ElementsAre("input", "globaldce", "irstep-widen-constant-loads",
+                                              "irstep-widen-constant-loads"));
+}
+
 TEST(OwnPasses, RefuseNamesThatTheyDoNotHave) {
   for (const auto& [flag, complaint] :
        {std::pair("--own=gvn", "no pass 'gvn'"), std::pair("--disable-rule=x", "no rule 'x'"),

@@ -100,12 +100,19 @@ QString noteOn(const Comparison& comparison) {
                                  : QObject::tr("only hidden debug info changed");
   if (comparison.hasChanges)
     return {};
-  return comparison.position.against ? QObject::tr("no difference")
-                                     : QObject::tr("changed nothing");
+  return comparison.position.against || comparison.isSubstitute ? QObject::tr("no difference")
+                                                                : QObject::tr("changed nothing");
 }
 
 int columnsOf(const std::optional<diff::Cell>& cell) {
   return cell ? cell->text.size() + 7 * std::ranges::count(cell->text, '\t') : 0;
+}
+
+void measure(Comparison& comparison) {
+  for (const diff::Row& row : comparison.diff.rows) {
+    comparison.hasChanges = comparison.hasChanges || row.change != diff::Change::None;
+    comparison.width = std::max({comparison.width, columnsOf(row.before), columnsOf(row.after)});
+  }
 }
 
 } // namespace
@@ -141,14 +148,27 @@ std::shared_ptr<const Comparison> makeComparison(const Trace& trace,
 
   result->diff = diff::compare(*before.snapshot, failed ? *before.snapshot : *after.snapshot,
                                {.hideDebugInfo = position.hideDebug});
-  for (const diff::Row& row : result->diff.rows) {
-    result->hasChanges = result->hasChanges || row.change != diff::Change::None;
-    result->width = std::max({result->width, columnsOf(row.before), columnsOf(row.after)});
-  }
+  measure(*result);
   if (failed) {
     after.snapshot = before.snapshot;
     after.revision = before.revision;
   }
+  result->note = noteOn(*result);
+  return result;
+}
+
+std::shared_ptr<const Comparison> makeComparison(const Substitute& substitute,
+                                                 const Comparison::Position& position) {
+  const auto halfOf = [](const Substitute::State& state) {
+    return Comparison::Half{.snapshot = state.snapshot, .role = state.role, .title = state.title};
+  };
+  auto result = std::make_shared<Comparison>();
+  result->position = position;
+  result->isSubstitute = true;
+  result->halves = {halfOf(substitute.before), halfOf(substitute.after)};
+  result->diff = diff::compare(*substitute.before.snapshot, *substitute.after.snapshot,
+                               {.hideDebugInfo = position.hideDebug});
+  measure(*result);
   result->note = noteOn(*result);
   return result;
 }

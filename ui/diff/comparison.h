@@ -33,6 +33,18 @@ struct PaneNotice {
   bool isError = false;
 };
 
+/// Two states that are not steps of the trace, such as those around one decision.
+struct Substitute {
+  struct State {
+    QString role;
+    QString title;
+    std::shared_ptr<const trace::Snapshot> snapshot;
+  };
+
+  State before;
+  State after;
+};
+
 /// All that the panes show at one position. It never changes, so threads can share it.
 struct Comparison {
   struct Position {
@@ -59,6 +71,8 @@ struct Comparison {
   Position position;
   std::array<Half, 2> halves;
   diff::Diff diff;
+  /// The halves are those of a `Substitute`, and have no steps or revisions.
+  bool isSubstitute = false;
   /// Some row is a change.
   bool hasChanges = false;
   /// A few words on what the rows cannot tell.
@@ -77,6 +91,9 @@ struct Comparison {
 std::shared_ptr<const Comparison> makeComparison(const trace::Trace& trace,
                                                  const Comparison::Position& position,
                                                  const Comparison* previous = nullptr);
+
+std::shared_ptr<const Comparison> makeComparison(const Substitute& substitute,
+                                                 const Comparison::Position& position);
 
 /// Such as `42 instcombine`.
 QString stepTitle(const trace::Trace& trace, trace::StepNumber step);

@@ -46,6 +46,8 @@ void DiffEditor::load(std::shared_ptr<const Comparison> comparison) {
   if (comparison != comparison_) {
     value_.reset();
     blame_.clear();
+    marks_.clear();
+    joinedRows_.clear();
   }
   comparison_ = std::move(comparison);
   std::string text;
@@ -90,6 +92,21 @@ void DiffEditor::setBlameVisible(bool visible) {
 
 void DiffEditor::setBlame(std::vector<Blame> blame) {
   blame_ = std::move(blame);
+  viewport()->update();
+}
+
+void DiffEditor::setMarks(LineMarks marks) {
+  if (marks.empty() && marks_.empty())
+    return;
+  marks_ = std::move(marks);
+  updateMargins();
+  viewport()->update();
+}
+
+void DiffEditor::setJoinedRows(std::vector<std::uint32_t> rows) {
+  if (rows == joinedRows_)
+    return;
+  joinedRows_ = std::move(rows);
   viewport()->update();
 }
 
@@ -200,7 +217,8 @@ void DiffEditor::updateMargins() {
   const int digits = std::max<int>(3, std::to_string(lineCount).size());
   blameEnd_ = blameVisible_ ? qRound(17 * columnWidth_) : 0;
   numberEnd_ = blameEnd_ + qRound((digits + 0.6) * columnWidth_);
-  gutterEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
+  signEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
+  gutterEnd_ = signEnd_ + (marks_.empty() ? 0 : qRound(2.4 * columnWidth_));
   // Setting this drops all that Scintilla has measured, even if it is no change.
   if (marginLineNumbers(0))
     setMarginLineNumbers(0, false);
@@ -286,7 +304,9 @@ QString DiffEditor::hoverText(QPoint point) const {
   case Target::Text:
     break;
   }
-  return definitionAt(point);
+  const QString definition = definitionAt(point);
+  const auto mark = cellAt(index) ? marks_.find(cellAt(index)->line) : marks_.end();
+  return definition.isEmpty() && mark != marks_.end() ? mark->second.text : definition;
 }
 
 bool DiffEditor::viewportEvent(QEvent* event) {

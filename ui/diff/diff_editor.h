@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/diff/values.h"
+#include "ui/diff/line_marks.h"
 #include "ui/diff/row_layout.h"
 #include "ui/editor/code_editor.h"
 
@@ -28,6 +29,9 @@ public:
   void setBlameVisible(bool visible);
   /// One for each line of the snapshot, or none.
   void setBlame(std::vector<Blame> blame);
+  void setMarks(LineMarks marks);
+  /// Rows of the diff, in order, that a bracket in the margin joins.
+  void setJoinedRows(std::vector<std::uint32_t> rows);
   /// Gives the line that defines `#3` or `!7`.
   void setDefinitions(std::function<QString(std::string_view)> lookUp);
 
@@ -86,6 +90,7 @@ private:
   void paintSlot(QPainter& painter, int index, const QRect& rect) const;
   void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
   void paintHiddenChanges(QPainter& painter, int index, const QRect& rect) const;
+  void paintMark(QPainter& painter, int index, const QRect& rect) const;
   void paintGutter(QPainter& painter, int index, const QRect& rect) const;
 
   Side side_;
@@ -93,6 +98,8 @@ private:
   std::shared_ptr<const Comparison> comparison_;
   std::optional<diff::Value> value_;
   std::vector<Blame> blame_;
+  LineMarks marks_;
+  std::vector<std::uint32_t> joinedRows_;
   std::function<QString(std::string_view)> definitions_;
   bool blameVisible_ = false;
   int currentSlot_ = -1;
@@ -107,6 +114,7 @@ private:
   /// Where the gutter's columns end.
   int blameEnd_ = 0;
   int numberEnd_ = 0;
+  int signEnd_ = 0;
   int gutterEnd_ = 0;
 };
 

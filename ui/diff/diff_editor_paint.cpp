@@ -63,6 +63,7 @@ void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) cons
     painter.fillRect(rect, theme().color(Color::Window));
     painter.fillRect(rect, QBrush(theme().color(Color::Border), Qt::BDiagPattern));
   }
+  paintMark(painter, index, rect);
   if (index == currentSlot_) {
     QColor color = theme().color(Color::Accent);
     if (currentIsStrong_)
@@ -71,6 +72,30 @@ void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) cons
     painter.fillRect(rect.left(), rect.top(), rect.width(), 1, color);
     painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, color);
   }
+}
+
+void DiffEditor::paintMark(QPainter& painter, int index, const QRect& rect) const {
+  const diff::Cell* cell = cellAt(index);
+  if (const auto mark = cell ? marks_.find(cell->line) : marks_.end(); mark != marks_.end())
+    theme()
+        .icon(mark->second.icon, mark->second.color)
+        .paint(&painter,
+               QRect(signEnd_ + 1, rect.top(), qRound(1.5 * columnWidth_), rect.height()));
+  const std::uint32_t row = layout_[index].row;
+  if (joinedRows_.empty() || row < joinedRows_.front() || row > joinedRows_.back())
+    return;
+  QColor color = theme().color(Color::Accent);
+  const int middle = rect.center().y();
+  const int top = row == joinedRows_.front() ? middle : rect.top();
+  const int bottom = row == joinedRows_.back() ? middle + 1 : rect.bottom();
+  if (joinedRows_.size() > 1)
+    painter.fillRect(gutterEnd_ - 2, top, 2, bottom - top + 1, color);
+  if (!cell || !std::ranges::binary_search(joinedRows_, row))
+    return;
+  if (joinedRows_.size() > 1)
+    painter.fillRect(gutterEnd_ - 2, middle, 7, 2, color);
+  color.setAlpha(26);
+  painter.fillRect(rect.adjusted(gutterEnd_, 0, 0, 0), color);
 }
 
 /// An arrow at the right edge if a changed token lies beyond it.

@@ -57,6 +57,7 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
   connect(panes_, &PanePair::caretMoved, this, [this] {
     publishLine();
     lookUpValue(false);
+    emit caretMoved();
   });
   connect(&comparing_, &Jobs::failed, this, [this](const QString& message) {
     panes_->display(
@@ -67,11 +68,11 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
     sameRun_ = false;
     ahead_.reset();
   });
-  connect(&selection, &Selection::positionChanged, this, &DiffView::refresh);
+  connect(&selection, &Selection::positionChanged, this, [this] { setSubstitute({}); });
   connect(&selection, &Selection::hideDebugChanged, this, &DiffView::refresh);
   connect(&selection, &Selection::lineChanged, this, [this] {
-    if (selection_.line() != currentLine())
-      showSelectedLine();
+    if (selection_.line() != currentLine() && !substitute_)
+      goToLine(selection_.line());
   });
   connect(&selection, &Selection::traceGrew, this, [this] {
     if (isSettled() && !panes_->comparison())
@@ -196,13 +197,34 @@ void DiffView::showMenu(QPoint point) {
   if (moved)
     add(tr("Go to Other End of Move\tEnter"), true,
         [this, place] { panes_->goToOtherEnd(place->row); });
-  add(tr("Show History of Line"), place.has_value(), &DiffView::historyRequested);
+  add(tr("Show History of Line"), place && !substitute_, &DiffView::historyRequested);
   add(tr("Search All Steps for This"), !wanted.isEmpty(),
       [this, wanted] { emit searchRequested(wanted); });
   menu->addSeparator();
   add(tr("Copy\tCtrl+C"), !selected.isEmpty(), &DiffView::copy);
   add(tr("Select All\tCtrl+A"), true, [this] { editor(panes_->activeSide()).selectAll(); });
   menu->popup(point);
+}
+
+const Comparison* DiffView::comparison() const {
+  return isSettled() ? panes_->comparison().get() : nullptr;
+}
+
+void DiffView::setSubstitute(std::optional<Substitute> substitute) {
+  substitute_ = std::move(substitute);
+  refresh();
+}
+
+void DiffView::setMarks(Side side, LineMarks marks) {
+  panes_->editor(side).setMarks(std::move(marks));
+}
+
+void DiffView::setJoinedLines(std::span<const SelectedLine> lines) {
+  std::vector<Place> places;
+  for (const auto [side, line] : lines)
+    if (const auto row = diff::rowOf(panes_->comparison()->diff, side, line))
+      places.push_back({*row, side});
+  panes_->join(places);
 }
 
 void DiffView::refresh() {
@@ -220,13 +242,16 @@ void DiffView::refresh() {
   }
   const Comparison::Position position{*selection_.unit(), selection_.step(), selection_.against(),
                                       selection_.hideDebug()};
-  if (ahead_ && ahead_->position == position) {
+  if (!substitute_ && ahead_ && ahead_->position == position) {
     display(std::move(ahead_));
     return;
   }
   comparing_.run(
-      [trace = selection_.trace(), position, previous = sameRun_ ? panes_->comparison() : nullptr](
-          const std::stop_token&) { return makeComparison(*trace, position, previous.get()); },
+      [trace = selection_.trace(), position, substitute = substitute_,
+       previous = sameRun_ ? panes_->comparison() : nullptr](const std::stop_token&) {
+        return substitute ? makeComparison(*substitute, position)
+                          : makeComparison(*trace, position, previous.get());
+      },
       [this](std::shared_ptr<const Comparison> comparison) { display(std::move(comparison)); });
   comparing_.waitFor(patience);
 }
@@ -239,10 +264,10 @@ void DiffView::display(std::shared_ptr<const Comparison> comparison) {
   const auto& old = panes_->comparison();
   const bool forward = !old || old->position.unit != comparison->position.unit ||
                        old->position.step <= comparison->position.step;
-  panes_->display(std::move(comparison), std::exchange(sameRun_, true));
+  panes_->display(std::move(comparison), std::exchange(sameRun_, !substitute_) && !substitute_);
   findBar_->forgetResult();
-  if (selection_.line())
-    showSelectedLine();
+  if (selection_.line() && !substitute_)
+    goToLine(selection_.line());
   else
     publishLine();
   refreshBlame();
@@ -253,7 +278,7 @@ void DiffView::display(std::shared_ptr<const Comparison> comparison) {
 
 void DiffView::lookAhead(bool forward) {
   const auto& here = panes_->comparison();
-  if (!here || !isSettled())
+  if (!here || !isSettled() || substitute_)
     return;
   std::optional<trace::StepNumber> next;
   for (const trace::Revision& revision : selection_.trace()->unit(here->position.unit).revisions)
@@ -281,11 +306,10 @@ std::optional<SelectedLine> DiffView::currentLine() const {
 
 void DiffView::publishLine() {
   if (isSettled())
-    selection_.setLine(currentLine());
+    selection_.setLine(substitute_ ? std::nullopt : currentLine());
 }
 
-void DiffView::showSelectedLine() {
-  const auto line = selection_.line();
+void DiffView::goToLine(std::optional<SelectedLine> line) {
   const auto& comparison = panes_->comparison();
 
   if (!isSettled() || !comparison)
@@ -293,10 +317,12 @@ void DiffView::showSelectedLine() {
   const auto row = line && comparison->showsCode(line->side)
                        ? diff::rowOf(comparison->diff, line->side, line->line)
                        : std::nullopt;
-  if (row && cellOf(comparison->diff.rows[*row], line->side))
+  if (row && cellOf(comparison->diff.rows[*row], line->side)) {
     panes_->goTo({*row, line->side});
-  else
+  } else {
     panes_->clearCurrent();
+    publishLine();
+  }
 }
 
 void DiffView::lookUpValue(bool goToDefinition) {
@@ -334,7 +360,7 @@ void DiffView::lookUpValue(bool goToDefinition) {
 
 void DiffView::refreshBlame() {
   blaming_.cancel();
-  if (!blameVisible_ || !isSettled() || !panes_->comparison())
+  if (!blameVisible_ || substitute_ || !isSettled() || !panes_->comparison())
     return;
   blaming_.run(
       [trace = selection_.trace(), comparison = panes_->comparison()](const std::stop_token& stop) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/diff/comparison.h"
+#include "ui/diff/line_marks.h"
 #include "ui/session/jobs.h"
 #include "ui/session/selection.h"
 #include "ui/theme/theme.h"
@@ -33,6 +34,17 @@ public:
   /// In the pane that last had the focus.
   [[nodiscard]] QString selectedText() const;
 
+  /// Null while there is none, or it lags behind the selection.
+  [[nodiscard]] const Comparison* comparison() const;
+  [[nodiscard]] std::optional<SelectedLine> currentLine() const;
+  void goToLine(std::optional<SelectedLine> line);
+  /// Shown in place of the step until the selection moves. Its lines are not the trace's, so the
+  /// selection has no line meanwhile.
+  void setSubstitute(std::optional<Substitute> substitute);
+  /// These two last until the panes show something else.
+  void setMarks(Side side, LineMarks marks);
+  void setJoinedLines(std::span<const SelectedLine> lines);
+
   /// Within this diff. False if there is no further change that way.
   bool nextChange();
   bool previousChange();
@@ -54,6 +66,7 @@ public:
 signals:
   /// The panes now hold the selected position.
   void shown();
+  void caretMoved();
   void zoomChanged(int points);
   /// From the context menu: the window should raise the history pane, or the search pane.
   void historyRequested();
@@ -66,12 +79,10 @@ private:
   void refresh();
   void display(std::shared_ptr<const Comparison> comparison);
   void lookAhead(bool forward);
-  void showSelectedLine();
   void publishLine();
   void lookUpValue(bool goToDefinition);
   void refreshBlame();
   void goToBlame(Side side, trace::StepNumber step, std::uint32_t line);
-  [[nodiscard]] std::optional<SelectedLine> currentLine() const;
 
   Selection& selection_;
   PanePair* panes_;
@@ -85,6 +96,7 @@ private:
   bool valueIsDefined_ = false;
   /// The change that the user is likely to step to next.
   std::shared_ptr<const Comparison> ahead_;
+  std::optional<Substitute> substitute_;
   Jobs comparing_;
   Jobs lookingAhead_;
   Jobs findingValue_;

@@ -226,6 +226,22 @@ void PanePair::clearCurrent() {
   markCurrent();
 }
 
+void PanePair::join(std::span<const Place> places) {
+  if (std::ranges::any_of(
+          places, [&](Place place) { return layout_[layout_.indexOf(place.row)].folded > 0; }))
+    changeLayout([&] {
+      for (const Place place : places)
+        layout_.reveal(place.row);
+    });
+  for (const Side side : bothSides) {
+    std::vector<std::uint32_t> rows;
+    for (const Place place : places)
+      if (place.side == side)
+        rows.push_back(place.row);
+    editor(side).setJoinedRows(std::move(rows));
+  }
+}
+
 void PanePair::goTo(Place place, int column, int length) {
   if (layout_[layout_.indexOf(place.row)].folded > 0)
     changeLayout([&] { layout_.reveal(place.row); });

@@ -31,6 +31,30 @@ void addCounts(ListRow& row, const diff::Counts& counts) {
                      .arg(changed);
 }
 
+void addDecisions(ListRow& row, const Tally& tally) {
+  if (tally.disagrees) {
+    row.badges.push_back({"≠", Color::Warning, true});
+    row.toolTip += QObject::tr("\nOur twin of this pass differs from it, or failed");
+  }
+  if (tally.ours() != 0) {
+    row.badges.push_back({QString("◆ %1").arg(tally.ours()), Color::Accent});
+    row.toolTip += QObject::tr("\nOur decisions: %1 applied, %2 refused, %3 noted")
+                       .arg(tally.applied)
+                       .arg(tally.refused)
+                       .arg(tally.noted);
+  } else if (tally.remarks != 0) {
+    row.badges.push_back({"◇"});
+  }
+  if (tally.remarks != 0)
+    row.toolTip += QObject::tr("\nLLVM’s remarks: %1").arg(tally.remarks);
+}
+
+/// A filter of one of these words lists such steps, whether they changed anything or not.
+bool hasWhatIsAskedFor(const QString& word, const Tally& tally) {
+  return (word == "remarks" && tally.remarks != 0) || (word == "decisions" && tally.ours() != 0) ||
+         (word == "refused" && tally.refused != 0);
+}
+
 } // namespace
 
 PassModel::PassModel(const Selection& selection, QObject* parent)
@@ -84,9 +108,12 @@ void PassModel::refilter() {
     const bool wanted = showUnchanged_ || isNotable(*trace_, {unit_, step}) ||
                         step == selection_.step() || step == selection_.against();
     const trace::Step& pass = trace_->steps()[step];
-    if (wanted &&
-        (filterWords().isEmpty() || matches(QString::number(step) + ' ' + toQString(pass.pass) +
-                                            ' ' + toQString(pass.detail))))
+    const bool askedFor =
+        filterWords().size() == 1 &&
+        hasWhatIsAskedFor(filterWords().front().toLower(), tallyOf(*trace_, {unit_, step}));
+    if (askedFor || (wanted && (filterWords().isEmpty() ||
+                                matches(QString::number(step) + ' ' + toQString(pass.pass) + ' ' +
+                                        toQString(pass.detail)))))
       ids.push_back(step);
   }
   setIds(ids);
@@ -119,6 +146,7 @@ ListRow PassModel::rowFor(std::uint32_t id) const {
   if (step.scope == trace::Scope::Loop)
     row.detail = toQString(step.detail);
   addBadges(row, id);
+  addDecisions(row, tallyOf(*trace_, {unit_, id}));
   return row;
 }
 

@@ -68,6 +68,19 @@ void Catalog::targets(const std::function<void(const std::vector<KnownTarget>&)>
   });
 }
 
+void Catalog::rules(const std::function<void(const std::vector<KnownRule>&)>& done) {
+  ask({"rules", "--json"}, [done](const QByteArray& lines) {
+    using Off = KnownRule::Off;
+    const QHash<QString, Off> switches{{"safe", Off::Safe}, {"unsound", Off::Unsound}};
+    std::vector<KnownRule> rules;
+    for (const QJsonObject& row : objectsOf(lines))
+      rules.push_back({row["rule"].toString(), row["pass"].toString(),
+                       row["explanation"].toString(),
+                       switches.value(row["when_off"].toString(), Off::Fixed)});
+    done(rules);
+  });
+}
+
 void Catalog::ask(const QStringList& arguments,
                   const std::function<void(const QByteArray&)>& done) {
   const int question = ++lastQuestion_;

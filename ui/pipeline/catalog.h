@@ -23,10 +23,19 @@ struct KnownTarget {
   QStringList cpus;
 };
 
+struct KnownRule {
+  enum class Off { Safe, Unsound, Fixed };
+
+  QString id;
+  QString pass;
+  QString explanation;
+  Off whenOff = Off::Fixed;
+};
+
 /// The target that compiles for a triple, or that `-march` names; null if LLVM has none.
 const KnownTarget* findTarget(const std::vector<KnownTarget>& targets, const QString& triple);
 
-/// Asks the recorder, once, which passes and targets its LLVM has. Only the last question is
+/// Asks the recorder, once, which passes, targets and rules it has. Only the last question is
 /// answered.
 class Catalog : public QObject {
   Q_OBJECT
@@ -38,6 +47,7 @@ public:
   void passes(const QString& triple,
               const std::function<void(const std::vector<KnownPass>&)>& done);
   void targets(const std::function<void(const std::vector<KnownTarget>&)>& done);
+  void rules(const std::function<void(const std::vector<KnownRule>&)>& done);
 
 signals:
   void failed(const QString& message);

@@ -10,17 +10,34 @@ namespace irstep::ui {
 namespace {
 
 /// Flags that are often given their value as the next word. We join the two.
-const QStringList valueFlags{
-    "o",          "x",          "filetype",         "mtriple",      "march",        "mcpu",
-    "mattr",      "passes",     "run-pass",         "start-before", "start-after",  "stop-before",
-    "stop-after", "debug-only", "load-pass-plugin", "load",         "pass-timeout", "memory-limit"};
+const QStringList valueFlags{"o",
+                             "x",
+                             "filetype",
+                             "mtriple",
+                             "march",
+                             "mcpu",
+                             "mattr",
+                             "passes",
+                             "run-pass",
+                             "start-before",
+                             "start-after",
+                             "stop-before",
+                             "stop-after",
+                             "debug-only",
+                             "load-pass-plugin",
+                             "load",
+                             "pass-timeout",
+                             "memory-limit",
+                             "own",
+                             "disable-rule",
+                             "decision-limit"};
 
 /// The window takes the result from the trace, and tells the format by the content.
 const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
 
 const QStringList ownFlags{"trace",        "pass-timeout",   "memory-limit", "own",
                            "disable-rule", "decision-limit", "bank-rules",   "skip",
-                           "stop-at",      "insert",         "replace"};
+                           "stop-at",      "insert",         "replace",      "remarks"};
 
 bool isInput(const QString& word, const QString& input) {
   static const QRegularExpression file(R"(\A(-|%s|[^-@].*\.(ll|bc|mir))\z)",
@@ -54,6 +71,17 @@ QStringList Pipeline::takeValues(const QString& flag) {
     return true;
   });
   return values;
+}
+
+QStringList Pipeline::list(const QString& flag) const {
+  return Pipeline(*this).takeValues(flag).join(',').split(',', Qt::SkipEmptyParts);
+}
+
+void Pipeline::setList(const QString& flag, QStringList values) {
+  takeValues(flag);
+  values.removeDuplicates();
+  if (!values.isEmpty())
+    arguments << "--" + flag + '=' + values.join(',');
 }
 
 void Pipeline::setValue(const QString& flag, const QString& value) {

@@ -22,6 +22,9 @@ struct Pipeline {
   void setValue(const QString& flag, const QString& value);
   /// Removes a flag wherever it stands, and gives its values.
   QStringList takeValues(const QString& flag);
+  /// For our flags that take a list with commas. An empty list removes the flag.
+  [[nodiscard]] QStringList list(const QString& flag) const;
+  void setList(const QString& flag, QStringList values);
 };
 
 /// `mcpu` for `--mcpu=gfx900`; empty for a word that is no flag.

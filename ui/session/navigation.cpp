@@ -13,9 +13,45 @@ const trace::Revision* changeAt(const Trace& trace, Position position) {
   return revision && revision->step == position.step && revision->changed ? revision : nullptr;
 }
 
+Tally tallyOf(const Trace& trace, Position position) {
+  Tally tally;
+  for (const trace::Decision& decision : trace.decisions(position.step)) {
+    if (decision.unit != position.unit)
+      continue;
+    if (decision.remark)
+      ++tally.remarks;
+    else if (decision.outcome == trace::Outcome::Applied)
+      ++tally.applied;
+    else
+      ++(decision.outcome == trace::Outcome::Refused ? tally.refused : tally.noted);
+  }
+  const trace::Explanation* explanation = trace.explanation(position.step, position.unit);
+  tally.disagrees = explanation && explanation->agreement != trace::Agreement::Agrees;
+  return tally;
+}
+
+std::optional<Position> bestDecided(const Trace& trace, std::optional<UnitId> unit) {
+  std::optional<Position> best;
+  std::tuple<bool, bool, bool> bestScore;
+  for (const trace::Decision& decision : trace.decisions()) {
+    if (decision.remark || (unit && decision.unit != *unit))
+      continue;
+    const std::tuple score{decision.unit != UnitId::Globals, decision.ordinal != 0,
+                           decision.ordinal != 0 || decision.outcome == trace::Outcome::Refused};
+    if (!best || score > bestScore) {
+      best = {decision.unit, decision.step};
+      bestScore = score;
+    }
+  }
+  return best;
+}
+
 bool isNotable(const Trace& trace, Position position) {
   const trace::Step& step = trace.steps()[position.step];
-  return position.step == 0 || step.failed || step.inserted || changeAt(trace, position);
+  if (position.step == 0 || step.failed || step.inserted || changeAt(trace, position))
+    return true;
+  const Tally tally = tallyOf(trace, position);
+  return tally.ours() != 0 || tally.disagrees;
 }
 
 std::optional<StepNumber> neighbour(const Trace& trace, Position from, Direction direction,

@@ -21,7 +21,27 @@ struct Landmark {
 /// The revision that the step made, if it changed, created or deleted the unit.
 const trace::Revision* changeAt(const trace::Trace& trace, Position position);
 
-/// Whether a step has something to show for the unit: it changed it, failed, or was added.
+/// The decisions of a step in one unit.
+struct Tally {
+  std::uint32_t applied = 0;
+  std::uint32_t refused = 0;
+  std::uint32_t noted = 0;
+  /// LLVM's, which the other counts leave out.
+  std::uint32_t remarks = 0;
+  /// Our twin differs from LLVM, or failed.
+  bool disagrees = false;
+
+  [[nodiscard]] std::uint32_t ours() const { return applied + refused + noted; }
+};
+
+Tally tallyOf(const trace::Trace& trace, Position position);
+
+/// The first place where a pass of ours made a change, or else refused one, or else said anything.
+/// Functions go before the globals.
+std::optional<Position> bestDecided(const trace::Trace& trace, std::optional<trace::UnitId> unit);
+
+/// Whether a step has something to show for the unit: it changed it, failed, was added, or has
+/// decisions of ours.
 bool isNotable(const trace::Trace& trace, Position position);
 
 enum class Direction { Back, Forward };

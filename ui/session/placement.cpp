@@ -50,6 +50,9 @@ Placement place(const trace::Trace& trace, const Wish& wish, bool ended) {
   } else if (const trace::StepNumber first = firstChange(trace, unit); first != 0) {
     step = first;
   }
+  const bool pinned = wish.step || (step && wish.landmark && !wish.landmark->pass.empty());
+  if (const auto decided = pinned ? std::nullopt : bestDecided(trace, named))
+    return {*decided, ended || (!wish.landmark && unmet.isEmpty()), unmet, true};
   if (ended)
     return {{unit, step ? *step : firstChange(trace, unit)}, true, unmet};
   return {{unit, step.value_or(0)}, step && unmet.isEmpty()};

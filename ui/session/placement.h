@@ -12,6 +12,8 @@ struct Wish {
   std::optional<trace::StepNumber> step;
   /// Such as where the user was in the run before.
   std::optional<Landmark> landmark;
+  /// A place is on show, and only one with decisions of ours would be better.
+  bool awaitsDecisions = false;
 };
 
 /// The wish to come back to the selected place.
@@ -23,6 +25,8 @@ struct Placement {
   bool final = false;
   /// What the trace lacks of a function or step that was asked for by name.
   QString unmet;
+  /// The place was chosen for its decisions.
+  bool decided = false;
 };
 
 /// `trace` must have steps. `ended` tells that no more will come.

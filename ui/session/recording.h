@@ -30,6 +30,8 @@ public:
   explicit Recording(QString recorder, QObject* parent = nullptr);
   ~Recording() override;
 
+  [[nodiscard]] const QString& recorder() const { return recorder_; }
+
   void record(const Pipeline& pipeline, const Source& source);
   void load(const QString& path);
   /// Ends the run early. `finished` follows, with the steps so far.

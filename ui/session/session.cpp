@@ -135,12 +135,19 @@ void Session::start(Wish wish) {
   record(std::move(run), Activity::Recording);
 }
 
+Pipeline Session::commandOf(const Run& run) const {
+  Pipeline pipeline = run.insertion.appliedTo(run.pipeline);
+  if (passTimeout_ != 0 && !pipeline.value("pass-timeout"))
+    pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
+  pipeline.takeValues("remarks");
+  pipeline.arguments << "--remarks";
+  return pipeline;
+}
+
 void Session::record(Run run, Activity activity) {
   coming_ = std::move(run);
   activity_ = activity;
-  Pipeline pipeline = coming_.insertion.appliedTo(coming_.pipeline);
-  if (passTimeout_ != 0 && !pipeline.value("pass-timeout"))
-    pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
+  const Pipeline pipeline = commandOf(coming_);
   report({});
   emit stateChanged();
   recording_.record(pipeline, coming_.source);
@@ -161,18 +168,25 @@ void Session::show(const Recorded& recorded, bool ended) {
     return;
   if (ended)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
-  if (wish) {
-    const Placement placement = place(*recorded.trace, *wish, ended);
-    // One move on arrival and one to the final place: none in between.
-    if (first || placement.final)
-      selection_.goTo(placement.position.unit, placement.position.step);
-    if (!placement.final)
-      wish_ = wish;
-    if (!placement.unmet.isEmpty() && outcome_.text.isEmpty())
-      report({.text = placement.unmet, .isError = false});
-  }
+  if (wish)
+    fulfil(*wish, first, ended);
   if (ended && !(wish && wish->step))
     showFailure();
+}
+
+void Session::fulfil(Wish wish, bool first, bool ended) {
+  const trace::Trace& trace = *shown_.recorded.trace;
+  const Placement placement = place(trace, wish, ended);
+  // One move on arrival and one to the final place: none in between. Decisions of ours come late
+  // in a long run, and are worth one more.
+  if (wish.awaitsDecisions ? ended && placement.decided : first || placement.final)
+    selection_.goTo(placement.position.unit, placement.position.step);
+  if (placement.final && !placement.decided && !wish.step && !wish.landmark)
+    wish.awaitsDecisions = true;
+  if (!ended && (!placement.final || wish.awaitsDecisions))
+    wish_ = std::move(wish);
+  if (!placement.unmet.isEmpty() && outcome_.text.isEmpty())
+    report({.text = placement.unmet, .isError = false});
 }
 
 void Session::finish(const Recorded& recorded, const QString& problem) {
@@ -202,6 +216,7 @@ void Session::finishLoad(const Recorded& recorded) {
   Pipeline stored = pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
   // How long to wait is the setting of whoever recorded it.
   stored.takeValues("pass-timeout");
+  stored.takeValues("remarks");
   setPipeline(stored, true);
   const Insertion insertion = Insertion::takeFrom(pipeline_);
   coming_ = {source, pipeline_, insertion};

@@ -23,6 +23,10 @@ public:
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
   [[nodiscard]] const Insertion& insertion() const { return shown_.insertion; }
+  [[nodiscard]] const QString& recorder() const { return recording_.recorder(); }
+  /// What the trace on show was made of, for a replay.
+  [[nodiscard]] Pipeline shownPipeline() const { return commandOf(shown_); }
+  [[nodiscard]] const Source& shownSource() const { return shown_.source; }
   [[nodiscard]] Activity activity() const { return activity_; }
   [[nodiscard]] bool isBusy() const { return activity_ != Activity::Idle; }
   /// How the last thing that was asked for went.
@@ -82,10 +86,12 @@ private:
     Position position;
   };
 
+  [[nodiscard]] Pipeline commandOf(const Run& run) const;
   void setPipeline(const Pipeline& pipeline, bool vetted);
   void start(Wish wish);
   void record(Run run, Activity activity);
   void show(const Recorded& recorded, bool ended);
+  void fulfil(Wish wish, bool first, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
   void finishLoad(const Recorded& recorded);
   void finishReplay(const Recorded& recorded);

@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include "ui/decisions/experiment.h"
 #include "ui/diff/diff_view.h"
 #include "ui/lists/lists.h"
 #include "ui/lists/pass_model.h"
@@ -142,7 +143,8 @@ void MainWindow::apply(Remedy remedy) {
 }
 
 bool MainWindow::isSettled() const {
-  return !session_.isBusy() && !workbench_->passes().model().isCounting() &&
+  return !session_.isBusy() && !workbench_->experiment().isBusy() &&
+         !workbench_->passes().model().isCounting() &&
          (!workbench_->diff().isVisible() || workbench_->diff().isSettled());
 }
 

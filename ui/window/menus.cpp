@@ -24,6 +24,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillEdit(*bar.addMenu(tr("&Edit")));
   fillRun(*bar.addMenu(tr("&Run")));
   fillGo(*bar.addMenu(tr("&Go")));
+  fillDecisions(*bar.addMenu(tr("&Decisions")));
   fillView(*bar.addMenu(tr("&View")));
   fillHelp(*bar.addMenu(tr("&Help")));
   addTools();

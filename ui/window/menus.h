@@ -45,6 +45,7 @@ private:
   void fillEdit(QMenu& menu);
   void fillRun(QMenu& menu);
   void fillGo(QMenu& menu);
+  void fillDecisions(QMenu& menu);
   void fillView(QMenu& menu);
   void fillHelp(QMenu& menu);
   void addTimeouts(QMenu& menu);

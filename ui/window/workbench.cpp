@@ -1,5 +1,7 @@
 #include "ui/window/workbench.h"
 
+#include "ui/decisions/decisions_pane.h"
+#include "ui/decisions/experiment_bar.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
 #include "ui/history/history_pane.h"
@@ -7,6 +9,7 @@
 #include "ui/input/input_pane.h"
 #include "ui/lists/lists.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QListView>
 #include <QPlainTextEdit>
@@ -34,11 +37,12 @@ void fill(QSplitter& splitter, const QString& name, QWidget* first, QWidget* sec
 } // namespace
 
 Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
-    : QSplitter(parent), session_(session),
+    : QSplitter(parent), session_(session), experiment_(new Experiment(session, this)),
       functions_(new FunctionList(session.selection(), theme)),
       passes_(new PassList(session.selection(), theme)),
       diff_(new DiffView(session.selection(), theme)),
       input_(new InputPane(session.document(), theme)),
+      decisions_(new DecisionsPane(*experiment_, session.selection(), *diff_, theme)),
       history_(new HistoryPane(session.selection(), theme)),
       search_(new SearchPane(session.selection(), theme)), log_(new QPlainTextEdit),
       lists_(new QSplitter(Qt::Vertical)), right_(new QSplitter(Qt::Vertical)), tabs_(new QTabBar),
@@ -47,6 +51,7 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   log_->setReadOnly(true);
   log_->setFont(theme.codeFont());
   log_->setPlaceholderText(tr("LLVM printed nothing."));
+  panes_->addTab(decisions_, tr("Decisions"));
   panes_->addTab(history_, tr("History"));
   panes_->addTab(search_, tr("Search"));
   panes_->addTab(log_, tr("Log"));
@@ -56,10 +61,12 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   panes_->setCornerWidget(hide);
   fill(*lists_, "lists", functions_, passes_, 1, {230, 400});
   lists_->setStretchFactor(0, 1);
-  fill(*right_, "panes", makeCentre(), panes_, 0, {470, 140});
+  fill(*right_, "panes", makeCentre(theme), panes_, 0, {470, 140});
   fill(*this, "sides", lists_, right_, 1, {310, 900});
 
   connect(hide, &QToolButton::clicked, this, [this] { setPanesShown(false); });
+  connect(experiment_, &Experiment::decisionsChanged, this, &Workbench::offerDecisions);
+  connect(experiment_, &Experiment::substituteChanged, this, &Workbench::showDiff);
   connect(diff_, &DiffView::historyRequested, this, &Workbench::showHistory);
   connect(diff_, &DiffView::searchRequested, this, &Workbench::search);
   connect(diff_, &DiffView::zoomChanged, &input_->editor(), &CodeEditor::setZoom);
@@ -74,7 +81,7 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   });
 }
 
-QWidget* Workbench::makeCentre() {
+QWidget* Workbench::makeCentre(Theme& theme) {
   tabs_->addTab(tr("Diff"));
   tabs_->addTab(tr("Input"));
   tabs_->setTabToolTip(1, tr("Edit the input (Ctrl+E)"));
@@ -94,6 +101,7 @@ QWidget* Workbench::makeCentre() {
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(bar);
+  layout->addWidget(new ExperimentBar(*experiment_, theme));
   layout->addWidget(pages_, 1);
   return centre;
 }
@@ -172,6 +180,32 @@ void Workbench::showPane(QWidget* pane) {
   setPanesShown(true);
 }
 
+void Workbench::offerDecisions() {
+  const auto& decisions = experiment_->decisions();
+  const std::uint32_t count = decisions ? decisions->size() : 0;
+  panes_->setTabText(panes_->indexOf(decisions_),
+                     count == 0 ? tr("Decisions") : tr("Decisions %1").arg(count));
+  const Tally tally = decisions ? tallyOf(decisions->trace(), decisions->position()) : Tally();
+  // Whoever goes from step to step by another pane must not lose that pane.
+  if ((tally.ours() == 0 && !tally.disagrees) ||
+      panes_->currentWidget()->isAncestorOf(QApplication::focusWidget()))
+    return;
+  panes_->setCurrentWidget(decisions_);
+  makeRoomForDecisions();
+}
+
+void Workbench::makeRoomForDecisions() {
+  const int wanted = std::min(320, right_->height() * 44 / 100);
+  if (arePanesShown() && !std::exchange(madeRoom_, true) && panes_->height() < wanted)
+    right_->setSizes({right_->height() - wanted, wanted});
+}
+
+void Workbench::showDecisions() {
+  showPane(decisions_);
+  makeRoomForDecisions();
+  decisions_->setFocus();
+}
+
 void Workbench::showHistory() {
   showPane(history_);
 }
@@ -195,7 +229,7 @@ void Workbench::saveLayout(QSettings& settings) const {
 void Workbench::restoreLayout(const QSettings& settings) {
   for (QSplitter* splitter : std::initializer_list<QSplitter*>{this, lists_, right_})
     splitter->restoreState(settings.value("layout/" + splitter->objectName()).toByteArray());
-  panes_->setCurrentIndex(settings.value("layout/pane").toInt());
+  panes_->setCurrentIndex(settings.value("layout/pane", panes_->indexOf(history_)).toInt());
   diff_->setZoom(settings.value("view/zoom").toInt());
 }
 

@@ -15,7 +15,9 @@ class QToolButton;
 
 namespace irstep::ui {
 
+class DecisionsPane;
 class DiffView;
+class Experiment;
 class FunctionList;
 class InputPane;
 class PassList;
@@ -32,6 +34,8 @@ public:
   [[nodiscard]] PassList& passes() const { return *passes_; }
   [[nodiscard]] DiffView& diff() const { return *diff_; }
   [[nodiscard]] InputPane& input() const { return *input_; }
+  [[nodiscard]] Experiment& experiment() const { return *experiment_; }
+  [[nodiscard]] DecisionsPane& decisions() const { return *decisions_; }
 
   /// A button above the diff.
   QToolButton* addTool(QAction* action, bool withText = false);
@@ -45,6 +49,7 @@ public:
 
   [[nodiscard]] bool arePanesShown() const;
   void setPanesShown(bool shown);
+  void showDecisions();
   void showHistory();
   void showLog();
   void search(const QString& text);
@@ -56,15 +61,20 @@ signals:
   void panesShownChanged(bool shown);
 
 private:
-  QWidget* makeCentre();
+  QWidget* makeCentre(Theme& theme);
+  void offerDecisions();
+  void makeRoomForDecisions();
   void showPane(QWidget* pane);
   void showResult();
 
   Session& session_;
+  /// Made first, so that it hears of a move before the diff view shows it.
+  Experiment* experiment_;
   FunctionList* functions_;
   PassList* passes_;
   DiffView* diff_;
   InputPane* input_;
+  DecisionsPane* decisions_;
   QWidget* history_;
   SearchPane* search_;
   QPlainTextEdit* log_;
@@ -74,6 +84,7 @@ private:
   QHBoxLayout* tools_;
   QStackedWidget* pages_;
   QTabWidget* panes_;
+  bool madeRoom_ = false;
 };
 
 } // namespace irstep::ui

@@ -9,8 +9,8 @@ namespace irstep::test {
 using trace::ItemKind;
 using trace::Language;
 
-Script& Script::step(std::string_view pass, const Body& body, const std::string& function,
-                     Language language) {
+std::vector<trace::ItemVersion> Script::itemsOf(const Body& body, const std::string& function,
+                                                Language language) {
   std::vector<trace::ItemVersion> items;
   const auto add = [&](std::uint32_t id, ItemKind kind, std::string_view text) {
     const std::size_t equals = text.find(" = ");
@@ -25,7 +25,12 @@ Script& Script::step(std::string_view pass, const Body& body, const std::string&
     add(id, text.starts_with("#dbg_") ? ItemKind::Debug : ItemKind::Instruction, "  " + text);
   if (language == Language::Ir)
     add(100'001, ItemKind::Text, "}");
-  encoder_.setState(unit(function), language, items);
+  return items;
+}
+
+Script& Script::step(std::string_view pass, const Body& body, const std::string& function,
+                     Language language) {
+  encoder_.setState(unit(function), language, itemsOf(body, function, language));
   return endStep(pass, unit(function));
 }
 
@@ -44,9 +49,26 @@ Script& Script::define(std::string_view key, std::string_view text) {
   return *this;
 }
 
-std::shared_ptr<const trace::Trace> Script::trace() {
+Script& Script::decide(trace::Decision decision, const std::vector<trace::Fact>& facts) {
+  decision.unit = unit("f");
+  encoder_.addDecision(decision, facts);
+  return *this;
+}
+
+Script& Script::explain(trace::Explanation explanation, const Body& result) {
+  explanation.unit = unit("f");
+  encoder_.addExplanation(explanation, result.empty() ? std::vector<trace::ItemVersion>()
+                                                      : itemsOf(result, "f", Language::Ir));
+  return *this;
+}
+
+std::string Script::save() {
   writer_.flush();
-  return std::make_shared<const trace::Trace>(trace::load(folder_.path("script.irtrace")));
+  return folder_.path("script.irtrace");
+}
+
+std::shared_ptr<const trace::Trace> Script::trace() {
+  return std::make_shared<const trace::Trace>(trace::load(save()));
 }
 
 trace::UnitId Script::unit(const std::string& function) {

@@ -26,10 +26,17 @@ public:
   Script& erase(std::string_view pass, const std::string& function = "f");
   Script& fail(std::string_view pass, const trace::Failure& failure);
   Script& define(std::string_view key, std::string_view text);
+  /// These two belong to the next step, in `f`. An item is the id of a line.
+  Script& decide(trace::Decision decision, const std::vector<trace::Fact>& facts = {});
+  Script& explain(trace::Explanation explanation, const Body& result = {});
 
+  /// The trace as a file.
+  [[nodiscard]] std::string save();
   [[nodiscard]] std::shared_ptr<const trace::Trace> trace();
 
 private:
+  std::vector<trace::ItemVersion> itemsOf(const Body& body, const std::string& function,
+                                          trace::Language language);
   trace::UnitId unit(const std::string& function);
   Script& endStep(std::string_view pass, trace::UnitId unit);
 

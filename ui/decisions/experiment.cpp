@@ -139,7 +139,7 @@ void Experiment::continueInside() {
     return replay(pipeline, limit < ordinal && change_ == 0 &&
                                 ownPassRunsBefore(recorded_->trace(), recorded_->position().step));
   }
-  const QString title = tr("decision %1 of %2").arg(change_ + 1).arg(recorded_->changes().size());
+  const QString title = tr("change %1 of %2").arg(change_ + 1).arg(recorded_->changes().size());
   setSubstitute(Substitute{{tr("Before"), title, states_[ordinal - 1]},
                            {tr("After"), title, states_[ordinal]}});
   // Thousands of decisions in a large function would otherwise fill the memory.

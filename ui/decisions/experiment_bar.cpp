@@ -67,7 +67,7 @@ void ExperimentBar::refresh() {
   if (kind == Kind::Inside) {
     const StepDecisions& decisions = *experiment_.decisions();
     const std::size_t change = experiment_.change();
-    title_->setText(tr("Inside our %1: applied decision %2 of %3")
+    title_->setText(tr("Inside our %1: change %2 of %3")
                         .arg(experiment_.ourPass())
                         .arg(change + 1)
                         .arg(decisions.changes().size()));

@@ -110,8 +110,13 @@ void Session::setPipeline(const Pipeline& pipeline, bool vetted) {
 }
 
 void Session::run(const Pipeline& pipeline) {
+  Wish wish = selection_.isValid() ? wishToStay(selection_) : lastPlace_;
+  // The decisions on show move between a stock step and a step of our own, so follow them.
+  if (selection_.isValid() && pipeline.list("own") != shown_.pipeline.list("own") &&
+      tallyOf(*selection_.trace(), {*selection_.unit(), selection_.step()}).ours() != 0)
+    wish.landmark = Landmark{};
   setPipeline(pipeline, false);
-  start(selection_.isValid() ? wishToStay(selection_) : lastPlace_);
+  start(std::move(wish));
 }
 
 void Session::runVetted(const Pipeline& pipeline) {

@@ -218,7 +218,8 @@ TEST_F(ReplayedDecisions, StepsInsideOneDecisionAtATime) {
   EXPECT_THAT(wordsIn("experiment"), HasSubstr("1 of 2"));
   EXPECT_EQ(wideLoads(Side::Before), 0);
   EXPECT_EQ(wideLoads(Side::After), 1);
-  click("Next");
+  clickButton(*window->findChild<QWidget*>("experiment"), "Next");
+  settle();
   EXPECT_EQ(wideLoads(Side::Before), 1);
   EXPECT_EQ(wideLoads(Side::After), 2);
   EXPECT_EQ(window->workbench().diff().comparison()->diff.counts.added,

@@ -1,6 +1,7 @@
 #include "passes/table.h"
 
 #include "passes/dxil_prepare/pass.h"
+#include "passes/promote_alloca/pass.h"
 #include "passes/widen_constant_loads/pass.h"
 
 namespace irstep::passes {
@@ -9,6 +10,7 @@ decision::PassTable table() {
   static const std::vector<const decision::PassDefinition*> all{
       &widenConstantLoads,
       &dxilPrepare,
+      &promoteAlloca,
   };
   return all;
 }

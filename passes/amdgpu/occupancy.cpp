@@ -1,0 +1,193 @@
+#include "passes/amdgpu/occupancy.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/AMDGPUAddrSpace.h>
+
+#include <fmt/format.h>
+
+namespace irstep::passes::amdgpu {
+
+using namespace llvm;
+
+namespace {
+
+using Range = std::pair<unsigned, unsigned>;
+
+constexpr unsigned largestWorkGroup = 1024;
+
+/// A compute unit, or from gfx10 on a pair of them: what the waves of one work-group must share.
+/// The defaults are those of gfx6.
+struct Processor {
+  unsigned waveSize = 64;
+  unsigned units = 4;
+  unsigned wavesPerUnit = 10;
+  unsigned barriers = 16;
+  unsigned ldsBytes = 32768;
+  unsigned vgprsPerUnit = 256;
+  unsigned vgprGranule = 4;
+  unsigned addressableVgprs = 256;
+};
+
+Processor processorOf(const Function& function, const MCSubtargetInfo& subtarget) {
+  const auto has = [&](const std::string& feature) {
+    return subtarget.checkFeatures("+" + feature);
+  };
+  Processor processor;
+  for (const unsigned bytes : {65536, 163840, 327680})
+    if (has(fmt::format("addressablelocalmemorysize{}", bytes)))
+      processor.ldsBytes = bytes;
+  if (has("wavefrontsize32") && !has("wavefrontsize64"))
+    processor.waveSize = 32;
+
+  if (has("gfx90a-insts")) {
+    processor.wavesPerUnit = 8;
+    processor.vgprGranule = 8;
+    processor.vgprsPerUnit = processor.addressableVgprs = 512;
+    return processor;
+  }
+
+  // A register of a narrow wave is half the size, so there are twice as many.
+  const unsigned narrow = 64 / processor.waveSize;
+  processor.vgprGranule *= narrow;
+  if (has("gfx10-insts")) {
+    const bool large = has("allocate1_5xvgprs");
+    const bool recent = has("gfx10-3-insts");
+    processor.wavesPerUnit = recent ? 16 : 20;
+    processor.vgprsPerUnit = (large ? 768 : 512) * narrow;
+    processor.vgprGranule *= large ? 3 : recent ? 2 : 1;
+    if (!has("cumode")) {
+      processor.barriers *= 2;
+      processor.ldsBytes *= 2;
+    } else if (!has("gfx1250-insts")) {
+      processor.units = 2;
+    }
+  }
+  if (has("1024-addressable-vgprs"))
+    processor.addressableVgprs = 512 * narrow;
+
+  const StringRef block =
+      function.getFnAttribute("amdgpu-dynamic-vgpr-block-size").getValueAsString();
+  if (block == "16" || block == "32") {
+    constexpr unsigned mostBlocks = 8;
+    processor.vgprGranule = block == "16" ? 16 : 32;
+    processor.addressableVgprs = mostBlocks * processor.vgprGranule;
+  }
+  return processor;
+}
+
+/// An attribute of the form "least,most", if it is a range within 1 and `limit`.
+std::optional<Range> requestedRange(const Function& function, StringRef name, unsigned limit) {
+  const auto [least, most] = function.getFnAttribute(name).getValueAsString().split(',');
+  Range range{0, limit};
+  if (least.trim().getAsInteger(0, range.first) ||
+      (!most.trim().empty() && most.trim().getAsInteger(0, range.second)))
+    return std::nullopt;
+  if (range.first < 1 || range.first > range.second || range.second > limit)
+    return std::nullopt;
+  return range;
+}
+
+/// The graphics stages that run a single wave to a group.
+bool isGraphicsStage(CallingConv::ID convention) {
+  return is_contained({CallingConv::AMDGPU_VS, CallingConv::AMDGPU_LS, CallingConv::AMDGPU_HS,
+                       CallingConv::AMDGPU_ES, CallingConv::AMDGPU_GS, CallingConv::AMDGPU_PS},
+                      convention);
+}
+
+/// LLVM's estimate, which looks at the smallest and the largest group, and not at all between.
+unsigned mostWavesPerUnit(const Processor& processor, Range wavesPerGroup, std::uint64_t ldsBytes) {
+  const unsigned groupsInLds = processor.ldsBytes / std::max<std::uint64_t>(ldsBytes, 1);
+  if (groupsInLds == 0)
+    return 1;
+  const unsigned slots = processor.wavesPerUnit * processor.units;
+  const auto groupsOf = [&](unsigned waves) {
+    // A group of one wave needs no barrier.
+    return std::min({groupsInLds, slots / waves, waves == 1 ? slots : processor.barriers});
+  };
+  const auto [small, large] = wavesPerGroup;
+  unsigned waves = groupsOf(large) * large;
+  if (const unsigned groups = groupsOf(small); waves < groups * small)
+    waves = groups * std::min(slots / groups, large);
+  return std::clamp<unsigned>(divideCeil(waves, processor.units), 1, processor.wavesPerUnit);
+}
+
+bool isInLds(const Value& value) {
+  return value.getType()->isPointerTy() &&
+         value.getType()->getPointerAddressSpace() == AMDGPUAS::LOCAL_ADDRESS;
+}
+
+} // namespace
+
+Occupancy occupancyOf(const Function& function, const MCSubtargetInfo& subtarget,
+                      std::uint64_t ldsBytes) {
+  const Processor processor = processorOf(function, subtarget);
+  const Range usual{1, isGraphicsStage(function.getCallingConv()) ? processor.waveSize
+                                                                  : largestWorkGroup};
+  const Range size =
+      requestedRange(function, "amdgpu-flat-work-group-size", largestWorkGroup).value_or(usual);
+  const Range wavesPerGroup{divideCeil(size.first, processor.waveSize),
+                            divideCeil(size.second, processor.waveSize)};
+
+  const unsigned most = mostWavesPerUnit(processor, wavesPerGroup, ldsBytes);
+  const unsigned needed =
+      std::min<unsigned>(divideCeil(wavesPerGroup.second, processor.units), most);
+  const auto request = requestedRange(function, "amdgpu-waves-per-eu", processor.wavesPerUnit);
+  const bool granted = request && request->first >= needed && request->first <= most;
+  const unsigned waves = granted ? request->first : needed;
+
+  const unsigned share = alignDown(processor.vgprsPerUnit / waves, processor.vgprGranule);
+  return {.waveSize = processor.waveSize,
+          .workGroupSize = size,
+          .leastWavesPerUnit = waves,
+          .wavesAreRequested = granted,
+          .vgprsPerUnit = processor.vgprsPerUnit,
+          .vgprsPerWave = std::min(share, processor.addressableVgprs)};
+}
+
+std::uint64_t staticLdsBytes(const Function& function) {
+  if (any_of(function.args(), isInLds) || none_of(function.getParent()->globals(), isInLds))
+    return 0;
+
+  SetVector<const Constant*> reached;
+  const auto addOperands = [&](const User& user) {
+    for (const Value* operand : user.operands())
+      if (isa_and_present<Constant>(operand) && !isa<ConstantData>(operand))
+        reached.insert(cast<Constant>(operand));
+  };
+  for_each(instructions(function), addOperands);
+  for (std::size_t next = 0; next < reached.size(); ++next)
+    addOperands(*reached[next]);
+
+  const DataLayout& layout = function.getDataLayout();
+  SmallVector<std::pair<Align, std::uint64_t>> variables;
+  for (const Constant* constant : reached) {
+    const auto* variable = dyn_cast<GlobalVariable>(constant);
+    if (!variable || !isInLds(*variable))
+      continue;
+    Type* type = variable->getValueType();
+    const std::uint64_t size = type->isSized() ? layout.getTypeAllocSize(type).getFixedValue() : 0;
+    if (size == 0 && variable->hasExternalLinkage())
+      return 0;
+    variables.emplace_back(layout.getValueOrABITypeAlignment(variable->getAlign(), type), size);
+  }
+
+  // Addresses are not assigned yet. Rising alignment is the order that wastes most.
+  sort(variables);
+  std::uint64_t bytes = 0;
+  for (const auto& [alignment, size] : variables)
+    bytes = alignTo(bytes, alignment) + size;
+  return bytes;
+}
+
+bool isEntryPoint(const Function& function) {
+  const CallingConv::ID convention = function.getCallingConv();
+  return isGraphicsStage(convention) ||
+         is_contained(
+             {CallingConv::AMDGPU_KERNEL, CallingConv::SPIR_KERNEL, CallingConv::AMDGPU_CS},
+             convention);
+}
+
+} // namespace irstep::passes::amdgpu

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/decision/log.h"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ValueHandle.h>
+
+namespace irstep::passes::promote_alloca {
+
+/// `variable * scale + constant`, in elements.
+struct ElementIndex {
+  /// Null if the index is constant. It may be a load that another promotion replaces.
+  llvm::WeakTrackingVH variable;
+  std::int64_t scale = 0;
+  std::int64_t constant = 0;
+};
+
+/// A decision that is held back until the fate of the alloca is known. Its text is made at once,
+/// because the values that it names may be gone by then.
+struct Finding {
+  const decision::Rule* rule;
+  /// Null once the promotion of another alloca has removed it.
+  llvm::WeakVH instruction;
+  int operand = -1;
+  /// A sentence; for an obstacle, a clause that follows "stays in memory:".
+  std::string text;
+  decision::Facts facts;
+};
+
+/// All that is needed to turn one alloca into a vector, or the obstacle to it.
+struct Plan {
+  llvm::AllocaInst* alloca = nullptr;
+  std::string name;
+  llvm::FixedVectorType* type = nullptr;
+  /// Of the alloca and of every getelementptr that is derived from it.
+  llvm::SmallVector<llvm::Use*> uses;
+  llvm::DenseMap<const llvm::Value*, ElementIndex> indexes;
+  /// What reads or writes the vector.
+  llvm::SmallVector<llvm::Instruction*> accesses;
+  /// What is simply deleted: addresses and markers.
+  llvm::SmallVector<llvm::WeakVH> leftovers;
+  std::vector<Finding> findings;
+  std::optional<Finding> obstacle;
+};
+
+/// The most 32-bit registers for one vector, and what set that number.
+struct SizeLimit {
+  unsigned registers = 0;
+  std::string source;
+};
+
+/// Changes nothing, and reports nothing: the log only tells names and which rules are on.
+Plan makePlan(llvm::AllocaInst& alloca, const SizeLimit& limit, const decision::Log& log);
+
+/// Carries out a plan without an obstacle.
+void rewrite(const Plan& plan);
+
+/// Whether a load of a sub-vector takes exactly one piece when the vector is cut into pieces of
+/// that size.
+bool isAlignedPiece(const llvm::LoadInst& load, const llvm::FixedVectorType& vector);
+
+std::string textOf(const llvm::Type& type);
+
+} // namespace irstep::passes::promote_alloca

@@ -133,10 +133,11 @@ private:
                    format("a vector cannot have elements of type {}", textOf(*element)));
     elementBytes_ = static_cast<std::int64_t>(layout_.getTypeAllocSize(element));
     if (bitsOf(element) != elementBytes_ * 8)
-      return block(rules::vectorType,
-                   format("{} takes {} bits in a vector but {} in an array, so offsets would not "
-                          "match",
-                          textOf(*element), bitsOf(element), elementBytes_ * 8));
+      return block(
+          rules::vectorType,
+          format("{} has a bit width of {} in a vector but {} in an array, so offsets would not "
+                 "match",
+                 textOf(*element), bitsOf(element), elementBytes_ * 8));
     const std::int64_t count = bitsOf(whole) / bitsOf(element);
     if (count < 2 || count > std::numeric_limits<int>::max())
       return block(rules::vectorType, format("it has {} element{}, too {} for a vector", count,

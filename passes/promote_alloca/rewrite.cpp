@@ -76,8 +76,12 @@ private:
   Value* currentVector() {
     if (block_->latest)
       return block_->latest;
-    if (!block_->standIn)
+    if (!block_->standIn) {
       block_->standIn = anyVectorBefore(*builder_.GetInsertPoint());
+      // Each clash of names advances the function's suffix counter. With a name here, later values
+      // and blocks get the suffixes that they get after LLVM's pass.
+      block_->standIn->setName("promotealloca.start");
+    }
     return block_->standIn;
   }
 

@@ -16,7 +16,7 @@ define void @shapes(i32 %n) {
   %scalar = alloca i32, addrspace(5)
 ; CHECK: %records stays in memory: a vector cannot have elements of type { i32, i8 }.
   %records = alloca [2 x { i32, i8 }], addrspace(5)
-; CHECK: %flags stays in memory: i1 takes 1 bits in a vector but 8 in an array
+; CHECK: %flags stays in memory: i1 has a bit width of 1 in a vector but 8 in an array
   %flags = alloca [4 x i1], addrspace(5)
 ; CHECK: %single stays in memory: it has 1 element, too few for a vector.
   %single = alloca [1 x i32], addrspace(5)

@@ -16,9 +16,10 @@
 
 #include <fmt/format.h>
 
-namespace irstep::passes::promote_alloca {
+namespace irstep::passes {
 
 using namespace llvm;
+using namespace promote_alloca;
 using decision::Facts;
 using decision::FunctionContext;
 using decision::Log;
@@ -254,7 +255,7 @@ std::unique_ptr<decision::PartObserver> observePart(Function& before) {
 
 } // namespace
 
-const decision::PassDefinition definition{
+const decision::PassDefinition promoteAlloca{
     .name = "irstep-promote-alloca",
     .description = "Turns AMDGPU private allocas into vector values, which live in registers.",
     .run = run,
@@ -267,4 +268,4 @@ const decision::PassDefinition definition{
              .partOffValue = true,
              .explainOff = explainOff}};
 
-} // namespace irstep::passes::promote_alloca
+} // namespace irstep::passes

@@ -2,9 +2,9 @@
 
 #include "core/decision/pass.h"
 
-namespace irstep::passes::promote_alloca {
+namespace irstep::passes {
 
 /// Turns AMDGPU private allocas into vector values.
-extern const decision::PassDefinition definition;
+extern const decision::PassDefinition promoteAlloca;
 
-} // namespace irstep::passes::promote_alloca
+} // namespace irstep::passes

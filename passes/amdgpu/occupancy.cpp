@@ -158,8 +158,9 @@ std::uint64_t staticLdsBytes(const Function& function) {
         reached.insert(cast<Constant>(operand));
   };
   for_each(instructions(function), addOperands);
-  for (std::size_t next = 0; next < reached.size(); ++next)
-    addOperands(*reached[next]);
+  std::size_t next = 0;
+  while (next < reached.size()) // It grows on the way.
+    addOperands(*reached[next++]);
 
   const DataLayout& layout = function.getDataLayout();
   SmallVector<std::pair<Align, std::uint64_t>> variables;

@@ -77,7 +77,7 @@ TEST(Occupancy, GivesTheRegistersThatLlvmGivesOnEveryProcessor) {
 
   LLVMContext context;
   SMDiagnostic diagnostic;
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): runs must repeat.
   std::string probes(header);
   std::vector<std::string> cases;
   for (const StringRef cpu : cpus)

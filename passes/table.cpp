@@ -2,6 +2,7 @@
 
 #include "passes/dxil_prepare/pass.h"
 #include "passes/promote_alloca/pass.h"
+#include "passes/regbank_select/regbank_select.h"
 #include "passes/widen_constant_loads/pass.h"
 
 namespace irstep::passes {
@@ -11,6 +12,7 @@ decision::PassTable table() {
       &widenConstantLoads,
       &dxilPrepare,
       &promoteAlloca,
+      &regbankSelect,
   };
   return all;
 }

@@ -18,6 +18,7 @@ public:
   [[nodiscard]] llvm::MachineUniformityInfo& info() { return info_; }
   [[nodiscard]] const llvm::MachineUniformityInfo& info() const { return info_; }
   [[nodiscard]] const llvm::MachineCycleInfo& cycles() const { return cycles_; }
+  [[nodiscard]] const llvm::MachineDominatorTree& dominators() const { return dominators_; }
 
 private:
   llvm::MachineDominatorTree dominators_;

@@ -21,6 +21,7 @@ int runSteps(const Invocation& invocation);
 int runShow(const Invocation& invocation);
 int runDiff(const Invocation& invocation);
 int runHistory(const Invocation& invocation);
+int runQuery(const Invocation& invocation);
 int runSearch(const Invocation& invocation);
 int runDecisions(const Invocation& invocation);
 int runRules(const Invocation& invocation);

@@ -28,6 +28,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"search", "Find the steps at which some text appears or disappears", runSearch},
     {"decisions", "Show what passes decided, and why", runDecisions},
     {"rules", "List the rules of our passes", runRules},
+    {"query", "Replay up to a step, and tell which values are divergent and why", runQuery},
     {"passes", "List the passes that can be inserted", runPasses},
     {"targets", "List the targets and their CPUs", runTargets},
 });

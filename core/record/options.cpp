@@ -65,6 +65,16 @@ constexpr Flag flags[] = {
      [](llvm::StringRef value, Options& options) {
        return !value.getAsInteger(10, options.decisionLimit.emplace());
      }},
+    {"answer", "STEP:UNIT:TOPIC", "end after that step with the answer for 'irstep-cli query'",
+     [](llvm::StringRef value, Options& options) {
+       trace::StepNumber step = 0;
+       std::uint32_t unit = 0;
+       if (value.consumeInteger(10, step) || !value.consume_front(":") ||
+           value.consumeInteger(10, unit) || !value.consume_front(":"))
+         return false;
+       options.query = {step, trace::UnitId(unit), value.str()};
+       return true;
+     }},
     {"remarks", "", "record the optimization remarks of stock passes",
      [](llvm::StringRef value, Options& options) {
        options.remarks = true;

@@ -13,6 +13,13 @@ struct Insertion {
   std::string pass;
 };
 
+/// What `irstep-cli query` asks of a replay.
+struct Query {
+  trace::StepNumber step = 0;
+  trace::UnitId unit{};
+  std::string topic;
+};
+
 /// A run of one of our twins that crashed or hung.
 struct TwinFailure {
   /// Twins' runs are counted from 1.
@@ -34,6 +41,8 @@ struct Options {
   std::vector<std::string> disabledRules;
   std::optional<std::uint32_t> decisionLimit;
   bool remarks = false;
+  bool checkBanks = false;
+  std::optional<Query> query;
   /// From the supervisor, when it repeats a run.
   std::vector<TwinFailure> twinFailures;
 

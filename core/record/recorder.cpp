@@ -37,7 +37,13 @@ void Recorder::start(Module& module, MachineFunctions machineFunctions) {
   ir_->updateAll();
   encoder_.writeStep(
       {.pass = intern("input"), .parameters = intern(module.getTargetTriple().str())});
+  countStep();
+}
+
+void Recorder::countStep() {
   channel_.activity().setSteps(++steps_);
+  if (awaited_ && awaited_->first == lastStep())
+    awaited_->second();
 }
 
 void Recorder::finish() {
@@ -115,7 +121,7 @@ bool Recorder::end(const PassRun& run) {
   if (isStep) {
     encoder_.writeStep({intern(run.pass), intern(run.parameters), run.detail, run.scope, inserting_,
                         std::uint32_t(took.count()), units_});
-    channel_.activity().setSteps(++steps_);
+    countStep();
   }
   channel_.activity().leave();
   return isStep;

@@ -43,6 +43,10 @@ public:
   explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
 
   void observeWith(StepObserver& observer) { observer_ = &observer; }
+  /// Calls `action` as soon as that step is written.
+  void afterStep(trace::StepNumber step, std::function<void()> action) {
+    awaited_ = {step, std::move(action)};
+  }
   void recordInput(const trace::Input& input);
 
   /// Writes step 0. `machineFunctions` gives the machine code of a function, if it has any.
@@ -83,12 +87,14 @@ private:
   /// A function that has become machine code. The tracker goes when it becomes assembly.
   using Lowered = std::unique_ptr<MachineTracker>;
 
+  void countStep();
   void update(const PassRun& run);
   void updateMachineCode(llvm::Function& function, bool evenIfEmpty);
 
   Channel& channel_;
   trace::Encoder encoder_;
   StepObserver* observer_ = nullptr;
+  std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;
   std::optional<Numbering> numbering_;

@@ -1,5 +1,6 @@
 #include "ui/pipeline/foreign.h"
 
+#include "core/trace/vetting.h"
 #include "ui/pipeline/shell_words.h"
 
 #include <QRegularExpression>
@@ -7,29 +8,11 @@
 namespace irstep::ui {
 namespace {
 
-/// Passes that write graphs or coverage notes, or start a viewer.
-bool namesPassWithEffects(const QString& passes) {
-  static const QRegularExpression effects(R"(\b(dot|view|show|export|dump|gcov)\b)");
-  return effects.match(passes).hasMatch();
-}
-
-bool hasEffects(const QString& argument) {
-  static const QRegularExpression flags(
-      R"(\A(load|load-pass-plugin|o|replace|bank-rules|exec-on-ir-change|print-changed)\z|)"
-      R"(\b(plugin|files?|filename|path|dir|directory|output|dotcfg|summary|summaries|channel|)"
-      R"(assembler|save|trace)\b)");
-  static const QRegularExpression passLists(R"(\A(p|passes.*|run-pass|insert)\z)");
-  const QString name = flagName(argument);
-  const QString value = argument.section('=', 1);
-  if (passLists.match(name).hasMatch())
-    return namesPassWithEffects(value);
-  return flags.match(name).hasMatch() || namesPassWithEffects(name) || value.contains('/');
-}
-
-/// A word that is no flag is a response file or some flag's value, so it may be a file or passes.
-bool looksHarmless(const QString& word) {
-  static const QRegularExpression plain(R"(\A[\w,+-]*\z)");
-  return plain.match(word).hasMatch() && !namesPassWithEffects(word);
+QStringList listOf(const std::vector<std::string>& words) {
+  QStringList list;
+  for (const std::string& word : words)
+    list << QString::fromStdString(word);
+  return list;
 }
 
 QStringList joinedRunLines(const QString& text) {
@@ -79,20 +62,11 @@ std::optional<Pipeline> pipelineOfRun(const QStringList& words, const QString& f
 } // namespace
 
 VettedPipeline vet(const Pipeline& pipeline) {
-  VettedPipeline result{.safe = {.tool = pipeline.tool}};
-  const QStringList& words = pipeline.arguments;
-  for (qsizetype index = 0; index < words.size(); ++index) {
-    QStringList group{words[index]};
-    const bool isFlag = words[index].startsWith('-');
-    bool safe = isFlag && !hasEffects(words[index]);
-    if (isFlag && !words[index].contains('=') && index + 1 < words.size() &&
-        !words[index + 1].startsWith('-') && !words[index + 1].startsWith('@')) {
-      group << words[++index];
-      safe = safe && looksHarmless(group.last());
-    }
-    (safe ? result.safe.arguments : result.withheld) << group;
-  }
-  return result;
+  std::vector<std::string> words;
+  for (const QString& word : pipeline.arguments)
+    words.push_back(word.toStdString());
+  const trace::VettedArguments vetted = trace::vet(words);
+  return {{.tool = pipeline.tool, .arguments = listOf(vetted.safe)}, listOf(vetted.withheld)};
 }
 
 std::vector<Pipeline> runLines(const QString& text, const QString& folder) {

@@ -3,6 +3,7 @@
 #include "core/record/explain/explainer.h"
 #include "core/record/explain/remarks.h"
 #include "core/record/process/supervisor.h"
+#include "core/record/query/answer.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/WithColor.h>
@@ -47,6 +48,8 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     Explainer explainer(own, attempt, recorder, channel.activity());
     if (!attempt.tracePath.empty())
       recorder.observeWith(explainer);
+    if (const std::optional<Query>& query = attempt.query)
+      recorder.afterStep(query->step, [&] { answer(*query, recorder, own); });
     return driver(argc, argv.data(), {attempt, own, &recorder});
   });
 }

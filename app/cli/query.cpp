@@ -1,0 +1,124 @@
+#include "app/cli/commands.h"
+#include "app/cli/json.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+#include "core/record/query/uniformity.h"
+
+#include <filesystem>
+
+namespace irstep::cli {
+namespace {
+
+using record::Uniformity;
+
+Json textOrNull(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+void printAsJson(const Uniformity& value) {
+  Json because;
+  if (const auto& link = value.because)
+    because = {{"kind", link->kind},
+               {"value", textOrNull(link->value)},
+               {"line", lineNumber(link->line)},
+               {"reason", link->reason}};
+  printJson({{"value", value.value},
+             {"line", lineNumber(value.line)},
+             {"type", textOrNull(value.type)},
+             {"uniform", value.uniform},
+             {"bank", textOrNull(value.bank)},
+             {"because", because}});
+}
+
+std::string verdictOn(const Uniformity& value) {
+  if (value.because)
+    return value.because->reason;
+  return value.value + (value.uniform ? " is uniform: it is the same in all lanes."
+                                      : " is divergent by LLVM's analysis, but no link to a source "
+                                        "was found.");
+}
+
+std::string lineText(const Uniformity& value) {
+  return value.line ? std::to_string(*value.line + 1) : "-";
+}
+
+void printTable(std::span<const Uniformity> values) {
+  const auto widthOf = [&](std::string Uniformity::* column) {
+    std::size_t width = 0;
+    for (const Uniformity& value : values)
+      width = std::max(width, (value.*column).size());
+    return width;
+  };
+  const std::array widths{widthOf(&Uniformity::value), widthOf(&Uniformity::type),
+                          widthOf(&Uniformity::bank)};
+  for (const Uniformity& value : values)
+    fmt::print("{:>5}  {:<{}}  {:<{}}  {:<{}}  {}\n", lineText(value), value.value, widths[0],
+               value.type, widths[1], value.bank, widths[2],
+               value.uniform ? "uniform" : verdictOn(value).substr((value.value + " is ").size()));
+}
+
+void printChain(std::span<const Uniformity> chain, const trace::Snapshot& state) {
+  for (const Uniformity& value : chain) {
+    const std::string_view code =
+        value.line ? llvm::StringRef(state.lines[*value.line].text).ltrim() : "";
+    fmt::print("{:>5}  {}\n       {}\n", lineText(value), code, verdictOn(value));
+  }
+}
+
+std::vector<Uniformity> chainFrom(std::string name, std::span<const Uniformity> values) {
+  if (!name.starts_with('%'))
+    name.insert(0, "%");
+  std::vector<Uniformity> chain;
+  while (!name.empty()) {
+    const auto found = std::ranges::find(values, name, &Uniformity::value);
+    if (found == values.end())
+      throw std::runtime_error(fmt::format("the function has no value {} after that step", name));
+    chain.push_back(*found);
+    name = found->because ? found->because->value : "";
+  }
+  return chain;
+}
+
+} // namespace
+
+int runQuery(const Invocation& invocation) {
+  std::string path;
+  std::string topic;
+  std::string function;
+  std::optional<std::string> value;
+  trace::StepNumber step = 0;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("trace", path, traceHelp);
+  parser.add("topic", topic, "What to ask for: uniformity");
+  parser.add("--step", step, "The step; 0 is the input");
+  parser.add("--function", function, "The function's symbol");
+  parser.add("--value", value, "Print only the chain from this value, such as %5, to its source");
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+  if (topic != "uniformity")
+    throw std::runtime_error(fmt::format("there is no query '{}'; ask for uniformity", topic));
+
+  const trace::Trace trace = openTrace(path);
+  const trace::UnitId unit = requireUnit(trace, function);
+  if (unit == trace::UnitId::Globals)
+    throw std::runtime_error("only the values of a function have a uniformity");
+  if (requireSnapshot(trace, unit, step).language == trace::Language::Assembly)
+    throw std::runtime_error(fmt::format("'{}' is assembly after step {}, and uniformity needs IR, "
+                                         "or MIR in SSA form",
+                                         trace.unit(unit).name, step));
+  const record::Answer answer =
+      record::ask(std::filesystem::read_symlink("/proc/self/exe"), trace, step, unit, topic);
+  std::vector<Uniformity> values = record::readUniformity(answer);
+  if (value)
+    values = chainFrom(*value, values);
+  if (json)
+    std::ranges::for_each(values, printAsJson);
+  else if (value)
+    printChain(values, answer.state);
+  else
+    printTable(values);
+  return 0;
+}
+
+} // namespace irstep::cli

@@ -17,7 +17,7 @@ int runOpt(const Invocation& invocation) {
 }
 
 int runLlc(const Invocation& invocation) {
-  return record::runLlc(invocation.arguments.subspan(1), passes::table());
+  return record::runLlc(invocation.arguments.subspan(1), passes::table(), passes::observers());
 }
 
 } // namespace irstep::cli

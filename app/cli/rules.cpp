@@ -76,8 +76,11 @@ int runRules(const Invocation& invocation) {
 
   if (markdown)
     fmt::print("{}", manualOpening);
+  const auto print = json ? printAsJson : markdown ? printAsMarkdown : printForPeople;
   for (const PassDefinition* pass : passes::table())
-    (json ? printAsJson : markdown ? printAsMarkdown : printForPeople)(*pass);
+    print(*pass);
+  for (const decision::Observer* observer : passes::observers())
+    print({.name = observer->name, .description = observer->description, .rules = observer->rules});
   return 0;
 }
 

@@ -65,6 +65,11 @@ constexpr Flag flags[] = {
      [](llvm::StringRef value, Options& options) {
        return !value.getAsInteger(10, options.decisionLimit.emplace());
      }},
+    {"check-banks", "", "fail if a divergent value reaches an SGPR in bank legalization",
+     [](llvm::StringRef value, Options& options) {
+       options.checkBanks = true;
+       return value.empty();
+     }},
     {"answer", "STEP:UNIT:TOPIC", "end after that step with the answer for 'irstep-cli query'",
      [](llvm::StringRef value, Options& options) {
        trace::StepNumber step = 0;
@@ -110,6 +115,8 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
       return llvm::createStringError(fmt::format("--{} takes {}, not '{}'", flag->name,
                                                  flag->value.empty() ? "no value" : flag->value,
                                                  value.str()));
+    // Nobody has tested a user's rules.
+    options.checkBanks |= flag->name == "bank-rules";
     if (flag->name != "trace")
       options.command.options.push_back(spell(*flag, value));
   }

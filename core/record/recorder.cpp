@@ -75,8 +75,8 @@ void Recorder::begin(const PassRun& run) {
   else
     activity.setFunction(std::nullopt, {});
   activity.enter(run.pass, inserting_);
-  if (observer_)
-    observer_->beforePass(run);
+  for (StepObserver* observer : observers_)
+    observer->beforePass(run);
   began_ = Clock::now();
 }
 
@@ -113,8 +113,8 @@ void Recorder::update(const PassRun& run) {
 bool Recorder::end(const PassRun& run) {
   const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - began_);
   update(run);
-  if (observer_)
-    observer_->afterPass();
+  for (StepObserver* observer : observers_)
+    observer->afterPass();
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
   if (!isStep)
     encoder_.dropDecisions(); // They would be put down to the next pass.

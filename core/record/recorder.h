@@ -42,7 +42,7 @@ public:
 
   explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
 
-  void observeWith(StepObserver& observer) { observer_ = &observer; }
+  void observeWith(StepObserver& observer) { observers_.push_back(&observer); }
   /// Calls `action` as soon as that step is written.
   void afterStep(trace::StepNumber step, std::function<void()> action) {
     awaited_ = {step, std::move(action)};
@@ -93,7 +93,7 @@ private:
 
   Channel& channel_;
   trace::Encoder encoder_;
-  StepObserver* observer_ = nullptr;
+  llvm::SmallVector<StepObserver*, 2> observers_;
   std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;

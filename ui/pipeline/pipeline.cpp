@@ -37,7 +37,8 @@ const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
 
 const QStringList ownFlags{"trace",        "pass-timeout",   "memory-limit", "own",
                            "disable-rule", "decision-limit", "bank-rules",   "skip",
-                           "stop-at",      "insert",         "replace",      "remarks"};
+                           "stop-at",      "insert",         "replace",      "remarks",
+                           "check-banks"};
 
 bool isInput(const QString& word, const QString& input) {
   static const QRegularExpression file(R"(\A(-|%s|[^-@].*\.(ll|bc|mir))\z)",

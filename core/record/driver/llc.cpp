@@ -144,8 +144,9 @@ Error run(const LlcFlags& flags, const Session& session) {
 
 } // namespace
 
-int runLlc(std::span<char* const> words, decision::PassTable passes) {
-  return runTool("llc", words, passes, [](int argc, char** argv, const Session& session) {
+int runLlc(std::span<char* const> words, decision::PassTable passes,
+           decision::ObserverTable observers) {
+  const auto drive = [](int argc, char** argv, const Session& session) {
     const InitLLVM llvm(argc, argv);
     initializeLlvm();
     LlcFlags flags;
@@ -157,7 +158,8 @@ int runLlc(std::span<char* const> words, decision::PassTable passes) {
     if (const std::string message = toString(std::move(error)); !message.empty())
       WithColor::error(errs(), "llc") << message << '\n';
     return 1;
-  });
+  };
+  return runTool("llc", words, passes, drive, observers);
 }
 
 } // namespace irstep::record

@@ -1,6 +1,7 @@
 #include "core/record/driver/session.h"
 
 #include "core/record/explain/explainer.h"
+#include "core/record/explain/observers.h"
 #include "core/record/explain/remarks.h"
 #include "core/record/process/supervisor.h"
 #include "core/record/query/answer.h"
@@ -18,7 +19,7 @@ void Session::startRecording(llvm::Module& module,
 }
 
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver) {
+            const Driver& driver, decision::ObserverTable observers) {
   llvm::Expected<Options> options =
       parseOptions(tool, std::vector<std::string>(words.begin(), words.end()));
   if (llvm::Error error =
@@ -48,6 +49,8 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     Explainer explainer(own, attempt, recorder, channel.activity());
     if (!attempt.tracePath.empty())
       recorder.observeWith(explainer);
+    Observers watching(observers, attempt, recorder, channel.activity());
+    recorder.observeWith(watching);
     if (const std::optional<Query>& query = attempt.query)
       recorder.afterStep(query->step, [&] { answer(*query, recorder, own); });
     return driver(argc, argv.data(), {attempt, own, &recorder});

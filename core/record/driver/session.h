@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/decision/observer.h"
 #include "core/record/explain/own_passes.h"
 #include "core/record/pipeline/plan.h"
 
@@ -21,6 +22,6 @@ using Driver = std::function<int(int argc, char** argv, const Session& session)>
 
 /// Runs `opt` or `llc`: bare if `words` has none of our flags, and else under a supervisor.
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver);
+            const Driver& driver, decision::ObserverTable observers = {});
 
 } // namespace irstep::record

@@ -2,6 +2,7 @@
 
 #include "passes/dxil_prepare/pass.h"
 #include "passes/promote_alloca/pass.h"
+#include "passes/regbank_legalize/pass.h"
 #include "passes/regbank_select/regbank_select.h"
 #include "passes/widen_constant_loads/pass.h"
 
@@ -9,10 +10,7 @@ namespace irstep::passes {
 
 decision::PassTable table() {
   static const std::vector<const decision::PassDefinition*> all{
-      &widenConstantLoads,
-      &dxilPrepare,
-      &promoteAlloca,
-      &regbankSelect,
+      &widenConstantLoads, &dxilPrepare, &promoteAlloca, &regbankSelect, &regbankLegalize,
   };
   return all;
 }

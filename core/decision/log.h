@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <any>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,8 @@ struct Settings {
   llvm::StringSet<> disabledRules;
   std::optional<std::uint32_t> decisionLimit;
   std::uint32_t decisionsApplied = 0;
+  /// What `PassDefinition::readBankRules` made of the user's files; empty if there are none.
+  std::any bankRules;
 };
 
 /// What a pass reports to. A reason is one sentence that a student can follow, with the actual
@@ -90,6 +93,13 @@ public:
     return settings_.decisionLimit && settings_.decisionsApplied >= *settings_.decisionLimit;
   }
 
+  [[nodiscard]] const std::any& bankRules() const { return settings_.bankRules; }
+
+  /// Says why a GlobalISel pass has marked its function as failed. On the real code this becomes
+  /// a fallback or a fatal error, as `-global-isel-abort` says; on a twin's copy, neither.
+  void giveUp(std::string reason) { failure_ = std::move(reason); }
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
   /// Fixes the numbers of a function's unnamed values. It is called before a pass runs.
   void numberValues(const llvm::Function& function);
   /// As the state before the pass shows it: `%sum`, `%5`, `@table`, `7`.
@@ -101,6 +111,7 @@ private:
   Settings& settings_;
   Listener listener_;
   llvm::DenseMap<const llvm::Value*, unsigned> numbers_;
+  std::string failure_;
   bool stopped_ = false;
 };
 

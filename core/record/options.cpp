@@ -80,6 +80,11 @@ constexpr Flag flags[] = {
        options.query = {step, trace::UnitId(unit), value.str()};
        return true;
      }},
+    {"bank-rules", "FILE", "register-bank rules to try before ours; repeatable",
+     [](llvm::StringRef value, Options& options) {
+       options.bankRuleFiles.push_back(value.str());
+       return !value.empty();
+     }},
     {"remarks", "", "record the optimization remarks of stock passes",
      [](llvm::StringRef value, Options& options) {
        options.remarks = true;

@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Error.h>
 
+#include <any>
 #include <span>
 
 namespace irstep::record {
@@ -40,6 +41,9 @@ struct Options {
   std::vector<std::string> own;
   std::vector<std::string> disabledRules;
   std::optional<std::uint32_t> decisionLimit;
+  std::vector<std::string> bankRuleFiles;
+  /// Their rows, once `OwnPasses::checkOptions` has read them.
+  std::any bankRules;
   bool remarks = false;
   bool checkBanks = false;
   std::optional<Query> query;

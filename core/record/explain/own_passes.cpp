@@ -6,6 +6,8 @@
 #include "core/record/recorder.h"
 
 #include <llvm/CodeGen/CommandFlags.h>
+#include <llvm/CodeGen/GlobalISel/Utils.h>
+#include <llvm/CodeGen/MachineOptimizationRemarkEmitter.h>
 #include <llvm/Support/WithColor.h>
 
 namespace irstep::record {
@@ -50,6 +52,7 @@ OwnPasses::OwnPasses(decision::PassTable table, const Options& options, Recorder
     : table_(table), options_(options), recorder_(recorder) {
   settings_.disabledRules.insert_range(options.disabledRules);
   settings_.decisionLimit = options.decisionLimit;
+  settings_.bankRules = options.bankRules;
   for (const PassDefinition* pass : table)
     for (const std::string_view stockPass : pass->twin.stockPasses)
       twins_[stockPass] = pass;
@@ -60,7 +63,7 @@ OwnPasses::~OwnPasses() {
   installWrappers(nullptr);
 }
 
-Error OwnPasses::checkOptions(decision::PassTable table, const Options& options) {
+Error OwnPasses::checkOptions(decision::PassTable table, Options& options) {
   for (const std::string& name : options.own) {
     const auto pass =
         find_if(table, [&](const PassDefinition* each) { return isNamed(*each, name); });
@@ -79,6 +82,9 @@ Error OwnPasses::checkOptions(decision::PassTable table, const Options& options)
       WithColor::warning(errs(), "irstep-cli")
           << "with " << id << " off, our pass may produce wrong code\n";
   }
+  for (const PassDefinition* pass : table)
+    if (pass->readBankRules && !options.bankRuleFiles.empty())
+      return pass->readBankRules(options.bankRuleFiles).moveInto(options.bankRules);
   return Error::success();
 }
 
@@ -148,7 +154,14 @@ bool OwnPasses::run(const PassDefinition& pass, Module& module) {
 
 bool OwnPasses::run(const PassDefinition& pass, MachineFunction& function) {
   decision::Log log = logFor(&function.getFunction());
-  return std::get<decision::MachinePass>(pass.run)(function, log);
+  const bool changed = std::get<decision::MachinePass>(pass.run)(function, log);
+  if (!log.failure().empty()) {
+    MachineOptimizationRemarkEmitter emitter(function, nullptr);
+    MachineOptimizationRemarkMissed remark("irstep", "GISelFailure", DebugLoc(), &function.front());
+    remark << pass.name << ": " << log.failure();
+    reportGISelFailure(function, emitter, remark);
+  }
+  return changed;
 }
 
 } // namespace irstep::record

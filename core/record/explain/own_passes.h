@@ -21,8 +21,8 @@ public:
   OwnPasses(const OwnPasses&) = delete;
   OwnPasses& operator=(const OwnPasses&) = delete;
 
-  /// Tells whether the passes and rules that the options name exist.
-  static llvm::Error checkOptions(decision::PassTable table, const Options& options);
+  /// Tells whether the passes and rules that the options name exist, and reads their files.
+  static llvm::Error checkOptions(decision::PassTable table, Options& options);
 
   /// Call it once LLVM has parsed its flags. Without a machine, one is made from them.
   void start(llvm::TargetMachine* machine);

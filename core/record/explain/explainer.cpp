@@ -1,8 +1,7 @@
 #include "core/record/explain/explainer.h"
 
+#include "core/record/explain/ir_copy.h"
 #include "core/record/explain/machine_copy.h"
-
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace irstep::record {
 namespace {
@@ -12,24 +11,6 @@ using trace::Agreement;
 
 /// Each failure of a twin costs a replay. After this many, no twin runs for the rest of the run.
 constexpr std::size_t failuresTolerated = 3;
-
-/// Unlike `CloneFunction`, it shares the original's metadata, so that the two can be compared.
-Function& copyOf(Function& original, ValueToValueMapTy& copies) {
-  Function* copy = Function::Create(original.getFunctionType(), original.getLinkage(),
-                                    original.getAddressSpace(), original.getName() + ".twin",
-                                    original.getParent());
-  copy->copyAttributesFrom(&original);
-  copy->copyMetadata(&original, 0);
-  for (auto [argument, twin] : zip(original.args(), copy->args())) {
-    twin.setName(argument.getName());
-    copies[&argument] = &twin;
-  }
-  SmallVector<BasicBlock*> blocks;
-  for (const BasicBlock& block : original)
-    copies[&block] = blocks.emplace_back(CloneBasicBlock(&block, copies, "", copy, nullptr, false));
-  remapInstructionsInBlocks(blocks, copies);
-  return *copy;
-}
 
 } // namespace
 
@@ -122,7 +103,7 @@ void Explainer::tryOnIr(Function& function, StringRef stockPass) {
     trial_->result = std::move(body.items);
     trial_->result.front() = recorder_.ir().bodyOf(function)->header; // The copy has another name.
   }
-  copy.eraseFromParent();
+  eraseCopy(copy);
   if (twin.observePart) {
     trial_->stockPart = twin.observePart(function);
     trial_->stockLog.emplace(passes_.settings(), [this, &function](const decision::Report& report) {

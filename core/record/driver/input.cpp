@@ -19,10 +19,13 @@ std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* re
   const auto format = identify_magic(bytes) == file_magic::bitcode ? Bitcode : isMir ? Mir : Ir;
   if (recorder)
     recorder->recordInput({path.str(), format, bytes});
-  if (format == Bitcode || !(bytes.consume_front("\xEF\xBB\xBF") || bytes.contains("\r\n")))
+  if (format == Bitcode)
     return std::move(*file);
-  return MemoryBuffer::getMemBufferCopy(join(split(bytes, "\r\n"), "\n"),
-                                        (*file)->getBufferIdentifier());
+  bytes.consume_front("\xEF\xBB\xBF");
+  std::string text = join(split(bytes, "\r\n"), "\n");
+  if (format == Mir && !text.ends_with('\n'))
+    text += '\n'; // LLVM's YAML parser does not take a last `...` without it.
+  return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
 }
 
 } // namespace irstep::record

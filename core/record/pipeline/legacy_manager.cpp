@@ -156,9 +156,10 @@ struct Anchor : ImmutablePass {
 };
 
 bool isPlumbing(StringRef name) {
-  return is_contained<StringRef>({"verify", "machineverifier", "mir-printing-pass", "print-module",
-                                  "print-function", "machineinstr-printer", "write-bitcode",
-                                  "free-machinefunction", "DummyCGSCCPass"},
+  return name.starts_with("print-") ||
+         is_contained<StringRef>({"verify", "machineverifier", "mir-printing-pass",
+                                  "machineinstr-printer", "write-bitcode", "free-machinefunction",
+                                  "DummyCGSCCPass"},
                                  name);
 }
 

@@ -139,6 +139,12 @@ TEST(Replacements, NameTheValueThatTookOver) {
   EXPECT_FALSE(recording.trace.replacement(idOf("%1")));
 }
 
+TEST(CodeGeneration, HasNoStepsForPrintersAndVerifiers) {
+  EXPECT_EQ(
+      Recording({"llc", sum, "-o", "-", "-print-after-all", "-verify-machineinstrs"}).passes(),
+      Recording({"llc", sum, "-o", "-"}).passes());
+}
+
 TEST(CodeGeneration, TakesAFunctionFromIrToAssembly) {
   const Recording recording({"llc", sum, "-o", "-"});
   std::vector<Language> languages;

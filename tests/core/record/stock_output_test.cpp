@@ -62,6 +62,7 @@ TEST(Input, MayBeSavedAsWindowsSavesIt) {
     std::string saved = "\xEF\xBB\xBF";
     for (const char character : clean)
       saved += character == '\n' ? "\r\n" : std::string(1, character);
+    saved.resize(saved.size() - 2); // The last line has no end.
     const Outcome expected = runCli(options, clean);
     ASSERT_EQ(expected.status, 0) << expected.err;
     EXPECT_EQ(Recording(options, saved).outcome.out, expected.out);

@@ -42,6 +42,7 @@ std::span<const ScalarOperands> scalarOperands() {
       {"ds.gws.sema.v", {0}},
       {"ds.gws.sema.p", {0}},
       {"ds.gws.sema.release.all", {0}},
+      {"exp.row", {7}},
       {"interp.mov", {3}},
       {"interp.p1", {3}},
       {"interp.p2", {4}},

@@ -37,7 +37,30 @@ public:
       : run_(run), target_(*run.before.getSubtarget().getRegisterInfo()),
         before_(run.before.getRegInfo()), after_(run.after.getRegInfo()) {}
 
-  void visit(const MachineOperand& result) const {
+  void visit(const MachineBasicBlock& block) const {
+    const MachineInstr* gap = nullptr;
+    for (const MachineInstr& instruction : block) {
+      for (const MachineOperand& result : instruction.all_defs())
+        visit(result, gap);
+      if (const MachineInstr* kept = run_.counterparts.lookup(&instruction))
+        gap = kept->getNextNode();
+    }
+  }
+
+private:
+  enum Kind : std::uint8_t { Scalar, Vector };
+
+  /// The first few of the new instructions that follow one another from `gap` on.
+  [[nodiscard]] decision::Facts newInstructionsAt(const MachineInstr* gap) const {
+    constexpr std::size_t most = 12;
+    decision::Facts facts;
+    for (; gap && !run_.counterparts.contains(gap) && facts.size() < most; gap = gap->getNextNode())
+      facts.push_back({"New", operationOf(*gap), "Between the same neighbours after the step"});
+    return facts;
+  }
+
+  /// `gap` follows the last instruction before this one that was kept, after the step.
+  void visit(const MachineOperand& result, const MachineInstr* gap) const {
     const Register was = result.getReg();
     if (!was.isVirtual() || !isIn(Scalar, was, before_))
       return;
@@ -50,7 +73,8 @@ public:
         run_.log.note(removed, subject,
                       fmt::format("Observed: the {} that put {} in an SGPR is gone, and no "
                                   "instruction that was kept shows where the value went.",
-                                  operationOf(old), nameOf(was, before_)));
+                                  operationOf(old), nameOf(was, before_)),
+                      newInstructionsAt(gap));
       return;
     }
     if (isIn(Vector, is, after_))
@@ -68,9 +92,6 @@ public:
                                   nameOf(was, before_),
                                   nameOf(definition->getOperand(1).getReg(), after_)));
   }
-
-private:
-  enum Kind : std::uint8_t { Scalar, Vector };
 
   static std::string nameOf(Register reg, const MachineRegisterInfo& registers) {
     return uniformity::nameOf(reg, registers);
@@ -129,9 +150,7 @@ private:
 void report(const decision::Aftermath& run) {
   const Reporter reporter(run);
   for (const MachineBasicBlock& block : run.before)
-    for (const MachineInstr& instruction : block)
-      for (const MachineOperand& result : instruction.all_defs())
-        reporter.visit(result);
+    reporter.visit(block);
 }
 
 constexpr std::array<std::string_view, 1> observed{"si-fix-sgpr-copies"};

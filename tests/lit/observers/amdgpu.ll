@@ -9,6 +9,7 @@
 ; Only the vector unit multiplies floats, and the integer work after it follows it there.
 ; DAG-DAG: Observed: %{{[0-9]+}} was in an SGPR, from S_XOR_B32, and is now %{{[0-9]+}} in a VGPR, from V_XOR_B32
 ; DAG-DAG: Observed: the COPY that put %{{[0-9]+}} in an SGPR is gone
+; DAG-DAG: New: V_XOR_B32
 define amdgpu_ps float @follow(float inreg %a, i32 inreg %b) {
   %square = fmul float %a, %a
   %bits = bitcast float %square to i32

@@ -3,9 +3,11 @@
 #include <llvm/ADT/GenericUniformityImpl.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsAMDGPU.h>
 #include <llvm/IR/Module.h>
 
 #include <fmt/format.h>
@@ -58,6 +60,21 @@ struct IrCode {
   [[nodiscard]] bool isSource(const Value& value) const {
     return target.getInstructionUniformity(&value) == InstructionUniformity::NeverUniform;
   }
+  static bool isCallOf(const Value& value, std::initializer_list<Intrinsic::ID> intrinsics) {
+    const auto* call = dyn_cast<IntrinsicInst>(&value);
+    return call && is_contained(intrinsics, call->getIntrinsicID());
+  }
+  static bool steersLanes(const Instruction& source) {
+    return isCallOf(source, {Intrinsic::amdgcn_if, Intrinsic::amdgcn_else, Intrinsic::amdgcn_loop});
+  }
+  static bool mayOnlyPassOn(const Instruction& /*source*/) { return false; }
+  /// The condition under which a lane leaves the loop that this closes.
+  static std::optional<const Value*> exitConditionOf(const Instruction& source) {
+    if (!isCallOf(source, {Intrinsic::amdgcn_loop}) ||
+        !isCallOf(*source.getOperand(0), {Intrinsic::amdgcn_if_break}))
+      return std::nullopt;
+    return cast<Instruction>(source.getOperand(0))->getOperand(0);
+  }
   static std::string sourceClause(const Instruction& source) {
     if (const auto* call = dyn_cast<IntrinsicInst>(&source))
       return intrinsicClause(Intrinsic::getBaseName(call->getIntrinsicID()));
@@ -102,6 +119,26 @@ struct MachineCode {
 
   [[nodiscard]] bool isSource(const MachineInstr& instruction) const {
     return target.getInstructionUniformity(instruction) == InstructionUniformity::NeverUniform;
+  }
+  static bool steersLanes(const MachineInstr& source) { return source.isTerminator(); }
+  /// The target calls a selected instruction a source for merely reading a vector register.
+  static bool mayOnlyPassOn(const MachineInstr& source) {
+    return !source.isPreISelOpcode() && !source.mayLoad() &&
+           any_of(source.all_uses(),
+                  [](const MachineOperand& use) { return use.getReg().isVirtual(); });
+  }
+  [[nodiscard]] std::optional<Register> exitConditionOf(const MachineInstr& source) const {
+    const auto feeder = [&](const MachineOperand& use) {
+      return use.getReg().isVirtual() ? definitionOf(use.getReg()) : nullptr;
+    };
+    const MachineInstr* mask =
+        operationOf(source) == "SI_LOOP" ? feeder(source.getOperand(0)) : nullptr;
+    while (mask && mask->isCopy())
+      mask = feeder(mask->getOperand(1));
+    const auto* call = dyn_cast_or_null<GIntrinsic>(mask);
+    if (!call || !call->is(Intrinsic::amdgcn_if_break))
+      return std::nullopt;
+    return call->getOperand(2).getReg();
   }
   [[nodiscard]] std::string copyClause(const MachineInstr& copy) const {
     const Register from = copy.getOperand(1).getReg();
@@ -163,19 +200,27 @@ public:
   }
 
   typename Code::Causes run(const typename Context::FunctionT& function) {
+    // Some sources tell less than a link that leads further, so they wait until no link is left.
+    SmallVector<const Instruction*> steering;
     SmallVector<const Instruction*> lastResorts;
     for (const Block& block : function)
       for (const Instruction& instruction : block) {
         if (!code_.isSource(instruction))
           continue;
-        // The target calls a selected instruction a source for merely reading a vector register.
-        if (instruction.isTerminator() || readsDivergentRegister(instruction))
+        if (Code::steersLanes(instruction))
+          steering.push_back(&instruction);
+        else if (Code::mayOnlyPassOn(instruction))
           lastResorts.push_back(&instruction);
         else
           reachSource(instruction);
       }
     spread();
-    for (const Instruction* instruction : lastResorts) {
+    for (const Instruction* instruction : concat<const Instruction*>(steering, lastResorts)) {
+      std::optional<Value> condition = code_.exitConditionOf(*instruction);
+      if (condition && !causes_.contains(*condition))
+        condition.reset();
+      if (condition)
+        reachUser(*instruction, *condition);
       reachSource(*instruction);
       if (instruction->isTerminator())
         followBranch(*instruction, std::nullopt);
@@ -195,26 +240,19 @@ private:
     reachResults(source, [&] { return Link{.clause = code_.sourceClause(source)}; });
   }
 
-  [[nodiscard]] bool readsDivergentRegister(const Instruction& instruction) const {
-    if constexpr (std::is_same_v<Instruction, MachineInstr>)
-      return !instruction.isPreISelOpcode() && !instruction.mayLoad() &&
-             any_of(instruction.all_uses(),
-                    [&](const MachineOperand& use) { return info_.isDivergent(use.getReg()); });
-    return false;
+  void reachUser(const Instruction& user, Value value) {
+    reachResults(user, [&] {
+      return Link{CauseKind::Operand, value, code_.definitionOf(value),
+                  fmt::format("it depends on {}, which is divergent", code_.nameOf(value))};
+    });
+    if (user.isTerminator())
+      followBranch(user, value);
   }
 
   void spread() {
-    for (; !queue_.empty(); queue_.pop_front()) {
-      const Value value = queue_.front();
-      for (const Instruction& user : code_.usersOf(value)) {
-        reachResults(user, [&] {
-          return Link{CauseKind::Operand, value, code_.definitionOf(value),
-                      fmt::format("it depends on {}, which is divergent", code_.nameOf(value))};
-        });
-        if (user.isTerminator())
-          followBranch(user, value);
-      }
-    }
+    for (; !queue_.empty(); queue_.pop_front())
+      for (const Instruction& user : code_.usersOf(queue_.front()))
+        reachUser(user, queue_.front());
   }
 
   void followBranch(const Instruction& branch, std::optional<Value> condition) {

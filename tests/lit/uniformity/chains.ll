@@ -44,7 +44,7 @@ done:
 ; LOOP-NEXT: %key is divergent: it is an argument in a VGPR
 ; MIR: "type":"s32","uniform":false,"bank":"vgpr","because":{"kind":"source",{{.*}} an argument in $vgpr0
 ; MIR: "type":"s1","uniform":false,"bank":"vcc","because":{"kind":"operand"
-; MIR: "kind":"loop-exit"
+; MIR: "kind":"loop-exit","value":"%
 define i32 @search(i32 %key) {
 entry:
   br label %loop

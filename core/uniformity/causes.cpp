@@ -167,6 +167,15 @@ struct MachineCode {
       return "it is loaded from unknown memory, which may be different memory in each lane";
     if (source.isPreISelOpcode() && source.mayLoad() && source.hasOneMemOperand())
       return loadClause(source.memoperands().front()->getAddrSpace());
+    for (const MachineOperand& use : source.all_uses()) {
+      const Register reg = use.getReg();
+      const TargetRegisterClass* inClass =
+          reg.isVirtual() ? registers.getRegClassOrNull(reg) : nullptr;
+      if (inClass && registers.getTargetRegisterInfo()->isDivergentRegClass(inClass))
+        return fmt::format(
+            "the target takes this {}, which reads the vector register {}, to differ between lanes",
+            operation, nameOf(reg));
+    }
     return fmt::format("the target takes this {} to differ between lanes", operation);
   }
 

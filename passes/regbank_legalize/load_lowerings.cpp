@@ -153,6 +153,9 @@ constexpr Lowering all[] = {
     {"vector-buffer-load", &rules::expand, "the vector unit loads from the buffer instead",
      [](In in) { return opcodeNameOf(in).starts_with(scalarBufferLoad) && in.hasOneMemOperand(); },
      vectorBufferLoad},
+    {"drop-hint", &rules::expand, "it is left out, being only a hint",
+     [](In in) { return in.getOpcode() == TargetOpcode::G_PREFETCH; },
+     [](Emitter&, MachineInstr&) {}},
 };
 
 } // namespace

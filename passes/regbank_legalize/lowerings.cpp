@@ -166,7 +166,8 @@ void widenConstant(Emitter& emit, MachineInstr& instruction) {
 
 /// `extension` is how each element is widened to 32 bits, or G_TRUNC to keep it at 16.
 Halves elementsOf(Emitter& emit, Register pair, unsigned extension) {
-  const Register word = emit.buildBitcast(emit.sgpr(), pair).getReg(0);
+  const Register word =
+      emit.typeOf(pair) == s32 ? pair : emit.buildBitcast(emit.sgpr(), pair).getReg(0);
   Register low = word;
   if (extension == G_ZEXT)
     low = emit.buildAnd(emit.sgpr(), word, emit.buildConstant(emit.sgpr(), 0xffff)).getReg(0);
@@ -198,6 +199,20 @@ void unpack(Emitter& emit, MachineInstr& instruction) {
   };
   emit.buildInstr(keepsWidth ? G_BUILD_VECTOR : G_BUILD_VECTOR_TRUNC, {regAt(instruction, 0)},
                   {build(operands[0]), build(operands[1])});
+}
+
+void shiftOutHalves(Emitter& emit, MachineInstr& instruction) {
+  const unsigned count = instruction.getNumExplicitDefs();
+  SmallVector<Register> pairs{regAt(instruction, count)};
+  if (count > 2) {
+    const LLT pair = emit.typeOf(pairs[0]).isVector() ? v2s16 : s32;
+    const auto cut = emit.buildUnmerge(emit.sgpr(pair), pairs.pop_back_val());
+    for (const MachineOperand& each : cut->defs())
+      pairs.push_back(each.getReg());
+  }
+  for (const auto [index, pair] : enumerate(pairs))
+    for (const auto [side, element] : enumerate(elementsOf(emit, pair, G_ANYEXT)))
+      emit.buildTrunc(regAt(instruction, 2 * index + side), element);
 }
 
 bool isPacked(const MachineInstr& instruction) {
@@ -380,6 +395,12 @@ constexpr Lowering arithmetic[] = {
      isPacked, unpack<G_SEXT>},
     {"unpack-halves", &rules::unpack, "each 16-bit element is computed by itself", isPacked,
      unpack<G_TRUNC>},
+    {"shift-out-halves", &rules::unpack, "each upper half is shifted down",
+     [](In in) {
+       return isOneOf(in, {G_UNMERGE_VALUES}) && typeAt(in, 0) == s16 &&
+              in.getNumExplicitDefs() % 2 == 0;
+     },
+     shiftOutHalves},
     {"scalar-bit-field", &rules::bitField, "offset and width are packed into one operand of S_BFE",
      isBitField, scalarBitField},
     {"vector-bit-field", &rules::bitField, "the 64-bit field is extracted with shifts",

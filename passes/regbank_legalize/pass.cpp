@@ -150,8 +150,8 @@ private:
     const bool byMove = costliest && (!lowering || costliest->kind == Move::Kind::Waterfall);
     const std::string reason =
         byMove ? fmt::format("For {}, {}.", name, describe(*costliest, emit_).second)
-               : fmt::format("{} has no instruction for {} here, so {}.", name,
-                             patternOf(*instruction.defs().begin()), lowering->effect);
+               : fmt::format("No single instruction does {} for a {}, so {}.", name,
+                             patternOf(instruction.getOperand(0)), lowering->effect);
     const decision::Subject subject(
         &instruction, byMove ? static_cast<int>(costliest->operand->getOperandNo()) : -1);
     if (!log_.apply(byMove ? ruleOf(*costliest, emit_) : *lowering->rule, subject, reason, facts)) {

@@ -1,6 +1,7 @@
 #include "passes/regbank_legalize/lowerings.h"
 #include "passes/regbank_legalize/row.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/CodeGen/TargetOpcodes.h>
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 

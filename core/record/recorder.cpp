@@ -123,6 +123,8 @@ bool Recorder::end(const PassRun& run) {
                         std::uint32_t(took.count()), units_});
     countStep();
   }
+  if (raise_)
+    raise_();
   channel_.activity().leave();
   return isStep;
 }

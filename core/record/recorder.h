@@ -47,6 +47,8 @@ public:
   void afterStep(trace::StepNumber step, std::function<void()> action) {
     awaited_ = {step, std::move(action)};
   }
+  /// Puts off a fatal error of the running pass until its step and decisions are written.
+  void failAfterStep(std::function<void()> raise) { raise_ = std::move(raise); }
   void recordInput(const trace::Input& input);
 
   /// Writes step 0. `machineFunctions` gives the machine code of a function, if it has any.
@@ -95,6 +97,7 @@ private:
   trace::Encoder encoder_;
   llvm::SmallVector<StepObserver*, 2> observers_;
   std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
+  std::function<void()> raise_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;
   std::optional<Numbering> numbering_;

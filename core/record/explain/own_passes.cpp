@@ -155,12 +155,18 @@ bool OwnPasses::run(const PassDefinition& pass, Module& module) {
 bool OwnPasses::run(const PassDefinition& pass, MachineFunction& function) {
   decision::Log log = logFor(&function.getFunction());
   const bool changed = std::get<decision::MachinePass>(pass.run)(function, log);
-  if (!log.failure().empty()) {
+  if (log.failure().empty())
+    return changed;
+  const auto report = [&function, message = std::string(pass.name) + ": " + log.failure()] {
     MachineOptimizationRemarkEmitter emitter(function, nullptr);
     MachineOptimizationRemarkMissed remark("irstep", "GISelFailure", DebugLoc(), &function.front());
-    remark << pass.name << ": " << log.failure();
+    remark << message;
     reportGISelFailure(function, emitter, remark);
-  }
+  };
+  if (recorder_ && function.getTarget().Options.GlobalISelAbort == GlobalISelAbortMode::Enable)
+    recorder_->failAfterStep(report);
+  else
+    report();
   return changed;
 }
 

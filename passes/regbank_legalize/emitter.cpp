@@ -106,7 +106,7 @@ void Emitter::wrapInWaterfall(MachineInstr& instruction, ArrayRef<MachineOperand
   const MCRegister exec = amdgpu::execOf(function);
   const auto* maskClass = names.registerClass(wave32 ? "SReg_32_XM0_XEXEC" : "SReg_64_XEXEC");
   const auto onMask = [&](StringRef stem, StringRef suffix = "") {
-    return buildInstr(names.opcode((stem + (wave32 ? "_B32" : "_B64") + suffix).str()));
+    return buildBare(names.opcode((stem + (wave32 ? "_B32" : "_B64") + suffix).str()));
   };
 
   MachineBasicBlock& before = *instruction.getParent();
@@ -133,7 +133,7 @@ void Emitter::wrapInWaterfall(MachineInstr& instruction, ArrayRef<MachineOperand
   const Register atEntry = registers.createVirtualRegister(maskClass);
   setMBB(before);
   // Nothing reads it. LLVM's loops have it, and ours can be compared with theirs line by line.
-  buildInstr(TargetOpcode::IMPLICIT_DEF).addDef(registers.createVirtualRegister(maskClass));
+  buildBare(TargetOpcode::IMPLICIT_DEF).addDef(registers.createVirtualRegister(maskClass));
   onMask("S_MOV").addDef(atEntry).addReg(exec);
 
   setMBB(pick);
@@ -156,7 +156,7 @@ void Emitter::wrapInWaterfall(MachineInstr& instruction, ArrayRef<MachineOperand
 
   setMBB(body);
   onMask("S_XOR", "_term").addDef(exec).addReg(exec).addReg(waiting);
-  buildInstr(names.opcode("SI_WATERFALL_LOOP")).addMBB(&pick);
+  buildBare(names.opcode("SI_WATERFALL_LOOP")).addMBB(&pick);
 
   setMBB(restore);
   onMask("S_MOV", "_term").addDef(exec).addReg(atEntry);

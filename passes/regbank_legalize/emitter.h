@@ -23,8 +23,8 @@ public:
 
   explicit Emitter(llvm::MachineFunction& function);
 
-  using CSEMIRBuilder::buildInstr;
-  llvm::MachineInstrBuilder buildInstr(unsigned opcode) {
+  /// Its operands are added afterwards.
+  llvm::MachineInstrBuilder buildBare(unsigned opcode) {
     return MachineIRBuilder::buildInstr(opcode);
   }
 

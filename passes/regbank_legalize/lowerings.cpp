@@ -1,8 +1,8 @@
-// Lowerings of arithmetic, booleans and vectors.
+// Lowerings of arithmetic and booleans.
 
 #include "passes/regbank_legalize/lowerings.h"
 
-#include "passes/regbank_legalize/emitter.h"
+#include "passes/regbank_legalize/operands.h"
 #include "passes/regbank_legalize/rules.h"
 
 #include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
@@ -15,35 +15,9 @@ namespace {
 
 using namespace llvm;
 using namespace TargetOpcode;
-using Halves = std::array<Register, 2>;
-
-Register regAt(const MachineInstr& instruction, unsigned index) {
-  return instruction.getOperand(index).getReg();
-}
-
-LLT typeAt(const MachineInstr& instruction, unsigned index) {
-  return instruction.getMF()->getRegInfo().getType(regAt(instruction, index));
-}
-
-bool isOneOf(const MachineInstr& instruction, std::initializer_list<unsigned> opcodes) {
-  return is_contained(opcodes, instruction.getOpcode());
-}
-
-bool isNamed(const MachineInstr& instruction, StringRef prefix) {
-  return instruction.getMF()
-      ->getSubtarget()
-      .getInstrInfo()
-      ->getName(instruction.getOpcode())
-      .starts_with(prefix);
-}
 
 bool isExtension(const MachineInstr& instruction) {
   return isOneOf(instruction, {G_ANYEXT, G_ZEXT, G_SEXT});
-}
-
-Halves halvesOf(Emitter& emit, Register value, LLT half = s32) {
-  const auto parts = emit.buildUnmerge({emit.bankOf(value), half}, value);
-  return {parts.getReg(0), parts.getReg(1)};
 }
 
 Register signOf(Emitter& emit, Register word) {
@@ -164,65 +138,6 @@ void widenConstant(Emitter& emit, MachineInstr& instruction) {
   emit.buildConstant(regAt(instruction, 0), instruction.getOperand(1).getCImm()->isOne() ? 1 : 0);
 }
 
-/// `extension` is how each element is widened to 32 bits, or G_TRUNC to keep it at 16.
-Halves elementsOf(Emitter& emit, Register pair, unsigned extension) {
-  const Register word =
-      emit.typeOf(pair) == s32 ? pair : emit.buildBitcast(emit.sgpr(), pair).getReg(0);
-  Register low = word;
-  if (extension == G_ZEXT)
-    low = emit.buildAnd(emit.sgpr(), word, emit.buildConstant(emit.sgpr(), 0xffff)).getReg(0);
-  if (extension == G_SEXT)
-    low = emit.buildSExtInReg(emit.sgpr(), word, 16).getReg(0);
-  const Register high = emit.buildInstr(extension == G_SEXT ? G_ASHR : G_LSHR, {emit.sgpr()},
-                                        {word, emit.buildConstant(emit.sgpr(), 16)})
-                            .getReg(0);
-  if (extension != G_TRUNC)
-    return {low, high};
-  return {emit.buildTrunc(emit.sgpr(s16), low).getReg(0),
-          emit.buildTrunc(emit.sgpr(s16), high).getReg(0)};
-}
-
-template <unsigned extension>
-void unpack(Emitter& emit, MachineInstr& instruction) {
-  std::array<SmallVector<SrcOp>, 2> operands;
-  for (const MachineOperand& use : instruction.explicit_uses()) {
-    const Halves elements = elementsOf(emit, use.getReg(), extension);
-    operands[0].emplace_back(elements[0]);
-    operands[1].emplace_back(elements[1]);
-  }
-  // What a flag promises of 16 bits, such as nsw, need not hold of 32.
-  constexpr bool keepsWidth = extension == G_TRUNC;
-  const auto flags = keepsWidth ? std::optional(instruction.getFlags()) : std::nullopt;
-  const auto build = [&](ArrayRef<SrcOp> sources) {
-    return emit.buildInstr(instruction.getOpcode(), {emit.sgpr(keepsWidth ? s16 : s32)}, sources,
-                           flags);
-  };
-  emit.buildInstr(keepsWidth ? G_BUILD_VECTOR : G_BUILD_VECTOR_TRUNC, {regAt(instruction, 0)},
-                  {build(operands[0]), build(operands[1])});
-}
-
-void shiftOutHalves(Emitter& emit, MachineInstr& instruction) {
-  const unsigned count = instruction.getNumExplicitDefs();
-  SmallVector<Register> pairs{regAt(instruction, count)};
-  if (count > 2) {
-    const LLT pair = emit.typeOf(pairs[0]).isVector() ? v2s16 : s32;
-    const auto cut = emit.buildUnmerge(emit.sgpr(pair), pairs.pop_back_val());
-    for (const MachineOperand& each : cut->defs())
-      pairs.push_back(each.getReg());
-  }
-  for (const auto [index, pair] : enumerate(pairs))
-    for (const auto [side, element] : enumerate(elementsOf(emit, pair, G_ANYEXT)))
-      emit.buildTrunc(regAt(instruction, 2 * index + side), element);
-}
-
-bool isPacked(const MachineInstr& instruction) {
-  return instruction.getNumExplicitDefs() == 1 && instruction.getNumOperands() > 1 &&
-         !isOneOf(instruction, {G_BITCAST}) &&
-         all_of(instruction.operands(), [&](const MachineOperand& operand) {
-           return operand.isReg() && typeAt(instruction, operand.getOperandNo()) == v2s16;
-         });
-}
-
 struct BitField {
   explicit BitField(const MachineInstr& instruction) : result(regAt(instruction, 0)) {
     const auto* call = dyn_cast<GIntrinsic>(&instruction);
@@ -303,56 +218,6 @@ void plainMultiply(Emitter& emit, MachineInstr& instruction) {
   emit.buildMul(regAt(instruction, 0), regAt(instruction, 1), regAt(instruction, 2));
 }
 
-/// Works on 32-bit words, as V_CNDMASK does.
-void selectElement(Emitter& emit, MachineInstr& instruction) {
-  const auto wordsOf = [&](Register value) {
-    SmallVector<Register> words;
-    const auto addWords = [&](Register scalar) {
-      if (emit.typeOf(scalar).getSizeInBits() == 64)
-        append_range(words, halvesOf(emit, scalar));
-      else
-        words.push_back(scalar);
-    };
-    if (const LLT type = emit.typeOf(value); type.isVector())
-      for (const auto& element : emit.buildUnmerge(emit.vgpr(type.getElementType()), value)->defs())
-        addWords(element.getReg());
-    else
-      addWords(value);
-    return words;
-  };
-  const auto [result, vector] = instruction.getFirst2Regs();
-  const bool inserts = instruction.getOpcode() == G_INSERT_VECTOR_ELT;
-  const Register index = regAt(instruction, inserts ? 3 : 2);
-  const LLT type = emit.typeOf(vector);
-  const SmallVector<Register> words = wordsOf(vector);
-  const unsigned stride = type.getScalarSizeInBits() / 32;
-  SmallVector<Register> element =
-      inserts ? wordsOf(regAt(instruction, 2)) : to_vector(ArrayRef(words).take_front(stride));
-  const auto join = [&](ArrayRef<Register> parts) {
-    return stride == 1
-               ? parts[0]
-               : emit.buildMergeLikeInstr(emit.vgpr(type.getElementType()), parts).getReg(0);
-  };
-  SmallVector<Register> elements;
-  for (unsigned position = inserts ? 0 : 1; position < type.getNumElements(); ++position) {
-    const auto isHere = emit.buildICmp(CmpInst::ICMP_EQ, emit.vcc(), index,
-                                       emit.buildConstant(emit.vgpr(emit.typeOf(index)), position));
-    SmallVector<Register> chosen;
-    for (const auto [carried, stored] : zip(element, ArrayRef(words).slice(position * stride)))
-      chosen.push_back(emit.buildSelect(emit.vgpr(emit.typeOf(stored)), isHere,
-                                        inserts ? carried : stored, inserts ? stored : carried)
-                           .getReg(0));
-    if (inserts)
-      elements.push_back(join(chosen));
-    else
-      element = chosen;
-  }
-  if (inserts)
-    emit.buildBuildVector(result, elements);
-  else
-    emit.buildCopy(result, join(element));
-}
-
 bool isWideMultiply(const MachineInstr& instruction) {
   return (instruction.getOpcode() == G_MUL || isNamed(instruction, "G_AMDGPU_S_MUL_")) &&
          typeAt(instruction, 0) == s64;
@@ -387,20 +252,6 @@ constexpr Lowering arithmetic[] = {
      [](In in) { return isOneOf(in, {G_TRUNC}) && typeAt(in, 0) == s1; }, testLowBit},
     {"widen-constant", &rules::boolean, "the constant becomes a 32-bit 0 or 1",
      [](In in) { return isOneOf(in, {G_CONSTANT}) && typeAt(in, 0) == s1; }, widenConstant},
-    {"unpack-anyext", &rules::unpack, "each element is computed by itself, in 32 bits", isPacked,
-     unpack<G_ANYEXT>},
-    {"unpack-zext", &rules::unpack, "each element is computed by itself, zero-extended to 32 bits",
-     isPacked, unpack<G_ZEXT>},
-    {"unpack-sext", &rules::unpack, "each element is computed by itself, sign-extended to 32 bits",
-     isPacked, unpack<G_SEXT>},
-    {"unpack-halves", &rules::unpack, "each 16-bit element is computed by itself", isPacked,
-     unpack<G_TRUNC>},
-    {"shift-out-halves", &rules::unpack, "each upper half is shifted down",
-     [](In in) {
-       return isOneOf(in, {G_UNMERGE_VALUES}) && typeAt(in, 0) == s16 &&
-              in.getNumExplicitDefs() % 2 == 0;
-     },
-     shiftOutHalves},
     {"scalar-bit-field", &rules::bitField, "offset and width are packed into one operand of S_BFE",
      isBitField, scalarBitField},
     {"vector-bit-field", &rules::bitField, "the 64-bit field is extracted with shifts",
@@ -409,18 +260,13 @@ constexpr Lowering arithmetic[] = {
      [](In in) { return isOneOf(in, {G_ABS}); }, negateAndMax},
     {"plain-multiply", &rules::expand, "it becomes a 64-bit G_MUL",
      [](In in) { return isNamed(in, "G_AMDGPU_S_MUL_"); }, plainMultiply},
-    {"select-element", &rules::expand, "each lane compares its index with every position",
-     [](In in) {
-       return isOneOf(in, {G_EXTRACT_VECTOR_ELT, G_INSERT_VECTOR_ELT}) &&
-              is_contained({32U, 64U}, typeAt(in, 1).getScalarSizeInBits());
-     },
-     selectElement},
 };
 
 } // namespace
 
 std::span<const Lowering> lowerings() {
-  static const auto all = to_vector(concat<const Lowering>(arithmetic, loadLowerings()));
+  static const auto all =
+      to_vector(concat<const Lowering>(arithmetic, vectorLowerings(), loadLowerings()));
   return all;
 }
 

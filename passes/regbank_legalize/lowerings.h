@@ -26,7 +26,8 @@ struct Lowering {
 
 std::span<const Lowering> lowerings();
 
-/// A part of `lowerings`.
+/// Parts of `lowerings`.
+std::span<const Lowering> vectorLowerings();
 std::span<const Lowering> loadLowerings();
 
 } // namespace irstep::passes::regbank_legalize

@@ -16,6 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(tools)
 add_subdirectory(passes)
 add_subdirectory(ui)
 add_subdirectory(app)

@@ -1,6 +1,7 @@
 #include "passes/table.h"
 
 #include "passes/dxil_prepare/pass.h"
+#include "passes/fold_operands/pass.h"
 #include "passes/promote_alloca/pass.h"
 #include "passes/regbank_legalize/pass.h"
 #include "passes/regbank_select/regbank_select.h"
@@ -10,7 +11,8 @@ namespace irstep::passes {
 
 decision::PassTable table() {
   static const std::vector<const decision::PassDefinition*> all{
-      &widenConstantLoads, &dxilPrepare, &promoteAlloca, &regbankSelect, &regbankLegalize,
+      &widenConstantLoads, &dxilPrepare,     &promoteAlloca,
+      &regbankSelect,      &regbankLegalize, &foldOperands,
   };
   return all;
 }

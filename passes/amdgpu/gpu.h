@@ -1,0 +1,55 @@
+#pragma once
+
+#include "passes/amdgpu/instructions.h"
+
+#include <string>
+
+namespace llvm {
+class MCSubtargetInfo;
+class TargetRegisterClass;
+} // namespace llvm
+
+namespace irstep::passes::amdgpu {
+
+/// What differs between GPUs, as far as operands are concerned.
+struct Gpu {
+  explicit Gpu(const llvm::MCSubtargetInfo& subtarget);
+
+  /// Whether the hardware has a code for the value, so that it needs no literal word.
+  [[nodiscard]] bool isInline(std::int64_t value, Slot::Type type) const;
+
+  /// 6 to 12.
+  int generation = 6;
+  bool isGfx90a;
+  bool isGfx940;
+  bool isGfx1250;
+  bool hasAccumulators;
+  bool hasAddWithoutCarry;
+  bool hasInverseTwoPi;
+  bool hasVop3Literal;
+  bool hasWideLiterals;
+  bool hasConstantAccumulatorBug;
+  bool needsAlignedVectors;
+};
+
+/// The register files that a class draws on.
+enum class File : std::uint8_t { Other, Scalar, Vector, Accumulator, VectorOrAccumulator };
+
+[[nodiscard]] File fileOf(const llvm::TargetRegisterClass* registers);
+
+/// What the back end keeps about a function, as its `machineFunctionInfo` shows it.
+struct FunctionSettings {
+  /// Slow, since the only public way to it is through that text.
+  static FunctionSettings of(const llvm::MachineFunction& function);
+
+  /// As MIR prints it.
+  std::string scratchResource;
+  bool ignoresSignOfZero = false;
+  struct Mode {
+    bool ieee = true;
+    bool keepsFloatDenormals = true;
+    bool keepsHalfAndDoubleDenormals = true;
+  } mode;
+};
+
+} // namespace irstep::passes::amdgpu

@@ -1,0 +1,14 @@
+# Only LLVM's static libraries export the AMDGPU operand tables, and they cannot share a process
+# with libLLVM.so. So this program reads the tables out at build time.
+add_executable(irstep-amdgpu-tables amdgpu_tables.cpp)
+irstep_configure(irstep-amdgpu-tables)
+set_target_properties(irstep-amdgpu-tables PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(irstep-amdgpu-tables SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(irstep-amdgpu-tables PRIVATE LLVMAMDGPUDesc LLVMAMDGPUInfo LLVMAMDGPUUtils)
+
+set(tables ${CMAKE_CURRENT_BINARY_DIR}/amdgpu_tables_generated.cpp)
+add_custom_command(OUTPUT ${tables} COMMAND irstep-amdgpu-tables ${tables}
+  DEPENDS irstep-amdgpu-tables VERBATIM)
+add_library(irstep_amdgpu_tables STATIC ${tables})
+irstep_configure(irstep_amdgpu_tables)

@@ -37,7 +37,10 @@ QString hoverText(const StepDecisions& decisions, std::span<const std::uint32_t>
   QStringList lines;
   for (const std::uint32_t index : indexes.first(std::min(most, indexes.size()))) {
     const trace::Decision& decision = decisions.at(index);
-    lines << (decision.remark ? QObject::tr("LLVM’s remark: %1") : QObject::tr("Our pass: %1"))
+    const QString ours = isOnlyWatched(decisions.trace(), decision.step)
+                             ? QObject::tr("Observed: %1")
+                             : QObject::tr("Our pass: %1");
+    lines << (decision.remark ? QObject::tr("LLVM’s remark: %1") : ours)
                  .arg(fromUtf8(decision.reason));
   }
   if (indexes.size() > most)

@@ -1,35 +1,26 @@
 #include "ui/decisions/decision_page.h"
 
+#include "ui/theme/markup.h"
+
+#include <QFileInfo>
+#include <QRegularExpression>
+#include <QUrl>
+
 namespace irstep::ui {
 namespace {
 
+using namespace markup;
 using Color = Theme::Color;
 using trace::Fact;
 using trace::Verdict;
 
 constexpr std::string_view busGroup = "Constant bus";
+constexpr std::string_view rowsGroup = "Rows tried";
 /// Rich text is slow to lay out, so no list on a page is longer.
 constexpr std::size_t mostRows = 200;
 
 QString escaped(std::string_view text) {
   return fromUtf8(text).toHtmlEscaped();
-}
-
-QString tinted(const QString& html, Color color, const Theme& theme) {
-  return QString("<span style='color:%1'>%2</span>").arg(theme.color(color).name(), html);
-}
-
-QString link(const QString& target, const QString& html, const Theme& theme) {
-  return QString("<a href=\"%1\" style='text-decoration:none; color:%2'>%3</a>")
-      .arg(target.toHtmlEscaped(), theme.color(Color::Accent).name(), html);
-}
-
-QString paragraph(const QString& html, int above = 4) {
-  return QString("<p style='margin-top:%1px; margin-bottom:0'>").arg(above) + html + "</p>";
-}
-
-QString heading(const QString& html) {
-  return paragraph("<b>" + html + "</b>", 8);
 }
 
 QString more(std::size_t count) {
@@ -62,6 +53,24 @@ QString factTable(std::span<const Fact> facts, const Theme& theme) {
   return html + "</table>";
 }
 
+/// A fact's name is the row after its place, and its value says how the row fared.
+QString rowsTable(std::span<const Fact> facts, const Theme& theme) {
+  static const QRegularExpression placed(R"(\A(.*?:\d+): (.*)\z)");
+  QString html = "<table cellspacing='0' cellpadding='1'>";
+  for (const Fact& fact : facts) {
+    const QRegularExpressionMatch match = placed.match(fromUtf8(fact.name));
+    const bool matched = fact.verdict == Verdict::Passed;
+    const QString row = match.hasMatch() ? match.captured(2).toHtmlEscaped() : escaped(fact.name);
+    html += "<tr><td width='18'>" +
+            tinted(matched ? "✓" : "✗", matched ? Color::Success : Color::Error, theme) +
+            "</td><td>" + code(matched ? "<b>" + row + "</b>" : row, theme) + "<br>" +
+            link("row:" + QUrl::toPercentEncoding(match.captured(1)),
+                 QFileInfo(match.captured(1)).fileName().toHtmlEscaped(), theme) +
+            ' ' + tinted(escaped(fact.value), Color::Muted, theme) + "</td></tr>";
+  }
+  return html + "</table>";
+}
+
 QString busTable(std::span<const Fact> facts, const Theme& theme) {
   QString html = "<table cellspacing='4' cellpadding='5'><tr>";
   for (const Fact& fact : facts) {
@@ -71,7 +80,7 @@ QString busTable(std::span<const Fact> facts, const Theme& theme) {
     const Color edge = failed ? Color::Error : free ? Color::Faint : Color::Accent;
     QString words = free ? tinted(QObject::tr("free"), Color::Muted, theme)
                          : "<b>" + linkedName(fact, theme) + "</b>";
-    if (!fact.value.empty())
+    if (!fact.value.empty() && fact.value != "does not fit")
       words += "<br>" + tinted(escaped(fact.value), Color::Muted, theme);
     if (failed)
       words += "<br>" + tinted(QObject::tr("✗ does not fit"), Color::Error, theme);
@@ -91,7 +100,8 @@ QString factsSection(std::span<const Fact> all, const Theme& theme) {
         std::ranges::find_if(facts, [&](const Fact& fact) { return fact.group != group; }) -
         facts.begin();
     html += heading(group.empty() ? QObject::tr("Facts") : escaped(group));
-    html += (group == busGroup ? busTable : factTable)(facts.first(count), theme);
+    const auto plainTable = group == rowsGroup ? rowsTable : factTable;
+    html += (group == busGroup ? busTable : plainTable)(facts.first(count), theme);
     facts = facts.subspan(count);
   }
   return html + more(all.size());
@@ -103,6 +113,8 @@ QString ruleSection(const Experiment& experiment, const trace::Decision& decisio
     return paragraph(tinted(QObject::tr("LLVM’s own remark, %1.").arg(escaped(decision.rule)),
                             Color::Muted, theme));
   const QString id = fromUtf8(decision.rule);
+  if (isOnlyWatched(experiment.decisions()->trace(), decision.step))
+    return {};
   QString html = heading(QObject::tr("Our rule %1").arg(id.toHtmlEscaped()));
   const KnownRule* rule = experiment.findRule(id);
   if (!rule)
@@ -126,7 +138,7 @@ QString stepList(const trace::Trace& trace, trace::UnitId unit,
   for (const trace::StepNumber step : steps.first(std::min(steps.size(), mostRows)))
     html += paragraph(
         link(QString("step:%1").arg(step), stepTitle(trace, step).toHtmlEscaped(), theme) + ' ' +
-            tinted(tallyOf(trace, {unit, step}).ours() != 0 ? QObject::tr("our decisions")
+            tinted(tallyOf(trace, {unit, step}).ours() != 0 ? QObject::tr("decisions")
                                                             : QObject::tr("LLVM’s remarks"),
                    Color::Muted, theme),
         2);
@@ -150,7 +162,17 @@ QString decisionPage(const Experiment& experiment, std::uint32_t index, const Th
   if (decision.operand >= 0)
     html += paragraph(
         tinted(QObject::tr("About operand %1.").arg(decision.operand), Color::Muted, theme), 1);
-  html += ruleSection(experiment, decision, theme) + factsSection(decisions.factsOf(index), theme);
+  std::vector<Fact> facts = decisions.factsOf(index);
+  // A bus that is full tells more at a glance than the checks that led up to it.
+  const auto bus = std::ranges::find(facts, busGroup, &Fact::group);
+  const auto end =
+      std::find_if(bus, facts.end(), [](const Fact& fact) { return fact.group != busGroup; });
+  if (std::ranges::count(bus, end, Verdict::Failed, &Fact::verdict) != 0)
+    std::rotate(facts.begin(), bus, end);
+  if (!suggestedRow(facts).isEmpty())
+    html += heading(
+        link(QString("add-rule:%1").arg(index), QObject::tr("Add a rule for this"), theme), 4);
+  html += factsSection(facts, theme) + ruleSection(experiment, decision, theme);
   const auto others = decisions.about(decisions.itemOf(index));
   if (others.size() < 2)
     return html;

@@ -3,7 +3,7 @@
 #include "ui/decisions/experiment.h"
 
 /// The rich text beside the list. All that comes from a trace is escaped. Links are `item:ID`,
-/// `decision:INDEX`, `step:NUMBER` and `switch:RULE`.
+/// `decision:INDEX`, `step:NUMBER`, `switch:RULE`, `row:FILE:LINE` and `add-rule:INDEX`.
 namespace irstep::ui {
 
 QString decisionPage(const Experiment& experiment, std::uint32_t index, const Theme& theme);

@@ -105,16 +105,18 @@ void DecisionsPane::showHeader() {
 
 void DecisionsPane::showDecisions() {
   const auto& decisions = experiment_.decisions();
+  awaited_.reset();
   list_->setDecisions(decisions);
   list_->setVisible(decisions && decisions->size() != 0);
   showHeader();
   if (const std::vector<std::uint32_t>& shown = list_->shown(); !shown.empty()) {
     // The first that settles something tells more than the checks that lead up to it.
-    const auto chief = std::ranges::find_if(shown, [&](std::uint32_t index) {
-      return decisions->at(index).ordinal != 0 ||
-             decisions->at(index).outcome == trace::Outcome::Refused;
-    });
-    list_->setCurrent(chief == shown.end() ? shown.front() : *chief);
+    // A missing bank rule goes before all, as it ends the run.
+    list_->setCurrent(std::ranges::max(shown, {}, [&](std::uint32_t index) {
+      const trace::Decision& decision = decisions->at(index);
+      return std::pair(decision.rule == "regbanklegalize.no-rule",
+                       decision.ordinal != 0 || decision.outcome == trace::Outcome::Refused);
+    }));
   }
   showPage();
   markLines();
@@ -133,7 +135,9 @@ void DecisionsPane::markLines() {
     return;
   for (const Side side : bothSides)
     diff_.setMarks(side, marksOf(*experiment_.decisions(), *shown, side));
-  if (experiment_.kind() == Kind::None && diff_.currentLine())
+  if (const auto awaited = std::exchange(awaited_, {}))
+    choose(*awaited);
+  else if (experiment_.kind() == Kind::None && diff_.currentLine())
     followLine();
   else
     select(list_->current());
@@ -174,6 +178,14 @@ void DecisionsPane::choose(std::uint32_t decision) {
     return experiment_.stepTo(change - decisions.changes().begin());
   select(decision);
   goToItem(decisions.itemOf(decision));
+}
+
+void DecisionsPane::goToDecision(std::uint32_t decision) {
+  if (!experiment_.decisions() || decision >= experiment_.decisions()->size())
+    return;
+  choose(decision);
+  if (!comparison())
+    awaited_ = decision;
 }
 
 void DecisionsPane::goToItem(trace::ItemId item) {
@@ -228,6 +240,10 @@ void DecisionsPane::openLink(const QUrl& url) {
     goToItem(trace::ItemId(number));
   } else if (url.scheme() == "decision") {
     choose(number);
+  } else if (url.scheme() == "add-rule") {
+    emit bankRuleWanted(suggestedRow(experiment_.decisions()->factsOf(number)));
+  } else if (url.scheme() == "row") {
+    emit bankRowWanted(url.path());
   } else if (url.scheme() == "switch") {
     experiment_.switchRule(url.path());
   } else if (url.scheme() == "step" && selection_.isValid()) {

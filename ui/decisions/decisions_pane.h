@@ -29,6 +29,13 @@ public:
   [[nodiscard]] QString currentRule() const;
   /// At the selected decision or the next applied one; when inside already, one further.
   void stepInside();
+  /// Selects a decision of the step, and its line as soon as the diff has it.
+  void goToDecision(std::uint32_t decision);
+
+signals:
+  void bankRuleWanted(const QString& row);
+  /// `place` is a file and a line.
+  void bankRowWanted(const QString& place);
 
 private:
   QWidget* makeHeader();
@@ -54,6 +61,8 @@ private:
   QLabel* provenance_;
   DecisionList* list_;
   QTextBrowser* page_;
+  /// Chosen while the diff lagged behind.
+  std::optional<std::uint32_t> awaited_;
   /// The pane is moving the caret, so the diff's report is only an echo.
   bool steering_ = false;
 };

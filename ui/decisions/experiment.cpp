@@ -10,7 +10,7 @@ std::shared_ptr<const trace::Snapshot> shared(trace::Snapshot snapshot) {
 /// Whether a pass of ours changes the code itself before that step, as a twin never does.
 bool ownPassRunsBefore(const trace::Trace& trace, trace::StepNumber step) {
   return std::ranges::any_of(trace.decisions(), [&](const trace::Decision& decision) {
-    return decision.step < step && !decision.remark &&
+    return decision.step < step && !decision.remark && !isOnlyWatched(trace, decision.step) &&
            !trace.explanation(decision.step, decision.unit);
   });
 }
@@ -62,13 +62,14 @@ const KnownRule* Experiment::findRule(const QString& id) const {
 }
 
 QString Experiment::ourPass() const {
-  if (!recorded_)
+  if (!recorded_ || isOnlyWatched(recorded_->trace(), recorded_->position().step))
     return {};
   if (const trace::Explanation* explanation = recorded_->explanation())
     return toQString(explanation->twin);
   for (std::uint32_t index = 0; index < recorded_->size(); ++index)
     if (const trace::Decision& decision = recorded_->at(index); !decision.remark)
-      if (const KnownRule* rule = findRule(toQString(decision.rule)))
+      if (const KnownRule* rule = findRule(toQString(decision.rule));
+          rule && rule->pass.startsWith("irstep-"))
         return rule->pass;
   return {};
 }
@@ -114,7 +115,8 @@ void Experiment::showDifference() {
 }
 
 bool Experiment::canStepInside() const {
-  return recorded_ && !recorded_->changes().empty();
+  return recorded_ && !recorded_->changes().empty() &&
+         !isOnlyWatched(recorded_->trace(), recorded_->position().step);
 }
 
 void Experiment::stepTo(std::size_t change) {

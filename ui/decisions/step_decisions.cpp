@@ -80,6 +80,16 @@ trace::Snapshot StepDecisions::result() const {
   return result;
 }
 
+bool isOnlyWatched(const trace::Trace& trace, trace::StepNumber step) {
+  const std::string_view pass = trace.steps()[step].pass;
+  return pass == "regbankselect" || pass == "si-fix-sgpr-copies";
+}
+
+QString suggestedRow(std::span<const trace::Fact> facts) {
+  const auto found = std::ranges::find(facts, "Suggested row", &trace::Fact::name);
+  return found == facts.end() ? QString() : toQString(found->value);
+}
+
 OutcomeLook lookOf(trace::Outcome outcome) {
   if (outcome == trace::Outcome::Applied)
     return {"check-circle-fill", Color::Success, QObject::tr("Applied")};
@@ -111,6 +121,16 @@ Provenance provenanceOf(const StepDecisions& decisions) {
         "exclamation-octagon", Color::Error, QObject::tr("Our pass failed"),
         QObject::tr("%1 gives no reasons here; LLVM’s result is untouched. %2").arg(twin, rest)};
   }
+  if (tally.ours() != 0 && pass == "regbankselect")
+    return {"info-circle", Color::Accent, QObject::tr("Observed"),
+            QObject::tr("The mappings that RegisterBankInfo offers when we ask again, and the one "
+                        "that the result of %1 matches.%2")
+                .arg(pass, remarks)};
+  if (tally.ours() != 0 && isOnlyWatched(decisions.trace(), decisions.position().step))
+    return {"info-circle", Color::Accent, QObject::tr("Observed"),
+            QObject::tr("Found by comparing the code before and after %1, which gives no reasons "
+                        "itself.%2")
+                .arg(pass, remarks)};
   if (tally.ours() != 0)
     return {"info-circle", Color::Accent, QObject::tr("Our pass"),
             QObject::tr("%1 ran in the pipeline itself, and was not compared with LLVM.%2")

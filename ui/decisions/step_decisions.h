@@ -53,6 +53,12 @@ private:
   std::unordered_map<trace::ItemId, std::vector<std::uint32_t>> byItem_;
 };
 
+/// Whether we only report what that stock pass did, and ran no pass of our own.
+bool isOnlyWatched(const trace::Trace& trace, trace::StepNumber step);
+
+/// Of a decision on a missing bank rule; empty for any other.
+QString suggestedRow(std::span<const trace::Fact> facts);
+
 /// How an outcome is drawn everywhere.
 struct OutcomeLook {
   QString icon;

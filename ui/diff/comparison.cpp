@@ -1,5 +1,7 @@
 #include "ui/diff/comparison.h"
 
+#include "ui/banks/registers.h"
+
 #include <QObject>
 
 namespace irstep::ui {
@@ -113,6 +115,9 @@ void measure(Comparison& comparison) {
     comparison.hasChanges = comparison.hasChanges || row.change != diff::Change::None;
     comparison.width = std::max({comparison.width, columnsOf(row.before), columnsOf(row.after)});
   }
+  for (Comparison::Half& half : comparison.halves)
+    if (half.snapshot->language == trace::Language::Mir)
+      half.registers = std::make_shared<const Registers>(*half.snapshot);
 }
 
 } // namespace
@@ -148,11 +153,11 @@ std::shared_ptr<const Comparison> makeComparison(const Trace& trace,
 
   result->diff = diff::compare(*before.snapshot, failed ? *before.snapshot : *after.snapshot,
                                {.hideDebugInfo = position.hideDebug});
-  measure(*result);
   if (failed) {
     after.snapshot = before.snapshot;
     after.revision = before.revision;
   }
+  measure(*result);
   result->note = noteOn(*result);
   return result;
 }

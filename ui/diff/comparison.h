@@ -12,6 +12,8 @@ namespace irstep::ui {
 
 using diff::Side;
 
+class Registers;
+
 constexpr std::array bothSides{Side::Before, Side::After};
 
 constexpr Side opposite(Side side) {
@@ -61,6 +63,8 @@ struct Comparison {
     /// The step that stored the snapshot; none before the unit's first.
     std::optional<trace::StepNumber> revision;
     std::shared_ptr<const trace::Snapshot> snapshot;
+    /// Null unless the snapshot is MIR.
+    std::shared_ptr<const Registers> registers;
     /// `Before`, `After` and the like. Empty if the side has no pane.
     QString role;
     /// The step's number and pass.

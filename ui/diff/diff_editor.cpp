@@ -1,5 +1,7 @@
 #include "ui/diff/diff_editor.h"
 
+#include "ui/banks/registers.h"
+
 #include <QContextMenuEvent>
 #include <QMimeData>
 #include <QScrollBar>
@@ -88,6 +90,11 @@ void DiffEditor::setValue(std::optional<diff::Value> value) {
 void DiffEditor::setBlameVisible(bool visible) {
   blameVisible_ = visible;
   updateMargins();
+}
+
+void DiffEditor::setBanksVisible(bool visible) {
+  banksVisible_ = visible;
+  redecorate();
 }
 
 void DiffEditor::setBlame(std::vector<Blame> blame) {
@@ -249,12 +256,26 @@ void DiffEditor::decorate(int line) {
     fill(ChangedToken, span);
     fill(ChangedText, span);
   }
+  colorRegisters(line, *cell);
   clearIndicator(ValueUse, line);
   clearIndicator(ValueDefinition, line);
   if (value_)
     for (const diff::Occurrence& occurrence :
          std::ranges::equal_range(value_->occurrences, cell->line, {}, &diff::Occurrence::line))
       fill(occurrence.isDefinition ? ValueDefinition : ValueUse, occurrence.span);
+}
+
+void DiffEditor::colorRegisters(int line, const diff::Cell& cell) {
+  const auto& registers = comparison_->on(side_).registers;
+  if (!banksVisible_ || !registers)
+    return;
+  send(SCI_SETINDICATORCURRENT, ChangedText);
+  for (const Mention& mention : mentionsIn(cell.text))
+    if (const auto bank = registers->bankOf(mention.name)) {
+      const std::size_t length = mention.end - mention.begin;
+      styleAs(*bank, line, mention.begin, length);
+      send(SCI_INDICATORCLEARRANGE, send(SCI_POSITIONFROMLINE, line) + mention.begin, length);
+    }
 }
 
 int DiffEditor::slotAt(QPoint point) const {

@@ -27,6 +27,7 @@ public:
   void setCurrentSlot(int index, bool strong);
   void setValue(std::optional<diff::Value> value);
   void setBlameVisible(bool visible);
+  void setBanksVisible(bool visible);
   /// One for each line of the snapshot, or none.
   void setBlame(std::vector<Blame> blame);
   void setMarks(LineMarks marks);
@@ -84,6 +85,7 @@ private:
   [[nodiscard]] Target targetAt(QPoint point) const;
   [[nodiscard]] const Blame* blameAt(int index) const;
   [[nodiscard]] QString definitionAt(QPoint point) const;
+  void colorRegisters(int line, const diff::Cell& cell);
   void reportCaret(bool always);
   void reportScroll();
 
@@ -102,6 +104,7 @@ private:
   std::vector<std::uint32_t> joinedRows_;
   std::function<QString(std::string_view)> definitions_;
   bool blameVisible_ = false;
+  bool banksVisible_ = true;
   int currentSlot_ = -1;
   bool currentIsStrong_ = false;
   long reportedCaret_ = 0;

@@ -143,6 +143,11 @@ void DiffView::setBlameVisible(bool visible) {
   refreshBlame();
 }
 
+void DiffView::setBanksVisible(bool visible) {
+  for (const Side side : bothSides)
+    panes_->editor(side).setBanksVisible(visible);
+}
+
 void DiffView::addCompareButtons(Theme& theme) {
   auto* choose = new QToolButton;
   choose->setObjectName("compareButton");
@@ -193,6 +198,7 @@ void DiffView::showMenu(QPoint point) {
   const auto add = [&](const QString& text, bool enabled, const auto& action) {
     menu->addAction(text, this, action)->setEnabled(enabled);
   };
+  menu->addActions(actions());
   add(tr("Go to Definition\tF12"), valueIsDefined_, &DiffView::goToDefinition);
   if (moved)
     add(tr("Go to Other End of Move\tEnter"), true,
@@ -302,6 +308,10 @@ std::optional<SelectedLine> DiffView::currentLine() const {
     return {};
   return SelectedLine{place->side,
                       cellOf(panes_->comparison()->diff.rows[place->row], place->side)->line};
+}
+
+int DiffView::currentColumn() const {
+  return panes_->editor(panes_->activeSide()).caretColumn();
 }
 
 void DiffView::publishLine() {

@@ -18,7 +18,7 @@ class FindBar;
 class PanePair;
 
 /// The selected unit before and after the selected step, side by side. It handles F12 and copying
-/// itself; the window gives keys to the rest.
+/// itself; the window gives keys to the rest. Its `actions` lead the context menu.
 class DiffView : public QWidget {
   Q_OBJECT
 
@@ -37,6 +37,8 @@ public:
   /// Null while there is none, or it lags behind the selection.
   [[nodiscard]] const Comparison* comparison() const;
   [[nodiscard]] std::optional<SelectedLine> currentLine() const;
+  /// Of the caret in the current line, in bytes.
+  [[nodiscard]] int currentColumn() const;
   void goToLine(std::optional<SelectedLine> line);
   /// Shown in place of the step until the selection moves. Its lines are not the trace's, so the
   /// selection has no line meanwhile.
@@ -62,6 +64,8 @@ public:
   void setFolding(bool fold);
   /// The margin that names the pass that last touched each line. Off at first.
   void setBlameVisible(bool visible);
+  /// Whether MIR registers are coloured by bank. On at first.
+  void setBanksVisible(bool visible);
 
 signals:
   /// The panes now hold the selected position.

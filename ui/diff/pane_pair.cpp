@@ -238,6 +238,7 @@ void PanePair::join(std::span<const Place> places) {
     for (const Place place : places)
       if (place.side == side)
         rows.push_back(place.row);
+    std::ranges::sort(rows);
     editor(side).setJoinedRows(std::move(rows));
   }
 }

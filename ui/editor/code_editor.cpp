@@ -1,5 +1,6 @@
 #include "ui/editor/code_editor.h"
 
+#include "ui/banks/bank_look.h"
 #include "ui/editor/lexer.h"
 #include "ui/editor/matches.h"
 
@@ -19,6 +20,7 @@ constexpr std::pair<Token, Color> tokenColors[] = {
     {Token::Label, Color::SyntaxLabel},     {Token::Metadata, Color::SyntaxMetadata},
     {Token::Comment, Color::SyntaxComment}};
 
+constexpr int firstBankStyle = 12;
 constexpr int errorStyle = 19;
 constexpr int errorIndicator = 8;
 constexpr int errorMarker = 20;
@@ -64,6 +66,9 @@ CodeEditor::CodeEditor(Theme& theme, QWidget* parent) : QsciScintilla(parent), t
         QsciCommand::LineCopy, QsciCommand::LineTranspose, QsciCommand::SelectionDuplicate,
         QsciCommand::SelectionLowerCase, QsciCommand::SelectionUpperCase})
     standardCommands()->find(command)->setKey(0);
+  for (const QKeyCombination key : {Qt::ALT | Qt::Key_Home, Qt::ALT | Qt::Key_End})
+    if (QsciCommand* command = standardCommands()->boundTo(key.toCombined()))
+      command->setKey(0);
 
   connect(&theme, &Theme::changed, this, [this] { applyTheme(); });
   connect(this, &QsciScintilla::textChanged, this, [this] { decorated_.clear(); });
@@ -196,6 +201,12 @@ void CodeEditor::applyTheme() {
   send(SCI_STYLECLEARALL);
   for (const auto& [token, color] : tokenColors)
     send(SCI_STYLESETFORE, long(token), scintillaColor(color));
+  for (std::uint8_t bank = 0; bank < bankCount; ++bank) {
+    const BankLook look = lookOf(Bank(bank));
+    send(SCI_STYLESETFORE, firstBankStyle + bank, scintillaColor(look.color));
+    send(SCI_STYLESETBOLD, firstBankStyle + bank, long(look.bold));
+    send(SCI_STYLESETUNDERLINE, firstBankStyle + bank, long(look.underlined));
+  }
   send(SCI_STYLESETFORE, STYLE_LINENUMBER, scintillaColor(Color::Faint));
   send(SCI_STYLESETBACK, STYLE_LINENUMBER, scintillaColor(Color::Surface));
   send(SCI_STYLESETFORE, errorStyle, scintillaColor(Color::Error));
@@ -226,6 +237,11 @@ void CodeEditor::decorate(int line) {
   clearIndicator(matchIndicator, line);
   for (const std::size_t begin : matchesIn(bytes, match_.constData(), matchCase_))
     fillIndicator(matchIndicator, line, begin, match_.size());
+}
+
+void CodeEditor::styleAs(Bank bank, int line, std::size_t begin, std::size_t length) {
+  send(SCI_STARTSTYLING, send(SCI_POSITIONFROMLINE, line) + begin);
+  send(SCI_SETSTYLING, length, firstBankStyle + long(bank));
 }
 
 void CodeEditor::redecorate() {

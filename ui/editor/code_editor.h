@@ -7,6 +7,8 @@
 
 namespace irstep::ui {
 
+enum class Bank : std::uint8_t;
+
 /// An editor in the theme's colours, with line numbers. It colours only the lines in view.
 /// `Language::Mir` also suits a whole .mir file, with its YAML and its IR.
 class CodeEditor : public QsciScintilla {
@@ -40,6 +42,9 @@ signals:
 
 protected:
   // Indicators 10 to 19 and markers 0 to 19 are left to subclasses.
+
+  /// Restyles some bytes of a line that `decorate` has been at.
+  void styleAs(Bank bank, int line, std::size_t begin, std::size_t length);
 
   [[nodiscard]] Theme& theme() const { return theme_; }
   // QScintilla's overloads of SendScintilla are ambiguous for most integer types.

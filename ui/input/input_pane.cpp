@@ -5,7 +5,6 @@
 
 #include <QLabel>
 #include <QVBoxLayout>
-#include <Qsci/qscicommandset.h>
 
 namespace irstep::ui {
 
@@ -18,10 +17,6 @@ InputPane::InputPane(Document& document, Theme& theme, QWidget* parent)
   // A dropped file is opened by the window, not typed into the text.
   editor_->setAcceptDrops(false);
   editor_->viewport()->setAcceptDrops(false);
-  // The window has these keys.
-  for (const QKeyCombination key : {Qt::ALT | Qt::Key_Home, Qt::ALT | Qt::Key_End})
-    if (QsciCommand* command = editor_->standardCommands()->boundTo(key.toCombined()))
-      command->setKey(0);
   bitcodeNote_->setProperty("role", "muted");
   bitcodeNote_->setAlignment(Qt::AlignCenter);
   setFocusProxy(editor_);

@@ -15,20 +15,26 @@ QString titleOf(trace::Language language) {
 }
 
 void addCounts(ListRow& row, const diff::Counts& counts) {
-  // A changed attribute group alters no line of the function itself.
-  const std::uint32_t changed = std::max(counts.linesChanged + counts.linesMoved, counts.changed);
-  if (counts.linesAdded != 0)
-    row.badges.push_back({QString("+%1").arg(counts.linesAdded), Color::Added});
-  if (counts.linesRemoved != 0)
-    row.badges.push_back({QString("−%1").arg(counts.linesRemoved), Color::Removed});
-  if (changed != 0)
-    row.badges.push_back({QString("~%1").arg(changed), Color::Changed});
-  if (counts.hidden != 0 && counts.linesAdded + counts.linesRemoved + changed == 0)
-    row.badges.push_back({QObject::tr("debug")});
-  row.toolTip += QObject::tr("\nLines: %1 added, %2 removed, %3 changed or moved")
+  const auto add = [&](std::uint32_t count, QChar sign, Color color) {
+    if (count != 0)
+      row.badges.push_back({sign + QString::number(count), color});
+  };
+  add(counts.linesAdded, u'+', Color::Added);
+  add(counts.linesRemoved, u'−', Color::Removed);
+  add(counts.linesChanged, u'~', Color::Changed);
+  add(counts.linesMoved, u'↕', Color::Moved);
+  if (counts.linesAdded + counts.linesRemoved + counts.linesChanged + counts.linesMoved == 0) {
+    // A changed attribute group alters no line of the function itself.
+    if (counts.changed != 0)
+      row.badges.push_back({QObject::tr("attributes"), Color::Changed});
+    else if (counts.hidden != 0)
+      row.badges.push_back({QObject::tr("debug")});
+  }
+  row.toolTip += QObject::tr("\nLines: %1 added, %2 removed, %3 changed, %4 moved")
                      .arg(counts.linesAdded)
                      .arg(counts.linesRemoved)
-                     .arg(changed);
+                     .arg(counts.linesChanged)
+                     .arg(counts.linesMoved);
 }
 
 void addDecisions(ListRow& row, const Tally& tally) {
@@ -38,7 +44,7 @@ void addDecisions(ListRow& row, const Tally& tally) {
   }
   if (tally.ours() != 0) {
     row.badges.push_back({QString("◆ %1").arg(tally.ours()), Color::Accent});
-    row.toolTip += QObject::tr("\nOur decisions: %1 applied, %2 refused, %3 noted")
+    row.toolTip += QObject::tr("\nDecisions: %1 applied, %2 refused, %3 noted")
                        .arg(tally.applied)
                        .arg(tally.refused)
                        .arg(tally.noted);

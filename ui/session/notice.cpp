@@ -61,9 +61,23 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
     notice.detail = (notice.detail + '\n' + hint).trimmed();
     notice.remedies.insert(notice.remedies.begin(), Remedy::PickCpu);
   }
+  if (missingBankRule(trace))
+    notice.remedies.insert(notice.remedies.begin(), Remedy::AddBankRule);
+  if (trace.failure() && !trace.steps().empty() && !inAddedPass &&
+      trace.steps().back().pass == "amdgpu-regbanklegalize")
+    notice.remedies.insert(notice.remedies.begin(), Remedy::UseOurBanks);
   if (!logOf(trace).isEmpty())
     notice.remedies.push_back(Remedy::ShowLog);
   return notice;
+}
+
+const trace::Decision* missingBankRule(const trace::Trace& trace) {
+  const auto found = std::ranges::find_if(trace.decisions(), [&](const trace::Decision& decision) {
+    return decision.rule == "regbanklegalize.no-rule" &&
+           decision.outcome == trace::Outcome::Refused &&
+           !trace.explanation(decision.step, decision.unit);
+  });
+  return found == trace.decisions().end() ? nullptr : &*found;
 }
 
 QString logOf(const trace::Trace& trace) {

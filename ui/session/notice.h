@@ -8,7 +8,16 @@
 namespace irstep::ui {
 
 /// What the user can do about a notice.
-enum class Remedy { ShowInput, ShowFailure, ShowLog, PickCpu, AllowWithheld, Reload };
+enum class Remedy {
+  ShowInput,
+  ShowFailure,
+  ShowLog,
+  PickCpu,
+  AllowWithheld,
+  Reload,
+  UseOurBanks,
+  AddBankRule
+};
 
 /// Something that the user must be told. All of it is plain text. With no `text` there is none.
 struct Notice {
@@ -20,6 +29,9 @@ struct Notice {
 
 /// What went wrong in a run that has ended, if anything did.
 Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline);
+
+/// The first instruction that our bank legalization had no row for; null if there is none.
+const trace::Decision* missingBankRule(const trace::Trace& trace);
 
 /// All that LLVM printed.
 QString logOf(const trace::Trace& trace);

@@ -115,6 +115,10 @@ void Session::run(const Pipeline& pipeline) {
   if (selection_.isValid() && pipeline.list("own") != shown_.pipeline.list("own") &&
       tallyOf(*selection_.trace(), {*selection_.unit(), selection_.step()}).ours() != 0)
     wish.landmark = Landmark{};
+  run(pipeline, std::move(wish));
+}
+
+void Session::run(const Pipeline& pipeline, Wish wish) {
   setPipeline(pipeline, false);
   start(std::move(wish));
 }
@@ -319,6 +323,10 @@ void Session::showFailure() {
   const auto& trace = selection_.trace();
   if (!trace || trace->steps().empty() || !trace->steps().back().failed)
     return;
+  // Our pass fails in a step of its own, after the one that has its reasons.
+  if (const trace::Decision* missing = missingBankRule(*trace);
+      missing && missing->step + 2 == trace->steps().size())
+    return selection_.goTo(missing->unit, missing->step);
   const trace::UnitId unit =
       trace->steps().back().unit.value_or(selection_.unit().value_or(trace::UnitId::Globals));
   selection_.goTo(unit, trace->steps().size() - 1);

@@ -27,6 +27,7 @@ public:
   /// What the trace on show was made of, for a replay.
   [[nodiscard]] Pipeline shownPipeline() const { return commandOf(shown_); }
   [[nodiscard]] const Source& shownSource() const { return shown_.source; }
+  [[nodiscard]] const Recorded& shownRecording() const { return shown_.recorded; }
   [[nodiscard]] Activity activity() const { return activity_; }
   [[nodiscard]] bool isBusy() const { return activity_ != Activity::Idle; }
   /// How the last thing that was asked for went.
@@ -47,6 +48,7 @@ public:
 
   /// For a command of the user's own.
   void run(const Pipeline& pipeline);
+  void run(const Pipeline& pipeline, Wish wish);
   /// For someone else's.
   void runVetted(const Pipeline& pipeline);
   void allowWithheld();

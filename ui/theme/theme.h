@@ -59,6 +59,11 @@ public:
     SyntaxLabel,
     SyntaxMetadata,
     SyntaxComment,
+    /// Register banks. Each also has a style of type, so that none rests on colour alone.
+    BankScalar,
+    BankVector,
+    BankMask,
+    BankAccumulator,
   };
   Q_ENUM(Color)
 

@@ -21,6 +21,10 @@ QString titleOf(Remedy remedy) {
     return Banner::tr("Choose a CPU…");
   case Remedy::AllowWithheld:
     return Banner::tr("I trust it: run in full");
+  case Remedy::UseOurBanks:
+    return Banner::tr("Go on with our bank passes");
+  case Remedy::AddBankRule:
+    return Banner::tr("Add a rule for it");
   case Remedy::Reload:
     break;
   }
@@ -83,6 +87,8 @@ void Banner::setNotice(const Notice& notice) {
   for (const Remedy remedy : notice.remedies) {
     auto* button = new QPushButton(titleOf(remedy));
     button->setFocusPolicy(Qt::TabFocus);
+    if (remedy == Remedy::UseOurBanks || remedy == Remedy::AddBankRule)
+      button->setProperty("role", "primary");
     connect(button, &QPushButton::clicked, this, [this, remedy] { emit remedyChosen(remedy); });
     buttons_->addWidget(button);
   }

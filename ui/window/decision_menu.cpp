@@ -36,7 +36,8 @@ void fillOwnPasses(QMenu& menu, Session& session, const std::vector<KnownRule>& 
   menu.clear();
   QStringList passes;
   for (const KnownRule& rule : rules)
-    passes << rule.pass;
+    if (rule.pass.startsWith("irstep-"))
+      passes << rule.pass;
   passes.removeDuplicates();
   const QStringList named = session.pipeline().list("own");
   const QStringList own = named.contains("all") ? passes : named;

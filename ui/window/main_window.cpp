@@ -1,6 +1,6 @@
 #include "ui/window/main_window.h"
 
-#include "ui/decisions/experiment.h"
+#include "ui/banks/rules_pane.h"
 #include "ui/diff/diff_view.h"
 #include "ui/lists/lists.h"
 #include "ui/lists/pass_model.h"
@@ -40,7 +40,7 @@ MainWindow::MainWindow(const QString& recorder, Theme& theme, QSettings& setting
     : settings_(settings), session_(recorder), files_(session_, settings, *this),
       pickers_(session_, recorder, theme), bar_(new PipelineBar(session_, pickers_, theme)),
       question_(new Banner(theme)), outcome_(new Banner(theme)), pages_(new QStackedWidget),
-      start_(new StartPage(theme)), workbench_(new Workbench(session_, theme)) {
+      start_(new StartPage(theme)), workbench_(new Workbench(session_, theme, settings)) {
   question_->setObjectName("question");
   outcome_->setObjectName("outcome");
   pages_->addWidget(start_);
@@ -137,19 +137,23 @@ void MainWindow::apply(Remedy remedy) {
     return bar_->pickCpu();
   case Remedy::AllowWithheld:
     return session_.allowWithheld();
+  case Remedy::UseOurBanks:
+    return runWithOurBanks(session_, session_.pipeline());
+  case Remedy::AddBankRule:
+    return workbench_->addMissingBankRule();
   case Remedy::Reload:
     return files_.reload();
   }
 }
 
 bool MainWindow::isSettled() const {
-  return !session_.isBusy() && !workbench_->experiment().isBusy() &&
+  return !session_.isBusy() && !workbench_->isBusy() &&
          !workbench_->passes().model().isCounting() &&
          (!workbench_->diff().isVisible() || workbench_->diff().isSettled());
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  if (!files_.settleEdits())
+  if (!files_.settleEdits() || !workbench_->bankRules().file().settleEdits())
     return event->ignore();
   settings_.setValue("layout/window", saveGeometry());
   workbench_->saveLayout(settings_);

@@ -1,5 +1,6 @@
 #include "ui/window/menus.h"
 
+#include "ui/banks/rules_pane.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
 #include "ui/editor/find_bar.h"
@@ -25,6 +26,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillRun(*bar.addMenu(tr("&Run")));
   fillGo(*bar.addMenu(tr("&Go")));
   fillDecisions(*bar.addMenu(tr("&Decisions")));
+  fillGpu(*bar.addMenu(tr("G&PU")));
   fillView(*bar.addMenu(tr("&View")));
   fillHelp(*bar.addMenu(tr("&Help")));
   addTools();
@@ -96,7 +98,12 @@ void Menus::fillFile(QMenu& menu) {
     samples->addAction(example.title, &files, [&files, example] { files.openExample(example); });
   add(menu, "paste", tr("Open from Clip&board"), {tr("Ctrl+V")}, [&] { files.paste(); });
   menu.addSeparator();
-  add(menu, "save", tr("&Save Input"), {tr("Ctrl+S")}, [&] { files.save(); }, hasInput());
+  add(
+      menu, "save", tr("&Save Input"), {tr("Ctrl+S")},
+      [&, &bench = parts_.workbench] {
+        bench.isEditingBankRules() ? bench.bankRules().file().save() : files.save();
+      },
+      hasInput());
   add(menu, "saveAs", tr("Save Input &As…"), {}, [&] { files.saveAs(); }, hasInput());
   add(
       menu, "saveTrace", tr("Save &Trace…"), {tr("Ctrl+Shift+S")}, [&] { files.saveTrace(); },
@@ -116,7 +123,14 @@ void Menus::fillEdit(QMenu& menu) {
   menu.addSeparator();
   add(
       menu, "copy", tr("&Copy"), {tr("Ctrl+C")},
-      [&] { bench.isInputShown() ? input.editor().copy() : diff.copy(); }, hasInput());
+      [&] {
+        if (auto* editor = qobject_cast<CodeEditor*>(QApplication::focusWidget());
+            editor && bench.bankRules().isAncestorOf(editor))
+          editor->copy();
+        else
+          bench.isInputShown() ? input.editor().copy() : diff.copy();
+      },
+      hasInput());
   add(
       menu, "copyCommand", tr("Copy the Stock Co&mmand"), {tr("Ctrl+Shift+C")},
       [this] { parts_.bar.copyStockCommand(); }, hasInput());
@@ -142,7 +156,12 @@ void Menus::fillEdit(QMenu& menu) {
 void Menus::fillRun(QMenu& menu) {
   Session& session = parts_.session;
   PipelineBar& bar = parts_.bar;
-  add(menu, "run", tr("&Run"), {tr("F5"), tr("Ctrl+Return")}, [&] { bar.run(); }, hasInput());
+  add(
+      menu, "run", tr("&Run"), {tr("F5"), tr("Ctrl+Return")},
+      [&, &bench = parts_.workbench] {
+        bench.isEditingBankRules() ? bench.bankRules().apply() : bar.run();
+      },
+      hasInput());
   add(
       menu, "stop", tr("&Stop"), {tr("Shift+F5")}, [&] { session.stop(); },
       [&] { return session.isBusy(); });
@@ -318,6 +337,7 @@ void Menus::addTools() {
   tool("previousChange", "chevron-left");
   tool("nextChange", "chevron-right");
   tool("lastChange", "chevron-bar-right");
+  bench.addLegend();
   bench.addToolGap();
   tool("compare", "arrow-left-right", tr("Compare"));
   addPassButton_ = tool("addPass", "plus-lg", tr("Add a pass"));

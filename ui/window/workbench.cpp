@@ -1,9 +1,13 @@
 #include "ui/window/workbench.h"
 
+#include "ui/banks/bank_look.h"
+#include "ui/banks/registers_pane.h"
+#include "ui/banks/rules_pane.h"
 #include "ui/decisions/decisions_pane.h"
 #include "ui/decisions/experiment_bar.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
+#include "ui/gpus/gpus_pane.h"
 #include "ui/history/history_pane.h"
 #include "ui/history/search_pane.h"
 #include "ui/input/input_pane.h"
@@ -36,14 +40,16 @@ void fill(QSplitter& splitter, const QString& name, QWidget* first, QWidget* sec
 
 } // namespace
 
-Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
+Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidget* parent)
     : QSplitter(parent), session_(session), experiment_(new Experiment(session, this)),
       functions_(new FunctionList(session.selection(), theme)),
       passes_(new PassList(session.selection(), theme)),
       diff_(new DiffView(session.selection(), theme)),
       input_(new InputPane(session.document(), theme)),
       decisions_(new DecisionsPane(*experiment_, session.selection(), *diff_, theme)),
-      history_(new HistoryPane(session.selection(), theme)),
+      registers_(new RegistersPane(session, *diff_, theme)),
+      rules_(new RulesPane(session, theme, settings)), gpus_(new GpusPane(session, theme)),
+      legend_(new BankLegend(*diff_, theme)), history_(new HistoryPane(session.selection(), theme)),
       search_(new SearchPane(session.selection(), theme)), log_(new QPlainTextEdit),
       lists_(new QSplitter(Qt::Vertical)), right_(new QSplitter(Qt::Vertical)), tabs_(new QTabBar),
       tools_(new QHBoxLayout), pages_(new QStackedWidget), panes_(new QTabWidget) {
@@ -52,6 +58,9 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
   log_->setFont(theme.codeFont());
   log_->setPlaceholderText(tr("LLVM printed nothing."));
   panes_->addTab(decisions_, tr("Decisions"));
+  panes_->addTab(registers_, tr("Registers"));
+  panes_->addTab(rules_, tr("Bank rules"));
+  panes_->addTab(gpus_, tr("Compare GPUs"));
   panes_->addTab(history_, tr("History"));
   panes_->addTab(search_, tr("Search"));
   panes_->addTab(log_, tr("Log"));
@@ -79,6 +88,28 @@ Workbench::Workbench(Session& session, Theme& theme, QWidget* parent)
     log_->clear();
     panes_->setTabText(panes_->indexOf(log_), tr("Log"));
   });
+  connectGpuPanes();
+}
+
+void Workbench::connectGpuPanes() {
+  connect(panes_, &QTabWidget::tabBarClicked, this,
+          [this](int index) { makeRoomFor(panes_->widget(index)); });
+  connect(decisions_, &DecisionsPane::bankRuleWanted, this, [this](const QString& row) {
+    showBankRules();
+    rules_->addRow(row);
+  });
+  connect(decisions_, &DecisionsPane::bankRowWanted, this, [this](const QString& place) {
+    showBankRules();
+    rules_->showRow(place);
+  });
+  connect(gpus_, &GpusPane::decisionOpened, this, [this](std::uint32_t decision) {
+    showDecisions();
+    decisions_->goToDecision(decision);
+  });
+}
+
+bool Workbench::isBusy() const {
+  return experiment_->isBusy() || registers_->isBusy() || rules_->isBusy() || gpus_->isBusy();
 }
 
 QWidget* Workbench::makeCentre(Theme& theme) {
@@ -96,6 +127,7 @@ QWidget* Workbench::makeCentre(Theme& theme) {
   tools_->setSpacing(2);
   tools_->addWidget(tabs_, 0, Qt::AlignBottom);
   tools_->addSpacing(16);
+  legend_->setParent(bar);
   auto* centre = new QWidget;
   auto* layout = new QVBoxLayout(centre);
   layout->setContentsMargins({});
@@ -113,6 +145,15 @@ QToolButton* Workbench::addTool(QAction* action, bool withText) {
   button->setToolButtonStyle(withText ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
   tools_->addWidget(button);
   return button;
+}
+
+void Workbench::addLegend() {
+  tools_->addWidget(legend_);
+}
+
+void Workbench::setBanksVisible(bool visible) {
+  diff_->setBanksVisible(visible);
+  legend_->setVisible(visible);
 }
 
 void Workbench::addToolGap() {
@@ -178,6 +219,7 @@ void Workbench::setPanesShown(bool shown) {
 void Workbench::showPane(QWidget* pane) {
   panes_->setCurrentWidget(pane);
   setPanesShown(true);
+  makeRoomFor(pane);
 }
 
 void Workbench::offerDecisions() {
@@ -187,23 +229,73 @@ void Workbench::offerDecisions() {
                      count == 0 ? tr("Decisions") : tr("Decisions %1").arg(count));
   const Tally tally = decisions ? tallyOf(decisions->trace(), decisions->position()) : Tally();
   // Whoever goes from step to step by another pane must not lose that pane.
-  if ((tally.ours() == 0 && !tally.disagrees) ||
-      panes_->currentWidget()->isAncestorOf(QApplication::focusWidget()))
+  const QWidget* current = panes_->currentWidget();
+  if ((tally.ours() == 0 && !tally.disagrees) || current == registers_ || current == rules_ ||
+      current == gpus_ || current->isAncestorOf(QApplication::focusWidget()))
     return;
   panes_->setCurrentWidget(decisions_);
-  makeRoomForDecisions();
+  makeRoomFor(decisions_);
 }
 
-void Workbench::makeRoomForDecisions() {
-  const int wanted = std::min(320, right_->height() * 44 / 100);
-  if (arePanesShown() && !std::exchange(madeRoom_, true) && panes_->height() < wanted)
+void Workbench::makeRoomFor(const QWidget* pane) {
+  if (pane == gpus_)
+    makeRoom(60);
+  else if (pane == decisions_ || pane == registers_ || pane == rules_)
+    makeRoom(46);
+}
+
+void Workbench::makeRoom(int percent) {
+  if (!arePanesShown() || percent <= roomMade_)
+    return;
+  roomMade_ = percent;
+  const int wanted = std::min(right_->height(), 800) * percent / 100;
+  if (panes_->height() < wanted)
     right_->setSizes({right_->height() - wanted, wanted});
 }
 
 void Workbench::showDecisions() {
   showPane(decisions_);
-  makeRoomForDecisions();
   decisions_->setFocus();
+}
+
+void Workbench::showRegisters() {
+  showPane(registers_);
+  registers_->setFocus();
+}
+
+void Workbench::explainDivergence() {
+  showDiff();
+  showPane(registers_);
+  registers_->explainCaret();
+}
+
+void Workbench::showBankRules() {
+  showPane(rules_);
+  rules_->setFocus();
+}
+
+bool Workbench::isEditingBankRules() const {
+  return rules_->isAncestorOf(QApplication::focusWidget());
+}
+
+void Workbench::addMissingBankRule() {
+  const auto trace = session_.selection().trace();
+  const trace::Decision* missing = trace ? missingBankRule(*trace) : nullptr;
+  if (!missing)
+    return;
+  showDiff();
+  session_.selection().goTo(missing->unit, missing->step);
+  for (std::uint32_t index = 0; index < experiment_->decisions()->size(); ++index)
+    if (&experiment_->decisions()->at(index) == missing)
+      decisions_->goToDecision(index);
+  showBankRules();
+  if (const QString row = suggestedRow(trace->factsOf(*missing)); !row.isEmpty())
+    rules_->addRow(row);
+}
+
+void Workbench::showGpus() {
+  showPane(gpus_);
+  gpus_->setFocus();
 }
 
 void Workbench::showHistory() {

@@ -19,8 +19,11 @@ class DecisionsPane;
 class DiffView;
 class Experiment;
 class FunctionList;
+class GpusPane;
 class InputPane;
 class PassList;
+class RegistersPane;
+class RulesPane;
 class SearchPane;
 
 /// The lists on the left, the diff or the input beside them, and a row of panes below.
@@ -28,7 +31,7 @@ class Workbench : public QSplitter {
   Q_OBJECT
 
 public:
-  Workbench(Session& session, Theme& theme, QWidget* parent = nullptr);
+  Workbench(Session& session, Theme& theme, QSettings& settings, QWidget* parent = nullptr);
 
   [[nodiscard]] FunctionList& functions() const { return *functions_; }
   [[nodiscard]] PassList& passes() const { return *passes_; }
@@ -36,10 +39,15 @@ public:
   [[nodiscard]] InputPane& input() const { return *input_; }
   [[nodiscard]] Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] DecisionsPane& decisions() const { return *decisions_; }
+  [[nodiscard]] RulesPane& bankRules() const { return *rules_; }
+  /// Some pane waits for a run of its own.
+  [[nodiscard]] bool isBusy() const;
 
   /// A button above the diff.
   QToolButton* addTool(QAction* action, bool withText = false);
+  void addLegend();
   void addToolGap();
+  void setBanksVisible(bool visible);
 
   [[nodiscard]] bool isInputShown() const;
   void showInput();
@@ -50,6 +58,13 @@ public:
   [[nodiscard]] bool arePanesShown() const;
   void setPanesShown(bool shown);
   void showDecisions();
+  void showRegisters();
+  void explainDivergence();
+  void showBankRules();
+  [[nodiscard]] bool isEditingBankRules() const;
+  /// Goes to the instruction that has no rule, and offers the suggested row.
+  void addMissingBankRule();
+  void showGpus();
   void showHistory();
   void showLog();
   void search(const QString& text);
@@ -63,7 +78,10 @@ signals:
 private:
   QWidget* makeCentre(Theme& theme);
   void offerDecisions();
-  void makeRoomForDecisions();
+  void connectGpuPanes();
+  /// Enlarges the lower panes, unless that was done for as much before: then the user has chosen.
+  void makeRoom(int percent);
+  void makeRoomFor(const QWidget* pane);
   void showPane(QWidget* pane);
   void showResult();
 
@@ -75,6 +93,10 @@ private:
   DiffView* diff_;
   InputPane* input_;
   DecisionsPane* decisions_;
+  RegistersPane* registers_;
+  RulesPane* rules_;
+  GpusPane* gpus_;
+  QWidget* legend_;
   QWidget* history_;
   SearchPane* search_;
   QPlainTextEdit* log_;
@@ -84,7 +106,7 @@ private:
   QHBoxLayout* tools_;
   QStackedWidget* pages_;
   QTabWidget* panes_;
-  bool madeRoom_ = false;
+  int roomMade_ = 0;
 };
 
 } // namespace irstep::ui

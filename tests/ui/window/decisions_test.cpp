@@ -1,14 +1,12 @@
 #include "tests/ui/support/script.h"
-#include "tests/ui/window/window_fixture.h"
+#include "tests/ui/window/pane_fixture.h"
 #include "ui/decisions/decision_list.h"
 #include "ui/diff/diff_editor.h"
 #include "ui/lists/lists.h"
 #include "ui/lists/pass_model.h"
 
 #include <QComboBox>
-#include <QLabel>
 #include <QLineEdit>
-#include <QTextBrowser>
 
 namespace irstep::ui {
 namespace {
@@ -22,48 +20,12 @@ using trace::ItemId;
 using trace::Outcome;
 using trace::Verdict;
 
-class DecisionsTest : public WindowTest {
+class DecisionsTest : public PaneTest {
 protected:
   [[nodiscard]] DecisionList& list() const { return *window->findChild<DecisionList*>(); }
-  [[nodiscard]] QTextBrowser& browser() const { return *window->findChild<QTextBrowser*>(); }
-  [[nodiscard]] std::string page() const { return browser().toPlainText().toStdString(); }
+  [[nodiscard]] std::string page() const { return textOf("decisionPage"); }
   [[nodiscard]] DiffEditor& editor(Side side) const {
-    return static_cast<DiffEditor&>(window->workbench().diff().editor(side));
-  }
-
-  /// All that is to be read in a bar.
-  [[nodiscard]] std::string wordsIn(const char* bar) const {
-    QString words;
-    for (const QLabel* label : window->findChild<QWidget*>(bar)->findChildren<QLabel*>())
-      if (label->isVisible())
-        words += label->text() + '\n';
-    return words.toStdString();
-  }
-
-  [[nodiscard]] QPoint pointOf(Side side, const char* text) const {
-    const long position = editor(side).text().toUtf8().indexOf(text);
-    return QPoint(
-        editor(side).SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, position) + 2,
-        editor(side).SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0UL, position) + 5);
-  }
-
-  void clickLine(Side side, const char* text) {
-    QTest::mouseClick(editor(side).viewport(), Qt::LeftButton, {}, pointOf(side, text));
-    settle();
-  }
-
-  void clickLink(const QString& text) {
-    QTextCursor cursor = browser().document()->find(text);
-    ASSERT_FALSE(cursor.isNull()) << page();
-    cursor.setPosition(cursor.selectionStart() + 1);
-    browser().setTextCursor(cursor);
-    QTest::mouseClick(browser().viewport(), Qt::LeftButton, {}, browser().cursorRect().center());
-    settle();
-  }
-
-  [[nodiscard]] std::string currentLine() const {
-    const SelectedLine line = window->workbench().diff().currentLine().value();
-    return window->workbench().diff().comparison()->snapshot(line.side).lines[line.line].text;
+    return static_cast<DiffEditor&>(PaneTest::editor(side));
   }
 };
 

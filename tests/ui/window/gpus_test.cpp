@@ -1,0 +1,81 @@
+#include "tests/ui/window/pane_fixture.h"
+
+#include <QTableView>
+
+namespace irstep::ui {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+/// gfx1200 can add floats in the scalar unit, and gfx900 cannot.
+constexpr const char* doubled =
+    R"(# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=amdgpu-regbanklegalize %s
+# RUN: llc -mtriple=amdgcn -mcpu=gfx1200 -run-pass=amdgpu-regbanklegalize %s
+---
+name: doubled
+legalized: true
+regBankSelected: true
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $sgpr0
+    %0:sgpr(s32) = COPY $sgpr0
+    %1:sgpr(s32) = G_ADD %0, %0
+    %2:sgpr(s32) = G_FADD %1, %1
+    $sgpr0 = COPY %2
+...
+)";
+
+class GpusTest : public PaneTest {
+protected:
+  [[nodiscard]] QTableView& grid() const { return named<QTableView>("gpuGrid"); }
+
+  void clickCell(int row, int column) {
+    const QModelIndex cell = grid().model()->index(row, column);
+    grid().scrollTo(cell);
+    QTest::mouseClick(grid().viewport(), Qt::LeftButton, {}, grid().visualRect(cell).center());
+    settle();
+  }
+};
+
+TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
+  open(write("doubled.mir", doubled));
+  pressAndSettle("Ctrl+Shift+G");
+  EXPECT_THAT(rowsOf("gpuGrid").at(0), AllOf(HasSubstr("G_ADD"), Not(StartsWith("≠"))));
+  click("Only differences");
+  const std::vector<std::string> rows = rowsOf("gpuGrid");
+  ASSERT_GE(rows.size(), 3U);
+  EXPECT_THAT(rows, Each(StartsWith("≠")));
+  EXPECT_THAT(rows.front(), HasSubstr("G_FADD"));
+  EXPECT_THAT(rows.back(), ContainsRegex("result.*vgpr.*G_FADD.*sgpr.s32. = G_FADD"));
+  clickCell(int(rows.size()) - 1, 2);
+  EXPECT_THAT(command(), HasSubstr("-mcpu=gfx1200"));
+  EXPECT_THAT(currentLine(), HasSubstr("G_FADD"));
+  EXPECT_THAT(textOf("decisionPage"), HasSubstr("legal as it is"));
+
+  pressAndSettle("Ctrl+Shift+G");
+  click("gfx1200  ×");
+  EXPECT_THAT(wordsIn("gpusHeader"), HasSubstr("Add CPUs"));
+  click("Add a CPU");
+  pick("gfx906");
+  EXPECT_THAT(wordsIn("gpusHeader"), HasSubstr("differ in 0 of 2 rows"));
+}
+
+TEST_F(GpusTest, RefusesAFunctionThatNamesItsOwnCpu) {
+  open(write("pinned.ll", "; RUN: opt -mtriple=amdgcn -mcpu=gfx900 -passes=dce %s\n"
+                          "; RUN: opt -mtriple=amdgcn -mcpu=gfx1200 -passes=dce %s\n"
+                          "define void @f() \"target-cpu\"=\"gfx900\" {\n"
+                          "  %dead = add i32 1, 2\n  ret void\n}\n"));
+  pressAndSettle("Ctrl+Shift+G");
+  EXPECT_THAT(wordsIn("gpusHeader"), ContainsRegex("gfx1200: .*gfx900.*overrides -mcpu"));
+  EXPECT_THAT(rowsOf("gpuGrid"), ElementsAre());
+}
+
+} // namespace
+} // namespace irstep::ui

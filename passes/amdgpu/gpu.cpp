@@ -106,6 +106,7 @@ bool Gpu::isInline(std::int64_t value, Slot::Type type) const {
     return inHalf(bfloats);
   case Word:
   case WordPair:
+  case FloatPair:
     return inWord(floats, hasInverseTwoPi);
   case Int64:
   case Double:
@@ -117,7 +118,9 @@ bool Gpu::isInline(std::int64_t value, Slot::Type type) const {
   case BFloatPair:
     return inWord(bfloats);
   case HalfSplat:
-    return generation < 11 ? inWord(halves) : word >> 16 == half && isInline(half, HalfPair);
+    return generation < 11 ? inWord(halves)
+                           : isSmall(static_cast<std::int32_t>(word)) ||
+                                 (word >> 16 == half && halves.contains(half, true));
   case SeparateWords:
     return isInline(value, Word) && isInline(value >> 32, Word);
   case None:

@@ -24,7 +24,7 @@ constexpr auto slots = std::to_array<Slot>({
     {InlineOrLiteral, Int16Pair},
     {InlineOrLiteral, HalfPairWithoutInline},
     {InlineOrLiteral, WordPair},
-    {InlineOrLiteral, WordPair},
+    {InlineOrLiteral, FloatPair},
     {Inline, Int16},
     {Inline, Word},
     {Inline, Int64},

@@ -75,10 +75,11 @@ struct Slot {
     Int16Pair,
     HalfPair,
     BFloatPair,
-    /// From gfx11 on, an inline constant fills both halves.
+    /// From gfx11 on, an inline float fills both halves.
     HalfSplat,
     HalfPairWithoutInline,
     WordPair,
+    FloatPair,
     /// Two words that are moved one by one.
     SeparateWords,
   };

@@ -285,24 +285,32 @@ private:
     context_.instructions.commuteInstruction(*shrunk);
   }
 
-  /// In two cases LLVM keeps what it did to prepare a fold that then failed.
+  /// LLVM keeps some of what it did to prepare a fold that then failed, and later folds see that.
   void keepPreparation() {
-    if (staysSwapped_ &&
-        context_.apply(rules::keepSwapped, &use_,
-                       "The sources stay swapped, as LLVM leaves them after it has tried the "
-                       "fold in both."))
-      swapSources();
+    const Rule* form = best_->rule;
+    const Rule* refusedBy = best_->judgement.refusedBy;
+    const bool onlyExecFailed = refusedBy == &rules::execUnchanged;
+    if (staysSwapped_ || (onlyExecFailed && form == &rules::commute)) {
+      if (context_.apply(rules::keepSwapped, &use_,
+                         "The sources stay swapped, as LLVM leaves them after it has tried the "
+                         "fold in both."))
+        swapSources();
+      return;
+    }
 
     const unsigned opcode = best_->shape.opcode();
-    if (best_->rule != &rules::copyToMove || best_->judgement.refusedBy == &rules::copyTarget ||
-        families_.inlineOnlyMoves.contains(opcode) ||
-        !context_.apply(rules::copyToMove, &use_,
-                        fmt::format("The COPY of a constant becomes {}, which still reads {}.",
-                                    context_.opcodeName(opcode),
+    const bool becomesMove = form == &rules::copyToMove && refusedBy != &rules::copyTarget &&
+                             !families_.inlineOnlyMoves.contains(opcode);
+    if (!(becomesMove || (onlyExecFailed && form == &rules::multiplyAdd)) ||
+        !context_.apply(*form, &use_,
+                        fmt::format("As in LLVM, {} becomes {} all the same, and still reads {}.",
+                                    context_.opcodeName(use_), context_.opcodeName(opcode),
                                     context_.text(candidate_.operand()))))
       return;
-    narrow(candidate_.operand().getReg(), classForMove(opcode));
-    move(opcode, candidate_.operand()).writeTo(use_);
+    if (becomesMove)
+      narrow(candidate_.operand().getReg(), classForMove(opcode));
+    best_->shape.operands[best_->shape.index] = candidate_.operand();
+    best_->shape.writeTo(use_);
   }
 
   const Context& context_;

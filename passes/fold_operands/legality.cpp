@@ -163,33 +163,6 @@ Finding checkSplat(const Trial& trial) {
               trial.context.text(trial.candidate.operand()));
 }
 
-Finding checkExec(const Trial& trial) {
-  constexpr unsigned instructionsSearched = 20;
-  const Context& context = trial.context;
-  const MachineInstr& definition = *trial.candidate.definition;
-  if (trial.use.isCopy() && trial.value.isReg() && !definition.implicit_operands().empty())
-    return fail("{} has implicit operands, such as EXEC, that a COPY would lose",
-                context.opcodeName(definition));
-  const bool dropsLaneRead = context.families.laneReads.contains(trial.use.getOpcode()) &&
-                             trial.shape.opcode() != trial.use.getOpcode();
-  if (!dropsLaneRead && !(trial.value.isReg() && trial.value.getReg().isVirtual() &&
-                          definition.readsRegister(context.exec, &context.registers)))
-    return {};
-  if (definition.getParent() != trial.use.getParent())
-    return fail("the use is in another block, where other lanes may be active");
-  unsigned count = 0;
-  for (const MachineInstr* between = definition.getNextNode(); between != &trial.use;
-       between = between->getNextNode()) {
-    if (!between || (!between->isDebugInstr() && ++count > instructionsSearched))
-      return fail("the use is over {} instructions away, too far to search for a change of EXEC",
-                  instructionsSearched);
-    if (between->modifiesRegister(context.exec, &context.registers))
-      return fail("{} changes EXEC between the definition and the use",
-                  context.opcodeName(*between));
-  }
-  return pass("unchanged");
-}
-
 Finding checkFrameIndexes(const Trial& trial) {
   if (!trial.value.isFI())
     return {};
@@ -248,10 +221,10 @@ Finding checkEncoding(const Trial& trial) {
     return {};
   if (trial.value.isImm() && slot.takes == Takes::InlineOrLiteral) {
     const std::int64_t number = trial.value.getImm();
-    if (is_contained({Int64, Double, WordPair}, slot.type) && !fitsWideOperand(trial))
+    if (is_contained({Int64, Double, WordPair, FloatPair}, slot.type) && !fitsWideOperand(trial))
       return fail("{} has 64 bits, and no 32-bit literal is sure to extend to {:#x}", trial.place(),
                   static_cast<std::uint64_t>(number));
-    if (slot.type == WordPair && trial.context.gpu.isGfx1250 && Lo_32(number) != Hi_32(number) &&
+    if (slot.type == FloatPair && trial.context.gpu.isGfx1250 && Lo_32(number) != Hi_32(number) &&
         !trial.candidate.splatElement)
       return fail("{} repeats a constant's low word, and the two words differ", trial.place());
   }
@@ -279,6 +252,33 @@ Finding checkLiteralCount(const Trial& trial) {
   return pass("one literal");
 }
 
+Finding checkExec(const Trial& trial) {
+  constexpr unsigned instructionsSearched = 20;
+  const Context& context = trial.context;
+  const MachineInstr& definition = *trial.candidate.definition;
+  if (trial.use.isCopy() && trial.value.isReg() && !definition.implicit_operands().empty())
+    return fail("{} has implicit operands, such as EXEC, that a COPY would lose",
+                context.opcodeName(definition));
+  const bool dropsLaneRead = context.families.laneReads.contains(trial.use.getOpcode()) &&
+                             trial.shape.opcode() != trial.use.getOpcode();
+  if (!dropsLaneRead && !(trial.value.isReg() && trial.value.getReg().isVirtual() &&
+                          definition.readsRegister(context.exec, &context.registers)))
+    return {};
+  if (definition.getParent() != trial.use.getParent())
+    return fail("the use is in another block, where other lanes may be active");
+  unsigned count = 0;
+  for (const MachineInstr* between = definition.getNextNode(); between != &trial.use;
+       between = between->getNextNode()) {
+    if (!between || (!between->isDebugInstr() && ++count > instructionsSearched))
+      return fail("the use is over {} instructions away, too far to search for a change of EXEC",
+                  instructionsSearched);
+    if (between->modifiesRegister(context.exec, &context.registers))
+      return fail("{} changes EXEC between the definition and the use",
+                  context.opcodeName(*between));
+  }
+  return pass("unchanged");
+}
+
 Finding checkCarry(const Trial& trial) {
   const MCRegister vcc = trial.context.vcc;
   if (!trial.shape.description->hasImplicitDefOfPhysReg(vcc) ||
@@ -304,12 +304,12 @@ constexpr auto checks = std::to_array<Check>({
     {rules::slotAccepts, "Slot accepts", checkSlotAccepts},
     {rules::stackAccess, "Stack access", checkStackAccess},
     {rules::splat, "Splat", checkSplat},
-    {rules::execUnchanged, "EXEC", checkExec},
     {rules::secondFrameIndex, "Frame indexes", checkFrameIndexes},
     {rules::registerClass, "Register class", checkRegisterClass},
     {rules::constantBus, "Constant bus", checkConstantBus},
     {rules::literalEncoding, "Encoding", checkEncoding},
     {rules::literalCount, "Literal count", checkLiteralCount},
+    {rules::execUnchanged, "EXEC", checkExec},
     {rules::carryFree, "Carry", checkCarry},
 });
 
@@ -385,7 +385,7 @@ const char* objectionToFile(const Context& context, const Shape& shape, File fil
   if (shape.opcode() == context.families.accumulatorWrite && !gpu.isGfx90a)
     return "takes no SGPR before gfx90a";
   if (const int modifiers = shape.modifiersIndex();
-      gpu.generation >= 12 && shape.slot().type == Slot::Type::WordPair && modifiers >= 0 &&
+      gpu.generation >= 12 && shape.slot().type == Slot::Type::FloatPair && modifiers >= 0 &&
       (shape.operands[modifiers].getImm() & (amdgpu::lowReadsHigh | amdgpu::highReadsHigh)))
     return "reads a high word, which it cannot take from an SGPR on gfx12";
   return nullptr;

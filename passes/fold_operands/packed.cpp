@@ -34,7 +34,8 @@ bool obeysSelection(const Context& context, const Shape& shape) {
   const std::int64_t number = shape.value().getImm();
   if (!is_contained({Int16Pair, HalfPair, BFloatPair}, shape.slot().type) ||
       shape.has(Trait::Matrix) || shape.has(Trait::WaveMatrix) ||
-      shape.has(Trait::SparseWaveMatrix) || (context.gpu.isGfx940 && shape.has(Trait::Dot)))
+      shape.has(Trait::SparseWaveMatrix) ||
+      ((context.gpu.isGfx940 || context.gpu.generation >= 11) && shape.has(Trait::Dot)))
     return false;
   // Plain VOP3 gives both halves the same constant.
   return !shape.has(Trait::Vop3) || shape.has(Trait::Vop3Packed) ||

@@ -42,8 +42,8 @@ inline constexpr Rule shrink{"fold-operands.shrink",
                              "room for a literal. A later pass folds it in."};
 inline constexpr Rule keepSwapped{
     "fold-operands.keep-swapped",
-    "LLVM leaves the sources of an add or subtract with a carry swapped when it cannot shrink it. "
-    "The result is the same either way."};
+    "LLVM does not swap the sources back if a fold fails on EXEC, or if it cannot shrink an add or "
+    "subtract with a carry. The result is the same either way."};
 
 // The legality check, in its order.
 
@@ -73,11 +73,6 @@ inline constexpr Rule splat{"fold-operands.splat",
                             "A constant stands for a whole REG_SEQUENCE only if the operand "
                             "repeats it in elements of the same size.",
                             Rule::Switch::Unsound};
-inline constexpr Rule execUnchanged{
-    "fold-operands.exec-unchanged",
-    "A vector move writes only the active lanes, so EXEC must be the same at the use. Up to 20 "
-    "instructions of one block are searched.",
-    Rule::Switch::Unsound};
 inline constexpr Rule secondFrameIndex{"fold-operands.second-frame-index",
                                        "An instruction holds at most one frame index, since frame "
                                        "lowering cannot repair two. The same one may appear twice.",
@@ -99,6 +94,11 @@ inline constexpr Rule literalEncoding{
 inline constexpr Rule literalCount{
     "fold-operands.literal-count",
     "An instruction has one literal word, which several operands may share.",
+    Rule::Switch::Unsound};
+inline constexpr Rule execUnchanged{
+    "fold-operands.exec-unchanged",
+    "A vector move writes only the active lanes, so EXEC must be the same at the use. Up to 20 "
+    "instructions of one block are searched.",
     Rule::Switch::Unsound};
 inline constexpr Rule carryFree{
     "fold-operands.carry-free",
@@ -181,12 +181,12 @@ inline constexpr std::array all{&fold,
                                 &slotAccepts,
                                 &stackAccess,
                                 &splat,
-                                &execUnchanged,
                                 &secondFrameIndex,
                                 &registerClass,
                                 &constantBus,
                                 &literalEncoding,
                                 &literalCount,
+                                &execUnchanged,
                                 &carryFree,
                                 &evaluate,
                                 &identity,

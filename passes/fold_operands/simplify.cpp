@@ -87,6 +87,9 @@ void simplifyBitOperation(const Context& context, MachineInstr& operation, bool 
   Facts facts;
   for (const MachineOperand& source : operation.explicit_uses())
     append_range(facts, context.definitionFacts(source));
+  if (result->rule == &rules::identity && found->second.kind == Kind::Or &&
+      context.numberIn(operation.getOperand(result->source)))
+    facts.push_back({"LLVM 22.1", "keeps the other source here, which is wrong"});
   if (!operation.allImplicitDefsAreDead() && context.log.isOn(rules::flagUnused)) {
     if (explainsRefusal)
       context.log.refuse(rules::flagUnused, &operation,

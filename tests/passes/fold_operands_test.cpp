@@ -76,7 +76,7 @@ TEST(FoldOperands, AgreesWithLlvmAcrossOpcodes) {
   unsigned seed = 0;
   for (const char* cpu :
        {"gfx803", "gfx908", "gfx950", "gfx1010", "gfx1151", "gfx1200", "gfx1250"}) {
-    const std::string found = differences(cpu, opcodeSweepInput(cpu, ++seed, 1));
+    const std::string found = differences(cpu, opcodeSweepInput(cpu, ++seed, 7));
     EXPECT_TRUE(found.empty()) << cpu << '\n' << found;
   }
 }

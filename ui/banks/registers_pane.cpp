@@ -56,7 +56,7 @@ QString linkOfChain(const ValueFacts& value, const trace::Snapshot& snapshot, co
   const ValueFacts::Cause& cause = *value.cause;
   if (cause.kind == "operand" && value.line && !cause.value.isEmpty())
     return row(value.line,
-               ' ' + tinted(QObject::tr("uses&nbsp;%1").arg(cause.value.toHtmlEscaped()),
+               ' ' + tinted(QObject::tr("&nbsp;via&nbsp;%1").arg(cause.value.toHtmlEscaped()),
                             Color::Muted, theme));
   const QString mark = cause.kind == "source" ? QObject::tr("<b>Source:</b> ") : QString();
   QString html = row(value.line, lineBreak + mark + cause.reason.toHtmlEscaped());
@@ -87,7 +87,7 @@ QString chainPage(const std::vector<const ValueFacts*>& chain, const trace::Snap
   // The end of a long chain is the answer, and would be out of sight.
   constexpr std::size_t fitsOnPage = 6;
   if (const auto& end = chain.back()->cause; end && chain.size() > fitsOnPage)
-    html += paragraph(QObject::tr("It goes back to this: %1").arg(end->reason.toHtmlEscaped()), 2);
+    html += paragraph(QObject::tr("In the end, %1").arg(end->reason.toHtmlEscaped()), 2);
   html += "<table cellspacing='0' style='margin-top:5px'>";
   for (std::size_t index = 0; index < chain.size(); ++index)
     if (index < eachEnd || index + eachEnd >= chain.size())

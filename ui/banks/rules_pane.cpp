@@ -248,8 +248,14 @@ bool RulesPane::markError(const QString& message) {
   const QRegularExpressionMatch match = place.match(message);
   if (!match.hasMatch())
     return false;
-  editor_->showError(match.captured(1).toInt(), 1, QString());
-  say(tr("Line %1: %2").arg(match.captured(1), match.captured(2)), true);
+  // The message quotes the word at fault, if there is one, and lists the choices after a semicolon.
+  const int line = match.captured(1).toInt();
+  const QString cause = match.captured(2);
+  const QByteArray word =
+      cause.startsWith('\'') ? cause.section('\'', 1, 1).toUtf8() : QByteArray();
+  const qsizetype column = editor_->text(line - 1).toUtf8().indexOf(word);
+  editor_->showError(line, int(column) + 1, cause.section(';', 0, 0));
+  say(tr("Line %1: %2").arg(line).arg(cause), true);
   return true;
 }
 

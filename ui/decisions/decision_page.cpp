@@ -37,7 +37,7 @@ QString linkedName(const Fact& fact, const Theme& theme) {
 QString factTable(std::span<const Fact> facts, const Theme& theme) {
   const bool judged =
       std::ranges::any_of(facts, [](const Fact& fact) { return fact.verdict != Verdict::None; });
-  QString html = "<table cellspacing='0' cellpadding='1'>";
+  QString html = "<table cellspacing='0' cellpadding='1' style='margin-top:2px'>";
   for (const Fact& fact : facts) {
     const bool failed = fact.verdict == Verdict::Failed;
     html += "<tr>";
@@ -99,7 +99,8 @@ QString factsSection(std::span<const Fact> all, const Theme& theme) {
     const std::size_t count =
         std::ranges::find_if(facts, [&](const Fact& fact) { return fact.group != group; }) -
         facts.begin();
-    html += heading(group.empty() ? QObject::tr("Facts") : escaped(group));
+    if (!group.empty())
+      html += heading(escaped(group), 6);
     const auto plainTable = group == rowsGroup ? rowsTable : factTable;
     html += (group == busGroup ? busTable : plainTable)(facts.first(count), theme);
     facts = facts.subspan(count);
@@ -158,10 +159,11 @@ std::vector<trace::StepNumber> stepsWith(const trace::Trace& trace, const auto& 
 QString decisionPage(const Experiment& experiment, std::uint32_t index, const Theme& theme) {
   const StepDecisions& decisions = *experiment.decisions();
   const trace::Decision& decision = decisions.at(index);
-  QString html = paragraph(escaped(decision.reason), 0);
+  QString html = escaped(decision.reason);
   if (decision.operand >= 0)
-    html += paragraph(
-        tinted(QObject::tr("About operand %1.").arg(decision.operand), Color::Muted, theme), 1);
+    html +=
+        ' ' + tinted(QObject::tr("(operand&nbsp;%1)").arg(decision.operand), Color::Muted, theme);
+  html = paragraph(html, 0);
   std::vector<Fact> facts = decisions.factsOf(index);
   // A bus that is full tells more at a glance than the checks that led up to it.
   const auto bus = std::ranges::find(facts, busGroup, &Fact::group);

@@ -118,6 +118,10 @@ void DecisionsPane::showDecisions() {
                        decision.ordinal != 0 || decision.outcome == trace::Outcome::Refused);
     }));
   }
+  if (experiment_.showsReplayedDecisions() && subject_.first != trace::ItemId::None)
+    for (const std::uint32_t index : decisions->about(subject_.first))
+      if (decisions->at(index).operand == subject_.second)
+        list_->setCurrent(index);
   showPage();
   markLines();
 }
@@ -161,8 +165,11 @@ void DecisionsPane::select(std::optional<std::uint32_t> decision) {
   list_->setCurrent(decision);
   showPage();
   std::vector<trace::ItemId> items;
+  subject_ = {};
   if (decision) {
-    items.push_back(experiment_.decisions()->itemOf(*decision));
+    subject_ = {experiment_.decisions()->itemOf(*decision),
+                experiment_.decisions()->at(*decision).operand};
+    items.push_back(subject_.first);
     for (const trace::Fact& fact : experiment_.decisions()->factsOf(*decision))
       items.push_back(fact.item);
   }

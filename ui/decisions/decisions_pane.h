@@ -61,6 +61,8 @@ private:
   QLabel* provenance_;
   DecisionList* list_;
   QTextBrowser* page_;
+  /// The instruction and operand of the selected decision, which a what-if stays with.
+  std::pair<trace::ItemId, std::int32_t> subject_{};
   /// Chosen while the diff lagged behind.
   std::optional<std::uint32_t> awaited_;
   /// The pane is moving the caret, so the diff's report is only an echo.

@@ -29,6 +29,8 @@ Comparison::Half halfAt(const Trace& trace, trace::UnitId unit, StepNumber step,
   half.snapshot = same != known.end()
                       ? same->snapshot
                       : std::make_shared<const trace::Snapshot>(trace.snapshot(unit, step));
+  if (same != known.end())
+    half.registers = same->registers;
   return half;
 }
 
@@ -116,7 +118,7 @@ void measure(Comparison& comparison) {
     comparison.width = std::max({comparison.width, columnsOf(row.before), columnsOf(row.after)});
   }
   for (Comparison::Half& half : comparison.halves)
-    if (half.snapshot->language == trace::Language::Mir)
+    if (half.snapshot->language == trace::Language::Mir && !half.registers)
       half.registers = std::make_shared<const Registers>(*half.snapshot);
 }
 
@@ -156,6 +158,7 @@ std::shared_ptr<const Comparison> makeComparison(const Trace& trace,
   if (failed) {
     after.snapshot = before.snapshot;
     after.revision = before.revision;
+    after.registers = before.registers;
   }
   measure(*result);
   result->note = noteOn(*result);

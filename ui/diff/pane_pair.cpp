@@ -241,6 +241,12 @@ void PanePair::join(std::span<const Place> places) {
     std::ranges::sort(rows);
     editor(side).setJoinedRows(std::move(rows));
   }
+  // With no change and no current line, nothing else says where to look.
+  if (places.empty() || current_ || comparison_->hasChanges)
+    return;
+  if (const int last = layout_.indexOf(std::ranges::max(places, {}, &Place::row).row);
+      !isInView(last))
+    scrollTo(last - slotsInView() + 2, editor(Side::After).xOffset());
 }
 
 void PanePair::goTo(Place place, int column, int length) {

@@ -132,7 +132,8 @@ private:
     } else if (!cell) {
       write(index.data().toString(), plain, row.differs ? Color::Changed : Color::Muted, 8);
     } else if (row.kind == Row::Kind::Result) {
-      write(cell->text, code, Color::Text, 8);
+      // A word joiner keeps `%stack.0` on one line.
+      write(QString(cell->text).replace('.', ".\u2060"), code, Color::Text, 8);
     } else if (cell->entries.empty()) {
       write(cell->text, plain, Color::Muted, 8);
     } else {

@@ -249,13 +249,7 @@ void GpusPane::display() {
   if (!place_.landmark)
     return;
   grid_->setTable(table_, onlyDifferences_->isChecked());
-  QString summary = summaryOf(table_, toQString(place_.landmark->pass));
-  // The text of a machine function does not show its attributes.
-  if (const Source& source = session_.shownSource();
-      source.format() == trace::InputFormat::Mir && source.bytes.contains("\"target-cpu\""))
-    summary +=
-        tr("\nThe input has \"target-cpu\" attributes. A function that has one ignores -mcpu.");
-  summary_->setText(summary);
+  summary_->setText(summaryOf(table_, toQString(place_.landmark->pass)));
 }
 
 void GpusPane::open(const QString& cpu, std::optional<std::uint32_t> decision) {

@@ -238,18 +238,22 @@ void Workbench::offerDecisions() {
 }
 
 void Workbench::makeRoomFor(const QWidget* pane) {
-  if (pane == gpus_)
-    makeRoom(60);
-  else if (pane == decisions_ || pane == registers_ || pane == rules_)
-    makeRoom(46);
+  if (!arePanesShown())
+    return;
+  if (pane != gpus_ && !sizesWithoutGpus_.isEmpty())
+    right_->setSizes(std::exchange(sizesWithoutGpus_, {}));
+  if (pane == gpus_ && sizesWithoutGpus_.isEmpty()) {
+    sizesWithoutGpus_ = right_->sizes();
+    enlargePanes(68);
+  } else if ((pane == decisions_ || pane == registers_ || pane == rules_) &&
+             !std::exchange(madeRoom_, true)) {
+    enlargePanes(46);
+  }
 }
 
-void Workbench::makeRoom(int percent) {
-  if (!arePanesShown() || percent <= roomMade_)
-    return;
-  roomMade_ = percent;
+void Workbench::enlargePanes(int percent) {
   const int wanted = std::min(right_->height(), 800) * percent / 100;
-  if (panes_->height() < wanted)
+  if (right_->sizes().at(1) < wanted)
     right_->setSizes({right_->height() - wanted, wanted});
 }
 
@@ -312,9 +316,12 @@ void Workbench::search(const QString& text) {
 }
 
 void Workbench::saveLayout(QSettings& settings) const {
+  if (!sizesWithoutGpus_.isEmpty())
+    right_->setSizes(sizesWithoutGpus_);
   for (const QSplitter* splitter : std::initializer_list<const QSplitter*>{this, lists_, right_})
     settings.setValue("layout/" + splitter->objectName(), splitter->saveState());
-  settings.setValue("layout/pane", panes_->currentIndex());
+  // The next file should not be compiled for many CPUs unasked.
+  settings.setValue("layout/pane", panes_->currentWidget() == gpus_ ? 0 : panes_->currentIndex());
   settings.setValue("view/zoom", diff_->zoom());
 }
 

@@ -79,8 +79,8 @@ private:
   QWidget* makeCentre(Theme& theme);
   void offerDecisions();
   void connectGpuPanes();
-  /// Enlarges the lower panes, unless that was done for as much before: then the user has chosen.
-  void makeRoom(int percent);
+  void enlargePanes(int percent);
+  /// Once, after which the size is the user's. The table of GPUs borrows room while it is on top.
   void makeRoomFor(const QWidget* pane);
   void showPane(QWidget* pane);
   void showResult();
@@ -106,7 +106,8 @@ private:
   QHBoxLayout* tools_;
   QStackedWidget* pages_;
   QTabWidget* panes_;
-  int roomMade_ = 0;
+  bool madeRoom_ = false;
+  QList<int> sizesWithoutGpus_;
 };
 
 } // namespace irstep::ui

@@ -1,3 +1,4 @@
+#include "tests/ui/support/script.h"
 #include "ui/lists/demangle.h"
 #include "ui/lists/function_model.h"
 #include "ui/lists/pass_model.h"
@@ -109,6 +110,22 @@ TEST_F(RecordedTest, FunctionsAreDemangledMarkedAndFiltered) {
   }
   model.setTrace(nullptr);
   EXPECT_EQ(model.rowCount(), 0);
+}
+
+TEST(PassCounts, KeepMovedLinesApartAsTheDiffDoes) {
+  test::Body body = test::numberedBody(5);
+  test::Script script;
+  script.step("input", body);
+  std::rotate(body.begin(), body.begin() + 1, body.end());
+  body[1].text += "0";
+  script.step("sink", body);
+  Selection selection;
+  selection.setTrace(script.trace());
+  selection.goTo(selection.trace()->findUnit("f").value(), 1);
+  PassModel model(selection);
+  model.update(false);
+  ASSERT_TRUE(QTest::qWaitFor([&] { return !model.isCounting(); }));
+  EXPECT_THAT(rowsOf(model), ElementsAre("input IR", "sink ~1 ↕1"));
 }
 
 TEST_F(RecordedTest, PassesShowTheirCountsAndHideTheUnchanged) {

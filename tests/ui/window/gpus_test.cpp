@@ -32,6 +32,28 @@ body: |
 ...
 )";
 
+constexpr const char* crowded =
+    R"(# RUN: llc -mtriple=amdgcn -mcpu=gfx906 -run-pass=si-fold-operands %s
+# RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -run-pass=si-fold-operands %s
+---
+name: crowded
+tracksRegLiveness: true
+stack:
+  - { id: 0, size: 8, alignment: 4 }
+  - { id: 1, size: 8, alignment: 4 }
+body: |
+  bb.0:
+    %0:sgpr_32 = S_GETREG_B32 1, implicit $mode
+    %1:sgpr_32 = S_GETREG_B32 2, implicit $mode
+    %2:vgpr_32 = COPY %1
+    %3:vgpr_32 = V_SUB_U32_e64 %0, %2, 0, implicit $exec
+    %4:sreg_32 = S_MOV_B32 %stack.0
+    %5:sreg_32 = S_MOV_B32 %stack.1
+    %6:sreg_32 = S_MIN_U32 %4, %5, implicit-def dead $scc
+    S_ENDPGM 0, implicit %3, implicit %6
+...
+)";
+
 class GpusTest : public PaneTest {
 protected:
   [[nodiscard]] QTableView& grid() const { return named<QTableView>("gpuGrid"); }
@@ -65,6 +87,29 @@ TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
   click("Add a CPU");
   pick("gfx906");
   EXPECT_THAT(wordsIn("gpusHeader"), HasSubstr("differ in 0 of 2 rows"));
+}
+
+TEST_F(GpusTest, ShowsTheBusThatRefusesAFoldAndWhatARuleHides) {
+  open(write("crowded.mir", crowded));
+  pressAndSettle("Ctrl+Shift+G");
+  const std::vector<std::string> rows = rowsOf("gpuGrid");
+  const auto row = std::ranges::find_if(
+      rows, [](const std::string& text) { return text.starts_with("≠ operand 2"); });
+  ASSERT_NE(row, rows.end());
+  EXPECT_THAT(*row, ContainsRegex("Refused .fold-operands.constant-bus.*Applied"));
+  grid().setCurrentIndex(grid().model()->index(int(row - rows.begin()), 1));
+  pressAndSettle("Return");
+  EXPECT_THAT(currentLine(), HasSubstr("V_SUB_U32"));
+  EXPECT_THAT(textOf("decisionPage"), ContainsRegex("Constant bus.*slot 1.*does not fit.*Checks"));
+
+  named("decisionFilter").setFocus();
+  type("second-frame-index");
+  press("Down");
+  pressAndSettle("Ctrl+I");
+  EXPECT_THAT(wordsIn("provenance"), HasSubstr("What if"));
+  EXPECT_THAT(textOf("decisionPage"),
+              AllOf(StartsWith("Folded %stack.1"), HasSubstr("switched off")));
+  EXPECT_THAT(pane(Side::After), HasSubstr("S_MIN_U32 %stack.0, %stack.1"));
 }
 
 TEST_F(GpusTest, RefusesAFunctionThatNamesItsOwnCpu) {

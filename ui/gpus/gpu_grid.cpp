@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QStyledItemDelegate>
 
 namespace irstep::ui {
@@ -133,7 +134,8 @@ private:
       write(index.data().toString(), plain, row.differs ? Color::Changed : Color::Muted, 8);
     } else if (row.kind == Row::Kind::Result) {
       // A word joiner keeps `%stack.0` on one line.
-      write(QString(cell->text).replace('.', ".\u2060"), code, Color::Text, 8);
+      static const QRegularExpression numbered(R"(\.(?=\d))");
+      write(QString(cell->text).replace(numbered, ".\u2060"), code, Color::Text, 8);
     } else if (cell->entries.empty()) {
       write(cell->text, plain, Color::Muted, 8);
     } else {

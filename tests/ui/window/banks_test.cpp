@@ -202,6 +202,21 @@ TEST_F(BanksTest, ObservedDecisionsAreNotCalledOurs) {
   EXPECT_THAT(wordsIn("provenance"), StartsWith("\nObserved\n"));
   EXPECT_THAT(textOf("decisionPage"), Not(HasSubstr("Our rule")));
   EXPECT_FALSE(named<QAction>("whatIf").isEnabled());
+
+  open(write("copies.mir",
+             R"(# RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -run-pass=si-fix-sgpr-copies %s
+---
+name: copies
+body: |
+  bb.0:
+    %0:vgpr_32 = COPY $vgpr0
+    %1:sreg_32 = COPY %0
+    %2:sreg_32 = S_NOT_B32 %1, implicit-def dead $scc
+    $vgpr0 = COPY %2
+...
+)"));
+  EXPECT_THAT(wordsIn("provenance"),
+              AllOf(StartsWith("\nObserved\n"), HasSubstr("gives no reasons")));
 }
 
 } // namespace

@@ -71,7 +71,7 @@ struct PassDefinition {
   /// Another name that `-passes=` and an old-style flag accept.
   std::string_view alias;
   /// For the pass that takes `--bank-rules`: reads the files, before anything runs.
-  llvm::Expected<std::any> (*readBankRules)(std::span<const std::string> paths) = nullptr;
+  llvm::Expected<std::any> (*readBankRules)(std::span<const trace::RuleFile> files) = nullptr;
 };
 
 using PassTable = std::span<const PassDefinition* const>;

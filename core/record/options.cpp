@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <fmt/format.h>
 
@@ -82,7 +83,7 @@ constexpr Flag flags[] = {
      }},
     {"bank-rules", "FILE", "register-bank rules to try before ours; repeatable",
      [](llvm::StringRef value, Options& options) {
-       options.bankRuleFiles.push_back(value.str());
+       options.command.bankRules.push_back({.path = value.str()});
        return !value.empty();
      }},
     {"remarks", "", "record the optimization remarks of stock passes",
@@ -124,6 +125,13 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
     options.checkBanks |= flag->name == "bank-rules";
     if (flag->name != "trace")
       options.command.options.push_back(spell(*flag, value));
+  }
+  for (trace::RuleFile& rules : options.command.bankRules) {
+    const auto file = llvm::MemoryBuffer::getFile(rules.path);
+    if (!file)
+      return llvm::createStringError("--bank-rules: cannot read '" + rules.path +
+                                     "': " + file.getError().message());
+    rules.text = (*file)->getBuffer();
   }
   return options;
 }

@@ -41,7 +41,6 @@ struct Options {
   std::vector<std::string> own;
   std::vector<std::string> disabledRules;
   std::optional<std::uint32_t> decisionLimit;
-  std::vector<std::string> bankRuleFiles;
   /// Their rows, once `OwnPasses::checkOptions` has read them.
   std::any bankRules;
   bool remarks = false;

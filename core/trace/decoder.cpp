@@ -68,6 +68,9 @@ void Decoder::decode(const format::Start& start) {
   command.llvmVersion = view(start.llvm_version());
   command.tool = view(start.tool());
   command.directory = view(start.directory());
+  forEach(start.bank_rules(), [&](const format::RuleFile* file) {
+    command.bankRules.push_back({std::string(view(file->path())), std::string(view(file->text()))});
+  });
   forEach(start.arguments(), [&](auto* word) { command.arguments.emplace_back(view(word)); });
   forEach(start.options(), [&](auto* word) { command.options.emplace_back(view(word)); });
 }

@@ -288,12 +288,17 @@ void Encoder::writeStep(const StepContent& step) {
 
 void writeCommand(Sink& sink, const Command& command) {
   flatbuffers::FlatBufferBuilder builder;
+  std::vector<flatbuffers::Offset<format::RuleFile>> bankRules;
+  bankRules.reserve(command.bankRules.size());
+  for (const RuleFile& file : command.bankRules)
+    bankRules.push_back(format::CreateRuleFile(builder, builder.CreateString(file.path),
+                                               builder.CreateString(file.text)));
   send(sink, builder,
-       format::CreateStart(builder, builder.CreateString(command.llvmVersion),
-                           builder.CreateString(command.tool),
-                           builder.CreateVectorOfStrings(command.arguments),
-                           builder.CreateVectorOfStrings(command.options),
-                           builder.CreateString(command.directory)));
+       format::CreateStart(
+           builder, builder.CreateString(command.llvmVersion), builder.CreateString(command.tool),
+           builder.CreateVectorOfStrings(command.arguments),
+           builder.CreateVectorOfStrings(command.options), builder.CreateString(command.directory),
+           builder.CreateVector(bankRules)));
 }
 
 void writeInput(Sink& sink, const Input& input) {

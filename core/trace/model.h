@@ -25,6 +25,11 @@ public:
   using std::runtime_error::runtime_error;
 };
 
+struct RuleFile {
+  std::string path;
+  std::string text;
+};
+
 struct Command {
   std::string llvmVersion;
   /// `opt` or `llc`.
@@ -34,6 +39,8 @@ struct Command {
   /// Our own flags, such as `--stop-at=3`, without `--trace`.
   std::vector<std::string> options;
   std::string directory;
+  /// The files that `--bank-rules` named, as they were then.
+  std::vector<RuleFile> bankRules;
 };
 
 enum class InputFormat : std::uint8_t { Ir, Bitcode, Mir };

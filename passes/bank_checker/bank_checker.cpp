@@ -171,6 +171,9 @@ private:
   [[nodiscard]] bool givesDivergentResult(const MachineInstr& instruction) const {
     if (readsFirstLane(instruction) || isOneOf(instruction, {"G_AMDGPU_READANYLANE"}))
       return false;
+    // A reduction gives one value for the wave, though LLVM's analysis does not know it.
+    if (operationOf(instruction).starts_with("llvm.amdgcn.wave.reduce."))
+      return false;
     // For a selected instruction, the target's answer rests on banks.
     if (instruction.isPreISelOpcode() || instruction.isCopy()) {
       const InstructionUniformity known = target_.getInstructionUniformity(instruction);

@@ -14,7 +14,6 @@
 #include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
 #include <llvm/CodeGen/RegisterBankInfo.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <fmt/format.h>
 
@@ -243,16 +242,11 @@ bool run(MachineFunction& function, Log& log) {
   return true;
 }
 
-Expected<std::any> readUserRows(std::span<const std::string> paths) {
+Expected<std::any> readUserRows(std::span<const trace::RuleFile> files) {
   const auto table = std::make_shared<RowTable>();
-  for (const std::string& path : paths) {
-    const auto file = MemoryBuffer::getFile(path);
-    if (!file)
-      return createStringError("--bank-rules: cannot read '" + path +
-                               "': " + file.getError().message());
-    if (Error error = table->read(path, (*file)->getBuffer()))
+  for (const trace::RuleFile& file : files)
+    if (Error error = table->read(file.path, file.text))
       return error;
-  }
   return std::any(UserRows(table));
 }
 

@@ -83,8 +83,8 @@ Error OwnPasses::checkOptions(decision::PassTable table, Options& options) {
           << "with " << id << " off, our pass may produce wrong code\n";
   }
   for (const PassDefinition* pass : table)
-    if (pass->readBankRules && !options.bankRuleFiles.empty())
-      return pass->readBankRules(options.bankRuleFiles).moveInto(options.bankRules);
+    if (pass->readBankRules && !options.command.bankRules.empty())
+      return pass->readBankRules(options.command.bankRules).moveInto(options.bankRules);
   return Error::success();
 }
 

@@ -10,6 +10,8 @@
 
 #include <fmt/ranges.h>
 
+#include <deque>
+
 namespace irstep::record {
 namespace {
 
@@ -39,7 +41,7 @@ private:
   FileRemover remover_;
 };
 
-/// The stored command without its input, its output and the input's language.
+/// The stored command without its files and the input's language.
 std::vector<std::string> flagsOf(const trace::Trace& trace) {
   std::vector<std::string> flags;
   const std::vector<std::string>& words = trace.command().arguments;
@@ -50,7 +52,8 @@ std::vector<std::string> flagsOf(const trace::Trace& trace) {
     else if (word != trace.input().path && word != "--")
       flags.push_back(word);
   }
-  append_range(flags, trace.command().options);
+  copy_if(trace.command().options, std::back_inserter(flags),
+          [](const std::string& option) { return trace::flagName(option) != "bank-rules"; });
   return flags;
 }
 
@@ -63,6 +66,9 @@ trace::Trace replay(const std::string& program, const trace::Trace& trace,
                                  "--trace=" + output.path(), "--answer=" + query};
   if (trace.input().format == trace::InputFormat::Mir)
     words.emplace_back("-x=mir");
+  std::deque<TemporaryFile> rules;
+  for (const trace::RuleFile& file : trace.command().bankRules)
+    words.push_back("--bank-rules=" + rules.emplace_back(file.text).path());
   append_range(words, flags);
   std::string problem;
   bool didNotStart = false;

@@ -22,6 +22,15 @@
 ; ADDED: lerp.rules:5: uniform s32 -> vgpr = vgpr, vgpr
 ; ADDED: lerp.rules:2: s32 -> vgpr = vgpr, vgpr, vgpr
 
+; The trace holds the rules, so a query can replay the run when their file is gone.
+; RUN: cp %S/Inputs/lerp.rules %t.rules
+; RUN: %{ours} --bank-rules=%t.rules -stop-after=amdgpu-regbank-combiner --trace=%t.kept
+; RUN: rm %t.rules
+; RUN: irstep-cli steps %t.kept --json | awk -F'[:,]' '/irstep-regbanklegalize/ { print $2 }' \
+; RUN:   | xargs -I STEP irstep-cli query %t.kept --step=STEP --function=blend uniformity \
+; RUN:   | FileCheck %s --check-prefix=QUERY
+; QUERY: vgpr divergent
+
 ; RUN: not %{ours} --bank-rules=%S/Inputs/bad.rules 2>&1 | FileCheck %s --check-prefix=BAD --implicit-check-not=blend
 ; BAD: bad.rules:3: 'vgrp' is no bank
 ; RUN: not %{ours} --bank-rules=%t.absent 2>&1 | FileCheck %s --check-prefix=ABSENT

@@ -47,5 +47,5 @@ const PassDefinition planted{.name = "irstep-planted",
 
 int main(int argc, char** argv) {
   const std::array table{&planted};
-  return irstep::record::runLlc(std::span(argv, argc).subspan(2), table);
+  return irstep::record::runLlc(std::span(argv, argc).subspan(2), table, {});
 }

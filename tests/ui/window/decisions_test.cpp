@@ -24,8 +24,8 @@ class DecisionsTest : public PaneTest {
 protected:
   [[nodiscard]] DecisionList& list() const { return *window->findChild<DecisionList*>(); }
   [[nodiscard]] std::string page() const { return textOf("decisionPage"); }
-  [[nodiscard]] DiffEditor& editor(Side side) const {
-    return static_cast<DiffEditor&>(PaneTest::editor(side));
+  [[nodiscard]] DiffEditor& diffEditor(Side side) const {
+    return static_cast<DiffEditor&>(editor(side));
   }
 };
 
@@ -88,7 +88,7 @@ TEST_F(ScriptedDecisions, DecisionsAndLinesSelectEachOther) {
   EXPECT_EQ(list().current(), 0U);
   clickLink("its definition");
   EXPECT_THAT(currentLine(), HasSubstr("%k ="));
-  EXPECT_EQ(editor(Side::After).hoverText(pointOf(Side::After, "mul")),
+  EXPECT_EQ(diffEditor(Side::After).hoverText(pointOf(Side::After, "mul")),
             "Our pass: The bus is full.");
 
   clickLine(Side::Before, "ret");
@@ -168,7 +168,7 @@ define amdgpu_kernel void @three(ptr addrspace(4) %p, ptr addrspace(4) %q, ptr a
   }
 
   [[nodiscard]] qsizetype wideLoads(Side side) const {
-    return editor(side).text().count("load i32");
+    return diffEditor(side).text().count("load i32");
   }
 };
 

@@ -4,7 +4,6 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tsl-robin-map REQUIRED)
-find_package(Threads REQUIRED)
 find_program(FLATC flatc REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 

@@ -116,12 +116,12 @@ bool Recorder::end(const PassRun& run) {
   for (StepObserver* observer : observers_)
     observer->afterPass();
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
-  if (!isStep)
-    encoder_.dropDecisions(); // They would be put down to the next pass.
   if (isStep) {
     encoder_.writeStep({intern(run.pass), intern(run.parameters), run.detail, run.scope, inserting_,
                         std::uint32_t(took.count()), units_});
     countStep();
+  } else {
+    encoder_.dropDecisions(); // They would be put down to the next pass.
   }
   if (raise_)
     raise_();

@@ -210,10 +210,6 @@ ItemVersion Encoder::addItem(const ItemContent& content, ItemVersion previous) {
   return ItemVersion(tables.items.size() - 1);
 }
 
-std::span<const std::uint32_t> Encoder::operandsOf(ItemVersion item) const {
-  return tables_->operandsOf(tables_->items[raw(item)]);
-}
-
 void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersion> items,
                        bool renumbered) {
   Tables& tables = *tables_;

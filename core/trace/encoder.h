@@ -53,7 +53,6 @@ public:
 
   /// Gives `previous` back if it has this content already.
   ItemVersion addItem(const ItemContent& content, ItemVersion previous = ItemVersion::None);
-  [[nodiscard]] std::span<const std::uint32_t> operandsOf(ItemVersion item) const;
 
   /// Stores the state, unless it is the unit's last. It counts as a change unless it reads the
   /// same as the last, or the caller knows that it was only `renumbered`.

@@ -1,5 +1,6 @@
 #include "core/trace/encoder.h"
 #include "core/trace/file_writer.h"
+#include "tests/app/json_table.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
 
@@ -7,29 +8,11 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <sstream>
-
 namespace irstep::cli {
 namespace {
 
-using nlohmann::json;
 using testing::HasSubstr;
 using testing::Not;
-
-/// For each object printed, the values of `keys`.
-json table(std::vector<std::string> arguments, const std::vector<std::string>& keys) {
-  arguments.emplace_back("--json");
-  const test::Outcome outcome = test::runCli(std::move(arguments));
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  json rows = json::array();
-  std::istringstream stream(outcome.out);
-  for (std::string line; std::getline(stream, line);) {
-    rows.push_back(json::array());
-    for (const std::string& key : keys)
-      rows.back().push_back(json::parse(line).at(key));
-  }
-  return rows;
-}
 
 /// On `f`, a twin agrees in step 1, differs in step 2 and fails in step 3. Step 4 has no twin.
 void writeDecisions(const std::string& path) {

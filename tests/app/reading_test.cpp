@@ -1,3 +1,4 @@
+#include "tests/app/json_table.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/story.h"
@@ -6,12 +7,9 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include <sstream>
-
 namespace irstep::cli {
 namespace {
 
-using nlohmann::json;
 using testing::HasSubstr;
 
 class Reading : public testing::Test {
@@ -23,20 +21,10 @@ public:
     return test::runCli(std::move(arguments));
   }
 
-  /// For each object printed, the values of `keys`.
   [[nodiscard]] json table(std::vector<std::string> arguments,
                            const std::vector<std::string>& keys) const {
-    arguments.emplace_back("--json");
-    const test::Outcome outcome = run(std::move(arguments));
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    json rows = json::array();
-    std::istringstream stream(outcome.out);
-    for (std::string line; std::getline(stream, line);) {
-      rows.push_back(json::array());
-      for (const std::string& key : keys)
-        rows.back().push_back(json::parse(line).at(key));
-    }
-    return rows;
+    arguments.insert(arguments.begin() + 1, path);
+    return cli::table(std::move(arguments), keys);
   }
 
   [[nodiscard]] std::string errorOf(std::vector<std::string> arguments) const {

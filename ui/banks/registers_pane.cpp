@@ -5,12 +5,12 @@
 #include "ui/banks/value_list.h"
 #include "ui/diff/diff_view.h"
 #include "ui/theme/markup.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QRegularExpression>
 #include <QScopedValueRollback>
-#include <QSplitter>
 #include <QTextBrowser>
 
 namespace irstep::ui {
@@ -119,20 +119,7 @@ RegistersPane::RegistersPane(Session& session, DiffView& diff, Theme& theme, QWi
   }
   page_->setObjectName("chainPage");
   page_->setAccessibleName(tr("Why divergent?"));
-  page_->setOpenLinks(false);
-  page_->document()->setDocumentMargin(9);
-  auto* body = new QSplitter;
-  body->setHandleWidth(1);
-  body->setChildrenCollapsible(false);
-  body->addWidget(list_);
-  body->addWidget(page_);
-  body->setSizes({4700, 5300});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(bar);
-  layout->addWidget(body, 1);
-  setFocusProxy(list_);
+  layOutListAndPage(*this, bar, list_, page_, 47);
   pause_.setSingleShot(true);
   pause_.setInterval(150);
 

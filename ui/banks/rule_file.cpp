@@ -1,5 +1,7 @@
 #include "ui/banks/rule_file.h"
 
+#include "ui/widgets/widgets.h"
+
 #include <QDir>
 #include <QFileDialog>
 #include <QMessageBox>
@@ -14,15 +16,6 @@ constexpr const char* firstWords = R"(# Your rows are tried before the built-in 
 # OPCODE: REGISTERS if CONDITIONS -> BANKS then LOWERING
 # G_ADD: uniform s32 -> vgpr = vgpr, vgpr
 )";
-
-int ask(QWidget& window, const QString& title, const QString& question,
-        QMessageBox::StandardButtons buttons) {
-  QMessageBox box(QMessageBox::NoIcon, title, question, buttons, &window);
-  box.setTextFormat(Qt::PlainText);
-  box.setDefaultButton(buttons.testFlag(QMessageBox::Discard) ? QMessageBox::Save
-                                                              : QMessageBox::Cancel);
-  return box.exec();
-}
 
 QString fileFilter() {
   return RuleFile::tr("Bank rules (*.rules);;All files (*)");

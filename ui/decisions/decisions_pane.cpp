@@ -4,11 +4,11 @@
 #include "ui/decisions/decision_list.h"
 #include "ui/decisions/decision_page.h"
 #include "ui/diff/diff_view.h"
+#include "ui/widgets/widgets.h"
 
 #include <QBoxLayout>
 #include <QLabel>
 #include <QScopedValueRollback>
-#include <QSplitter>
 #include <QTextBrowser>
 
 namespace irstep::ui {
@@ -21,20 +21,7 @@ DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, DiffV
       header_(new QHBoxLayout), icon_(new QLabel), verdict_(new QLabel), provenance_(new QLabel),
       list_(new DecisionList(theme)), page_(new QTextBrowser) {
   page_->setObjectName("decisionPage");
-  page_->setOpenLinks(false);
-  page_->document()->setDocumentMargin(9);
-  auto* body = new QSplitter;
-  body->setHandleWidth(1);
-  body->setChildrenCollapsible(false);
-  body->addWidget(list_);
-  body->addWidget(page_);
-  body->setSizes({5600, 4400});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(makeHeader());
-  layout->addWidget(body, 1);
-  setFocusProxy(list_);
+  layOutListAndPage(*this, makeHeader(), list_, page_, 56);
 
   connect(&experiment, &Experiment::decisionsChanged, this, &DecisionsPane::showDecisions);
   connect(&experiment, &Experiment::changed, this, &DecisionsPane::followExperiment);

@@ -1,5 +1,7 @@
 #include "ui/window/files.h"
 
+#include "ui/widgets/widgets.h"
+
 #include <QApplication>
 #include <QClipboard>
 #include <QFileDialog>
@@ -11,15 +13,6 @@ namespace irstep::ui {
 namespace {
 
 constexpr int recentLimit = 10;
-
-int ask(QWidget& window, const QString& title, const QString& question,
-        QMessageBox::StandardButtons buttons) {
-  QMessageBox box(QMessageBox::NoIcon, title, question, buttons, &window);
-  box.setTextFormat(Qt::PlainText);
-  box.setDefaultButton(buttons.testFlag(QMessageBox::Discard) ? QMessageBox::Save
-                                                              : QMessageBox::Cancel);
-  return box.exec();
-}
 
 } // namespace
 

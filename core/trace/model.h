@@ -30,6 +30,16 @@ struct RuleFile {
   std::string text;
 };
 
+/// Text that the user wrote to take the place of the code after a step.
+struct Edit {
+  StepNumber after = 0;
+  std::string path;
+  std::string text;
+};
+
+/// What made a trace. Only the recorder's can be replayed.
+enum class Origin : std::uint8_t { Recorder, Log, Plugin };
+
 struct Command {
   std::string llvmVersion;
   /// `opt` or `llc`.
@@ -41,6 +51,9 @@ struct Command {
   std::string directory;
   /// The files that `--bank-rules` named, as they were then.
   std::vector<RuleFile> bankRules;
+  /// The files that `--replace` named, as they were then.
+  std::vector<Edit> edits;
+  Origin origin = Origin::Recorder;
 };
 
 enum class InputFormat : std::uint8_t { Ir, Bitcode, Mir };
@@ -87,6 +100,8 @@ struct Step {
   bool inserted = false;
   /// The pass did not finish: `Trace::failure` says why. Only the last step can have this.
   bool failed = false;
+  /// Left out by `--skip`. It keeps its number.
+  bool skipped = false;
 };
 
 /// A step after which a unit is stored anew.

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/check/finding.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/Support/Error.h>
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace irstep::check {
+
+struct Settings {
+  /// The user's inputs, as `--input` takes them. They are tried before our own.
+  std::vector<std::string> inputs;
+  /// How many steps will be checked, which sets how long each is searched. Effort is counted in
+  /// instructions run and never in time, so that a check can be repeated.
+  std::uint32_t expectedSteps = 1;
+  /// Multiplies that effort.
+  double effort = 1;
+  std::uint64_t seed = 0;
+};
+
+/// What a step did to the module.
+struct Change {
+  /// The functions with a body that it changed or created, and that still exist.
+  llvm::ArrayRef<llvm::Function*> functions;
+  /// It changed or deleted a global or a declaration, or deleted a function.
+  bool globals = false;
+  /// The pass ran on the module or an SCC, so it may rely on what it knows of callers.
+  bool interprocedural = false;
+  llvm::StringRef pass;
+};
+
+/// Keeps its own copy of a module as it was, and judges each change to the module against it.
+/// It leaves the module, and what passes will do to it, as they are.
+class StepChecker {
+public:
+  StepChecker(const llvm::Module& module, Settings settings);
+  ~StepChecker();
+  StepChecker(const StepChecker&) = delete;
+  StepChecker& operator=(const StepChecker&) = delete;
+
+  /// Searches for an input on which the module does not refine the copy, and then accepts the
+  /// change. The module must verify. If `only` is set, other functions are not judged. Fails if
+  /// an input of the user's is malformed.
+  llvm::Expected<std::vector<Finding>> check(const Change& change, llvm::StringRef only = {});
+  /// Runs both versions of `function` on `input`, or on one of our choice if that is empty, and
+  /// then accepts the change. The finding has a witness.
+  llvm::Expected<Finding> run(const Change& change, llvm::StringRef function,
+                              llvm::StringRef input);
+  /// Brings the copy up to date without judging.
+  void accept(const Change& change);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace irstep::check

@@ -1,0 +1,9 @@
+irstep_library(irstep_check irstep::llvm fmt::fmt)
+target_precompile_headers(irstep_check PRIVATE
+  <llvm/ADT/APFloat.h>
+  <llvm/IR/Constants.h>
+  <llvm/IR/IntrinsicInst.h>
+  <llvm/IR/Module.h>
+  <llvm/IR/Operator.h>
+  <fmt/format.h>
+  <span>)

@@ -71,6 +71,11 @@ void Decoder::decode(const format::Start& start) {
   forEach(start.bank_rules(), [&](const format::RuleFile* file) {
     command.bankRules.push_back({std::string(view(file->path())), std::string(view(file->text()))});
   });
+  forEach(start.edits(), [&](const format::Edit* edit) {
+    command.edits.push_back(
+        {edit->after(), std::string(view(edit->path())), std::string(view(edit->text()))});
+  });
+  command.origin = enumerator(start.origin(), Origin::Plugin);
   forEach(start.arguments(), [&](auto* word) { command.arguments.emplace_back(view(word)); });
   forEach(start.options(), [&](auto* word) { command.options.emplace_back(view(word)); });
 }
@@ -89,7 +94,8 @@ void Decoder::decode(const format::Step& stored) {
             .detail = string(stored.detail()),
             .scope = enumerator(stored.scope(), Scope::MachineFunction),
             .microseconds = stored.microseconds(),
-            .inserted = stored.inserted()};
+            .inserted = stored.inserted(),
+            .skipped = stored.skipped()};
   forEach(stored.units(), [&](std::uint32_t number) {
     trace_.storedUnits_[std::size_t(unit(number))].visits.push_back(stepNumber());
     if (stored.units()->size() == 1)

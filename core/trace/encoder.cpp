@@ -279,7 +279,8 @@ void Encoder::writeStep(const StepContent& step) {
       builder.CreateVectorScalarCast<std::uint32_t>(step.units.data(), step.units.size());
   send(sink_, builder,
        format::CreateStep(builder, raw(step.pass), raw(step.parameters), raw(step.detail),
-                          raw(step.scope), step.inserted, step.microseconds, units, additions));
+                          raw(step.scope), step.inserted, step.microseconds, units, additions,
+                          step.skipped));
 }
 
 void writeCommand(Sink& sink, const Command& command) {
@@ -289,12 +290,17 @@ void writeCommand(Sink& sink, const Command& command) {
   for (const RuleFile& file : command.bankRules)
     bankRules.push_back(format::CreateRuleFile(builder, builder.CreateString(file.path),
                                                builder.CreateString(file.text)));
+  std::vector<flatbuffers::Offset<format::Edit>> edits;
+  edits.reserve(command.edits.size());
+  for (const Edit& edit : command.edits)
+    edits.push_back(format::CreateEdit(builder, edit.after, builder.CreateString(edit.path),
+                                       builder.CreateString(edit.text)));
   send(sink, builder,
        format::CreateStart(
            builder, builder.CreateString(command.llvmVersion), builder.CreateString(command.tool),
            builder.CreateVectorOfStrings(command.arguments),
            builder.CreateVectorOfStrings(command.options), builder.CreateString(command.directory),
-           builder.CreateVector(bankRules)));
+           builder.CreateVector(bankRules), builder.CreateVector(edits), raw(command.origin)));
 }
 
 void writeInput(Sink& sink, const Input& input) {

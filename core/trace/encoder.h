@@ -33,6 +33,7 @@ struct StepContent {
   std::uint32_t microseconds = 0;
   /// The functions that the pass ran on.
   std::span<const UnitId> units;
+  bool skipped = false;
 };
 
 /// Turns steps into records. Strings, items and states gather until `writeStep` sends them on.

@@ -93,6 +93,18 @@ TEST_F(RoundTrip, DefinitionsFollowTheFunction) {
   EXPECT_EQ(trace.definition("!6"), "!6 = !DILocation()");
 }
 
+TEST_F(RoundTrip, EditsSkipsAndTheOriginAreKept) {
+  writeCommand(writer, {.edits = {{4, "a b.ll", "define"}}, .origin = Origin::Log});
+  step({});
+  encoder.writeStep({.pass = encoder.intern("gvn"), .skipped = true});
+  writer.flush();
+  const Trace trace = load(path);
+  EXPECT_THAT(trace.command().edits, ElementsAre(testing::FieldsAre(4U, "a b.ll", "define")));
+  EXPECT_EQ(trace.command().origin, Origin::Log);
+  EXPECT_FALSE(trace.steps()[0].skipped);
+  EXPECT_TRUE(trace.steps()[1].skipped);
+}
+
 TEST_F(RoundTrip, CanBeReadWhileItIsWritten) {
   Reader reader(path);
   step({item(ItemId(1), "a")});

@@ -42,7 +42,7 @@ Picker::Picker(const QString& heading, Theme& theme, QWidget& anchor)
   description_->setWordWrap(true);
   description_->setAlignment(Qt::AlignTop);
   description_->setContentsMargins(12, 8, 12, 4);
-  description_->setFixedHeight(3 * fontMetrics().lineSpacing() + 18);
+  description_->setFixedHeight(4 * fontMetrics().lineSpacing() + 18);
   list_->field().setPlaceholderText(tr("Search"));
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
@@ -87,12 +87,15 @@ void Picker::selectFirst() {
 
 void Picker::describe() {
   const std::optional<std::uint32_t> id = list_->current();
-  explain(id ? model_->choice(*id).row.toolTip
-             : tr("Nothing matches. Enter tries the text as typed."));
+  if (id)
+    explain(model_->choice(*id).row.toolTip);
+  else
+    explain(takesText_ ? tr("Nothing matches. Enter tries the text as typed.")
+                       : tr("Nothing matches."));
 }
 
 void Picker::accept() {
-  const QString typed = list_->field().text().trimmed();
+  const QString typed = takesText_ ? list_->field().text().trimmed() : QString();
   if (const std::optional<std::uint32_t> id = list_->current(); id && !typed.contains('<'))
     pick(model_->choice(*id).value);
   else if (!typed.isEmpty())

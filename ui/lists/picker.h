@@ -34,6 +34,8 @@ public:
   Picker(const QString& heading, Theme& theme, QWidget& anchor);
 
   void offer(std::vector<Choice> choices, const QString& current = {});
+  /// Enter then never takes the typed text itself.
+  void takeOnlyChoices() { takesText_ = false; }
   /// In place of choices that could not be had.
   void explain(const QString& message);
   [[nodiscard]] FilteredList& list() const { return *list_; }
@@ -50,6 +52,7 @@ private:
   ChoiceModel* model_;
   FilteredList* list_;
   QLabel* description_;
+  bool takesText_ = true;
 };
 
 } // namespace irstep::ui

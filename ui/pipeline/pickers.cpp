@@ -1,5 +1,6 @@
 #include "ui/pipeline/pickers.h"
 
+#include "ui/help/pass_notes.h"
 #include "ui/lists/picker.h"
 
 #include <QPointer>
@@ -15,8 +16,9 @@ std::vector<Choice> choicesOf(const std::vector<KnownPass>& passes, bool inMir) 
     if (!fits)
       about << (inMir ? QObject::tr("Works on IR, and the function is past that here.")
                       : QObject::tr("Works on MIR, and the function is not MIR here."));
-    if (!pass.description.isEmpty())
-      about << pass.description;
+    const QString note = noteOnPass(pass.name);
+    if (!note.isEmpty() || !pass.description.isEmpty())
+      about << (note.isEmpty() ? pass.description : note);
     if (!pass.parameters.isEmpty())
       about << QObject::tr("Type %1<…> for parameters: %2")
                    .arg(pass.name, QString(pass.parameters).replace(';', "; "));

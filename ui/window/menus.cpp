@@ -14,7 +14,6 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QMenuBar>
-#include <QMessageBox>
 #include <QSettings>
 #include <QToolButton>
 
@@ -313,15 +312,6 @@ void Menus::fillView(QMenu& menu) {
   menu.addSeparator();
   addOption(menu, "dark", tr("&Dark Theme"), tr("Ctrl+Shift+D"), theme.mode() == Theme::Mode::Dark,
             [&](bool on) { theme.setMode(on ? Theme::Mode::Dark : Theme::Mode::Light); });
-}
-
-void Menus::fillHelp(QMenu& menu) {
-  add(menu, "about", tr("&About irstep"), {}, [this] {
-    QMessageBox::about(&parts_.workbench, tr("About irstep"),
-                       tr("irstep %1 records LLVM’s pipelines and steps through them.\n\n"
-                          "The window uses Qt and QScintilla, and is under the GNU GPL, version 3.")
-                           .arg(QApplication::applicationVersion()));
-  });
 }
 
 void Menus::addTools() {

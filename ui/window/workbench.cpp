@@ -8,6 +8,7 @@
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
 #include "ui/gpus/gpus_pane.h"
+#include "ui/help/pass_note_bar.h"
 #include "ui/history/history_pane.h"
 #include "ui/history/search_pane.h"
 #include "ui/input/input_pane.h"
@@ -135,6 +136,7 @@ QWidget* Workbench::makeCentre(Theme& theme) {
   layout->addWidget(bar);
   layout->addWidget(new ExperimentBar(*experiment_, theme));
   layout->addWidget(pages_, 1);
+  layout->addWidget(new PassNoteBar(session_.selection(), theme));
   return centre;
 }
 

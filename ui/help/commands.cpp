@@ -58,8 +58,9 @@ Choice choiceOf(const Command& command, std::size_t index) {
 QString sheetOf(std::vector<Command> commands, const Theme& theme) {
   constexpr std::size_t columns = 3;
   std::erase_if(commands, [](const Command& each) { return each.action->shortcut().isEmpty(); });
-  const QString column = "<td width='33%'><table cellpadding='1' width='100%'>";
-  QString html = "<table width='100%' cellspacing='10'><tr>" + column;
+  const QString column =
+      "<td width='33%' style='padding:0 14px'><table cellpadding='1' width='100%'>";
+  QString html = "<table width='100%'><tr>" + column;
   std::size_t filled = 1;
   QString menu;
   for (std::size_t index = 0; index < commands.size(); ++index) {
@@ -71,7 +72,8 @@ QString sheetOf(std::vector<Command> commands, const Theme& theme) {
         html += "</table></td>" + column;
         ++filled;
       }
-      html += "<tr><td colspan='2'>" + markup::heading(menu.toHtmlEscaped()) + "</td></tr>";
+      html +=
+          "<tr><th align='left' style='padding-top:10px'>" + menu.toHtmlEscaped() + "</th></tr>";
     }
     const QString keys = command.action->shortcut().toString(QKeySequence::NativeText);
     html += QString("<tr><td>%1</td><td align='right' style='white-space:nowrap'>%2</td></tr>")
@@ -114,7 +116,7 @@ void showShortcuts(QMenuBar& menus, Theme& theme) {
   auto* layout = new QVBoxLayout(sheet);
   layout->setContentsMargins({});
   layout->addWidget(page);
-  sheet->resize(QSize(1180, 760).boundedTo(menus.window()->size() * 0.94));
+  sheet->resize(QSize(1240, 700).boundedTo(menus.window()->size() * 0.94));
   sheet->open();
 }
 

@@ -210,7 +210,7 @@ void Menus::addTimeouts(QMenu& menu) {
 }
 
 void Menus::goToStep(trace::StepNumber step) const {
-  parts_.workbench.showDiff();
+  parts_.workbench.leaveInput();
   parts_.session.selection().setStep(step);
 }
 

@@ -81,11 +81,11 @@ Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidge
   connect(diff_, &DiffView::searchRequested, this, &Workbench::search);
   connect(diff_, &DiffView::zoomChanged, &input_->editor(), &CodeEditor::setZoom);
   connect(&input_->editor(), &CodeEditor::zoomChanged, diff_, &DiffView::setZoom);
-  connect(functions_, &FilteredList::chosen, this, &Workbench::showDiff);
-  connect(passes_, &FilteredList::chosen, this, &Workbench::showDiff);
+  connect(functions_, &FilteredList::chosen, this, &Workbench::leaveInput);
+  connect(passes_, &FilteredList::chosen, this, &Workbench::leaveInput);
   connect(&session_, &Session::finished, this, &Workbench::showResult);
   connect(&session_, &Session::pipelineChanged, this, [this] {
-    showDiff();
+    leaveInput();
     log_->clear();
     panes_->setTabText(panes_->indexOf(log_), tr("Log"));
   });
@@ -110,7 +110,8 @@ void Workbench::connectGpuPanes() {
 }
 
 bool Workbench::isBusy() const {
-  return experiment_->isBusy() || registers_->isBusy() || rules_->isBusy() || gpus_->isBusy();
+  return experiment_->isBusy() || registers_->isBusy() || rules_->isBusy() || gpus_->isBusy() ||
+         std::ranges::any_of(waits_, [](const auto& isBusy) { return isBusy(); });
 }
 
 QWidget* Workbench::makeCentre(Theme& theme) {
@@ -203,6 +204,24 @@ void Workbench::showDiff() {
   tabs_->setCurrentIndex(pages_->indexOf(diff_));
   if (hadFocus)
     focusPasses();
+}
+
+void Workbench::leaveInput() {
+  if (isInputShown())
+    showDiff();
+}
+
+void Workbench::addPage(QWidget* page, const QString& title, const QString& toolTip) {
+  const int index = pages_->insertWidget(pages_->indexOf(input_), page);
+  tabs_->setTabToolTip(tabs_->insertTab(index, title), toolTip);
+}
+
+void Workbench::showPage(QWidget* page) {
+  tabs_->setCurrentIndex(pages_->indexOf(page));
+}
+
+void Workbench::addPane(QWidget* pane, const QString& title) {
+  panes_->insertTab(panes_->indexOf(log_), pane, title);
 }
 
 void Workbench::focusPasses() {

@@ -49,9 +49,20 @@ public:
   void addToolGap();
   void setBanksVisible(bool visible);
 
+  /// A tab beside the diff.
+  void addPage(QWidget* page, const QString& title, const QString& toolTip);
+  void showPage(QWidget* page);
+  /// A tab among the lower panes.
+  void addPane(QWidget* pane, const QString& title);
+  void showPane(QWidget* pane);
+  /// Has `isBusy` wait for a page or pane that was added.
+  void waitFor(std::function<bool()> isBusy) { waits_.push_back(std::move(isBusy)); }
+
   [[nodiscard]] bool isInputShown() const;
   void showInput();
   void showDiff();
+  /// Any page but the input shows the selected step.
+  void leaveInput();
   void showParseError();
   void focusPasses();
 
@@ -82,7 +93,6 @@ private:
   void enlargePanes(int percent);
   /// Once, after which the size is the user's. The table of GPUs borrows room while it is on top.
   void makeRoomFor(const QWidget* pane);
-  void showPane(QWidget* pane);
   void showResult();
 
   Session& session_;
@@ -106,6 +116,7 @@ private:
   QHBoxLayout* tools_;
   QStackedWidget* pages_;
   QTabWidget* panes_;
+  std::vector<std::function<bool()>> waits_;
   bool madeRoom_ = false;
   QList<int> sizesWithoutGpus_;
 };

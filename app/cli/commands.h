@@ -20,6 +20,7 @@ int runTargets(const Invocation& invocation);
 int runSteps(const Invocation& invocation);
 int runShow(const Invocation& invocation);
 int runDiff(const Invocation& invocation);
+int runCompare(const Invocation& invocation);
 int runHistory(const Invocation& invocation);
 int runQuery(const Invocation& invocation);
 int runSearch(const Invocation& invocation);

@@ -1,7 +1,7 @@
 #include "core/diff/diff.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
+#include "app/cli/diff_output.h"
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
 
@@ -24,24 +24,6 @@ Json toJson(const std::optional<Cell>& cell) {
   for (const diff::Span span : cell->spans)
     spans.push_back({span.begin, span.end});
   return {{"line", lineNumber(cell->line)}, {"text", cell->text}, {"spans", std::move(spans)}};
-}
-
-void addToJson(Json& object, const diff::Diff& result) {
-  object["added"] = result.counts.added;
-  object["removed"] = result.counts.removed;
-  object["changed"] = result.counts.changed;
-  object["moved"] = result.counts.moved;
-  object["hidden"] = result.counts.hidden;
-  object["translated"] = result.translated;
-  Json& rows = object["rows"] = Json::array();
-  for (const Row& row : result.rows) {
-    if (row.change == Change::None || (row.otherEnd && !row.after))
-      continue;
-    const Row& source = row.otherEnd ? result.rows[*row.otherEnd] : row;
-    rows.push_back({{"change", nameOf(row.change)},
-                    {"before", toJson(source.before)},
-                    {"after", toJson(row.after)}});
-  }
 }
 
 /// Prints rows one below the other, with the line numbers of both sides.
@@ -120,6 +102,38 @@ private:
 
 } // namespace
 
+void addToJson(Json& object, const diff::Diff& result) {
+  object["added"] = result.counts.added;
+  object["removed"] = result.counts.removed;
+  object["changed"] = result.counts.changed;
+  object["moved"] = result.counts.moved;
+  object["hidden"] = result.counts.hidden;
+  object["translated"] = result.translated;
+  Json& rows = object["rows"] = Json::array();
+  for (const Row& row : result.rows) {
+    if (row.change == Change::None || (row.otherEnd && !row.after))
+      continue;
+    const Row& source = row.otherEnd ? result.rows[*row.otherEnd] : row;
+    rows.push_back({{"change", nameOf(row.change)},
+                    {"before", toJson(source.before)},
+                    {"after", toJson(row.after)}});
+  }
+}
+
+void printDiff(const diff::Diff& result, std::optional<std::uint32_t> context) {
+  if (result.translated)
+    RowPrinter(result).printTranslation();
+  else
+    RowPrinter(result).print(context.value_or(3));
+  const diff::Counts& counts = result.counts;
+  fmt::print("{} added, {} removed, {} changed, {} moved", counts.added, counts.removed,
+             counts.changed, counts.moved);
+  if (counts.hidden != 0)
+    fmt::print("; hidden debug information changed in {} {}", counts.hidden,
+               counts.hidden == 1 ? "place" : "places");
+  fmt::print("\n");
+}
+
 int runDiff(const Invocation& invocation) {
   std::string path;
   std::string function;
@@ -160,17 +174,7 @@ int runDiff(const Invocation& invocation) {
   }
   fmt::print("--- {} after step {}, {}\n+++ {} after step {}, {}\n", trace.unit(unit).name, base,
              spellPass(trace, base), trace.unit(unit).name, step, spellPass(trace, step));
-  if (result.translated)
-    RowPrinter(result).printTranslation();
-  else
-    RowPrinter(result).print(context.value_or(3));
-  const diff::Counts& counts = result.counts;
-  fmt::print("{} added, {} removed, {} changed, {} moved", counts.added, counts.removed,
-             counts.changed, counts.moved);
-  if (counts.hidden != 0)
-    fmt::print("; hidden debug information changed in {} {}", counts.hidden,
-               counts.hidden == 1 ? "place" : "places");
-  fmt::print("\n");
+  printDiff(result, context);
   return 0;
 }
 

@@ -24,6 +24,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"steps", "List the steps of a trace", runSteps},
     {"show", "Print a function as it is after a step", runShow},
     {"diff", "Show what a step did to a function", runDiff},
+    {"compare", "Find the first step at which two runs part", runCompare},
     {"history", "Follow one line through all steps", runHistory},
     {"search", "Find the steps at which some text appears or disappears", runSearch},
     {"decisions", "Show what passes decided, and why", runDecisions},

@@ -2,6 +2,7 @@
 #include "app/cli/json.h"
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
+#include "core/trace/edits.h"
 
 #include <algorithm>
 
@@ -57,6 +58,8 @@ void printAsJson(const trace::Trace& trace, const Entry& entry) {
   object["scope"] = nameOf(step.scope);
   object["microseconds"] = step.microseconds;
   object["inserted"] = step.inserted;
+  object["skipped"] = step.skipped;
+  object["edited"] = trace::isEdit(step);
   object["failure"] = nullptr;
   if (const auto& failure = trace.failure(); failure && step.failed)
     object["failure"] = {{"kind", nameOf(failure->kind)},
@@ -68,6 +71,8 @@ void printAsJson(const trace::Trace& trace, const Entry& entry) {
 std::string_view outcomeOf(const trace::Trace& trace, const Entry& entry) {
   if (trace.steps()[entry.step].failed)
     return "FAILED";
+  if (trace.steps()[entry.step].skipped)
+    return "skipped";
   if (entry.step == 0 || !entry.changed || !entry.unit)
     return "";
   const trace::Revision* before = trace.revisionAt(*entry.unit, entry.step - 1);

@@ -56,6 +56,18 @@ constexpr Flag flags[] = {
            {after, pass.str()});
        return true;
      }},
+    {"skip", "STEP,...", "leave steps out; they keep their numbers",
+     [](llvm::StringRef value, Options& options) {
+       return !value.empty() && llvm::all_of(llvm::split(value, ','), [&](llvm::StringRef step) {
+         return !step.getAsInteger(10, options.skips.emplace_back());
+       });
+     }},
+    {"replace", "STEP:FILE", "go on from edited text after that step; repeatable",
+     [](llvm::StringRef value, Options& options) {
+       const auto [step, path] = value.split(':');
+       trace::Edit& edit = options.command.edits.emplace_back(trace::Edit{.path = path.str()});
+       return !step.getAsInteger(10, edit.after) && !path.empty();
+     }},
     {"own", "PASS,...|all", "run our pass in place of its stock twin",
      [](llvm::StringRef value, Options& options) { return readList(value, options.own); }},
     {"disable-rule", "ID,...", "switch rules of our passes off",
@@ -97,6 +109,28 @@ std::string spell(const Flag& flag, std::string_view value) {
   return fmt::format("--{}{}{}", flag.name, value.empty() ? "" : "=", value);
 }
 
+llvm::Error readEdits(Options& options) {
+  std::vector<trace::Edit>& edits = options.command.edits;
+  std::ranges::sort(edits, {}, &trace::Edit::after);
+  if (const auto twice = std::ranges::adjacent_find(edits, {}, &trace::Edit::after);
+      twice != edits.end())
+    return llvm::createStringError(fmt::format(
+        "--replace names step {} twice; the first edit is step {}, so name that for the second",
+        twice->after, twice->after + 1));
+  for (trace::Edit& edit : edits) {
+    const auto file = llvm::MemoryBuffer::getFile(edit.path);
+    if (!file)
+      return llvm::createStringError("--replace: cannot read '" + edit.path +
+                                     "': " + file.getError().message());
+    if (std::error_code missing; std::filesystem::equivalent(edit.path, options.tracePath, missing))
+      return llvm::createStringError("the trace would overwrite '" + edit.path + "'");
+    llvm::StringRef bytes = (*file)->getBuffer();
+    bytes.consume_front("\xEF\xBB\xBF");
+    edit.text = llvm::join(llvm::split(bytes, "\r\n"), "\n");
+  }
+  return llvm::Error::success();
+}
+
 } // namespace
 
 llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std::string> words) {
@@ -133,6 +167,10 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
                                      "': " + file.getError().message());
     rules.text = (*file)->getBuffer();
   }
+  if (llvm::is_contained(options.skips, 0U))
+    return llvm::createStringError("--skip: step 0 is the input, which cannot be left out");
+  if (llvm::Error error = readEdits(options))
+    return error;
   return options;
 }
 

@@ -38,6 +38,7 @@ struct Options {
   std::optional<trace::StepNumber> stopAt;
   /// By step, and in the order given.
   std::vector<Insertion> insertions;
+  std::vector<trace::StepNumber> skips;
   std::vector<std::string> own;
   std::vector<std::string> disabledRules;
   std::optional<std::uint32_t> decisionLimit;

@@ -75,8 +75,9 @@ void Recorder::begin(const PassRun& run) {
   else
     activity.setFunction(std::nullopt, {});
   activity.enter(run.pass, inserting_);
-  for (StepObserver* observer : observers_)
-    observer->beforePass(run);
+  if (!run.skipped)
+    for (StepObserver* observer : observers_)
+      observer->beforePass(run);
   began_ = Clock::now();
 }
 
@@ -113,12 +114,15 @@ void Recorder::update(const PassRun& run) {
 bool Recorder::end(const PassRun& run) {
   const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - began_);
   update(run);
-  for (StepObserver* observer : observers_)
-    observer->afterPass();
+  if (!run.skipped)
+    for (StepObserver* observer : observers_)
+      observer->afterPass();
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
   if (isStep) {
+    if (check_)
+      check_(run);
     encoder_.writeStep({intern(run.pass), intern(run.parameters), run.detail, run.scope, inserting_,
-                        std::uint32_t(took.count()), units_});
+                        std::uint32_t(took.count()), units_, run.skipped});
     countStep();
   } else {
     encoder_.dropDecisions(); // They would be put down to the next pass.
@@ -183,7 +187,7 @@ void Recorder::refuse(StringRef pass, const Function* function, const std::strin
   channel_.activity().leave();
   trace::writeFailure(
       channel_,
-      {.pass = pass, .unit = function ? unitOf(*function) : std::nullopt, .inserted = true},
+      {.pass = pass, .unit = function ? unitOf(*function) : std::nullopt, .inserted = inserting_},
       {.kind = trace::FailureKind::Refused, .summary = reason});
 }
 

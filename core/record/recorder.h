@@ -24,6 +24,8 @@ struct PassRun {
   bool reachesModule = false;
   /// An analysis, a printer or an adaptor: a step only if it changes the code.
   bool onlyIfChanged = false;
+  /// Left out by `--skip`. Observers do not hear of it.
+  bool skipped = false;
 };
 
 /// Adds to steps while they are made.
@@ -47,6 +49,8 @@ public:
   void afterStep(trace::StepNumber step, std::function<void()> action) {
     awaited_ = {step, std::move(action)};
   }
+  /// Calls `check` with each run that is about to be written as a step.
+  void beforeEachStep(std::function<void(const PassRun&)> check) { check_ = std::move(check); }
   /// Puts off a fatal error of the running pass until its step and decisions are written.
   void failAfterStep(std::function<void()> raise) { raise_ = std::move(raise); }
   void recordInput(const trace::Input& input);
@@ -82,6 +86,7 @@ public:
   }
   [[nodiscard]] const MachineTracker* machineTrackerOf(const llvm::Function& function) const;
   [[nodiscard]] ModuleTracker& ir() { return *ir_; }
+  [[nodiscard]] Numbering& numbering() { return *numbering_; }
   [[nodiscard]] trace::Encoder& encoder() { return encoder_; }
   trace::StringId intern(llvm::StringRef text) { return encoder_.intern(text); }
 
@@ -97,6 +102,7 @@ private:
   trace::Encoder encoder_;
   llvm::SmallVector<StepObserver*, 2> observers_;
   std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
+  std::function<void(const PassRun&)> check_;
   std::function<void()> raise_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;

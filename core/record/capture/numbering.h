@@ -21,6 +21,11 @@ public:
   /// The node as it is now: `!3 = !{...}`.
   std::string definitionOf(const llvm::MDNode& node);
 
+  /// The attribute groups that have a number so far.
+  [[nodiscard]] const llvm::DenseMap<llvm::AttributeSet, unsigned>& groups() const {
+    return groups_;
+  }
+
   /// Prints the nodes that were passed to `numberOf` with those numbers.
   llvm::ModuleSlotTracker& slots() { return slots_; }
 

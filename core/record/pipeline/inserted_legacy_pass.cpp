@@ -6,6 +6,8 @@
 #include "core/record/pipeline/legacy_passes.h"
 #include "core/record/pipeline/new_manager.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
@@ -199,6 +201,40 @@ Error runInLegacyPipeline(PMDataManager& manager, StringRef pass, Recorder& reco
   if (last || lastRun.scope == Scope::Module)
     return Error::success();
   return Scheduler(manager, recorder, *functions.front()).refresh(AnalysisUsage());
+}
+
+Error editInLegacyPipeline(PMDataManager& manager, const trace::Edit& edit, Recorder& recorder,
+                           const PassRun& lastRun, bool last) {
+  const PassManagerType type = manager.getPassManagerType();
+  const auto isKept = [&](AnalysisID id) { return manager.findAnalysisPass(id, false) != nullptr; };
+  Function* current = type == PMT_FunctionPassManager && lastRun.functions.size() == 1
+                          ? lastRun.functions.front()
+                          : nullptr;
+  if (!last) {
+    if (!current && type != PMT_ModulePassManager)
+      return editError(edit,
+                       "the code generator is partway through a loop, a region or the call graph, "
+                       "and could not go on from other code. Edit at a step on a whole function");
+    const MachineFunction* code = current ? recorder.machineCodeOf(*current) : nullptr;
+    if (isKept(&VirtRegMapWrapperLegacy::ID) ||
+        (code && isKept(&LiveVariablesID) && !code->getRegInfo().isSSA()))
+      return editError(edit, "register allocation is under way, and could not go on from other "
+                             "code. Edit before phi-node-elimination or after virtregrewriter");
+  }
+  Expected<Edited> edited =
+      applyEdit(edit, recorder, {.betweenModulePasses = type == PMT_ModulePassManager});
+  if (!edited || last)
+    return edited.takeError();
+  if (auto* assumptions = static_cast<AssumptionCacheTracker*>(
+          manager.findAnalysisPass(&AssumptionCacheTracker::ID, true)))
+    for (Function* function : edited->functions)
+      if (AssumptionCache* cache = assumptions->lookupAssumptionCache(*function))
+        cache->clear();
+  if (current && is_contained(edited->functions, current))
+    return Scheduler(manager, recorder, *current).refresh(AnalysisUsage());
+  if (Pass* calls = manager.findAnalysisPass(&CallGraphWrapperPass::ID, false))
+    static_cast<CallGraphWrapperPass*>(calls)->runOnModule(recorder.module());
+  return Error::success();
 }
 
 } // namespace irstep::record

@@ -12,4 +12,8 @@ namespace irstep::record {
 llvm::Error runInLegacyPipeline(llvm::PMDataManager& manager, llvm::StringRef pass,
                                 Recorder& recorder, const PassRun& lastRun, bool last);
 
+/// Applies an edit where the pipeline stands, and runs its analyses of the function again.
+llvm::Error editInLegacyPipeline(llvm::PMDataManager& manager, const trace::Edit& edit,
+                                 Recorder& recorder, const PassRun& lastRun, bool last);
+
 } // namespace irstep::record

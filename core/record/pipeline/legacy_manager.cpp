@@ -10,6 +10,7 @@
 #include <llvm/Analysis/RegionInfo.h>
 #include <llvm/Analysis/RegionPass.h>
 #include <llvm/CodeGen/AsmPrinter.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/PassInfo.h>
 
@@ -27,6 +28,29 @@ struct Subject {
   bool isMachinePass = false;
   bool onlyIfChanged = false;
   const AsmPrinter* printer = nullptr;
+};
+
+/// Says no to the one pass that runs while it lives. Only a pass that LLVM can do without asks.
+class ClosedGate : public OptPassGate {
+public:
+  explicit ClosedGate(LLVMContext& context) : context_(context), usual_(context.getOptPassGate()) {
+    context.setOptPassGate(*this);
+  }
+  ~ClosedGate() override { context_.setOptPassGate(usual_); }
+  ClosedGate(const ClosedGate&) = delete;
+  ClosedGate& operator=(const ClosedGate&) = delete;
+
+  [[nodiscard]] bool isEnabled() const override { return true; }
+  [[nodiscard]] bool shouldRunPass(StringRef /*pass*/, StringRef /*unit*/) const override {
+    asked_ = true;
+    return false;
+  }
+  [[nodiscard]] bool wasAsked() const { return asked_; }
+
+private:
+  LLVMContext& context_;
+  OptPassGate& usual_;
+  mutable bool asked_ = false;
 };
 
 class Hooks {
@@ -56,6 +80,7 @@ private:
   SmallPtrSet<AnalysisID, 32> required_;
   const Subject* open_ = nullptr;
   PassRun run_;
+  std::optional<ClosedGate> gate_;
   bool finalizing_ = false;
   std::size_t printed_ = 0;
   /// What the printer wrote outside any function.
@@ -220,6 +245,9 @@ bool Hooks::close() {
     else if (moduleAssembly_ += text; finalizing_)
       recorder_.addAssembly(nullptr, moduleAssembly_, commentMark);
   }
+  if (gate_ && !gate_->wasAsked())
+    plan_.refuseToSkip(run_, "LLVM treats it as required");
+  gate_.reset();
   return recorder_.end(run_);
 }
 
@@ -228,9 +256,14 @@ void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
   const bool stepped = close();
   if (plan_.isDue()) {
     const PassRun lastRun = stepped ? run_ : PassRun();
-    plan_.carryOut(lastRun, [&](StringRef pass, bool last) {
-      return runInLegacyPipeline(manager, pass, recorder_, lastRun, last);
-    });
+    plan_.carryOut(
+        lastRun,
+        [&](StringRef pass, bool last) {
+          return runInLegacyPipeline(manager, pass, recorder_, lastRun, last);
+        },
+        [&](const trace::Edit& edit, bool last) {
+          return editInLegacyPipeline(manager, edit, recorder_, lastRun, last);
+        });
   }
   if (!next || (scope != Scope::Module && functions.empty()))
     return;
@@ -240,7 +273,10 @@ void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
           .scope = next->isMachinePass ? Scope::MachineFunction : scope,
           .functions = {functions.begin(), functions.end()},
           .reachesModule = scope == Scope::Module,
-          .onlyIfChanged = next->onlyIfChanged};
+          .onlyIfChanged = next->onlyIfChanged,
+          .skipped = !next->onlyIfChanged && plan_.skipsNextStep()};
+  if (run_.skipped)
+    gate_.emplace(recorder_.module().getContext());
   recorder_.begin(run_);
 }
 
@@ -262,7 +298,12 @@ void recordPipeline(const LegacyPipeline& pipeline, Recorder& recorder, Plan& pl
   PMTopLevelManager& top = *anchor->getResolver()->getPMDataManager().getTopLevelManager();
   Hooks hooks(pipeline, recorder, plan);
   hooks.addProbes(top);
+  // Passes look at the module when they are set up, ahead of the first probe.
+  plan.applyEdits({}, [&](const trace::Edit& edit, bool /*last*/) {
+    return applyEdit(edit, recorder, {.betweenModulePasses = true}).takeError();
+  });
   pipeline.run();
+  plan.finish();
   recorder.finish();
 }
 

@@ -1,5 +1,6 @@
 #include "core/record/pipeline/new_manager.h"
 
+#include "core/record/pipeline/edit_analyses.h"
 #include "core/record/pipeline/inserted_ir_pass.h"
 #include "core/record/pipeline/pass_parameters.h"
 
@@ -59,6 +60,8 @@ public:
   Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own)
       : builder_(builder), recorder_(recorder), plan_(plan), own_(own), frames_(1) {}
   ~Hooks() {
+    if (plan_ && started_)
+      plan_->finish();
     if (plan_)
       recorder_.finish();
   }
@@ -68,10 +71,10 @@ public:
   void before(StringRef className, const Any& unit);
   /// `loop` is the one that the pass ran on, if it still exists.
   void after(bool preservedAll, const Loop* loop);
-  /// Runs ours if `--own` asks for it here, and tells whether the stock pass is still to run.
-  bool runOwn(StringRef className, const Any& unit);
-  /// A skipped pass still has its place in the list.
-  void skip(StringRef className) { placeOf(className); }
+  /// Asked only of passes that LLVM does not require.
+  bool shouldRun(StringRef className, const Any& unit);
+  /// The pass does not run, for `--skip` or for a reason of LLVM's.
+  void skip(StringRef className, const Any& unit);
 
   ModuleAnalysisManager* moduleAnalyses = nullptr;
   FunctionAnalysisManager* functionAnalyses = nullptr;
@@ -90,6 +93,13 @@ private:
     unsigned children = 0;
   };
 
+  void start();
+  /// Runs ours if `--own` asks for it here, and tells whether the stock pass is still to run.
+  bool runOwn(StringRef className, const Any& unit);
+  [[nodiscard]] bool isInside(StringRef adaptor) const {
+    return any_of(frames_, [&](const Frame& frame) { return frame.run.pass == adaptor; });
+  }
+  Error replace(const PassRun& lastRun, const trace::Edit& edit, bool last);
   std::uint64_t placeOf(StringRef className);
   void describeUnit(const Any& unit, PassRun& run);
   ArrayRef<const BasicBlock*> neighbourhoodOf(const Loop& loop);
@@ -109,6 +119,8 @@ private:
   UniqueStringSaver strings_{allocator_};
   std::vector<const BasicBlock*> neighbourhood_;
   unsigned insertions_ = 0;
+  bool started_ = false;
+  bool skipping_ = false;
 };
 
 std::uint64_t Hooks::placeOf(StringRef className) {
@@ -148,9 +160,42 @@ ArrayRef<const BasicBlock*> Hooks::neighbourhoodOf(const Loop& loop) {
   return neighbourhood_;
 }
 
-void Hooks::before(StringRef className, const Any& unit) {
-  if (frames_.size() == 1 && frames_.front().children == 0)
+void Hooks::start() {
+  if (!std::exchange(started_, true))
     followPlan({});
+}
+
+bool Hooks::shouldRun(StringRef className, const Any& unit) {
+  start();
+  if (own_ && own_->isReplacingAny() && !runOwn(className, unit))
+    return false;
+  if (!plan_ || !plan_->skipsNextStep() || roleOf(className) != Role::Pass)
+    return true;
+  PassRun run;
+  describeUnit(unit, run);
+  // LLVM leaves it out by itself, and it is no step.
+  if (run.scope != Scope::CallGraphScc && !run.functions.empty() &&
+      run.functions.front()->hasOptNone())
+    return true;
+  if (run.scope == Scope::Function && isInside("loop")) {
+    run.pass = builder_.getPassInstrumentationCallbacks()->getPassNameForClassName(className);
+    plan_->refuseToSkip(run, "the loop passes after it rely on the form that it gives loops");
+  }
+  skipping_ = true;
+  return false;
+}
+
+void Hooks::skip(StringRef className, const Any& unit) {
+  if (!skipping_) {
+    placeOf(className); // It still has its place in the list.
+    return;
+  }
+  before(className, unit);
+  after(true, nullptr);
+}
+
+void Hooks::before(StringRef className, const Any& unit) {
+  start();
   // A pass that turns out to run others answers for what it did before the first of them.
   if (Frame& parent = frames_.back(); parent.role == Role::Pass) {
     parent.run.onlyIfChanged = true;
@@ -172,6 +217,7 @@ void Hooks::before(StringRef className, const Any& unit) {
     place.parameters =
         strings_.save(parametersOfRunningPass(place.pass, loopPasses_[place.pass]++));
   frame.role = place.role;
+  frame.run.skipped = std::exchange(skipping_, false);
   frame.run.pass = place.pass;
   frame.run.parameters = place.parameters.value_or("");
   frame.run.onlyIfChanged = place.role != Role::Pass;
@@ -207,10 +253,11 @@ bool Hooks::runOwn(StringRef className, const Any& unit) {
   Function& function = *run.functions.front();
   if (function.hasOptNone())
     return true;
+  run.skipped = plan_ && plan_->skipsNextStep();
   recorder_.begin(run);
-  if (run.scope == Scope::MachineFunction)
+  if (!run.skipped && run.scope == Scope::MachineFunction)
     own_->run(*pass, *recorder_.machineCodeOf(function));
-  else if (own_->run(*pass, function, stockPass))
+  else if (!run.skipped && own_->run(*pass, function, stockPass))
     functionAnalyses->invalidate(function, PreservedAnalyses::none());
   recorder_.end(run);
   followPlan(run);
@@ -219,8 +266,31 @@ bool Hooks::runOwn(StringRef className, const Any& unit) {
 
 void Hooks::followPlan(const PassRun& lastRun) {
   if (plan_ && plan_->isDue())
-    plan_->carryOut(lastRun,
-                    [&](StringRef pass, bool last) { return insert(lastRun, pass, last); });
+    plan_->carryOut(
+        lastRun, [&](StringRef pass, bool last) { return insert(lastRun, pass, last); },
+        [&](const trace::Edit& edit, bool last) { return replace(lastRun, edit, last); });
+}
+
+Error Hooks::replace(const PassRun& lastRun, const trace::Edit& edit, bool last) {
+  if (!moduleAnalyses || !functionAnalyses)
+    return editError(
+        edit,
+        "llc takes edits only without -passes and -enable-new-pm. Name the passes with -run-pass");
+  if (last)
+    return applyEdit(edit, recorder_, {.betweenModulePasses = true}).takeError();
+  if (const auto* running =
+          find_if(frames_, [](const Frame& frame) { return frame.role == Role::Pass; });
+      running != frames_.end())
+    return editError(edit,
+                     running->run.pass + " is still running, and could not go on from other code");
+  const auto* loops = find_if(frames_, [](const Frame& frame) { return frame.run.pass == "loop"; });
+  return editUnderAnalyses(
+      edit, recorder_, *moduleAnalyses, *functionAnalyses,
+      {.betweenModulePasses =
+           lastRun.scope == Scope::Module && !isInside("function") && !isInside("cgscc"),
+       .inCallGraph = isInside("cgscc"),
+       .inLoopsOf = loops == frames_.end() ? nullptr : loops->run.functions.front(),
+       .lcssaFollows = lastRun.scope == Scope::Function && lastRun.pass == "loop-simplify"});
 }
 
 Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
@@ -229,9 +299,7 @@ Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
       }))
     return createStringError("machine code takes inserted passes only without -passes. Name the "
                              "passes with -run-pass");
-  const bool inLoopAdaptor =
-      any_of(frames_, [](const Frame& frame) { return frame.run.pass == "loop"; });
-  if (!last && (inLoopAdaptor || lastRun.scope == Scope::CallGraphScc))
+  if (!last && (isInside("loop") || lastRun.scope == Scope::CallGraphScc))
     return cannotResume();
   frames_.push_back({.place = Hash().add(++insertions_).value()});
   Error result = runIrPass(builder_, pass, recorder_, lastRun, last);
@@ -257,11 +325,11 @@ void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, Own
     state.functionAnalyses = state.functionAnalyses ? state.functionAnalyses : &manager;
   });
   PassInstrumentationCallbacks& callbacks = *builder.getPassInstrumentationCallbacks();
-  if (own && own->isReplacingAny())
+  if ((own && own->isReplacingAny()) || (plan && plan->skipsAny()))
     callbacks.registerShouldRunOptionalPassCallback(
-        [hooks](StringRef name, const Any& unit) { return hooks->runOwn(name, unit); });
+        [hooks](StringRef name, const Any& unit) { return hooks->shouldRun(name, unit); });
   callbacks.registerBeforeSkippedPassCallback(
-      [hooks](StringRef name, const Any&) { hooks->skip(name); });
+      [hooks](StringRef name, const Any& unit) { hooks->skip(name, unit); });
   callbacks.registerBeforeNonSkippedPassCallback(
       [hooks](StringRef name, const Any& unit) { hooks->before(name, unit); });
   callbacks.registerAfterPassCallback(

@@ -1,6 +1,10 @@
 #include "core/record/pipeline/plan.h"
 
+#include "core/trace/edits.h"
+
 #include <llvm/Support/WithColor.h>
+
+#include <fmt/format.h>
 
 namespace irstep::record {
 namespace {
@@ -11,7 +15,82 @@ namespace {
   std::_Exit(status);
 }
 
+[[noreturn]] void reject(const Options& options, const std::string& reason) {
+  llvm::WithColor::error(llvm::errs(), options.command.tool) << reason << '\n';
+  endRun(2);
+}
+
+const llvm::Function* onlyFunctionOf(const PassRun& run) {
+  return run.functions.size() == 1 ? run.functions.front() : nullptr;
+}
+
+[[noreturn]] void rejectSkip(const Options& options, Recorder& recorder, const PassRun& run,
+                             llvm::StringRef why) {
+  const std::string reason = fmt::format("Step {}, {}, cannot be skipped: {}.",
+                                         recorder.lastStep() + 1, run.pass.str(), why.str());
+  recorder.refuse(run.pass, onlyFunctionOf(run), reason);
+  reject(options, reason);
+}
+
 } // namespace
+
+Plan::Plan(const Options& options, Recorder& recorder, std::function<void()> writeOutput)
+    : options_(options), recorder_(recorder), writeOutput_(std::move(writeOutput)) {
+  if (!skipsAny())
+    return;
+  // Whatever path a step takes to the trace, it must not pass for skipped or run unnoticed.
+  recorder.beforeEachStep([&options, &recorder](const PassRun& run) {
+    // Instruction selection takes no for an order not to optimize, and runs all the same.
+    if (run.skipped && recorder.encoder().hasChanges())
+      rejectSkip(options, recorder, run, "it changes the code even when it is told not to run");
+    if (!run.skipped && llvm::is_contained(options.skips, recorder.lastStep() + 1))
+      rejectSkip(options, recorder, run,
+                 run.pass.str() == trace::editName ? "it is an edit, and no pass"
+                                                   : "LLVM treats it as required");
+  });
+}
+
+bool Plan::skipsNextStep() const {
+  return llvm::is_contained(options_.skips, recorder_.lastStep() + 1);
+}
+
+void Plan::refuseToSkip(const PassRun& run, llvm::StringRef reason) const {
+  rejectSkip(options_, recorder_, run, reason);
+}
+
+void Plan::finish() const {
+  const trace::StepNumber last = recorder_.lastStep();
+  for (const trace::StepNumber step : options_.skips)
+    if (step > last)
+      reject(options_, fmt::format("cannot skip step {}: the run ends at step {}", step, last));
+  if (edited_ < options_.command.edits.size())
+    reject(options_, fmt::format("cannot go on from an edit after step {}: the run ends at step {}",
+                                 options_.command.edits[edited_].after, last));
+}
+
+bool Plan::editIsDue() const {
+  return edited_ < options_.command.edits.size() &&
+         options_.command.edits[edited_].after <= recorder_.lastStep();
+}
+
+void Plan::applyEdits(const PassRun& lastRun, Replace replace) {
+  const bool wasBusy = std::exchange(busy_, true);
+  recorder_.setInserting(false);
+  while (editIsDue()) {
+    const trace::Edit& edit = options_.command.edits[edited_++];
+    llvm::Error refusal =
+        edit.after == recorder_.lastStep()
+            ? replace(edit, stopsBy(edit.after + 1))
+            : editError(edit, "the pipeline cannot pause there. Edit after step " +
+                                  llvm::Twine(recorder_.lastStep()));
+    if (!refusal)
+      continue;
+    const std::string reason = toString(std::move(refusal));
+    recorder_.refuse(trace::editName, onlyFunctionOf(lastRun), reason);
+    reject(options_, reason);
+  }
+  busy_ = wasBusy;
+}
 
 bool Plan::insertionIsDue() const {
   return inserted_ < options_.insertions.size() &&
@@ -19,13 +98,13 @@ bool Plan::insertionIsDue() const {
 }
 
 bool Plan::isDue() const {
-  return !inserting_ && (insertionIsDue() || stopsBy(recorder_.lastStep()));
+  return !busy_ && (insertionIsDue() || editIsDue() || stopsBy(recorder_.lastStep()));
 }
 
-void Plan::carryOut(const PassRun& lastRun, Insert insert) {
-  inserting_ = true;
-  recorder_.setInserting(true);
-  while (insertionIsDue()) {
+void Plan::carryOut(const PassRun& lastRun, Insert insert, Replace replace) {
+  busy_ = true;
+  for (applyEdits(lastRun, replace); insertionIsDue(); applyEdits(lastRun, replace)) {
+    recorder_.setInserting(true);
     const std::string& pass = options_.insertions[inserted_++].pass;
     const trace::StepNumber before = recorder_.lastStep();
     llvm::Error refusal = insert(pass, stopsBy(before + 1));
@@ -34,14 +113,12 @@ void Plan::carryOut(const PassRun& lastRun, Insert insert) {
                                         "and optnone functions, and a loop pass needs a loop");
     if (refusal) {
       const std::string reason = pass + " cannot run here: " + toString(std::move(refusal)) + ".";
-      recorder_.refuse(pass, lastRun.functions.size() == 1 ? lastRun.functions.front() : nullptr,
-                       reason);
+      recorder_.refuse(pass, onlyFunctionOf(lastRun), reason);
       llvm::WithColor::error(llvm::errs(), options_.command.tool) << reason << '\n';
       endRun(1);
     }
   }
-  recorder_.setInserting(false);
-  inserting_ = false;
+  busy_ = false;
   if (stopsBy(recorder_.lastStep())) {
     writeOutput_();
     endRun(0);

@@ -1,0 +1,163 @@
+#include "app/cli/commands.h"
+#include "app/cli/diff_output.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+#include "core/diff/runs.h"
+
+namespace irstep::cli {
+namespace {
+
+using diff::FunctionComparison;
+
+class Report {
+public:
+  Report(const std::string& firstPath, const std::string& secondPath)
+      : paths_{firstPath, secondPath}, traces_{openTrace(firstPath), openTrace(secondPath)} {}
+
+  void compare(const std::optional<std::string>& function) {
+    if (!function) {
+      result_ = diff::compareRuns(traces_[0], traces_[1]);
+      return;
+    }
+    const trace::Trace& owner = traces_.at(traces_[1].findUnit(*function) ? 1 : 0);
+    const trace::UnitId unit = requireUnit(owner, *function);
+    result_.functions = {diff::compareFunction(
+        traces_[0], traces_[1], owner.findUnit(*function) ? *function : owner.unit(unit).name)};
+  }
+
+  [[nodiscard]] bool differs() const {
+    return result_.partingCount() != 0 || result_.failuresDiffer;
+  }
+
+  void printAsJson() const {
+    for (const FunctionComparison& function : result_.functions)
+      if (function.parting) {
+        Json object = toJson(function, *function.parting);
+        object["same_result"] = function.endsTheSame;
+        addToJson(object, diffAt(*function.parting));
+        printJson(object);
+      }
+    Json summary{{"step", nullptr},
+                 {"pass", nullptr},
+                 {"function", nullptr},
+                 {"first", nullptr},
+                 {"second", nullptr}};
+    if (const FunctionComparison* earliest = this->earliest(); earliest && earliest->parting)
+      summary = toJson(*earliest, *earliest->parting);
+    summary["same"] = !differs();
+    summary["same_result"] = result_.endingCount() == 0 && !result_.failuresDiffer;
+    summary["compared"] = result_.functions.size();
+    summary["parted"] = result_.partingCount();
+    printJson(summary);
+  }
+
+  void printForPeople(std::optional<std::uint32_t> context) const {
+    if (const FunctionComparison* earliest = this->earliest(); earliest && earliest->parting) {
+      const diff::Parting& parting = *earliest->parting;
+      fmt::print("The runs part in {}.\n--- {}: {}\n+++ {}: {}\n", earliest->name, paths_[0],
+                 describe(traces_[0], parting[0]), paths_[1], describe(traces_[1], parting[1]));
+      printDiff(diffAt(parting), context);
+      if (result_.partingCount() > 1)
+        printTable();
+      fmt::print("\n");
+    } else {
+      fmt::print("The runs go through the same code.\n");
+    }
+    for (const std::size_t side : {0, 1})
+      if (const auto& failure = traces_.at(side).failure())
+        fmt::print("{} ends in a failure: {}\n", paths_.at(side), failure->summary);
+      else if (const auto& ending = traces_.at(side).ending(); !ending || ending->stopped)
+        fmt::print("{} was cut short.\n", paths_.at(side));
+    if (result_.endingCount() == 0)
+      fmt::print("The final code is the same.\n");
+    else if (result_.functions.size() == 1)
+      fmt::print("The final code differs.\n");
+    else
+      printEndings();
+  }
+
+private:
+  [[nodiscard]] const FunctionComparison* earliest() const {
+    return result_.functions.empty() ? nullptr : &result_.functions.front();
+  }
+
+  [[nodiscard]] diff::Diff diffAt(const diff::Parting& parting) const {
+    const auto [first, second] = diff::statesAt(traces_[0], traces_[1], parting);
+    return diff::compare(first, second);
+  }
+
+  [[nodiscard]] Json toJson(const FunctionComparison& function,
+                            const diff::Parting& parting) const {
+    const auto side = [&](std::size_t index) -> Json {
+      const diff::RunPlace& place = parting.at(index);
+      const trace::Step& step = traces_.at(index).steps()[place.step];
+      if (!place.unit)
+        return nullptr;
+      return {{"step", place.step},
+              {"pass", step.pass},
+              {"changed", place.changed},
+              {"skipped", step.skipped},
+              {"lacks_step", place.lacksStep}};
+    };
+    const Json mover = side(parting[0].changed ? 0 : 1);
+    return {{"step", mover["step"]},
+            {"pass", mover["pass"]},
+            {"function", function.name},
+            {"first", side(0)},
+            {"second", side(1)}};
+  }
+
+  void printTable() const {
+    constexpr auto row = "{:<32}  {:<44}  {:<44}  {}\n";
+    fmt::print("\n");
+    fmt::print(row, "function", paths_[0], paths_[1], "final code");
+    for (const FunctionComparison& function : result_.functions)
+      if (function.parting)
+        fmt::print(row, function.name, describe(traces_[0], function.parting->front()),
+                   describe(traces_[1], function.parting->back()),
+                   function.endsTheSame ? "same" : "differs");
+  }
+
+  void printEndings() const {
+    std::size_t functions = 0;
+    std::size_t differing = 0;
+    for (const FunctionComparison& each : result_.functions)
+      if (each.name != trace::globalsName) {
+        ++functions;
+        differing += each.endsTheSame ? 0 : 1;
+      }
+    fmt::print("The final code differs in {} of {} functions{}.\n", differing, functions,
+               differing == result_.endingCount() ? "" : ", and in the globals");
+  }
+
+  std::array<std::string, 2> paths_;
+  std::array<trace::Trace, 2> traces_;
+  diff::RunComparison result_;
+};
+
+} // namespace
+
+int runCompare(const Invocation& invocation) {
+  std::string first;
+  std::string second;
+  std::optional<std::string> function;
+  std::optional<std::uint32_t> context;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("first", first, traceHelp);
+  parser.add("second", second, "The trace to compare it with");
+  parser.add("--function", function, functionHelp);
+  parser.add("--context", context, "Unchanged lines to print around each change (default: 3)");
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+
+  Report report(first, second);
+  report.compare(function);
+  if (json)
+    report.printAsJson();
+  else
+    report.printForPeople(context);
+  return report.differs() ? 1 : 0;
+}
+
+} // namespace irstep::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/record/pipeline/edit.h"
+
+#include <llvm/AsmParser/AsmParserContext.h>
+#include <llvm/AsmParser/SlotMapping.h>
+#include <llvm/IR/Module.h>
+
+namespace irstep::record {
+
+/// Edited IR in a module of its own. It shares the live module's types and metadata, and has
+/// stand-ins for the globals that it only mentions.
+struct EditText {
+  std::unique_ptr<llvm::Module> module;
+  /// For each global of `module`, the live one of that name or number, if there is one.
+  llvm::DenseMap<const llvm::GlobalValue*, llvm::GlobalValue*> originals;
+  llvm::SmallPtrSet<const llvm::GlobalValue*, 16> standIns;
+  /// Of its functions and instructions.
+  llvm::DenseMap<const llvm::Value*, TextPlace> places;
+  /// It names a target or a source file, so what it lacks is meant to go.
+  bool isWholeModule = false;
+};
+
+/// `#0` and `!5` mean what they do in the trace, unless the text defines them otherwise.
+llvm::Expected<EditText> parseEdit(const trace::Edit& edit, Recorder& recorder);
+
+/// The live module's metadata nodes, by their numbers in the trace.
+llvm::DenseMap<unsigned, llvm::MDNode*> numberedNodes(Numbering& numbering);
+
+} // namespace irstep::record

@@ -25,6 +25,7 @@ int runHistory(const Invocation& invocation);
 int runQuery(const Invocation& invocation);
 int runSearch(const Invocation& invocation);
 int runDecisions(const Invocation& invocation);
+int runCheck(const Invocation& invocation);
 int runRules(const Invocation& invocation);
 
 } // namespace irstep::cli

@@ -59,6 +59,13 @@ void Parser::add(const char* name, std::optional<std::uint32_t>& value, const ch
   addNumber(state_->app, name, value, help);
 }
 
+void Parser::add(const char* name, std::vector<std::string>& values, const char* help) {
+  state_->app
+      .add_option_function<std::string>(
+          name, [&values](const std::string& text) { values.push_back(text); }, help)
+      ->trigger_on_parse();
+}
+
 void Parser::add(const char* name, bool& flag, const char* help) {
   state_->app.add_flag(name, flag, help);
 }

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace irstep::cli {
 
@@ -26,6 +27,8 @@ public:
   void add(const char* name, std::optional<std::string>& value, const char* help);
   void add(const char* name, std::uint32_t& value, const char* help);
   void add(const char* name, std::optional<std::uint32_t>& value, const char* help);
+  /// May be given any number of times.
+  void add(const char* name, std::vector<std::string>& values, const char* help);
   void add(const char* name, bool& flag, const char* help);
 
   /// Fills the values in. Throws on bad usage, and `HelpShown` after printing the help.

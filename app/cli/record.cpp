@@ -1,4 +1,5 @@
 #include "app/cli/commands.h"
+#include "core/hunt/inspector.h"
 #include "core/record/driver/llc.h"
 #include "passes/table.h"
 
@@ -17,7 +18,8 @@ int runOpt(const Invocation& invocation) {
 }
 
 int runLlc(const Invocation& invocation) {
-  return record::runLlc(invocation.arguments.subspan(1), passes::table(), passes::observers());
+  return record::runLlc(invocation.arguments.subspan(1), passes::table(), passes::observers(),
+                        hunt::makeInspector);
 }
 
 } // namespace irstep::cli

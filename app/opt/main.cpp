@@ -1,3 +1,4 @@
+#include "core/hunt/inspector.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
 #include "core/record/explain/pass_wrappers.h"
@@ -97,5 +98,5 @@ bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
 
 int main(int argc, char** argv) {
   return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::passes::table(),
-                                 irstep::opt::drive);
+                                 irstep::opt::drive, {}, irstep::hunt::makeInspector);
 }

@@ -93,6 +93,11 @@ constexpr Flag flags[] = {
        options.query = {step, trace::UnitId(unit), value.str()};
        return true;
      }},
+    {"inspection-file", "FILE", "check the steps as FILE says, for 'irstep-cli check'",
+     [](llvm::StringRef value, Options& options) {
+       options.inspectionFile = value;
+       return !value.empty();
+     }},
     {"bank-rules", "FILE", "register-bank rules to try before ours; repeatable",
      [](llvm::StringRef value, Options& options) {
        options.command.bankRules.push_back({.path = value.str()});

@@ -47,6 +47,8 @@ struct Options {
   bool remarks = false;
   bool checkBanks = false;
   std::optional<Query> query;
+  /// Holds what `irstep-cli check` asks of a replay.
+  std::string inspectionFile;
   /// From the supervisor, when it repeats a run.
   std::vector<TwinFailure> twinFailures;
 

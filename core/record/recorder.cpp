@@ -38,6 +38,8 @@ void Recorder::start(Module& module, MachineFunctions machineFunctions) {
   encoder_.writeStep(
       {.pass = intern("input"), .parameters = intern(module.getTargetTriple().str())});
   countStep();
+  if (inspector_)
+    inspector_({}, {});
 }
 
 void Recorder::countStep() {
@@ -118,6 +120,7 @@ bool Recorder::end(const PassRun& run) {
     for (StepObserver* observer : observers_)
       observer->afterPass();
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
+  const auto changed = to_vector(encoder_.changedUnits());
   if (isStep) {
     if (check_)
       check_(run);
@@ -130,6 +133,8 @@ bool Recorder::end(const PassRun& run) {
   if (raise_)
     raise_();
   channel_.activity().leave();
+  if (isStep && inspector_)
+    inspector_(run, changed);
   return isStep;
 }
 

@@ -3,9 +3,14 @@
 #include "core/decision/log.h"
 #include "core/record/capture/machine_tracker.h"
 #include "core/record/capture/module_tracker.h"
+#include "core/record/inspector.h"
 #include "core/record/process/channel.h"
 
 #include <chrono>
+
+namespace llvm {
+class Pass;
+} // namespace llvm
 
 namespace irstep::record {
 
@@ -26,6 +31,8 @@ struct PassRun {
   bool onlyIfChanged = false;
   /// Left out by `--skip`. Observers do not hear of it.
   bool skipped = false;
+  /// Under the legacy manager: the way to the analyses that the pass has left.
+  llvm::Pass* legacyPass = nullptr;
 };
 
 /// Adds to steps while they are made.
@@ -45,6 +52,7 @@ public:
   explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
 
   void observeWith(StepObserver& observer) { observers_.push_back(&observer); }
+  void inspectWith(Inspector inspector) { inspector_ = std::move(inspector); }
   /// Calls `action` as soon as that step is written.
   void afterStep(trace::StepNumber step, std::function<void()> action) {
     awaited_ = {step, std::move(action)};
@@ -103,6 +111,7 @@ private:
   llvm::SmallVector<StepObserver*, 2> observers_;
   std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
   std::function<void(const PassRun&)> check_;
+  Inspector inspector_;
   std::function<void()> raise_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;

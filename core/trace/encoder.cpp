@@ -70,7 +70,7 @@ struct Encoder::Tables {
   std::vector<format::Replacement> newReplacements;
   std::vector<flatbuffers::Offset<format::Decision>> newDecisions;
   std::vector<flatbuffers::Offset<format::Explanation>> newExplanations;
-  bool changed = false;
+  std::vector<UnitId> changed;
 };
 
 /// A pass may rebuild an instruction exactly as it was. Then only identities differ.
@@ -142,7 +142,7 @@ flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
   newReplacements.clear();
   newDecisions.clear();
   newExplanations.clear();
-  changed = false;
+  changed.clear();
   return additions;
 }
 
@@ -221,7 +221,8 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
   const std::vector<format::Run> runs = tables.runsOf(last, items);
   tables.newStates.push_back(
       format::CreateStateDirect(tables.builder, raw(unit), raw(language), true, changed, &runs));
-  tables.changed |= changed;
+  if (changed)
+    tables.changed.push_back(unit);
   last.items.assign(items.begin(), items.end());
   last.language = language;
   last.exists = true;
@@ -233,7 +234,7 @@ void Encoder::deleteUnit(UnitId unit) {
     return;
   tables_->newStates.push_back(
       format::CreateState(tables_->builder, raw(unit), raw(last.language), false));
-  tables_->changed = true;
+  tables_->changed.push_back(unit);
   last = {};
 }
 
@@ -268,7 +269,7 @@ bool Encoder::matchesState(UnitId unit, std::span<const ItemVersion> items) cons
   return tables_->readTheSame(tables_->units[raw(unit)].items, items, false);
 }
 
-bool Encoder::hasChanges() const {
+std::span<const UnitId> Encoder::changedUnits() const {
   return tables_->changed;
 }
 

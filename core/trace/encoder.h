@@ -71,7 +71,9 @@ public:
   [[nodiscard]] bool matchesState(UnitId unit, std::span<const ItemVersion> items) const;
 
   /// Whether a state since the last step counts as a change.
-  [[nodiscard]] bool hasChanges() const;
+  [[nodiscard]] bool hasChanges() const { return !changedUnits().empty(); }
+  /// The units of those states. One that was stored twice is listed twice.
+  [[nodiscard]] std::span<const UnitId> changedUnits() const;
   void writeStep(const StepContent& step);
 
 private:

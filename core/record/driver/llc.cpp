@@ -145,7 +145,7 @@ Error run(const LlcFlags& flags, const Session& session) {
 } // namespace
 
 int runLlc(std::span<char* const> words, decision::PassTable passes,
-           decision::ObserverTable observers) {
+           decision::ObserverTable observers, MakeInspector makeInspector) {
   const auto drive = [](int argc, char** argv, const Session& session) {
     const InitLLVM llvm(argc, argv);
     initializeLlvm();
@@ -159,7 +159,7 @@ int runLlc(std::span<char* const> words, decision::PassTable passes,
       WithColor::error(errs(), "llc") << message << '\n';
     return 1;
   };
-  return runTool("llc", words, passes, drive, observers);
+  return runTool("llc", words, passes, drive, observers, makeInspector);
 }
 
 } // namespace irstep::record

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/record/inspector.h"
+
 #include <span>
 
 namespace irstep::decision {
@@ -11,6 +13,7 @@ namespace irstep::record {
 
 /// Does what `llc` does with these arguments, and carries out our flags among them.
 int runLlc(std::span<char* const> words, std::span<const decision::PassDefinition* const> passes,
-           std::span<const decision::Observer* const> observers);
+           std::span<const decision::Observer* const> observers,
+           MakeInspector makeInspector = nullptr);
 
 } // namespace irstep::record

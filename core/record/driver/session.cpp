@@ -19,7 +19,7 @@ void Session::startRecording(llvm::Module& module,
 }
 
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver, decision::ObserverTable observers) {
+            const Driver& driver, decision::ObserverTable observers, MakeInspector makeInspector) {
   llvm::Expected<Options> options =
       parseOptions(tool, std::vector<std::string>(words.begin(), words.end()));
   if (llvm::Error error =
@@ -47,10 +47,14 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     Recorder recorder(channel);
     OwnPasses own(passes, attempt, &recorder);
     Explainer explainer(own, attempt, recorder, channel.activity());
-    if (!attempt.tracePath.empty())
+    const bool inspecting = makeInspector && !attempt.inspectionFile.empty();
+    if (inspecting)
+      recorder.inspectWith(makeInspector(attempt.inspectionFile, recorder));
+    else if (!attempt.tracePath.empty())
       recorder.observeWith(explainer);
     Observers watching(observers, attempt, recorder, channel.activity());
-    recorder.observeWith(watching);
+    if (!inspecting || attempt.checkBanks)
+      recorder.observeWith(watching);
     if (const std::optional<Query>& query = attempt.query)
       recorder.afterStep(query->step, [&] { answer(*query, recorder, own); });
     return driver(argc, argv.data(), {attempt, own, &recorder});

@@ -22,6 +22,7 @@ using Driver = std::function<int(int argc, char** argv, const Session& session)>
 
 /// Runs `opt` or `llc`: bare if `words` has none of our flags, and else under a supervisor.
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver, decision::ObserverTable observers = {});
+            const Driver& driver, decision::ObserverTable observers = {},
+            MakeInspector makeInspector = nullptr);
 
 } // namespace irstep::record

@@ -274,7 +274,8 @@ void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
           .functions = {functions.begin(), functions.end()},
           .reachesModule = scope == Scope::Module,
           .onlyIfChanged = next->onlyIfChanged,
-          .skipped = !next->onlyIfChanged && plan_.skipsNextStep()};
+          .skipped = !next->onlyIfChanged && plan_.skipsNextStep(),
+          .legacyPass = next->pass};
   if (run_.skipped)
     gate_.emplace(recorder_.module().getContext());
   recorder_.begin(run_);

@@ -3,43 +3,15 @@
 #include "core/trace/reader.h"
 #include "core/trace/vetting.h"
 
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/Program.h>
-#include <llvm/Support/Signals.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <fmt/ranges.h>
-
-#include <deque>
 
 namespace irstep::record {
 namespace {
 
 using namespace llvm;
-
-class TemporaryFile {
-public:
-  explicit TemporaryFile(StringRef bytes = {}) {
-    int descriptor = -1;
-    if (const auto problem = sys::fs::createTemporaryFile("irstep-query", "", descriptor, path_))
-      throw std::system_error(problem, "cannot make a temporary file");
-    remover_.setFile(path_);
-    sys::RemoveFileOnSignal(path_);
-    raw_fd_ostream out(descriptor, /*shouldClose=*/true);
-    out << bytes;
-    out.close();
-    if (const std::error_code problem = out.error()) {
-      out.clear_error();
-      throw std::system_error(problem, "cannot write " + path());
-    }
-  }
-
-  [[nodiscard]] std::string path() const { return path_.str().str(); }
-
-private:
-  SmallString<128> path_;
-  FileRemover remover_;
-};
 
 /// The stored command without its files and the input's language.
 std::vector<std::string> flagsOf(const trace::Trace& trace) {
@@ -52,39 +24,14 @@ std::vector<std::string> flagsOf(const trace::Trace& trace) {
     else if (word != trace.input().path && word != "--")
       flags.push_back(word);
   }
-  copy_if(trace.command().options, std::back_inserter(flags),
-          [](const std::string& option) { return trace::flagName(option) != "bank-rules"; });
   return flags;
 }
 
-trace::Trace replay(const std::string& program, const trace::Trace& trace,
-                    std::span<const std::string> flags, const std::string& query) {
-  const TemporaryFile input(trace.input().bytes);
-  const TemporaryFile output;
-  // Ours go first, so that a stored flag that lacks its value cannot swallow one.
-  std::vector<std::string> words{program, trace.command().tool == "llc" ? "llc" : "opt", "-o=-",
-                                 "--trace=" + output.path(), "--answer=" + query};
-  if (trace.input().format == trace::InputFormat::Mir)
-    words.emplace_back("-x=mir");
-  std::deque<TemporaryFile> rules;
-  for (const trace::RuleFile& file : trace.command().bankRules)
-    words.push_back("--bank-rules=" + rules.emplace_back(file.text).path());
-  append_range(words, flags);
-  std::string problem;
-  bool didNotStart = false;
-  sys::ExecuteAndWait(program, to_vector_of<StringRef>(words), std::nullopt,
-                      {StringRef(input.path()), StringRef(), StringRef()}, 0, 0, &problem,
-                      &didNotStart);
-  if (didNotStart)
-    throw std::runtime_error("cannot start the replay: " + problem);
-  return trace::load(output.path());
-}
-
-std::string whyItDiffers(const trace::Trace& trace, const trace::Trace& replay,
-                         const trace::VettedArguments& flags) {
-  if (!flags.withheld.empty())
+std::string causeOfDifference(const trace::Trace& trace, const trace::Trace& replay,
+                              const Job& job) {
+  if (!job.withheld.empty())
     return fmt::format("it ran without {}, as a stored command may not load, read or write files",
-                       fmt::join(flags.withheld, " "));
+                       fmt::join(job.withheld, " "));
   if (trace.command().llvmVersion != replay.command().llvmVersion)
     return fmt::format("the trace is from LLVM {}, and this is {}", trace.command().llvmVersion,
                        replay.command().llvmVersion);
@@ -93,15 +40,150 @@ std::string whyItDiffers(const trace::Trace& trace, const trace::Trace& replay,
   return "the same command gave other code this time";
 }
 
+/// Without the numbers of attribute groups and metadata, some of which our twins may have taken.
+std::string plainText(const trace::Trace& trace, trace::UnitId unit, trace::StepNumber step) {
+  std::string text;
+  if (fmt::underlying(unit) < trace.units().size())
+    for (const char each : trace.snapshot(unit, step).text())
+      if (!isDigit(each) || !(text.ends_with('!') || text.ends_with('#')))
+        text += each;
+  return text;
+}
+
+bool haveSameCode(const trace::Trace& trace, const trace::Trace& replay, trace::UnitId unit,
+                  trace::StepNumber last) {
+  const auto isSameAt = [&](trace::StepNumber step) {
+    return plainText(trace, unit, step) == plainText(replay, unit, step);
+  };
+  // The last state in each language. Assembly names the input's file, which a replay lacks.
+  const std::vector<trace::Revision>& revisions = trace.unit(unit).revisions;
+  for (auto each = revisions.begin(); each != revisions.end() && each->step <= last; ++each) {
+    const auto next = std::next(each);
+    const bool goesOn = next != revisions.end() && next->step <= last && next->exists &&
+                        next->language == each->language;
+    if (!goesOn && each->language != trace::Language::Assembly && !isSameAt(each->step))
+      return false;
+  }
+  return !is_contained(trace.changedUnits(last), unit) || last == 0 ||
+         trace.revisionAt(unit, last)->language == trace::Language::Assembly || isSameAt(last - 1);
+}
+
 } // namespace
+
+std::string whyNoReplay(const trace::Trace& trace) {
+  switch (trace.command().origin) {
+  case trace::Origin::Log:
+    return "the trace was imported from a log, which does not hold the input and the command";
+  case trace::Origin::Plugin:
+    return "the trace was recorded inside another compiler, which irstep cannot run again";
+  default:
+    return {};
+  }
+}
+
+Job jobOf(const trace::Trace& trace, bool trusts) {
+  if (const std::string reason = whyNoReplay(trace); !reason.empty())
+    throw std::runtime_error("this needs a replay, but " + reason);
+  const trace::Command& command = trace.command();
+  Job job{.tool = command.tool == "llc" ? "llc" : "opt",
+          .flags = flagsOf(trace),
+          .input = std::string(trace.input().bytes),
+          .format = trace.input().format,
+          .bankRules = command.bankRules,
+          .edits = command.edits};
+  copy_if(command.options, std::back_inserter(job.options), [](const std::string& option) {
+    return !is_contained<StringRef>(
+        {"bank-rules", "replace", "pass-timeout", "answer", "inspection-file", "trace"},
+        trace::flagName(option));
+  });
+  for (const trace::Step& step : trace.steps())
+    job.passTimeoutSeconds = std::max(job.passTimeoutSeconds, 10 * 1e-6 * step.microseconds);
+  if (std::error_code missing; trusts) {
+    if (std::filesystem::is_directory(command.directory, missing))
+      job.directory = command.directory;
+    return job;
+  }
+  for (std::vector<std::string>* words : {&job.flags, &job.options}) {
+    trace::VettedArguments vetted = trace::vet(*words);
+    *words = std::move(vetted.safe);
+    append_range(job.withheld, vetted.withheld);
+  }
+  return job;
+}
+
+Replay::Replay(std::string program, const Job& job)
+    : program_(std::move(program)), job_(job), input_(folder_.write("input", job.input)) {
+  const auto file = [&](std::string_view text) {
+    return folder_.write(fmt::format("file-{}", files_.size()), text);
+  };
+  for (const trace::RuleFile& rules : job.bankRules)
+    files_.push_back("--bank-rules=" + file(rules.text));
+  for (const trace::Edit& edit : job.edits)
+    files_.push_back(fmt::format("--replace={}:{}", edit.after, file(edit.text)));
+}
+
+Exit Replay::run(std::span<const std::string> flags, Launch launch) {
+  // The stored flags go last, so that one that lacks its value cannot swallow one of ours.
+  launch.words = {program_, job_.tool, "-o=-"};
+  if (job_.format == trace::InputFormat::Mir)
+    launch.words.emplace_back("-x=mir");
+  launch.words.push_back(fmt::format("--pass-timeout={}", job_.passTimeoutSeconds));
+  for (const std::span<const std::string> words : {flags, std::span<const std::string>(files_),
+                                                   std::span(job_.options), std::span(job_.flags)})
+    append_range(launch.words, words);
+  launch.input = input_;
+  launch.directory = job_.directory;
+  // Naming the frames of a crash takes seconds.
+  launch.environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}, {"LLVM_DISABLE_CRASH_REPORT", "1"}};
+  const Exit exit = record::run(launch);
+  if (stopRequested())
+    throw Stopped();
+  return exit;
+}
+
+Exit Replay::run(std::span<const std::string> flags, const std::string& output) {
+  return run(flags, Launch{.output = output});
+}
+
+trace::Trace Replay::record(std::vector<std::string> flags, std::function<void()> watch) {
+  const std::string path = folder_.path("trace");
+  const std::string errors = folder_.path("errors");
+  std::filesystem::remove(path);
+  flags.push_back("--trace=" + path);
+  run(flags, Launch{.errors = errors, .watch = std::move(watch)});
+  if (!std::filesystem::exists(path))
+    throw std::runtime_error("the replay did not start: " +
+                             StringRef(readFile(errors)).split('\n').first.str());
+  return trace::load(path);
+}
+
+std::string differenceOf(const trace::Trace& trace, const trace::Trace& replay,
+                         trace::StepNumber last, const Job& job) {
+  const std::string cause = causeOfDifference(trace, replay, job);
+  for (trace::StepNumber step = 0; step <= last; ++step) {
+    if (step >= replay.steps().size() || replay.steps()[step].failed)
+      return fmt::format("the replay did not reach step {}: {}", step, cause);
+    if (replay.steps()[step].pass != trace.steps()[step].pass ||
+        !std::ranges::equal(replay.changedUnits(step), trace.changedUnits(step)))
+      return fmt::format("the replay parted from the trace at step {} ({}): {}", step,
+                         trace.steps()[step].pass, cause);
+  }
+  for (std::uint32_t unit = 0; unit < trace.units().size(); ++unit)
+    if (!haveSameCode(trace, replay, trace::UnitId(unit), last))
+      return fmt::format("the replay did not give '{}' as the trace has it: {}",
+                         trace.units()[unit].name, cause);
+  return {};
+}
 
 Answer ask(const std::string& program, const trace::Trace& trace, trace::StepNumber step,
            trace::UnitId unit, std::string_view topic) {
   // The first step with this state is the soonest reached, and LLVM still has the function there.
   const trace::StepNumber first = trace.revisionAt(unit, step)->step;
-  const trace::VettedArguments flags = trace::vet(flagsOf(trace));
-  Answer answer{replay(program, trace, flags.safe,
-                       fmt::format("{}:{}:{}", first, fmt::underlying(unit), topic))};
+  const Job job = jobOf(trace);
+  catchStopSignals();
+  Answer answer{
+      Replay(program, job)
+          .record({fmt::format("--answer={}:{}:{}", first, fmt::underlying(unit), topic)})};
   const trace::Trace& again = answer.replay;
   const bool arrived = again.steps().size() == first + 2 && again.steps().back().pass == topic &&
                        fmt::underlying(unit) < again.units().size();
@@ -110,7 +192,7 @@ Answer ask(const std::string& program, const trace::Trace& trace, trace::StepNum
   if (!arrived || answer.state.text() != trace.snapshot(unit, step).text())
     throw std::runtime_error(fmt::format("the replay did not give '{}' as it is after step {}: {}",
                                          trace.unit(unit).name, step,
-                                         whyItDiffers(trace, again, flags)));
+                                         causeOfDifference(trace, again, job)));
   if (again.failure())
     throw std::runtime_error(again.failure()->summary);
   return answer;

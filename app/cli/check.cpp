@@ -1,0 +1,88 @@
+#include "core/hunt/check.h"
+
+#include "app/cli/check_output.h"
+#include "app/cli/commands.h"
+#include "app/cli/lookup.h"
+#include "app/cli/parser.h"
+#include "core/record/query/replay.h"
+
+#include <charconv>
+
+namespace irstep::cli {
+namespace {
+
+constexpr double greatestEffort = 1000;
+
+double readEffort(const std::string& text) {
+  double effort = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, effort).ptr != end ||
+      !(effort > 0 && effort <= greatestEffort))
+    throw std::runtime_error(fmt::format("--effort takes a number above 0 and up to {}, not '{}'",
+                                         greatestEffort, text));
+  return effort;
+}
+
+void requireRunnableStep(const trace::Trace& trace, const hunt::CheckOptions& options) {
+  requireStep(trace, *options.step);
+  if (options.step == 0)
+    throw std::runtime_error("step 0 is the input, and no pass has run on it");
+  if (options.unit && !trace.steps()[*options.step].failed)
+    requireSnapshot(trace, *options.unit, *options.step);
+}
+
+} // namespace
+
+int runCheck(const Invocation& invocation) {
+  hunt::CheckOptions options{.program = std::filesystem::read_symlink("/proc/self/exe")};
+  std::string path;
+  std::optional<std::string> function;
+  std::optional<std::string> test;
+  std::optional<std::string> effort;
+  bool alive = false;
+  bool progress = false;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add("trace", path, traceHelp);
+  parser.add("--function", function, "Check only this function");
+  parser.add("--input", options.inputs, inputHelp);
+  parser.add("--step", options.step, "Check only this step; with --function, show its values");
+  parser.add("--test", test, "Bisect with this command: {} is the output, and status 0 is good");
+  parser.add("--alive", alive, "Also ask alive-tv about the step");
+  parser.add("--effort", effort, "Multiplies how long each step is searched (default 1)");
+  parser.add("--trust", options.trust, trustHelp);
+  parser.add("--progress", progress, progressHelp);
+  parser.add("--json", json, jsonHelp);
+  parser.parse();
+  if (test && (function || options.step || effort || !options.inputs.empty()))
+    throw std::runtime_error("--test judges the whole output, so it cannot go with --function, "
+                             "--step, --input or --effort");
+  if (effort)
+    options.effort = readEffort(*effort);
+
+  const trace::Trace trace = openTrace(path);
+  if (function)
+    options.unit = requireUnit(trace, *function);
+  if (options.unit == trace::UnitId::Globals)
+    throw std::runtime_error("globals cannot be run; name a function");
+  if (options.step)
+    requireRunnableStep(trace, options);
+
+  record::catchStopSignals();
+  ProgressLine line(progress, json);
+  hunt::Listener listener{.progress = std::bind_front(&ProgressLine::show, &line)};
+  if (json)
+    listener.row = [&](const hunt::Row& row) { printJson(toJson(trace, row)); };
+  hunt::Report report = test ? hunt::bisect(trace, options, *test, listener)
+                             : hunt::checkSteps(trace, options, listener);
+  if (alive && !report.stopped)
+    report.alive = hunt::askAlive(trace, options, report);
+  line.clear();
+  if (json)
+    printJson(toJson(trace, report));
+  else
+    printReport(trace, report);
+  return isFault(report.verdict) ? 1 : 0;
+}
+
+} // namespace irstep::cli

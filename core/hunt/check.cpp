@@ -1,0 +1,296 @@
+#include "core/hunt/check.h"
+
+#include "core/hunt/inspection.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace irstep::hunt {
+namespace {
+
+using trace::StepNumber;
+using trace::UnitId;
+
+/// Each crash of our checker costs a replay.
+constexpr unsigned crashesTolerated = 3;
+
+std::string sentence(std::string text) {
+  if (!text.empty())
+    text.front() = llvm::toUpper(text.front());
+  return text.ends_with('.') ? text : text + '.';
+}
+
+class Check {
+public:
+  Check(const trace::Trace& trace, const CheckOptions& options, const Listener& listener);
+  Report run();
+
+private:
+  struct Tally {
+    bool ran = false;
+    /// Of the first function that did not run.
+    std::string obstacle;
+  };
+
+  [[nodiscard]] bool isWanted(UnitId unit) const { return !options_.unit || options_.unit == unit; }
+  [[nodiscard]] Request request() const;
+  [[nodiscard]] std::optional<Fault> recordedFailure() const;
+  void replay();
+  void take(const Event& event);
+  void add(const Row& row);
+  void giveUp(std::string reason, std::string obstacle);
+  void count();
+  void describeFault();
+  void describeSearch();
+
+  const trace::Trace& trace_;
+  const CheckOptions& options_;
+  const Listener& listener_;
+  /// The changed steps that are to be judged.
+  std::vector<StepNumber> steps_;
+  std::map<StepNumber, Tally> tallies_;
+  std::optional<Fault> fault_;
+  /// Why nothing that the replay found counts.
+  std::string failure_;
+  /// Of the steps that have no tally.
+  std::string obstacle_ = "the replay ended earlier";
+  Report report_;
+};
+
+Check::Check(const trace::Trace& trace, const CheckOptions& options, const Listener& listener)
+    : trace_(trace), options_(options), listener_(listener) {
+  for (StepNumber step = 1; step <= lastFinishedStep(trace); ++step)
+    if (options.step.value_or(step) == step &&
+        std::ranges::any_of(trace.changedUnits(step), std::bind_front(&Check::isWanted, this)))
+      steps_.push_back(step);
+}
+
+Request Check::request() const {
+  const auto changesIr = [&](StepNumber step) {
+    return std::ranges::any_of(trace_.changedUnits(step), [&](UnitId unit) {
+      return isWanted(unit) && trace_.revisionAt(unit, step)->language == trace::Language::Ir;
+    });
+  };
+  Request request{.task = options_.step && options_.unit ? Task::Show : Task::Search,
+                  .last = lastFinishedStep(trace_),
+                  .unit = options_.unit,
+                  .inputs = options_.inputs,
+                  .expectedSteps = std::uint32_t(std::ranges::count_if(steps_, changesIr)),
+                  .effort = options_.effort};
+  if (options_.step) {
+    request.first = *options_.step;
+    request.last = std::min(request.last, *options_.step);
+  } else if (options_.unit) {
+    request.last = steps_.empty() ? 0 : steps_.back();
+  }
+  if (request.expectedSteps == 0 && request.task == Task::Search)
+    request.task = Task::Verify;
+  request.expectedSteps = std::max(request.expectedSteps, 1U);
+  return request;
+}
+
+void Check::add(const Row& row) {
+  listener_.row(row);
+  report_.inputs += row.inputs;
+  if (!std::ranges::binary_search(steps_, row.step))
+    return;
+  Tally& tally = tallies_[row.step];
+  tally.ran |= row.status == Status::Ran || row.status == Status::Fault;
+  if (tally.obstacle.empty() && row.unit != UnitId::Globals)
+    tally.obstacle = row.obstacle;
+}
+
+void Check::take(const Event& event) {
+  // A replay that has gone another way may have steps and functions that the trace lacks.
+  const auto isKnown = [&](std::optional<UnitId> unit) {
+    return event.step < trace_.steps().size() &&
+           std::size_t(unit.value_or(UnitId::Globals)) < trace_.units().size();
+  };
+  if (!isKnown(event.fault ? event.fault->unit : std::nullopt))
+    return;
+  for (const Row& row : event.rows)
+    if (isKnown(row.unit))
+      add(row);
+  fault_ = event.fault;
+  report_.witness = event.witness;
+  if (fault_ && fault_->verdict == Verdict::Invalid)
+    add({fault_->step, fault_->unit.value_or(UnitId::Globals), Status::Fault});
+  const auto next = std::ranges::upper_bound(steps_, event.step);
+  const bool isChanged = next != steps_.begin() && *std::prev(next) == event.step;
+  if (isChanged && !fault_ && event.rows.empty()) {
+    const char* obstacle = "only globals changed, or a function was deleted";
+    add({event.step, options_.unit.value_or(trace_.changedUnits(event.step).front()),
+         Status::Verified, 0, obstacle});
+    tallies_[event.step].obstacle = obstacle;
+  }
+  if (next != steps_.end())
+    listener_.progress({std::uint32_t(next - steps_.begin()), std::uint32_t(steps_.size()),
+                        "Checking " + placeOf(trace_, *next, trace_.steps()[*next].unit)});
+}
+
+void Check::giveUp(std::string reason, std::string obstacle) {
+  failure_ = sentence(std::move(reason));
+  obstacle_ = std::move(obstacle);
+  tallies_.clear();
+  fault_.reset();
+  report_.witness.reset();
+  report_.inputs = 0;
+}
+
+void Check::replay() {
+  const record::Job job = record::jobOf(trace_, options_.trust);
+  if (!job.withheld.empty())
+    report_.notes.push_back(noteOnWithheld(job.withheld));
+  record::Replay replay(options_.program, job);
+  Request asked = request();
+  listener_.progress({0, std::uint32_t(steps_.size()), "Replaying"});
+  for (unsigned crashes = 1;; ++crashes) {
+    const Inspection inspection = inspect(replay, asked, std::bind_front(&Check::take, this));
+    const std::optional<StepNumber> crash = inspection.checkerCrash();
+    const StepNumber reached = fault_ ? inspection.event->step : crash.value_or(asked.last);
+    std::string difference =
+        record::differenceOf(trace_, inspection.replay, std::min(reached, asked.last), job);
+    if (!difference.empty())
+      return giveUp(std::move(difference), "the replay does not match the trace");
+    if (!crash)
+      return;
+    const std::string obstacle = "irstep's checker crashed";
+    report_.notes.push_back(fmt::format("{} on {}. That is no fault of the pass.", obstacle,
+                                        placeOf(trace_, *crash, trace_.steps()[*crash].unit)));
+    if (*crash >= asked.first) {
+      for (const UnitId unit : trace_.changedUnits(*crash))
+        if (isWanted(unit))
+          add({*crash, unit, Status::Unchecked, 0, obstacle});
+      tallies_[*crash].obstacle = obstacle;
+    }
+    if (crashes > crashesTolerated || *crash < asked.first || *crash >= asked.last) {
+      obstacle_ = obstacle;
+      return;
+    }
+    asked.first = *crash + 1;
+    asked.verifyStart = false;
+  }
+}
+
+std::optional<Fault> Check::recordedFailure() const {
+  const std::optional<Fault> fault = recordedFault(trace_);
+  if (!fault || options_.step.value_or(fault->step) != fault->step ||
+      (fault->unit && !isWanted(*fault->unit)))
+    return std::nullopt;
+  return fault;
+}
+
+void Check::count() {
+  std::map<std::string, std::uint32_t> reasons;
+  for (const StepNumber step : steps_) {
+    const auto found = tallies_.find(step);
+    const Tally tally = found == tallies_.end() ? Tally() : found->second;
+    ++(tally.ran ? report_.checked : report_.unchecked);
+    if (!tally.ran)
+      ++reasons[tally.obstacle.empty() ? obstacle_ : tally.obstacle];
+    else if (!tally.obstacle.empty())
+      ++report_.partlyChecked;
+  }
+  for (const auto& [reason, steps] : reasons)
+    report_.obstacles.push_back({reason, steps});
+  std::ranges::sort(report_.obstacles, [](const Obstacle& left, const Obstacle& right) {
+    return std::tie(right.steps, left.reason) < std::tie(left.steps, right.reason);
+  });
+}
+
+void Check::describeFault() {
+  report_.verdict = fault_->verdict;
+  report_.step = fault_->step;
+  report_.unit = fault_->unit;
+  report_.message = fault_->message;
+  const std::string place = placeOf(trace_, fault_->step, fault_->unit);
+  if (fault_->verdict == Verdict::Miscompile)
+    report_.summary = sentence(place + " is wrong: " + report_.witness->summary);
+  else if (!trace_.steps()[fault_->step].failed)
+    report_.summary = sentence(place + " leaves invalid code: " + headlineOf(fault_->message));
+  else
+    report_.summary =
+        sentence(fmt::format("at step {}, {}", fault_->step, trace_.failure()->summary));
+  if (fault_->verdict == Verdict::Invalid && trace_.steps()[fault_->step].failed)
+    report_.notes.emplace_back("This step is LLVM's verifier. The step that broke the code was "
+                               "not found.");
+  if (!failure_.empty())
+    report_.notes.push_back("The steps before it were not checked. " + failure_);
+}
+
+void Check::describeSearch() {
+  report_.step = options_.step;
+  report_.unit = options_.unit;
+  const std::optional<check::Witness>& witness = report_.witness;
+  const bool ran = report_.checked != 0 || report_.inputs != 0;
+  const bool nothingToRun = steps_.empty() && !witness && !report_.stopped;
+  report_.verdict =
+      failure_.empty() && (ran || nothingToRun) ? Verdict::NoFaultFound : Verdict::Unchecked;
+  const std::string changed = counted(steps_.size(), "changed step");
+  if (!failure_.empty())
+    report_.summary = failure_;
+  else if (witness)
+    report_.summary = sentence(witness->summary);
+  else if (nothingToRun)
+    report_.summary = options_.step ? "The step changed nothing." : "No step changed the code.";
+  else if (ran)
+    report_.summary = fmt::format("{} of {} ran before and after, on {} in all, and none of those "
+                                  "showed a fault.",
+                                  report_.checked, changed, counted(report_.inputs, "input"));
+  else
+    report_.summary = fmt::format(
+        "{} could be run: {}.", steps_.size() == 1 ? "Nothing" : "None of the " + changed,
+        report_.obstacles.empty() ? obstacle_ : report_.obstacles[0].reason);
+  if (report_.stopped)
+    report_.notes.emplace_back("The check was stopped before its replay was compared with the "
+                               "trace.");
+  const std::optional<trace::Ending>& ending = trace_.ending();
+  if (!options_.step && (!ending || ending->stopped))
+    report_.notes.emplace_back("The recording was cut short, so later steps are not known.");
+  else if (!options_.step && !ending->error.empty())
+    report_.notes.push_back(sentence("the recorded run ended with an error: " + ending->error));
+}
+
+Report Check::run() {
+  try {
+    if (std::string reason = record::whyNoReplay(trace_); !reason.empty())
+      giveUp("a check needs a replay, but " + reason, "the trace cannot be replayed");
+    else if (options_.step.value_or(0) <= lastFinishedStep(trace_))
+      replay();
+  } catch (const record::Stopped&) {
+    fault_.reset();
+    report_.witness.reset();
+    report_.stopped = true;
+    obstacle_ = "the check was stopped";
+  }
+  if (fault_ && fault_->verdict == Verdict::Unchecked) {
+    report_.message = fault_->message;
+    giveUp(fmt::format("the {} is invalid already, which is no fault of {}: {}",
+                       fault_->step == 0 ? "input" : "code before the step",
+                       fault_->step == 0 ? "a pass" : "its pass", headlineOf(fault_->message)),
+           "the code was invalid before");
+  } else if (fault_) {
+    obstacle_ = "after the fault";
+  } else if (!report_.stopped) {
+    fault_ = recordedFailure();
+  }
+  count();
+  if (fault_)
+    describeFault();
+  else
+    describeSearch();
+  return report_;
+}
+
+} // namespace
+
+Report checkSteps(const trace::Trace& trace, const CheckOptions& options,
+                  const Listener& listener) {
+  return Check(trace, options, listener).run();
+}
+
+} // namespace irstep::hunt

@@ -1,0 +1,185 @@
+#include "core/record/process/subprocess.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <chrono>
+#include <csignal>
+
+namespace irstep::record {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+constexpr int watchMilliseconds = 50;
+/// How long a program may take to clean up after SIGTERM.
+constexpr auto grace = 2s;
+
+volatile std::sig_atomic_t stopped = 0;
+
+bool redirect(int stream, const std::string& path, int mode) {
+  return dup2(open(path.c_str(), mode | O_CLOEXEC, 0600), stream) >= 0;
+}
+
+/// Returns only on failure, with `errno` set.
+void become(const Launch& launch) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  for (const auto& [name, value] : launch.environment)
+    setenv(name.c_str(), value.c_str(), 1);
+  std::vector<char*> argv(launch.words.size() + 1);
+  std::ranges::transform(launch.words, argv.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  constexpr int writing = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
+  if (redirect(STDIN_FILENO, launch.input, O_RDONLY) &&
+      redirect(STDOUT_FILENO, launch.output, writing) &&
+      redirect(STDERR_FILENO, launch.errors, writing) &&
+      (launch.directory.empty() || chdir(launch.directory.c_str()) == 0))
+    execvp(argv.front(), argv.data());
+}
+
+/// A program in a process group of its own, which does not outlive this.
+class Group {
+public:
+  explicit Group(const Launch& launch) {
+    std::array<int, 2> ends{};
+    id_ = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+    if (id_ < 0)
+      throw std::system_error(errno, std::generic_category(), "cannot start a process");
+    int problem = 0;
+    if (id_ == 0) {
+      become(launch);
+      problem = errno;
+      _exit(write(ends[1], &problem, sizeof problem) > 0 ? 127 : 126);
+    }
+    close(ends[1]);
+    const bool failed = read(ends[0], &problem, sizeof problem) > 0;
+    close(ends[0]);
+    if (failed) {
+      waitpid(id_, nullptr, 0);
+      throw std::system_error(problem, std::generic_category(),
+                              "cannot run '" + launch.words.front() + "'");
+    }
+    handle_ = int(syscall(SYS_pidfd_open, id_, 0));
+  }
+  ~Group() {
+    if (!hasEnded(0)) {
+      kill(-id_, SIGTERM);
+      for (const auto limit = Clock::now() + grace; Clock::now() < limit;)
+        if (hasEnded(watchMilliseconds))
+          break;
+    }
+    // Until it is waited for, no other group can have its number.
+    kill(-id_, SIGKILL);
+    waitpid(id_, nullptr, 0);
+    close(handle_);
+  }
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  bool hasEnded(int milliseconds) {
+    pollfd request{handle_, POLLIN, 0};
+    poll(&request, 1, milliseconds);
+    siginfo_t info{};
+    waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT);
+    status_ = info.si_status + (info.si_code == CLD_EXITED ? 0 : 128);
+    return info.si_pid != 0;
+  }
+  [[nodiscard]] int status() const { return status_; }
+
+private:
+  pid_t id_ = 0;
+  int handle_ = -1;
+  int status_ = 0;
+};
+
+Exit wait(const Launch& launch) {
+  Group group(launch);
+  for (const auto start = Clock::now(); !group.hasEnded(watchMilliseconds);) {
+    const bool late = launch.seconds > 0 && Clock::now() - start > launch.seconds * 1s;
+    if (late || stopRequested())
+      return {128 + SIGTERM, late};
+    if (launch.watch)
+      launch.watch();
+  }
+  return {group.status()};
+}
+
+} // namespace
+
+void catchStopSignals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+    std::signal(signal, [](int) { stopped = 1; });
+}
+
+bool stopRequested() {
+  return stopped != 0;
+}
+
+bool forgetStop() {
+  const bool was = stopRequested();
+  stopped = 0;
+  return was;
+}
+
+Exit run(const Launch& launch) {
+  if (stopRequested())
+    return {128 + SIGTERM};
+  const Exit exit = wait(launch);
+  if (launch.watch)
+    launch.watch();
+  return exit;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = absolute(std::filesystem::temp_directory_path()) / "irstep-XXXXXX";
+  if (!mkdtemp(name.data()))
+    throw std::system_error(errno, std::generic_category(), "cannot make a temporary folder");
+  root_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  remove_all(root_, ignored);
+}
+
+std::string TemporaryFolder::write(std::string_view name, std::string_view bytes) const {
+  writeFile(path(name), bytes);
+  return path(name);
+}
+
+std::string readFile(const std::string& path) {
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    throw std::system_error(file.getError(), "cannot read " + path);
+  return (*file)->getBuffer().str();
+}
+
+void writeFile(const std::string& path, std::string_view bytes) {
+  // LLVM's own way to do this installs signal handlers in place of ours.
+  const std::string partial = path + ".partial-" + std::to_string(getpid());
+  std::error_code problem;
+  llvm::raw_fd_ostream out(partial, problem, llvm::sys::fs::CD_CreateNew);
+  if (!problem) {
+    out << bytes;
+    out.close();
+    problem = out.has_error() ? out.error() : llvm::sys::fs::rename(partial, path);
+    out.clear_error();
+    if (problem)
+      unlink(partial.c_str());
+  }
+  if (problem)
+    throw std::system_error(problem, "cannot write " + path);
+}
+
+} // namespace irstep::record

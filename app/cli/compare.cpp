@@ -108,7 +108,7 @@ private:
   }
 
   void printTable() const {
-    constexpr auto row = "{:<32}  {:<44}  {:<44}  {}\n";
+    constexpr auto row = "{:<32}  {:<52}  {:<52}  {}\n";
     fmt::print("\n");
     fmt::print(row, "function", paths_[0], paths_[1], "final code");
     for (const FunctionComparison& function : result_.functions)

@@ -126,6 +126,8 @@ Pattern StandInPrinter::findHoles(StringRef text, AttributeSet attributes) {
 
 Pattern StandInPrinter::print(const Instruction& instruction) {
   Instruction* copy = instruction.clone();
+  // Only this way does the context forget that the copy belongs to the assignment.
+  copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   copy->eraseMetadataIf([](unsigned, MDNode*) { return true; });
   for (Use& use : copy->operands())
     if (localValueIn(use) || numberedNodeIn(use))

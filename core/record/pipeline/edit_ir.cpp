@@ -142,6 +142,9 @@ private:
     // One function may come with declarations of those that it calls.
     if (written.isDeclaration() && !live.isDeclaration() && !text_.isWholeModule)
       return Error::success();
+    // The parser gives an intrinsic its usual attributes, whatever the text says.
+    if (live.isIntrinsic())
+      return Error::success();
     if (written.isDeclaration() != live.isDeclaration())
       if (Error error = onlyBetweenModulePasses(written, "gain or lose its body"))
         return error;

@@ -7,6 +7,7 @@
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineJumpTableInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/Support/SourceMgr.h>
 
 /// Printed MIR lacks much of a function's state. So only instructions can be edited: a line that
@@ -33,6 +34,7 @@ public:
   Error apply() {
     shareSlots();
     shareRegisters();
+    nameRegisterMasks();
     if (Error error = expect(headerText(function_)))
       return error;
     for (MachineBasicBlock& block : function_) {
@@ -130,12 +132,36 @@ private:
     return Error::success();
   }
 
-  Error parseInto(MachineBasicBlock& block, StringRef line) {
+  /// A call shows the first registers of its mask, and the parser wants the mask's name.
+  void nameRegisterMasks() {
+    const TargetRegisterInfo& target = *registers_.getTargetRegisterInfo();
+    for (const auto& [mask, name] : zip(target.getRegMasks(), target.getRegMaskNames())) {
+      const auto usesIt = [&, wanted = mask](const MachineInstr& instruction) {
+        return any_of(instruction.operands(), [&](const MachineOperand& operand) {
+          return operand.isRegMask() && operand.getRegMask() == wanted;
+        });
+      };
+      if (none_of(function_, [&](const MachineBasicBlock& block) { return any_of(block, usesIt); }))
+        continue;
+      std::string text;
+      raw_string_ostream stream(text);
+      MachineOperand::CreateRegMask(mask).print(stream, &target);
+      // Two masks that print alike cannot be told apart, and stay an error.
+      const auto [entry, added] = maskNames_.try_emplace(text, StringRef(name).lower());
+      if (!added)
+        entry->second = text;
+    }
+  }
+
+  Error parseInto(MachineBasicBlock& block, std::string line) {
+    for (const auto& [text, name] : maskNames_)
+      if (const std::size_t at = line.find(text);
+          at != std::string::npos && name.size() <= text.size())
+        line.replace(at, text.size(), name + std::string(text.size() - name.size(), ' '));
     MachineBasicBlock* scratch = function_.CreateMachineBasicBlock();
     state_.MBBSlots[scratchBlock] = scratch;
     // With a list of successors, the parser guesses none.
-    const std::string source =
-        "bb." + std::to_string(scratchBlock) + ":\nsuccessors:\n" + line.str();
+    const std::string source = "bb." + std::to_string(scratchBlock) + ":\nsuccessors:\n" + line;
     SMDiagnostic problem;
     if (parseMachineInstructions(state_, source, problem))
       return editError(
@@ -158,7 +184,7 @@ private:
           old != unclaimed.end() && old->first == line) {
         block.splice(block.end(), &block, old->second);
         unclaimed.erase(old);
-      } else if (Error error = parseInto(block, line)) {
+      } else if (Error error = parseInto(block, line.str())) {
         return error;
       }
       if (!block.empty())
@@ -201,6 +227,7 @@ private:
   PerTargetMIParsingState target_;
   PerFunctionMIParsingState state_;
   SmallVector<StringRef> lines_;
+  std::map<std::string, std::string> maskNames_;
   std::size_t next_ = 0;
   DenseMap<const MachineInstr*, TextPlace> places_;
 };

@@ -80,18 +80,31 @@ public:
     for (Pass* pass : passesOf(manager_)) {
       const AnalysisID id = pass->getPassID();
       if (manager_.findAnalysisPass(id, false) != pass || !pass->getResolver() ||
-          is_contained(usage.getPreservedSet(), id))
+          pass->getAsPMDataManager() || is_contained(usage.getPreservedSet(), id))
         continue;
       if (id == &VirtRegMapWrapperLegacy::ID)
         return createStringError("register allocation is under way, and could not go on after it. "
                                  "Stop here with --stop-at");
-      pass->releaseMemory();
-      record(static_cast<FunctionPass&>(*pass), true);
+      runAgain(*pass);
     }
+    for (Pass* pass : revived_)
+      pass->releaseMemory();
     return Error::success();
   }
 
 private:
+  /// An analysis can outlive those that it was computed from, which then have to come back first.
+  void runAgain(Pass& pass) {
+    for (const AnalysisID id :
+         manager_.getTopLevelManager()->findAnalysisUsage(&pass)->getRequiredSet())
+      if (Pass* required = pass.getResolver()->findImplPass(id);
+          is_contained(passesOf(manager_), required) &&
+          manager_.findAnalysisPass(id, false) != required && revived_.insert(required).second)
+        runAgain(*required);
+    pass.releaseMemory();
+    record(static_cast<FunctionPass&>(pass), true);
+  }
+
   Error checkFit(const Pass& pass) {
     const auto* machinePass = dynamic_cast<const MachineFunctionPass*>(&pass);
     if (!machinePass)
@@ -141,6 +154,7 @@ private:
   Recorder& recorder_;
   Function& function_;
   DenseMap<AnalysisID, Pass*> available_;
+  SmallPtrSet<Pass*, 4> revived_;
   /// A pass was made before its requirements and goes before them, as it may refer to them.
   std::deque<std::unique_ptr<Pass>> passes_;
 };

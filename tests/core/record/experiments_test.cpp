@@ -107,6 +107,7 @@ TEST(Replace, TheSameTextChangesNothing) {
                                       {optimize, "gvn"},
                                       {compile, "codegenprepare"},
                                       {compile, "machine-cse"},
+                                      {compile, "x86-lower-tile-copy"},
                                       {compile, "prologepilog"}}) {
     const Recording plain(command, program);
     const trace::StepNumber step = plain.stepOf(pass, "total");
@@ -133,6 +134,15 @@ TEST(Replace, ThePipelineGoesOnFromTheEdit) {
     EXPECT_THAT(edited.outcome.out, HasSubstr("4321")) << pass;
     EXPECT_THAT(edited.trace.changedUnits(step + 1), ElementsAre(edited.unit("total"))) << pass;
   }
+}
+
+TEST(Replace, AMachineCallKeepsItsRegisterMask) {
+  const Recording plain(compile, program);
+  const trace::StepNumber step = plain.stepOf("machine-cse", "total");
+  const Recording edited =
+      edit(compile, step, replaced(plain.text("total", step), "@twice", "@late"));
+  EXPECT_EQ(edited.outcome.out, replaced(plain.outcome.out, "callq\ttwice", "callq\tlate"))
+      << edited.outcome.err;
 }
 
 TEST(Replace, LoopPassesSeeANewStore) {

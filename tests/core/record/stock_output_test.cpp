@@ -87,5 +87,26 @@ TEST(Catalog, ListsThePassesOfOneTarget) {
   EXPECT_THAT(runCli({"targets", "--json"}).out, HasSubstr(R"("gfx1100","gfx1101")"));
 }
 
+TEST(StockOutput, TrackedAssignmentsSurviveRecording) {
+  constexpr std::string_view input = R"(define void @f() !dbg !3 {
+  %a = alloca i8, !DIAssignID !5
+    #dbg_assign(i1 poison, !4, !DIExpression(), !5, ptr %a, !DIExpression(), !6)
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{}), unit: !0)
+!4 = !DILocalVariable(name: "a", scope: !3, type: !DIBasicType(name: "char", size: 8))
+!5 = distinct !DIAssignID()
+!6 = !DILocation(line: 1, scope: !3)
+)";
+  const Recording recording({"opt", "-S", "-passes=verify"}, input);
+  EXPECT_EQ(recording.outcome.status, 0);
+  EXPECT_THAT(recording.outcome.out, testing::HasSubstr("#dbg_assign"));
+}
+
 } // namespace
 } // namespace irstep::test

@@ -227,6 +227,9 @@ void GpusPane::refresh() {
     explain(tr("Running on %1 (%2 of %3)…").arg(cpu).arg(runs.size() + 1).arg(cpus.size()));
     if (!recording_.isBusy()) {
       Pipeline pipeline = session_.shownPipeline();
+      // They name steps by number, and another CPU has other steps.
+      pipeline.takeValues("skip");
+      pipeline.takeValues("replace");
       pipeline.setValue("mcpu", running_ = cpu);
       recording_.record(pipeline, session_.shownSource());
     }

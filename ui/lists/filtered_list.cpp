@@ -56,7 +56,9 @@ public:
     }
     for (const Badge& badge : std::views::reverse(row.badges))
       paintBadge(*painter, badge, room);
-    painter->setFont(option.font);
+    QFont title = option.font;
+    title.setStrikeOut(row.struckOut);
+    painter->setFont(title);
     paintText(*painter, row.title, row.dimmed ? Color::Muted : Color::Text, Qt::ElideMiddle, room);
     painter->setFont(small);
     if (room.width() > 30)

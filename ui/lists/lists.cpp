@@ -117,6 +117,7 @@ void PassList::showMenu(const QPoint& point) {
     selection_.setStep(step);
     emit addPassRequested();
   });
+  emit menuOpening(*menu, step);
   menu->popup(view().viewport()->mapToGlobal(point));
 }
 

@@ -4,6 +4,8 @@
 #include "ui/session/navigation.h"
 #include "ui/session/selection.h"
 
+class QMenu;
+
 namespace irstep::ui {
 
 class FunctionModel;
@@ -39,6 +41,8 @@ public:
 signals:
   /// From the context menu, once the step is selected.
   void addPassRequested();
+  /// The context menu of a step is about to show, and can be added to.
+  void menuOpening(QMenu& menu, trace::StepNumber step);
 
 private:
   PassList(Selection& selection, PassModel* model, Theme& theme, QWidget* parent);

@@ -1,5 +1,6 @@
 #include "ui/lists/pass_model.h"
 
+#include "core/trace/edits.h"
 #include "ui/session/navigation.h"
 #include "ui/session/notice.h"
 
@@ -143,7 +144,8 @@ ListRow PassModel::rowFor(std::uint32_t id) const {
   const trace::Step& step = trace_->steps()[id];
   ListRow row{.number = QString::number(id),
               .title = toQString(step.pass),
-              .dimmed = !isNotable(*trace_, {unit_, id}),
+              .dimmed = step.skipped || !isNotable(*trace_, {unit_, id}),
+              .struckOut = step.skipped,
               .toolTip = toQString(step.pass)};
   if (!step.parameters.empty())
     row.toolTip += (id == 0 ? QString(" for %1") : QString("<%1>")).arg(toQString(step.parameters));
@@ -160,7 +162,9 @@ void PassModel::addBadges(ListRow& row, trace::StepNumber step) const {
   const trace::Step& pass = trace_->steps()[step];
   if (step == selection_.against())
     row.badges.push_back({QObject::tr("left pane"), Color::Accent, true});
-  if (pass.inserted)
+  if (pass.skipped)
+    row.badges.push_back({QObject::tr("skipped"), Color::Warning, true});
+  if (pass.inserted || trace::isEdit(pass))
     row.badges.push_back({QObject::tr("yours"), Color::Accent, true});
   if (pass.failed) {
     row.badges.push_back({QObject::tr("failed"), Color::Error, true});
@@ -169,7 +173,7 @@ void PassModel::addBadges(ListRow& row, trace::StepNumber step) const {
   const trace::Revision* after = changeAt(*trace_, {unit_, step});
   const trace::Revision* before = step == 0 ? nullptr : trace_->revisionAt(unit_, step - 1);
   if (!after) {
-    if (pass.inserted)
+    if (pass.inserted || trace::isEdit(pass))
       row.badges.push_back({QObject::tr("no change")});
   } else if (step == 0) {
     row.badges.push_back({titleOf(after->language), Color::Muted, true});

@@ -20,6 +20,7 @@ struct ListRow {
   QString detail;
   std::vector<Badge> badges;
   bool dimmed = false;
+  bool struckOut = false;
   QString toolTip;
 };
 

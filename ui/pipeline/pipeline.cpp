@@ -30,7 +30,9 @@ const QStringList valueFlags{"o",
                              "memory-limit",
                              "own",
                              "disable-rule",
-                             "decision-limit"};
+                             "decision-limit",
+                             "skip",
+                             "replace"};
 
 /// The window takes the result from the trace, and tells the format by the content.
 const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};

@@ -1,5 +1,7 @@
 #include "ui/session/navigation.h"
 
+#include "core/trace/edits.h"
+
 #include <algorithm>
 
 namespace irstep::ui {
@@ -48,7 +50,11 @@ std::optional<Position> bestDecided(const Trace& trace, std::optional<UnitId> un
 
 bool isNotable(const Trace& trace, Position position) {
   const trace::Step& step = trace.steps()[position.step];
-  if (position.step == 0 || step.failed || step.inserted || changeAt(trace, position))
+  if (position.step == 0 || step.failed || step.inserted || step.skipped ||
+      changeAt(trace, position))
+    return true;
+  // An edit that changed nothing would otherwise be nowhere to be seen.
+  if (trace::isEdit(step) && trace.changedUnits(position.step).empty())
     return true;
   const Tally tally = tallyOf(trace, position);
   return tally.ours() != 0 || tally.disagrees;

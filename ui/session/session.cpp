@@ -145,7 +145,7 @@ void Session::start(Wish wish) {
 }
 
 Pipeline Session::commandOf(const Run& run) const {
-  Pipeline pipeline = run.insertion.appliedTo(run.pipeline);
+  Pipeline pipeline = editFiles_.resolved(run.insertion.appliedTo(run.pipeline));
   if (passTimeout_ != 0 && !pipeline.value("pass-timeout"))
     pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
   pipeline.takeValues("remarks");
@@ -226,12 +226,29 @@ void Session::finishLoad(const Recorded& recorded) {
   // How long to wait is the setting of whoever recorded it.
   stored.takeValues("pass-timeout");
   stored.takeValues("remarks");
+  stored.takeValues("replace");
   setPipeline(stored, true);
+  adoptEdits(recorded.trace->command());
   const Insertion insertion = Insertion::takeFrom(pipeline_);
   coming_ = {source, pipeline_, insertion};
   emit pipelineChanged();
   emit opened(tracePath_);
   show(recorded, true);
+}
+
+/// The text comes from the trace, so no file that the trace names is read.
+void Session::adoptEdits(const trace::Command& command) {
+  for (const trace::Edit& edit : command.edits) {
+    QString flag = QString("--replace=%1:").arg(edit.after);
+    try {
+      flag += editFiles_.add(QByteArray::fromStdString(edit.text));
+    } catch (const trace::Error&) {
+      // The trace can still be read, and a run says that the edit cannot.
+      flag += "unsaved-edit";
+    }
+    pipeline_.arguments << flag;
+    unvetted_.arguments << flag;
+  }
 }
 
 void Session::addPass(const QString& pass) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/pipeline/foreign.h"
+#include "ui/session/edit_files.h"
 #include "ui/session/insertion.h"
 #include "ui/session/notice.h"
 #include "ui/session/placement.h"
@@ -26,6 +27,11 @@ public:
   [[nodiscard]] const QString& recorder() const { return recording_.recorder(); }
   /// What the trace on show was made of, for a replay.
   [[nodiscard]] Pipeline shownPipeline() const { return commandOf(shown_); }
+  /// The same, for a pipeline that has yet to run.
+  [[nodiscard]] Pipeline commandFor(const Pipeline& pipeline) const {
+    return commandOf({.pipeline = pipeline});
+  }
+  [[nodiscard]] EditFiles& editFiles() { return editFiles_; }
   [[nodiscard]] const Source& shownSource() const { return shown_.source; }
   [[nodiscard]] const Recorded& shownRecording() const { return shown_.recorded; }
   [[nodiscard]] Activity activity() const { return activity_; }
@@ -96,12 +102,14 @@ private:
   void fulfil(Wish wish, bool first, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
   void finishLoad(const Recorded& recorded);
+  void adoptEdits(const trace::Command& command);
   void finishReplay(const Recorded& recorded);
   void restore(Run run);
 
   Document document_;
   Selection selection_;
   Pipeline pipeline_;
+  EditFiles editFiles_;
   Pipeline unvetted_;
   QStringList withheld_;
   int passTimeout_ = 0;

@@ -24,6 +24,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillEdit(*bar.addMenu(tr("&Edit")));
   fillRun(*bar.addMenu(tr("&Run")));
   fillGo(*bar.addMenu(tr("&Go")));
+  fillExperiment(*bar.addMenu(tr("E&xperiment")));
   fillDecisions(*bar.addMenu(tr("&Decisions")));
   fillGpu(*bar.addMenu(tr("G&PU")));
   fillView(*bar.addMenu(tr("&View")));

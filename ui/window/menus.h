@@ -46,6 +46,7 @@ private:
   void fillRun(QMenu& menu);
   void fillGo(QMenu& menu);
   void fillDecisions(QMenu& menu);
+  void fillExperiment(QMenu& menu);
   void fillGpu(QMenu& menu);
   void fillView(QMenu& menu);
   void fillHelp(QMenu& menu);

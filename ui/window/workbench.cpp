@@ -3,6 +3,8 @@
 #include "ui/banks/bank_look.h"
 #include "ui/banks/registers_pane.h"
 #include "ui/banks/rules_pane.h"
+#include "ui/compare/detour_bar.h"
+#include "ui/compare/runs_pane.h"
 #include "ui/decisions/decisions_pane.h"
 #include "ui/decisions/experiment_bar.h"
 #include "ui/diff/diff_view.h"
@@ -65,6 +67,7 @@ Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidge
   panes_->addTab(history_, tr("History"));
   panes_->addTab(search_, tr("Search"));
   panes_->addTab(log_, tr("Log"));
+  addRunsPane();
   auto* hide = new QToolButton;
   hide->setIcon(theme.icon("x-lg"));
   hide->setToolTip(tr("Hide these panes (Ctrl+J)"));
@@ -92,6 +95,17 @@ Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidge
   connectGpuPanes();
 }
 
+void Workbench::addRunsPane() {
+  detours_ = new Detours(session_, this);
+  runs_ = new RunsPane(session_, *detours_, *diff_);
+  panes_->addTab(runs_, tr("Compare runs"));
+  connect(runs_, &RunsPane::wanted, this, [this] {
+    showDiff();
+    showPane(runs_);
+    enlargePanes(30);
+  });
+}
+
 void Workbench::connectGpuPanes() {
   connect(panes_, &QTabWidget::tabBarClicked, this,
           [this](int index) { makeRoomFor(panes_->widget(index)); });
@@ -110,7 +124,8 @@ void Workbench::connectGpuPanes() {
 }
 
 bool Workbench::isBusy() const {
-  return experiment_->isBusy() || registers_->isBusy() || rules_->isBusy() || gpus_->isBusy() ||
+  return experiment_->isBusy() || detours_->isBusy() || runs_->isBusy() || registers_->isBusy() ||
+         rules_->isBusy() || gpus_->isBusy() ||
          std::ranges::any_of(waits_, [](const auto& isBusy) { return isBusy(); });
 }
 
@@ -135,6 +150,7 @@ QWidget* Workbench::makeCentre(Theme& theme) {
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(bar);
+  layout->addWidget(new DetourBar(session_, *detours_, *runs_, theme));
   layout->addWidget(new ExperimentBar(*experiment_, theme));
   layout->addWidget(pages_, 1);
   layout->addWidget(new PassNoteBar(session_.selection(), theme));

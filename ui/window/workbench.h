@@ -16,6 +16,7 @@ class QToolButton;
 namespace irstep::ui {
 
 class DecisionsPane;
+class Detours;
 class DiffView;
 class Experiment;
 class FunctionList;
@@ -24,6 +25,7 @@ class InputPane;
 class PassList;
 class RegistersPane;
 class RulesPane;
+class RunsPane;
 class SearchPane;
 
 /// The lists on the left, the diff or the input beside them, and a row of panes below.
@@ -40,6 +42,8 @@ public:
   [[nodiscard]] Experiment& experiment() const { return *experiment_; }
   [[nodiscard]] DecisionsPane& decisions() const { return *decisions_; }
   [[nodiscard]] RulesPane& bankRules() const { return *rules_; }
+  [[nodiscard]] Detours& detours() const { return *detours_; }
+  [[nodiscard]] RunsPane& runs() const { return *runs_; }
   /// Some pane waits for a run of its own.
   [[nodiscard]] bool isBusy() const;
 
@@ -90,6 +94,7 @@ private:
   QWidget* makeCentre(Theme& theme);
   void offerDecisions();
   void connectGpuPanes();
+  void addRunsPane();
   void enlargePanes(int percent);
   /// Once, after which the size is the user's. The table of GPUs borrows room while it is on top.
   void makeRoomFor(const QWidget* pane);
@@ -106,6 +111,8 @@ private:
   RegistersPane* registers_;
   RulesPane* rules_;
   GpusPane* gpus_;
+  Detours* detours_ = nullptr;
+  RunsPane* runs_ = nullptr;
   QWidget* legend_;
   QWidget* history_;
   SearchPane* search_;

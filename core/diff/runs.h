@@ -6,7 +6,8 @@
 #include <stop_token>
 
 /// Comparing two runs, by what their code reads. Identities, the names of local values, the
-/// numbers of attribute groups and metadata, and debug information play no part.
+/// numbers of attribute groups and metadata, debug information and the attributes that name the CPU
+/// play no part.
 namespace irstep::diff {
 
 /// One run's side of the place where two runs part.

@@ -16,6 +16,11 @@ constexpr int deepestNode = 6;
 
 using Renaming = std::map<std::string_view, std::string>;
 
+/// `-mcpu` writes these into every function, so runs for two CPUs would always part at the input.
+bool namesTheCpu(std::string_view token) {
+  return token == "\"target-cpu\"" || token == "\"target-features\"" || token == "\"tune-cpu\"";
+}
+
 /// The `#3` and `!7` of a state.
 class References {
 public:
@@ -42,11 +47,17 @@ public:
     if (hash != 0)
       return hash;
     const std::string& text = listing_.snapshot().lines[found->second].text;
-    for (const Token& token : listing_.tokensOfLine(found->second))
+    std::size_t ignoredUpTo = 0;
+    for (const Token& token : listing_.tokensOfLine(found->second)) {
+      if (namesTheCpu(token.in(text)))
+        ignoredUpTo = text.find(' ', token.end);
+      if (token.begin < ignoredUpTo)
+        continue;
       if (token.kind != TokenKind::Reference)
         hash = mix(hash, token.hash);
       else if (token.in(text) != key)
         hash = mix(hash, contentOf(token.in(text), depth - 1));
+    }
     return hash;
   }
 

@@ -88,6 +88,16 @@ TEST(SameCode, IgnoresNamesButNotWhatTheyReferTo) {
   EXPECT_FALSE(isSameCode(code, {}));
 }
 
+TEST(SameCode, DoesNotMindTheCpu) {
+  const auto with = [](const std::string& attributes) {
+    return defining(ir("call void @g() #0"), "#0", "{ " + attributes + " }");
+  };
+  EXPECT_TRUE(
+      isSameCode(with(R"(cold "target-cpu"="a" "x")"), with(R"(cold "target-cpu"="b" "x")")));
+  EXPECT_FALSE(
+      isSameCode(with(R"(cold "target-cpu"="a" "x")"), with(R"(cold "target-cpu"="a" "y")")));
+}
+
 TEST(SameCode, KnowsMetadataByItsContent) {
   const auto load = [](const std::string& key) {
     return ir("%1 = load i8, ptr @p, !range " + key);

@@ -2,6 +2,7 @@
 
 #include "ui/banks/registers.h"
 #include "ui/editor/lexer.h"
+#include "ui/glossary/glossary.h"
 
 #include <QRegularExpression>
 
@@ -34,6 +35,11 @@ void RuleEditor::selectLine(int line) {
   const int index = std::clamp(line - 1, 0, lines() - 1);
   selectAndShow(send(SCI_POSITIONFROMLINE, index), long(lineBytes(index).size()));
   send(SCI_VERTICALCENTRECARET);
+}
+
+QString RuleEditor::explanationAt(int line, std::size_t column) const {
+  const std::string_view row = lineBytes(line);
+  return explainOperation(row.substr(0, row.find('#')), column);
 }
 
 void RuleEditor::decorate(int line) {

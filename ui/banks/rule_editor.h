@@ -14,6 +14,7 @@ public:
 
 protected:
   void decorate(int line) override;
+  [[nodiscard]] QString explanationAt(int line, std::size_t column) const override;
 };
 
 } // namespace irstep::ui

@@ -5,7 +5,6 @@
 #include <QContextMenuEvent>
 #include <QMimeData>
 #include <QScrollBar>
-#include <QToolTip>
 
 namespace irstep::ui {
 namespace {
@@ -49,6 +48,7 @@ void DiffEditor::load(std::shared_ptr<const Comparison> comparison) {
     value_.reset();
     blame_.clear();
     marks_.clear();
+    lineValues_.clear();
     joinedRows_.clear();
   }
   comparison_ = std::move(comparison);
@@ -232,6 +232,7 @@ void DiffEditor::updateMargins() {
   send(SCI_SETMARGINWIDTHN, 0, gutterEnd_);
   // The same on both sides, or one could not follow the other.
   send(SCI_SETSCROLLWIDTH, qRound(((comparison_ ? comparison_->width : 0) + 2) * columnWidth_));
+  fitValues();
 }
 
 bool DiffEditor::isProse(int line) const {
@@ -325,19 +326,16 @@ QString DiffEditor::hoverText(QPoint point) const {
   case Target::Text:
     break;
   }
-  const QString definition = definitionAt(point);
-  const auto mark = cellAt(index) ? marks_.find(cellAt(index)->line) : marks_.end();
-  return definition.isEmpty() && mark != marks_.end() ? mark->second.text : definition;
-}
-
-bool DiffEditor::viewportEvent(QEvent* event) {
-  if (event->type() != QEvent::ToolTip)
-    return CodeEditor::viewportEvent(event);
-  const auto* help = static_cast<QHelpEvent*>(event);
-  const QString text = hoverText(help->pos());
-  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainTooltip(text), viewport(),
-                     QRect(help->pos() - QPoint(12, 10), QSize(24, 20)));
-  return true;
+  if (point.x() >= viewport()->width() - valuesWidth_)
+    return lineValueAt(index) ? lineValueAt(index)->hover : QString();
+  if (QString definition = definitionAt(point); !definition.isEmpty())
+    return definition;
+  QStringList parts{CodeEditor::hoverText(point)};
+  if (const auto mark = cellAt(index) ? marks_.find(cellAt(index)->line) : marks_.end();
+      mark != marks_.end())
+    parts.prepend(mark->second.text);
+  parts.removeAll(QString());
+  return parts.join("\n\n");
 }
 
 void DiffEditor::reportScroll() {
@@ -392,7 +390,9 @@ void DiffEditor::mousePressEvent(QMouseEvent* event) {
     send(SCI_SETEMPTYSELECTION, send(SCI_POSITIONFROMPOINT, event->pos().x(), event->pos().y()));
     reportCaret(true);
     emit definitionRequested();
-  } else if (event->pos().x() < gutterEnd_ && index >= 0) {
+  } else if ((event->pos().x() < gutterEnd_ ||
+              event->pos().x() >= viewport()->width() - valuesWidth_) &&
+             index >= 0) {
     select(index);
     reportCaret(true);
   } else {

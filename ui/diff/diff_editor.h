@@ -31,6 +31,8 @@ public:
   /// One for each line of the snapshot, or none.
   void setBlame(std::vector<Blame> blame);
   void setMarks(LineMarks marks);
+  /// Shown in a column on the right. False if they were on show already.
+  bool setLineValues(LineValues values);
   /// Rows of the diff, in order, that a bracket in the margin joins.
   void setJoinedRows(std::vector<std::uint32_t> rows);
   /// Gives the line that defines `#3` or `!7`.
@@ -49,8 +51,7 @@ public:
   void scrollTo(int topSlot, int xOffset);
   /// The real lines within the selection: those folded away too, and no padding.
   [[nodiscard]] QString selectedCode() const;
-  /// What hovering over a point of the viewport shows, as plain text.
-  [[nodiscard]] QString hoverText(QPoint point) const;
+  [[nodiscard]] QString hoverText(QPoint point) const override;
 
 signals:
   void scrolled();
@@ -69,7 +70,7 @@ protected:
   [[nodiscard]] bool isProse(int line) const override;
   QMimeData* toMimeData(const QByteArray& text, bool rectangular) const override;
 
-  bool viewportEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -85,6 +86,8 @@ private:
   [[nodiscard]] Target targetAt(QPoint point) const;
   [[nodiscard]] const Blame* blameAt(int index) const;
   [[nodiscard]] QString definitionAt(QPoint point) const;
+  [[nodiscard]] const LineValue* lineValueAt(int index) const;
+  void fitValues();
   void colorRegisters(int line, const diff::Cell& cell);
   void reportCaret(bool always);
   void reportScroll();
@@ -93,6 +96,7 @@ private:
   void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
   void paintHiddenChanges(QPainter& painter, int index, const QRect& rect) const;
   void paintMark(QPainter& painter, int index, const QRect& rect) const;
+  void paintLineValue(QPainter& painter, int index, const QRect& rect) const;
   void paintGutter(QPainter& painter, int index, const QRect& rect) const;
 
   Side side_;
@@ -101,6 +105,7 @@ private:
   std::optional<diff::Value> value_;
   std::vector<Blame> blame_;
   LineMarks marks_;
+  LineValues lineValues_;
   std::vector<std::uint32_t> joinedRows_;
   std::function<QString(std::string_view)> definitions_;
   bool blameVisible_ = false;
@@ -119,6 +124,7 @@ private:
   int numberEnd_ = 0;
   int signEnd_ = 0;
   int gutterEnd_ = 0;
+  int valuesWidth_ = 0;
 };
 
 /// The colour of a change's mark, and of the line behind it.

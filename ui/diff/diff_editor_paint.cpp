@@ -46,6 +46,11 @@ void DiffEditor::paintEvent(QPaintEvent* event) {
   QPainter painter(viewport());
   const int height = send(SCI_TEXTHEIGHT);
   QRect rect(0, 0, viewport()->width(), height);
+  if (valuesWidth_ > 0) {
+    const QRect column = viewport()->rect().adjusted(rect.width() - valuesWidth_, 0, 0, 0);
+    painter.fillRect(column, theme().color(Color::Window));
+    painter.fillRect(column.left(), 0, 1, column.height(), theme().color(Color::Border));
+  }
   for (int index = firstVisibleLine();
        index < layout_.size() && rect.top() <= event->rect().bottom();
        ++index, rect.translate(0, height))
@@ -58,7 +63,8 @@ void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) cons
     paintFold(painter, layout_[index], rect);
   } else if (cellAt(index) != nullptr) {
     paintGutter(painter, index, rect);
-    paintHiddenChanges(painter, index, rect);
+    paintHiddenChanges(painter, index, rect.adjusted(0, 0, -valuesWidth_, 0));
+    paintLineValue(painter, index, rect);
   } else {
     painter.fillRect(rect, theme().color(Color::Window));
     painter.fillRect(rect, QBrush(theme().color(Color::Border), Qt::BDiagPattern));

@@ -225,6 +225,18 @@ void DiffView::setMarks(Side side, LineMarks marks) {
   panes_->editor(side).setMarks(std::move(marks));
 }
 
+void DiffView::setValues(Side side, LineValues values) {
+  // A short function is best followed whole. In a long one, the changes would be lost.
+  constexpr std::size_t mostToUnfold = 60;
+  std::vector<Place> places;
+  for (const auto& [line, value] : values)
+    if (value.isFirstDifference || values.size() <= mostToUnfold)
+      if (const auto row = diff::rowOf(panes_->comparison()->diff, side, line))
+        places.push_back({*row, side});
+  if (panes_->editor(side).setLineValues(std::move(values)))
+    panes_->reveal(places);
+}
+
 void DiffView::setJoinedLines(std::span<const SelectedLine> lines) {
   std::vector<Place> places;
   for (const auto [side, line] : lines)

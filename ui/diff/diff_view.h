@@ -43,8 +43,9 @@ public:
   /// Shown in place of the step until the selection moves. Its lines are not the trace's, so the
   /// selection has no line meanwhile.
   void setSubstitute(std::optional<Substitute> substitute);
-  /// These two last until the panes show something else.
+  /// These three last until the panes show something else.
   void setMarks(Side side, LineMarks marks);
+  void setValues(Side side, LineValues values);
   void setJoinedLines(std::span<const SelectedLine> lines);
 
   /// Within this diff. False if there is no further change that way.

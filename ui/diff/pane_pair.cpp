@@ -226,13 +226,17 @@ void PanePair::clearCurrent() {
   markCurrent();
 }
 
-void PanePair::join(std::span<const Place> places) {
+void PanePair::reveal(std::span<const Place> places) {
   if (std::ranges::any_of(
           places, [&](Place place) { return layout_[layout_.indexOf(place.row)].folded > 0; }))
     changeLayout([&] {
       for (const Place place : places)
         layout_.reveal(place.row);
     });
+}
+
+void PanePair::join(std::span<const Place> places) {
+  reveal(places);
   for (const Side side : bothSides) {
     std::vector<std::uint32_t> rows;
     for (const Place place : places)

@@ -37,6 +37,7 @@ public:
   void goTo(Place place, int column = 0, int length = 0);
   void goToOtherEnd(std::uint32_t row);
   void clearCurrent();
+  void reveal(std::span<const Place> places);
   /// Unfolds these places, and marks them as belonging together.
   void join(std::span<const Place> places);
   /// `direction` is 1 or -1.

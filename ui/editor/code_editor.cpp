@@ -1,10 +1,13 @@
 #include "ui/editor/code_editor.h"
 
 #include "ui/banks/bank_look.h"
+#include "ui/diff/comparison.h"
 #include "ui/editor/lexer.h"
 #include "ui/editor/matches.h"
+#include "ui/glossary/glossary.h"
 
 #include <QScrollBar>
+#include <QToolTip>
 #include <QWheelEvent>
 #include <Qsci/qscicommandset.h>
 
@@ -133,11 +136,12 @@ int CodeEditor::offsetToShow(long position, long length) const {
   const long offset = send(SCI_GETXOFFSET);
   const long left = send(SCI_POINTXFROMPOSITION, 0, position);
   const long right = send(SCI_POINTXFROMPOSITION, 0, position + length);
-  if (right + offset < viewport()->width())
+  const long width = viewport()->width() - send(SCI_GETMARGINRIGHT);
+  if (right + offset < width)
     return 0;
-  if (left >= marginWidth(0) + send(SCI_GETMARGINLEFT) && right < viewport()->width())
+  if (left >= marginWidth(0) + send(SCI_GETMARGINLEFT) && right < width)
     return offset;
-  return std::max(0L, offset + left - viewport()->width() / 2);
+  return std::max(0L, offset + left - width / 2);
 }
 
 void CodeEditor::highlightMatches(const QString& text, bool matchCase) {
@@ -259,6 +263,36 @@ void CodeEditor::decorateLinesInView() {
       decorate(line);
     }
   }
+}
+
+trace::Language CodeEditor::languageAt(int line) const {
+  while (language_ == trace::Language::Mir && line-- > 0)
+    if (const std::string_view above = lineBytes(line);
+        above.starts_with("---") || above.starts_with("..."))
+      return above.find('|') == std::string_view::npos ? language_ : trace::Language::Ir;
+  return language_;
+}
+
+QString CodeEditor::explanationAt(int line, std::size_t column) const {
+  return explain(languageAt(line), lineBytes(line), column);
+}
+
+QString CodeEditor::hoverText(QPoint point) const {
+  const long position = send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
+  const int line = send(SCI_LINEFROMPOSITION, position);
+  if (position < 0 || lineBytes(line).empty() || isProse(line))
+    return {};
+  return explanationAt(line, position - send(SCI_POSITIONFROMLINE, line));
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip)
+    return QsciScintilla::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const QString text = hoverText(help->pos());
+  QToolTip::showText(help->globalPos(), text.isEmpty() ? text : plainTooltip(text), viewport(),
+                     QRect(help->pos() - QPoint(12, 10), QSize(24, 20)));
+  return true;
 }
 
 void CodeEditor::changeEvent(QEvent* event) {

@@ -37,6 +37,9 @@ public:
   /// Valid until the text changes.
   [[nodiscard]] std::string_view allBytes() const;
 
+  /// What hovering over a point of the viewport shows, as plain text.
+  [[nodiscard]] virtual QString hoverText(QPoint point) const;
+
 signals:
   void zoomChanged(int points);
 
@@ -67,15 +70,21 @@ protected:
   virtual void decorate(int line);
   /// Whether a line is no code, though it has no comment sign.
   [[nodiscard]] virtual bool isProse(int /*line*/) const { return false; }
+  /// What the glossary says of the word at that byte of a line; empty if nothing.
+  [[nodiscard]] virtual QString explanationAt(int line, std::size_t column) const;
   /// Has every line decorated anew when it is next painted.
   void redecorate();
   void decorateLinesInView();
 
+  bool viewportEvent(QEvent* event) override;
   void changeEvent(QEvent* event) override;
   void paintEvent(QPaintEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
 
 private:
+  /// A .mir file opens with a module in IR.
+  [[nodiscard]] trace::Language languageAt(int line) const;
+
   Theme& theme_;
   trace::Language language_ = trace::Language::Ir;
   std::vector<bool> decorated_;

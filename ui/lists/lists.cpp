@@ -90,6 +90,10 @@ PassList::PassList(Selection& selection, PassModel* model, Theme& theme, QWidget
   connect(this, &FilteredList::chosen, &selection_, &Selection::setStep);
 }
 
+void PassList::setMarker(std::function<void(Position, ListRow&)> marker) {
+  model_->setMarker(std::move(marker));
+}
+
 void PassList::setShowUnchanged(bool show) {
   change([&] { model_->setShowUnchanged(show); }, selection_.step());
   reveal();

@@ -37,6 +37,7 @@ public:
 
   [[nodiscard]] const PassModel& model() const { return *model_; }
   void setShowUnchanged(bool show);
+  void setMarker(std::function<void(Position, ListRow&)> marker);
 
 signals:
   /// From the context menu, once the step is selected.

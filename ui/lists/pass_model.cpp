@@ -109,6 +109,11 @@ void PassModel::setShowUnchanged(bool show) {
   refilter();
 }
 
+void PassModel::setMarker(std::function<void(Position, ListRow&)> marker) {
+  marker_ = std::move(marker);
+  repaint();
+}
+
 void PassModel::refilter() {
   std::vector<std::uint32_t> ids;
   for (const trace::StepNumber step : steps_) {
@@ -155,6 +160,8 @@ ListRow PassModel::rowFor(std::uint32_t id) const {
     row.detail = toQString(step.detail);
   addBadges(row, id);
   addDecisions(row, tallyOf(*trace_, {unit_, id}));
+  if (marker_)
+    marker_({unit_, id}, row);
   return row;
 }
 

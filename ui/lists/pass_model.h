@@ -3,6 +3,7 @@
 #include "core/diff/history.h"
 #include "ui/lists/row_model.h"
 #include "ui/session/jobs.h"
+#include "ui/session/navigation.h"
 #include "ui/session/selection.h"
 
 namespace irstep::ui {
@@ -17,6 +18,8 @@ public:
   void update(bool sameRun);
   /// Off at first. The selected step and the one it is compared against are shown regardless.
   void setShowUnchanged(bool show);
+  /// Has the last word on each row.
+  void setMarker(std::function<void(Position, ListRow&)> marker);
 
   [[nodiscard]] ListRow rowFor(std::uint32_t id) const override;
   [[nodiscard]] QString widestNumber() const override;
@@ -38,6 +41,7 @@ private:
   std::vector<trace::StepNumber> steps_;
   std::unordered_map<trace::StepNumber, diff::Counts> counts_;
   trace::StepNumber firstUncounted_ = 1;
+  std::function<void(Position, ListRow&)> marker_;
   Jobs jobs_;
 };
 

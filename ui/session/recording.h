@@ -16,6 +16,8 @@ struct Recorded {
   /// Null if nothing could be read.
   std::shared_ptr<const trace::Trace> trace;
   std::shared_ptr<QTemporaryDir> folder;
+  /// It was opened, so its command is someone else's.
+  bool isFromFile = false;
 
   [[nodiscard]] QString path() const { return folder->filePath("trace"); }
 };

@@ -139,6 +139,16 @@ void Files::saveTrace() {
   });
 }
 
+void Files::saveBytes(const QString& name, const QByteArray& bytes) {
+  const QString path = askWhereToSave(tr("Save"), name, tr("All files (*)"));
+  if (path.isEmpty())
+    return;
+  attempt([&] {
+    writeAtomically(path, bytes);
+    emit said(tr("Saved %1.").arg(path));
+  });
+}
+
 void Files::reload() {
   attempt([&] { session_.document().reload(); });
 }

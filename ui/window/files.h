@@ -32,6 +32,8 @@ public:
   bool save();
   bool saveAs();
   void saveTrace();
+  /// Asks where, offering that name.
+  void saveBytes(const QString& name, const QByteArray& bytes);
   void reload();
 
   /// Whether the document may now be replaced.

@@ -4,6 +4,7 @@
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
 #include "ui/editor/find_bar.h"
+#include "ui/findings/reduction_view.h"
 #include "ui/input/input_pane.h"
 #include "ui/lists/lists.h"
 #include "ui/pipeline/pipeline_bar.h"
@@ -26,6 +27,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillGo(*bar.addMenu(tr("&Go")));
   fillExperiment(*bar.addMenu(tr("E&xperiment")));
   fillDecisions(*bar.addMenu(tr("&Decisions")));
+  fillCheck(*bar.addMenu(tr("&Check")));
   fillGpu(*bar.addMenu(tr("G&PU")));
   fillView(*bar.addMenu(tr("&View")));
   fillHelp(*bar.addMenu(tr("&Help")));
@@ -127,6 +129,8 @@ void Menus::fillEdit(QMenu& menu) {
         if (auto* editor = qobject_cast<CodeEditor*>(QApplication::focusWidget());
             editor && bench.bankRules().isAncestorOf(editor))
           editor->copy();
+        else if (bench.reduction().isVisible())
+          bench.reduction().copy();
         else
           bench.isInputShown() ? input.editor().copy() : diff.copy();
       },
@@ -163,8 +167,14 @@ void Menus::fillRun(QMenu& menu) {
       },
       hasInput());
   add(
-      menu, "stop", tr("&Stop"), {tr("Shift+F5")}, [&] { session.stop(); },
-      [&] { return session.isBusy(); });
+      menu, "stop", tr("&Stop"), {tr("Shift+F5")},
+      [&, &investigation = parts_.workbench.investigation()] {
+        session.stop();
+        investigation.stop();
+      },
+      [&, &investigation = parts_.workbench.investigation()] {
+        return session.isBusy() || investigation.isBusy();
+      });
   menu.addSeparator();
   add(
       menu, "editCommand", tr("&Edit the Command"), {tr("Ctrl+L")}, [&] { bar.focusCommand(); },
@@ -330,6 +340,7 @@ void Menus::addTools() {
   tool("lastChange", "chevron-bar-right");
   bench.addLegend();
   bench.addToolGap();
+  tool("findMiscompile", "bug", tr("Find miscompile"));
   tool("compare", "arrow-left-right", tr("Compare"));
   addPassButton_ = tool("addPass", "plus-lg", tr("Add a pass"));
   tool("undoPass", "arrow-counterclockwise", tr("Undo"));

@@ -47,6 +47,7 @@ private:
   void fillGo(QMenu& menu);
   void fillDecisions(QMenu& menu);
   void fillExperiment(QMenu& menu);
+  void fillCheck(QMenu& menu);
   void fillGpu(QMenu& menu);
   void fillView(QMenu& menu);
   void fillHelp(QMenu& menu);

@@ -9,6 +9,8 @@
 #include "ui/decisions/experiment_bar.h"
 #include "ui/diff/diff_view.h"
 #include "ui/editor/code_editor.h"
+#include "ui/findings/findings_pane.h"
+#include "ui/findings/reduction_view.h"
 #include "ui/gpus/gpus_pane.h"
 #include "ui/help/pass_note_bar.h"
 #include "ui/history/history_pane.h"
@@ -93,6 +95,7 @@ Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidge
     panes_->setTabText(panes_->indexOf(log_), tr("Log"));
   });
   connectGpuPanes();
+  addFindings(theme);
 }
 
 void Workbench::addRunsPane() {
@@ -223,7 +226,7 @@ void Workbench::showDiff() {
 }
 
 void Workbench::leaveInput() {
-  if (isInputShown())
+  if (isInputShown() || pages_->currentWidget() == reduction_)
     showDiff();
 }
 
@@ -268,7 +271,8 @@ void Workbench::offerDecisions() {
   // Whoever goes from step to step by another pane must not lose that pane.
   const QWidget* current = panes_->currentWidget();
   if ((tally.ours() == 0 && !tally.disagrees) || current == registers_ || current == rules_ ||
-      current == gpus_ || current->isAncestorOf(QApplication::focusWidget()))
+      current == gpus_ || current == findings_ ||
+      current->isAncestorOf(QApplication::focusWidget()))
     return;
   panes_->setCurrentWidget(decisions_);
   makeRoomFor(decisions_);
@@ -282,7 +286,7 @@ void Workbench::makeRoomFor(const QWidget* pane) {
   if (pane == gpus_ && sizesWithoutGpus_.isEmpty()) {
     sizesWithoutGpus_ = right_->sizes();
     enlargePanes(68);
-  } else if ((pane == decisions_ || pane == registers_ || pane == rules_) &&
+  } else if ((pane == decisions_ || pane == findings_ || pane == registers_ || pane == rules_) &&
              !std::exchange(madeRoom_, true)) {
     enlargePanes(46);
   }

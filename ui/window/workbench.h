@@ -19,10 +19,13 @@ class DecisionsPane;
 class Detours;
 class DiffView;
 class Experiment;
+class FindingsPane;
 class FunctionList;
 class GpusPane;
 class InputPane;
+class Investigation;
 class PassList;
+class ReductionView;
 class RegistersPane;
 class RulesPane;
 class RunsPane;
@@ -44,6 +47,9 @@ public:
   [[nodiscard]] RulesPane& bankRules() const { return *rules_; }
   [[nodiscard]] Detours& detours() const { return *detours_; }
   [[nodiscard]] RunsPane& runs() const { return *runs_; }
+  [[nodiscard]] Investigation& investigation() const { return *investigation_; }
+  [[nodiscard]] FindingsPane& findings() const { return *findings_; }
+  [[nodiscard]] ReductionView& reduction() const { return *reduction_; }
   /// Some pane waits for a run of its own.
   [[nodiscard]] bool isBusy() const;
 
@@ -65,7 +71,7 @@ public:
   [[nodiscard]] bool isInputShown() const;
   void showInput();
   void showDiff();
-  /// Any page but the input shows the selected step.
+  /// Any page but the input and the reduced test shows the selected step.
   void leaveInput();
   void showParseError();
   void focusPasses();
@@ -73,6 +79,7 @@ public:
   [[nodiscard]] bool arePanesShown() const;
   void setPanesShown(bool shown);
   void showDecisions();
+  void showFindings();
   void showRegisters();
   void explainDivergence();
   void showBankRules();
@@ -95,6 +102,7 @@ private:
   void offerDecisions();
   void connectGpuPanes();
   void addRunsPane();
+  void addFindings(Theme& theme);
   void enlargePanes(int percent);
   /// Once, after which the size is the user's. The table of GPUs borrows room while it is on top.
   void makeRoomFor(const QWidget* pane);
@@ -124,6 +132,9 @@ private:
   QStackedWidget* pages_;
   QTabWidget* panes_;
   std::vector<std::function<bool()>> waits_;
+  Investigation* investigation_ = nullptr;
+  FindingsPane* findings_ = nullptr;
+  ReductionView* reduction_ = nullptr;
   bool madeRoom_ = false;
   QList<int> sizesWithoutGpus_;
 };

@@ -187,7 +187,7 @@ TEST_F(Diffs, HoveringShowsADefinitionAsPlainText) {
   const QString text = right().hoverText(pointOf(right(), "#3"));
   EXPECT_EQ(text.toStdString(), "attributes #3 = { \"<b>\" }");
   EXPECT_THAT(plainTooltip(text).toStdString(), HasSubstr("&lt;b&gt;"));
-  EXPECT_TRUE(right().hoverText(pointOf(right(), "call")).isEmpty());
+  EXPECT_TRUE(right().hoverText(pointOf(right(), "@g")).isEmpty());
 }
 
 TEST_F(Diffs, TheMarginLeadsToThePassThatLastTouchedALine) {

@@ -88,8 +88,8 @@ TEST_F(ScriptedDecisions, DecisionsAndLinesSelectEachOther) {
   EXPECT_EQ(list().current(), 0U);
   clickLink("its definition");
   EXPECT_THAT(currentLine(), HasSubstr("%k ="));
-  EXPECT_EQ(diffEditor(Side::After).hoverText(pointOf(Side::After, "mul")),
-            "Our pass: The bus is full.");
+  EXPECT_THAT(diffEditor(Side::After).hoverText(pointOf(Side::After, "mul")).toStdString(),
+              testing::StartsWith("Our pass: The bus is full.\n\nmul\nInteger multiplication"));
 
   clickLine(Side::Before, "ret");
   EXPECT_EQ(list().current(), std::nullopt);

@@ -113,10 +113,7 @@ public:
     case Token::Keyword:
       if (const QString kind = enclosing(); kind == "intpred" || kind == "floatpred")
         return lookUp({"flag"}, (kind == "intpred" ? "icmp " : "fcmp ") + word_);
-      // The values of YAML keys are names.
-      return before().ends_with(": ") && !before().ends_with(":: ")
-                 ? QString()
-                 : lookUp({"mir word", "flag"}, word_);
+      return isYamlValue() ? QString() : lookUp({"mir word", "flag"}, word_);
     case Token::Plain:
       return word_ == "::" ? lookUp({"mir word"}, word_) : QString();
     default:
@@ -148,6 +145,12 @@ private:
   }
   [[nodiscard]] std::string_view before() const { return line_.substr(0, begin_); }
   [[nodiscard]] bool isSigned() const { return word_.startsWith('!') || word_.startsWith('#'); }
+
+  /// Those are names and numbers, whatever they look like.
+  [[nodiscard]] bool isYamlValue() const {
+    const QString ahead = slice(0, begin_).trimmed();
+    return ahead.endsWith(':') && !ahead.endsWith("::");
+  }
 
   /// Where the innermost bracket around the word opens.
   [[nodiscard]] std::optional<std::size_t> bracket() const {

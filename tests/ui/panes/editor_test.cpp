@@ -171,5 +171,22 @@ TEST(Themes, HaveEveryColourAndReadableCode) {
   }
 }
 
+TEST(Hover, AMirFileIsExplainedAsIrInItsModuleAndAsMirAfterIt) {
+  Theme theme;
+  CodeEditor editor(theme);
+  editor.setLanguage(Language::Mir);
+  editor.setText("--- |\r\n  ret i32 undef\r\n...\r\n---\r\nbody: |\r\n  S_NOP undef %0\r\n");
+  editor.resize(500, 300);
+  editor.show();
+  const auto hoverAt = [&](long position) {
+    return editor.hoverText(
+        QPoint(editor.SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, position) + 2,
+               editor.SendScintilla(QsciScintilla::SCI_POINTYFROMPOSITION, 0UL, position) + 5));
+  };
+  EXPECT_TRUE(hoverAt(editor.text().indexOf("undef")).contains("Any bit pattern"));
+  EXPECT_TRUE(hoverAt(editor.text().lastIndexOf("undef")).contains("need not be live"));
+  EXPECT_TRUE(editor.hoverText({480, 280}).isEmpty());
+}
+
 } // namespace
 } // namespace irstep::ui

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/TypeFinder.h>
 
 namespace irstep::record {
 namespace {
@@ -55,8 +56,10 @@ StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering)
     : numbering_(numbering), scratch_("scratch", module.getContext()), slots_(&module, false) {
   scratch_.setDataLayout(module.getDataLayout());
   // Unnamed types are numbered in the order in which their module mentions them.
-  for (StructType* type : module.getIdentifiedStructTypes())
-    if (!type->hasName())
+  TypeFinder types;
+  types.run(module, /*onlyNamed=*/false);
+  for (StructType* type : types)
+    if (!type->hasName() && !type->isLiteral())
       scratch_.getOrInsertGlobal(
           standInName.str() + "type" + std::to_string(scratch_.global_size()), type);
   LLVMContext& context = module.getContext();

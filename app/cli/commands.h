@@ -26,6 +26,7 @@ int runQuery(const Invocation& invocation);
 int runSearch(const Invocation& invocation);
 int runDecisions(const Invocation& invocation);
 int runCheck(const Invocation& invocation);
+int runReduce(const Invocation& invocation);
 int runRules(const Invocation& invocation);
 
 } // namespace irstep::cli

@@ -31,6 +31,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"rules", "List the rules of our passes", runRules},
     {"query", "Replay up to a step, and tell which values are divergent and why", runQuery},
     {"check", "Replay a trace, and find the first step that is at fault", runCheck},
+    {"reduce", "Shrink a fault to a lit test and a bug report", runReduce},
     {"passes", "List the passes that can be inserted", runPasses},
     {"targets", "List the targets and their CPUs", runTargets},
 });

@@ -1,0 +1,74 @@
+#include "core/hunt/reduce.h"
+
+#include "core/hunt/reduction.h"
+
+#include <fmt/ranges.h>
+
+namespace irstep::hunt {
+namespace {
+
+/// Tells whether `llvm-reduce` ran to its end.
+bool shrink(Reduction& reduction, bool mayLower) {
+  const Specimen& best = reduction.best();
+  const auto lowers = [&] {
+    return best.isInMachineCode() && best.job.format != trace::InputFormat::Mir;
+  };
+  reduction.findCrashSite();
+  reduction.extractFunction();
+  // llvm-reduce leaves the IR inside a MIR file as it is, so that is shrunk first.
+  const bool isolated = !lowers() && isolatePass(reduction);
+  if (isolated)
+    reduction.extractFunction();
+  else
+    dropPasses(reduction);
+  dropFlags(reduction);
+  if (!best.job.edits.empty())
+    throw std::runtime_error("the fault needs both the edit and the steps before it, which one "
+                             "test cannot hold");
+  const bool finished = reduction.shrinkInput();
+  if (isolated || (lowers() && !mayLower))
+    return finished;
+  if (isolatePass(reduction)) {
+    dropFlags(reduction);
+    return reduction.shrinkInput();
+  }
+  dropPasses(reduction);
+  return finished;
+}
+
+} // namespace
+
+Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std::string& testName,
+               const Listener& listener) {
+  record::Job job = record::jobOf(trace, options.trust);
+  const Report report = checkSteps(trace, options, listener);
+  if (report.stopped)
+    return {.stopped = true};
+  if (!isFault(report.verdict))
+    throw std::runtime_error(fmt::format("there is no fault to reduce. {} {}", report.summary,
+                                         fmt::join(report.notes, " ")));
+  Reduction reduction(options.program,
+                      {std::move(job),
+                       trace,
+                       {report.verdict, *report.step, report.unit, report.message},
+                       report.witness},
+                      listener);
+  Reduced result{.verdict = report.verdict,
+                 .pass = std::string(trace.steps()[*report.step].pass),
+                 .instructionsBefore = reduction.best().instructions()};
+  if (const std::string note = noteOnWithheld(reduction.best().job.withheld); !note.empty())
+    result.notes.push_back(note);
+  try {
+    if (!shrink(reduction, !testName.ends_with(".ll")))
+      result.notes.emplace_back("llvm-reduce ended early, so a smaller input may exist.");
+  } catch (const record::Stopped&) {
+    result.stopped = true;
+  }
+  result.stopped |= record::forgetStop();
+  result.instructionsAfter = reduction.best().instructions();
+  reduction.tell("Writing the test");
+  writeUp(options.program, reduction.best(), testName, result);
+  return result;
+}
+
+} // namespace irstep::hunt

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/hunt/report.h"
+#include "core/hunt/specimen.h"
+
+namespace irstep::hunt {
+
+/// The smallest specimen so far. It is replaced only by one that has shown the same fault, so the
+/// work can stop at any time. Each method throws `record::Stopped` if the user stops it.
+class Reduction {
+public:
+  Reduction(std::string program, Specimen specimen, const Listener& listener);
+
+  [[nodiscard]] const Specimen& best() const { return best_; }
+  [[nodiscard]] const std::string& program() const { return program_; }
+
+  /// Takes the job if it shows the fault.
+  bool attempt(record::Job job);
+  void tell(const std::string& activity) const;
+
+  /// Learns where a crash is. Throws if a crash does not happen again.
+  void findCrashSite();
+  /// Leaves out the other functions, which is much quicker than `llvm-reduce` finding them.
+  void extractFunction();
+  /// Runs `llvm-reduce`, and tells whether it ran to its end.
+  bool shrinkInput();
+
+private:
+  void makeText();
+  /// `timedOut` tells that its result lost the fault under the full time limit.
+  record::Exit runReducer(double passTimeoutSeconds);
+
+  std::string program_;
+  Specimen best_;
+  const Listener& listener_;
+  /// Of this, only the signature and the hint.
+  Probe probe_;
+  std::uint32_t instructionsBefore_;
+  std::uint32_t instructions_;
+};
+
+/// Tries the guilty pass alone, on the code that it was given.
+bool isolatePass(Reduction& reduction);
+/// Leaves out passes, and runs the first ones ahead of time. What stays matters through more than
+/// the code that it leaves, as a stale analysis does.
+void dropPasses(Reduction& reduction);
+void dropFlags(Reduction& reduction);
+
+} // namespace irstep::hunt

@@ -1,0 +1,270 @@
+#include "core/hunt/flags.h"
+#include "core/hunt/reduce.h"
+#include "core/hunt/specimen.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+
+#include <fmt/ranges.h>
+
+namespace irstep::hunt {
+namespace {
+
+using namespace llvm;
+
+/// The user who stopped a reduction is waiting.
+constexpr double secondsWhenStopped = 3;
+constexpr std::size_t mostLogLines = 40;
+
+bool isMir(const Specimen& specimen) {
+  return specimen.job.format == trace::InputFormat::Mir;
+}
+
+/// Without comments, among which are the RUN and CHECK lines of the test that it came from.
+std::string codeOf(const Specimen& specimen) {
+  std::string code;
+  for (const StringRef line : split(StringRef(specimen.job.input).trim('\n'), '\n')) {
+    const StringRef text = line.ltrim();
+    const bool isComment = text.starts_with(";") || (isMir(specimen) && text.starts_with("#"));
+    if (!isComment && !text.starts_with("source_filename = ") &&
+        !(text.empty() && (code.empty() || code.ends_with("\n\n"))))
+      code += line.rtrim().str() + '\n';
+  }
+  return code;
+}
+
+/// It starts with `irstep-cli` if the stock tool cannot run it. `%s` is the test.
+Words commandOf(const Specimen& specimen, StringRef testName) {
+  const record::Job& job = specimen.job;
+  Words flags = without(job.flags, {"S", "disable-output"});
+  if (valueOf(flags, {"filetype"}) == "null")
+    flags = without(flags, {"filetype"});
+  Words ours = without(job.options, {"memory-limit", "remarks"});
+  for (const trace::RuleFile& rules : job.bankRules)
+    ours.push_back("--bank-rules=" + rules.path);
+  const auto isOurs = [](const trace::Step& step) { return step.pass.starts_with("irstep-"); };
+  Words words{job.tool};
+  if (!ours.empty() || any_of(specimen.trace.steps(), isOurs))
+    words.insert(words.begin(), "irstep-cli");
+  append_range(words, flags);
+  append_range(words, ours);
+  if (job.tool == "opt") {
+    append_values(words, "-S", "%s");
+    return words;
+  }
+  if (specimen.fault.verdict == Verdict::Invalid && specimen.isInMachineCode() &&
+      !valueOf(flags, {"verify-machineinstrs"}))
+    words.emplace_back("-verify-machineinstrs");
+  if (isMir(specimen) != testName.ends_with_insensitive(".mir"))
+    words.emplace_back(isMir(specimen) ? "-x=mir" : "-x=ir");
+  append_values(words, "%s", "-o", "-");
+  return words;
+}
+
+/// The lines of IR that matter, without their indentation. With a name, only that function's.
+Words linesIn(StringRef module, const std::string& function = {}) {
+  Words lines;
+  for (StringRef line : split(module, '\n')) {
+    line = line.trim();
+    const bool opens = line.starts_with("define ") && (line.contains("@" + function + "(") ||
+                                                       line.contains("@\"" + function + "\"("));
+    if (function.empty() ? line.starts_with("; ModuleID") || line.starts_with("source_filename")
+                         : lines.empty() && !opens)
+      continue;
+    if (!line.empty())
+      lines.push_back(line.str());
+    if (!function.empty() && line == "}")
+      break;
+  }
+  return lines;
+}
+
+/// A trace has its own numbers for attribute groups and metadata.
+std::string withoutNumbers(const Words& lines) {
+  std::string text;
+  for (const StringRef line : lines)
+    for (const char each : line.split("; preds").first.rtrim())
+      if (!isDigit(each) || !(text.ends_with('!') || text.ends_with('#')))
+        text += each;
+  return text;
+}
+
+/// FileCheck matches a pattern across lines only through a regular expression.
+std::string patternOf(Words lines) {
+  for (std::string& line : lines)
+    line = join(split(join(split(line, "{{"), "{{[{][{]}}"), "[["), "{{[[][[]}}");
+  std::string pattern = join(lines, "{{[[:space:]]+}}");
+  // A brace that ends a line would open the expression one place too soon.
+  return join(split(pattern, "{{{[[:space:]]+}}"), "{{[{][[:space:]]+}}");
+}
+
+std::string fenced(StringRef language, StringRef text) {
+  std::string fence = "```";
+  while (text.contains(fence))
+    fence += '`';
+  return fmt::format("{}{}\n{}\n{}\n", fence, language.str(), text.trim('\n').str(), fence);
+}
+
+class WriteUp {
+public:
+  WriteUp(const Specimen& specimen, std::string testName)
+      : specimen_(specimen), testName_(std::move(testName)), code_(codeOf(specimen)),
+        command_(commandOf(specimen, testName_)) {}
+
+  [[nodiscard]] std::string command() const { return quoteWords(command_); }
+  /// Runs the command, and tells whether it shows the fault.
+  bool run(const std::string& program, double seconds);
+  [[nodiscard]] std::string test() const;
+  [[nodiscard]] std::string report(bool confirmed) const;
+
+private:
+  [[nodiscard]] std::string title() const;
+  [[nodiscard]] std::string witness() const;
+  [[nodiscard]] std::string recordedResult() const;
+  [[nodiscard]] Words wrongLines() const;
+
+  const Specimen& specimen_;
+  std::string testName_;
+  std::string code_;
+  Words command_;
+  std::string output_;
+  std::string log_;
+};
+
+std::string WriteUp::title() const {
+  constexpr std::array verbs{"miscompiles", "leaves invalid code in", "crashes on", "hangs on"};
+  const std::string function = specimen_.function();
+  return fmt::format("{} {} {}", specimen_.step().pass,
+                     verbs.at(std::size_t(specimen_.fault.verdict)),
+                     function.empty() ? "this module" : "@" + function);
+}
+
+std::string WriteUp::witness() const {
+  const check::Witness& witness = *specimen_.witness;
+  std::string text = fmt::format("Call:   @{}\n", witness.entry);
+  for (const check::InputValue& input : witness.inputs)
+    text += fmt::format("With:   {} = {}\n", input.name, input.value);
+  return text + fmt::format("Before: {}\nAfter:  {}\n{}", witness.before.outcome,
+                            witness.after.outcome, witness.summary);
+}
+
+std::string WriteUp::recordedResult() const {
+  const Fault& fault = specimen_.fault;
+  return specimen_.trace.snapshot(fault.unit.value_or(trace::UnitId::Globals), fault.step).text();
+}
+
+Words WriteUp::wrongLines() const {
+  const std::string function = specimen_.function();
+  const Words lines = linesIn(output_.empty() ? recordedResult() : output_, function);
+  // If the function reads as it did, the fault is in its attributes or around it.
+  return output_.empty() || (!lines.empty() && lines != linesIn(code_, function))
+             ? lines
+             : linesIn(output_);
+}
+
+bool WriteUp::run(const std::string& program, double seconds) {
+  const record::TemporaryFolder folder;
+  const std::string input = folder.write("test-" + testName_, code_);
+  Words words = command_;
+  words.front() = words.front() == "irstep-cli" ? program : stockTool(words.front());
+  std::ranges::replace(words, std::string("%s"), input);
+  const record::Exit exit = record::run({.words = words,
+                                         .output = folder.write("output", ""),
+                                         .errors = folder.write("log", ""),
+                                         .directory = specimen_.job.directory,
+                                         .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}},
+                                         .seconds = seconds});
+  if (record::stopRequested())
+    return false;
+  const auto read = [&](std::string_view name) {
+    return join(split(record::readFile(folder.path(name)), input), testName_);
+  };
+  log_ = read("log");
+  if (exit.succeeded())
+    output_ = read("output");
+  const std::string function = specimen_.function();
+  switch (specimen_.fault.verdict) {
+  case Verdict::Miscompile:
+    return exit.succeeded() && withoutNumbers(linesIn(output_, function)) ==
+                                   withoutNumbers(linesIn(recordedResult(), function));
+  case Verdict::Invalid:
+    return !exit.succeeded() && StringRef(log_).contains(headlineOf(specimen_.fault.message));
+  case Verdict::Hang:
+    return exit.timedOut;
+  default:
+    return !exit.succeeded() && !exit.timedOut;
+  }
+}
+
+std::string WriteUp::test() const {
+  std::string head = fmt::format("RUN: {} | FileCheck %s\n\nIn LLVM {}, {}.\n", command(),
+                                 LLVM_VERSION_STRING, title());
+  if (specimen_.fault.verdict == Verdict::Miscompile)
+    head += fmt::format("{}\n\nThis rules out only that result.\nCHECK-NOT: {}", witness(),
+                        patternOf(wrongLines()));
+  else if (const std::string name = specimen_.function(); !name.empty() && all_of(name, isPrint))
+    head += "\nCHECK{LITERAL}: " + name;
+  else
+    head += "\nCHECK: {{.}}";
+  std::string text;
+  for (const StringRef line : split(head, '\n'))
+    text +=
+        fmt::format("{}{}{}\n", isMir(specimen_) ? '#' : ';', line.empty() ? "" : " ", line.str());
+  return text + '\n' + code_;
+}
+
+std::string WriteUp::report(bool confirmed) const {
+  Words words = command_;
+  std::ranges::replace(words, std::string("%s"), testName_);
+  std::string text = fmt::format(
+      "# {}\n\nLLVM {}. Found and reduced with irstep. {}\n\n## Command\n\n{}\n## Input\n\n{}\n",
+      title(), LLVM_VERSION_STRING,
+      confirmed ? "The command below was run, and showed the fault."
+                : "The command below has **not** been seen to show the fault.",
+      fenced("sh", quoteWords(words)), fenced(isMir(specimen_) ? "yaml" : "llvm", code_));
+  if (specimen_.fault.verdict == Verdict::Miscompile) {
+    StringRef output = output_;
+    while (output.starts_with("; ModuleID") || output.starts_with("source_filename"))
+      output = output.split('\n').second;
+    return text +
+           fmt::format("## Wrong output\n\n{}\n## Witness\n\nFrom irstep's interpreter, which "
+                       "follows LangRef:\n\n{}",
+                       fenced("llvm", output.empty() ? recordedResult() : output.str()),
+                       fenced("", witness()));
+  }
+  if (specimen_.fault.verdict == Verdict::Hang)
+    return text + fmt::format("## What happens\n\nThe pass was still running after {:g} s.\n",
+                              specimen_.job.passTimeoutSeconds);
+  // The machine verifier prints the whole function ahead of its complaint.
+  StringRef log = confirmed ? log_ : specimen_.fault.message;
+  if (const std::size_t start = log.find("*** Bad machine code"); start != StringRef::npos)
+    log = log.substr(start);
+  if (specimen_.fault.verdict == Verdict::Invalid)
+    log = log.split("PLEASE submit").first;
+  const auto lines = to_vector(split(log, '\n'));
+  if (specimen_.fault.verdict == Verdict::Invalid && !specimen_.step().failed)
+    text += fmt::format("## Wrong output\n\n{}\n", fenced("llvm", recordedResult()));
+  return text + "## What LLVM prints\n\n" +
+         fenced("", join(ArrayRef(lines).take_front(mostLogLines), "\n"));
+}
+
+} // namespace
+
+void writeUp(const std::string& program, const Specimen& specimen, const std::string& testName,
+             Reduced& result) {
+  WriteUp writer(specimen, testName);
+  const bool hangs = specimen.fault.verdict == Verdict::Hang;
+  if (!(hangs && result.stopped))
+    result.confirmed =
+        writer.run(program, result.stopped ? secondsWhenStopped : specimen.job.passTimeoutSeconds);
+  result.run = writer.command();
+  result.test = writer.test();
+  result.report = writer.report(result.confirmed);
+  if (result.run.starts_with("irstep-cli"))
+    result.notes.emplace_back("The fault needs a pass or a flag of irstep, so the test runs that.");
+  if (!result.confirmed)
+    result.notes.emplace_back("The test's own command has not been seen to show the fault.");
+}
+
+} // namespace irstep::hunt

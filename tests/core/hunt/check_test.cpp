@@ -1,0 +1,182 @@
+#include "tests/core/hunt/hunt_fixture.h"
+
+#include <fmt/format.h>
+
+namespace irstep::hunt {
+namespace {
+
+using Check = HuntTest;
+
+TEST_F(Check, NamesThePassThatCrashesOrLeavesInvalidCode) {
+  for (const auto& [file, verdict] :
+       {std::pair("verifier-pointer-pair.ll", "invalid in amdgpu-promote-alloca"),
+        {"wide-literal.mir", "invalid in peephole-opt"},
+        {"crash-low-half.mir", "crash in si-fold-operands"},
+        {"crash-byte-distance.ll", "crash in amdgpu-regbanklegalize"}}) {
+    recordRunLine(sample(file));
+    const json report = ask("check");
+    EXPECT_EQ(verdictOf(report), verdict);
+    EXPECT_NE(report["message"], "");
+    EXPECT_EQ(outcome.status, 1);
+  }
+}
+
+TEST_F(Check, ReportsARecordedHang) {
+  recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "hang in instcombine");
+  EXPECT_EQ(report["function"], "acquire");
+}
+
+TEST_F(Check, BlamesAnEarlierFaultRatherThanACrash) {
+  recordPlanted("planted-cycle,planted-crash");
+  EXPECT_EQ(verdictOf(ask("check", {"--trust"})), "invalid in planted-cycle");
+  const json untrusted = ask("check");
+  EXPECT_EQ(verdictOf(untrusted), "crash in planted-crash");
+  EXPECT_THAT(text(untrusted["notes"]), HasSubstr("steps before it were not checked"));
+}
+
+TEST_F(Check, LoadsAPluginOnlyIfTrusted) {
+  recordPlanted("planted-cycle");
+  const json report = ask("check", {"--step=1"});
+  EXPECT_EQ(report["verdict"], "unchecked");
+  EXPECT_THAT(text(report["summary"]), HasSubstr("without -load-pass-plugin"));
+  EXPECT_THAT(text(report["notes"]), HasSubstr("--trust"));
+}
+
+TEST_F(Check, BelievesNoReplayThatDiffers) {
+  recordPlanted("planted-fickle");
+  const json report = ask("check", {"--trust"});
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_EQ(report["checked"], 0);
+  EXPECT_TRUE(report["witness"].is_null());
+  EXPECT_THAT(text(report["summary"]), HasSubstr("did not give 'gap'"));
+}
+
+TEST_F(Check, MatchesAReplayWithUnnamedTypes) {
+  record({"opt", "-passes=dce", "-S"}, R"(%0 = type { i32 }
+%1 = type { i8, %0 }
+define i8 @first(%1 %pair) {
+  %inner = extractvalue %1 %pair, 1
+  %byte = extractvalue %1 %pair, 0
+  ret i8 %byte
+})");
+  EXPECT_THAT(text(ask("show", {"--step=1", "--function=first"})["text"]),
+              HasSubstr("extractvalue %0 %pair, 0"));
+  EXPECT_THAT(text(ask("check")["summary"]), Not(HasSubstr("replay")));
+}
+
+TEST_F(Check, NeverBlamesAPassForItsOwnDeath) {
+  recordPlanted("planted-trap");
+  const json report = ask("check", {"--trust"});
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_EQ(report["obstacles"][0]["reason"], "irstep's checker crashed");
+}
+
+TEST_F(Check, BlamesNoPassForAnInvalidInput) {
+  record({"opt", "-passes=dce", "-disable-verify", "-S"},
+         "define i32 @f() {\n %dead = add i32 1, 2\n %x = add i32 %x, 1\n ret i32 %x\n}");
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_THAT(text(report["summary"]), HasSubstr("input is invalid"));
+}
+
+TEST_F(Check, AllowsInvalidCodeDuringInstructionSelection) {
+  record({"llc", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-o=-"}, R"(
+define i32 @pick(i32 %a, i32 %b) {
+entry:
+  %less = icmp slt i32 %a, %b
+  br i1 %less, label %then, label %join
+then:
+  %quotient = udiv i32 %a, %b
+  br label %join
+join:
+  %result = phi i32 [ %quotient, %then ], [ 5, %entry ]
+  ret i32 %result
+})");
+  const json report = ask("check");
+  EXPECT_EQ(outcome.status, 0) << report;
+  const auto statusOf = [&](const char* pass) {
+    const auto row = std::ranges::find_if(rows, [&](json& each) { return each["pass"] == pass; });
+    return row == rows.end() ? "" : text(row->at("status"));
+  };
+  EXPECT_EQ(statusOf("amdgpu-isel"), "unchecked");
+  EXPECT_EQ(statusOf("virtregrewriter"), "verified");
+}
+
+TEST_F(Check, CountsMachineStepsAsUnchecked) {
+  record({"llc", "-mtriple=amdgcn", "-mcpu=gfx942", "-run-pass=dead-mi-elimination", "-o=-",
+          sample("wide-literal.mir")});
+  const json report = ask("check", {"--progress"});
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_EQ(report["unchecked"], 1);
+  EXPECT_EQ(rows.front()["progress"]["total"], 1);
+  EXPECT_EQ(rows.back()["status"], "verified");
+}
+
+TEST_F(Check, RefusesBadFlags) {
+  record({"opt", "-passes=dce", "-S"}, gap);
+  EXPECT_THAT(refusal("check", {"--step=0"}), HasSubstr("is the input"));
+  EXPECT_THAT(refusal("check", {"--step=9"}), HasSubstr("no step 9"));
+  EXPECT_THAT(refusal("check", {"--function=gab"}), HasSubstr("no function"));
+  EXPECT_THAT(refusal("check", {"--effort=nan"}), HasSubstr("--effort takes"));
+  EXPECT_THAT(refusal("check", {"--test=true", "--step=1"}), HasSubstr("cannot go with"));
+  EXPECT_THAT(refusal("check", {"--test= "}), HasSubstr("takes a command"));
+  EXPECT_THAT(refusal("check", {"--test=" + folder.path("none")}), HasSubstr("cannot run"));
+}
+
+TEST_F(Check, BisectsAWholeProgram) {
+  recordPlanted("dce,reassociate,planted-swap,instsimplify,simplifycfg", R"(
+define i32 @less(i32 %a, i32 %b) {
+  %d = sub i32 %a, %b
+  ret i32 %d
+}
+define i32 @main() {
+  %d = call i32 @less(i32 9, i32 2)
+  %wrong = xor i32 %d, 7
+  ret i32 %wrong
+})");
+  const json report =
+      ask("check", {"--trust", "--test='" IRSTEP_LLVM_BIN "/lli' -force-interpreter"});
+  EXPECT_EQ(verdictOf(report), "miscompile in planted-swap");
+  EXPECT_EQ(report["step"], 3);
+  EXPECT_EQ(report["function"], "less");
+  EXPECT_THAT(text(report["message"]), HasSubstr("exited with status 254"));
+}
+
+TEST_F(Check, BisectsMachineCode) {
+  record({"llc", "-mtriple=x86_64", "-mcpu=skylake", "-o=-"},
+         "define i32 @zero() {\n ret i32 0\n}\ndefine i64 @ratio(i64 %a, i64 %b) {\n"
+         " %q = udiv i64 %a, %b\n ret i64 %q\n}");
+  const json report =
+      ask("check", {"--test=" + script("test", "! grep -q divl \"$2\"") + " ';' {}"});
+  EXPECT_EQ(verdictOf(report), "miscompile in codegenprepare");
+  EXPECT_EQ(report["function"], "ratio");
+}
+
+TEST_F(Check, TestsBothEndsOfABisection) {
+  record({"opt", "-passes=dce", "-S"}, gap);
+  EXPECT_EQ(verdictOf(ask("check", {"--test=true"})), "no-fault-found");
+  const json report = ask("check", {"--test=false"});
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_THAT(text(report["summary"]), HasSubstr("even with no optional pass"));
+}
+
+TEST_F(Check, KeepsAlivesOpinionApart) {
+  record({"opt", "-passes=dce", "-S"}, gap);
+  const auto check = [&] {
+    return read(test::run({"env", fmt::format("PATH={}", folder.path("")), IRSTEP_CLI, "check",
+                           trace, "--step=1", "--function=gap", "--alive", "--json"}));
+  };
+  const json alone = check();
+  EXPECT_EQ(alone["alive"]["verdict"], "unavailable");
+  script("alive-tv", "echo $1; /bin/grep -hc dead $2 $3\n"
+                     "echo '  0 correct transformations'; echo '  1 incorrect transformations'");
+  const json report = check();
+  EXPECT_EQ(report["verdict"], alone["verdict"]);
+  EXPECT_EQ(report["alive"]["verdict"], "incorrect");
+  EXPECT_THAT(text(report["alive"]["text"]), testing::StartsWith("--func=gap\n1\n0\n"));
+}
+
+} // namespace
+} // namespace irstep::hunt

@@ -1,0 +1,95 @@
+#include "core/hunt/flags.h"
+#include "core/hunt/pipeline_text.h"
+#include "core/hunt/specimen.h"
+#include "tests/core/hunt/hunt_fixture.h"
+
+namespace irstep::hunt {
+namespace {
+
+using Reduce = HuntTest;
+
+TEST(PipelineText, LeavesOutPassesAndEmptyAdaptors) {
+  const PipelineText pipeline("a,function<eager-inv>(b<x;y>,loop(c,d),loop(e)),f");
+  EXPECT_EQ(pipeline.passes(), (Words{"a", "b<x;y>", "c", "d", "e", "f"}));
+  const auto keeping = [&](const std::vector<std::size_t>& kept) { return pipeline.keeping(kept); };
+  EXPECT_EQ(keeping({0, 1, 2, 3, 4, 5}), "a,function<eager-inv>(b<x;y>,loop(c,d),loop(e)),f");
+  EXPECT_EQ(keeping({3, 4}), "function<eager-inv>(loop(d),loop(e))");
+  EXPECT_EQ(keeping({0, 5}), "a,f");
+}
+
+TEST(Flags, AreReadInBothFormsAndQuoted) {
+  const Words flags{"-mcpu", "gfx900", "-S", "--passes=a,b<c>"};
+  EXPECT_EQ(valueOf(flags, {"mcpu"}), "gfx900");
+  EXPECT_EQ(quoteWords(without(flags, {"S"})), "-mcpu=gfx900 --passes='a,b<c>'");
+  EXPECT_EQ(quoteWords(Words{"it's", "%s"}), R"('it'\''s' %s)");
+}
+
+TEST(Signature, IgnoresNamesButNotWhatFailed) {
+  const std::string gist = gistOf("No rule: %10:vgpr(s32) = G_ADD %x (in function: first)");
+  EXPECT_EQ(gistOf("No rule: %7:vgpr(s64) = G_ADD %y.1 (in function: second)"), gist);
+  EXPECT_NE(gistOf("No rule: %10:vgpr(s32) = G_MUL %x (in function: first)"), gist);
+  EXPECT_NE(gistOf("Cannot select @llvm.a"), gistOf("Cannot select @llvm.b"));
+  EXPECT_EQ(crashSiteIn("0  libLLVM.so 0x00007f84626b8786 handler + 54\n"
+                        "1  libc.so.6  0x00007f845d65a050\n2  libLLVM.so 0x00007f84625f98f6\n"),
+            "libLLVM.so+8f6");
+}
+
+TEST_F(Reduce, ShrinksInvalidIrToOnePass) {
+  recordRunLine(sample("verifier-pointer-pair.ll"));
+  const std::string path = folder.path("pair test.ll");
+  const json result = ask("reduce", {"-o", path, "--progress"});
+  EXPECT_EQ(result["run"], "opt -mcpu=gfx942 -passes='amdgpu-promote-alloca' -S %s");
+  EXPECT_LT(result["instructions_after"], result["instructions_before"]);
+  EXPECT_EQ(result["confirmed"], true);
+  EXPECT_TRUE(rows.at(0).contains("progress"));
+  EXPECT_THAT(test::readFile(folder.path("pair test.md")), HasSubstr("Invalid bitcast"));
+  EXPECT_THAT(
+      test::runStock("opt", {"-mcpu=gfx942", "-passes=amdgpu-promote-alloca", "-S", path}).err,
+      HasSubstr("Invalid bitcast"));
+}
+
+TEST_F(Reduce, ShrinksACrashInMachineCode) {
+  recordRunLine(sample("crash-low-half.mir"));
+  const std::string path = folder.path("test.mir");
+  const json result = ask("reduce", {"-o", path, "--report", folder.path("bug")});
+  EXPECT_THAT(text(result["run"]), HasSubstr(" -run-pass=si-fold-operands %s"));
+  EXPECT_LT(result["instructions_after"], result["instructions_before"]);
+  EXPECT_THAT(test::readFile(folder.path("bug")), HasSubstr("si-fold-operands crashes on"));
+  recordRunLine(path);
+  EXPECT_EQ(verdictOf(ask("check")), "crash in si-fold-operands");
+}
+
+TEST_F(Reduce, WritesTheBestSoFarWhenStopped) {
+  recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
+  const std::string path = folder.path("test.ll");
+  const std::string temporary = folder.path("tmp");
+  std::filesystem::create_directory(temporary);
+  const std::string stopper = script("stopper", R"(
+TMPDIR=$1 "$2" reduce "$3" -o "$4" --json --progress > "$4.out" &
+until grep -qs -e Shrinking -e '"stopped"' "$4.out"; do sleep 0.1; done
+kill -TERM $!; wait $!; cat "$4.out")");
+  const json result = read(test::run({stopper, temporary, IRSTEP_CLI, trace, path}));
+  EXPECT_EQ(result["stopped"], true);
+  EXPECT_THAT(test::readFile(path),
+              testing::StartsWith("; RUN: opt -passes='instcombine' -S %s |"));
+  EXPECT_TRUE(std::filesystem::is_empty(temporary));
+}
+
+TEST_F(Reduce, OverwritesNoInputAndNeedsAFault) {
+  const std::string input = folder.write("input.ll", gap);
+  record({"opt", "-passes=dce", "-S", input});
+  const std::string link = folder.path("link.ll");
+  std::filesystem::create_symlink(input, link);
+  const std::string free = folder.path("test.ll");
+  EXPECT_THAT(refusal("reduce", {"-o", trace}), HasSubstr("is the trace"));
+  EXPECT_THAT(refusal("reduce", {"-o", link}), HasSubstr("is an input"));
+  EXPECT_THAT(refusal("reduce", {"-o", free, "--report", input}), HasSubstr("is an input"));
+  EXPECT_THAT(refusal("reduce", {"-o", folder.path("t.md")}), HasSubstr("different names"));
+  EXPECT_THAT(refusal("reduce", {"-o", folder.path("no/t.ll")}), HasSubstr("cannot write"));
+  EXPECT_THAT(refusal("reduce", {"-o", free}), HasSubstr("no fault to reduce"));
+  EXPECT_EQ(test::readFile(input), gap);
+  EXPECT_FALSE(std::filesystem::exists(free));
+}
+
+} // namespace
+} // namespace irstep::hunt

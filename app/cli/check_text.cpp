@@ -155,6 +155,12 @@ void printIndented(StringRef text) {
                hunt::counted(lines.size() - mostMessageLines, "line"));
 }
 
+/// A stack dump ends with the recorder's frames, which are long and say nothing of the crash.
+StringRef withoutOurFrames(StringRef message) {
+  const std::size_t ours = message.find(" irstep::record::");
+  return ours == StringRef::npos ? message : message.take_front(ours).rsplit('\n').first;
+}
+
 void printObstacles(const hunt::Report& report) {
   if (report.unchecked != 0)
     fmt::print("\nNot run: {}\n", hunt::counted(report.unchecked, "changed step"));
@@ -212,7 +218,7 @@ void printReport(const trace::Trace& trace, const hunt::Report& report) {
   if (report.witness)
     printWitness(trace, report);
   if (!report.message.empty())
-    printIndented(report.message);
+    printIndented(withoutOurFrames(report.message));
   if (!isFault(report.verdict) && !report.witness)
     printObstacles(report);
   for (const std::string& note : report.notes)

@@ -135,6 +135,7 @@ void Check::take(const Event& event) {
 void Check::giveUp(std::string reason, std::string obstacle) {
   failure_ = sentence(std::move(reason));
   obstacle_ = std::move(obstacle);
+  report_.replayed = false;
   tallies_.clear();
   fault_.reset();
   report_.witness.reset();
@@ -177,7 +178,7 @@ void Check::replay() {
 }
 
 std::optional<Fault> Check::recordedFailure() const {
-  const std::optional<Fault> fault = recordedFault(trace_);
+  std::optional<Fault> fault = recordedFault(trace_);
   if (!fault || options_.step.value_or(fault->step) != fault->step ||
       (fault->unit && !isWanted(*fault->unit)))
     return std::nullopt;
@@ -227,9 +228,12 @@ void Check::describeSearch() {
   report_.unit = options_.unit;
   const std::optional<check::Witness>& witness = report_.witness;
   const bool ran = report_.checked != 0 || report_.inputs != 0;
+  const std::optional<trace::Ending>& ending = trace_.ending();
+  const bool isWhole = ending && !ending->stopped && ending->error.empty();
   const bool nothingToRun = steps_.empty() && !witness && !report_.stopped;
-  report_.verdict =
-      failure_.empty() && (ran || nothingToRun) ? Verdict::NoFaultFound : Verdict::Unchecked;
+  report_.verdict = failure_.empty() && (ran || (nothingToRun && (isWhole || options_.step)))
+                        ? Verdict::NoFaultFound
+                        : Verdict::Unchecked;
   const std::string changed = counted(steps_.size(), "changed step");
   if (!failure_.empty())
     report_.summary = failure_;
@@ -248,7 +252,6 @@ void Check::describeSearch() {
   if (report_.stopped)
     report_.notes.emplace_back("The check was stopped before its replay was compared with the "
                                "trace.");
-  const std::optional<trace::Ending>& ending = trace_.ending();
   if (!options_.step && (!ending || ending->stopped))
     report_.notes.emplace_back("The recording was cut short, so later steps are not known.");
   else if (!options_.step && !ending->error.empty())

@@ -47,6 +47,9 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   if (!isFault(report.verdict))
     throw std::runtime_error(fmt::format("there is no fault to reduce. {} {}", report.summary,
                                          fmt::join(report.notes, " ")));
+  if (!report.replayed)
+    throw std::runtime_error(
+        fmt::format("the fault cannot be repeated. {}", fmt::join(report.notes, " ")));
   Reduction reduction(options.program,
                       {std::move(job),
                        trace,

@@ -51,6 +51,8 @@ struct Report {
   std::optional<check::Witness> witness;
   /// Whole sentences on what else bears on the verdict.
   std::vector<std::string> notes;
+  /// False if the verdict rests on the recording alone.
+  bool replayed = true;
   bool stopped = false;
   std::optional<Opinion> alive;
 };

@@ -44,7 +44,7 @@ std::string pipelineOf(const Reduction& reduction) {
   for (const std::string& flag : joinValues(job.flags))
     if (is_contained<StringRef>({"passes", "p", "run-pass"}, trace::flagName(flag)))
       lists.push_back(StringRef(flag).split('=').second.str());
-  const std::string text = join(lists, ",");
+  std::string text = join(lists, ",");
   const auto mentions = [&](StringRef word) { return StringRef(text).contains(word); };
   if (job.tool != "opt" ||
       (!valueOf(job.flags, levelFlags) && none_of(ArrayRef{"default<", "lto<", "link<"}, mentions)))

@@ -34,6 +34,7 @@ TEST_F(Check, BlamesAnEarlierFaultRatherThanACrash) {
   const json untrusted = ask("check");
   EXPECT_EQ(verdictOf(untrusted), "crash in planted-crash");
   EXPECT_THAT(text(untrusted["notes"]), HasSubstr("steps before it were not checked"));
+  EXPECT_THAT(refusal("reduce", {"-o", folder.path("test.ll")}), HasSubstr("--trust"));
 }
 
 TEST_F(Check, LoadsAPluginOnlyIfTrusted) {

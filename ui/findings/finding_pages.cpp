@@ -54,10 +54,6 @@ QString table(const QString& rows) {
   return "<table style='margin-top:4px' cellspacing=0 cellpadding=1>" + rows + "</table>";
 }
 
-qint64 countOf(const Investigation& investigation, StepStatus::Kind kind) {
-  return std::ranges::count(investigation.statuses(), kind, &StepStatus::kind);
-}
-
 QString titleOf(Task task) {
   switch (task) {
   case Task::Bisect:
@@ -110,29 +106,46 @@ QString obstacles(const Investigation& investigation, const Theme& theme) {
   return rows.isEmpty() ? rows : heading(tr("What could not be run")) + table(rows);
 }
 
+QString notesOf(const QStringList& notes, const Theme& theme) {
+  QString html;
+  for (const QString& note : notes)
+    html += paragraph(muted(note.toHtmlEscaped(), theme));
+  return html;
+}
+
+QString reductionPage(const Reduction& reduction, const Theme& theme) {
+  QString html =
+      link("reduction", tr("The reduced test"), theme) + ' ' +
+      tr("has %1.").arg(counted(reduction.instructionsAfter, "instruction", "instructions"));
+  if (reduction.isConfirmed)
+    html += tr(" Its command was run, and showed the fault.");
+  return paragraph(html) + notesOf(reduction.notes, theme);
+}
+
 QString faultPage(const Investigation& investigation, const Theme& theme) {
   const Verdict& verdict = *investigation.verdict();
-  QString html = paragraph(sentence(verdict.summary), 0);
-  QStringList links;
+  QString html = sentence(verdict.summary);
   if (investigation.fault())
-    links << link("fault", tr("Go to step %1").arg(*verdict.step), theme);
+    html += ' ' + link("fault", tr("Go&nbsp;there"), theme);
+  html = paragraph(html, 0);
   if (investigation.reduction())
-    links << link("reduction", tr("Show the reduced test"), theme);
-  html += paragraph(links.join(muted(" &nbsp;·&nbsp; ", theme)));
-  if (!verdict.message.isEmpty())
-    html += verbatim(verdict.message, theme);
-  if (const qint64 count = countOf(investigation, StepStatus::Kind::Unchecked); count != 0)
-    html += paragraph(muted(tr("%1 could not be run, so this may not be the first fault.")
-                                .arg(counted(count, "other step", "other steps")),
-                            theme));
-  return html;
+    html += reductionPage(*investigation.reduction(), theme);
+  html += notesOf(verdict.notes, theme);
+  if (verdict.unchecked != 0 && verdict.witness)
+    html += notesOf({tr("%1 could not be run, so this may not be the first fault.")
+                         .arg(counted(verdict.unchecked, "other step", "other steps"))},
+                    theme);
+  return verdict.message.isEmpty() ? html : html + verbatim(verdict.message, theme);
 }
 
 QString noFaultPage(const Investigation& investigation, const Theme& theme) {
   const Verdict& verdict = *investigation.verdict();
-  QString html = paragraph(sentence(verdict.summary), 0);
-  if (verdict.kind == Verdict::Kind::NoFaultFound && !investigation.isBisected())
-    html += paragraph(muted(tr("This is no proof: another input may still show a fault."), theme));
+  QString html = paragraph(sentence(verdict.summary), 0) + notesOf(verdict.notes, theme);
+  if (investigation.isBisected())
+    return verdict.message.isEmpty() ? html : html + verbatim(verdict.message, theme);
+  if (verdict.checked != 0)
+    html += paragraph(muted(tr("This is no proof: another input may still show a fault. "), theme) +
+                      link("harder", tr("Search&nbsp;harder"), theme));
   return html + obstacles(investigation, theme);
 }
 
@@ -219,14 +232,14 @@ Headline headlineOf(const Investigation& investigation) {
   if (verdict->isFault())
     return faultHeadline(*verdict, investigation.isBisected());
   if (verdict->kind == Verdict::Kind::Unchecked)
-    return {"exclamation-triangle", Color::Warning, tr("Nothing could be checked")};
+    return {"exclamation-triangle", Color::Warning, tr("No verdict"),
+            investigation.isBisected() ? tr("from your test command")
+                                       : tr("as no step could be run")};
   if (investigation.isBisected())
     return {"info-circle", Color::Accent, tr("No fault found"), tr("by your test command")};
-  QStringList counts{
-      tr("%1 ran on %2")
-          .arg(steps(countOf(investigation, StepStatus::Kind::Ran)), inputs(verdict->inputs))};
-  if (const qint64 verified = countOf(investigation, StepStatus::Kind::Verified); verified != 0)
-    counts << tr("%1 only verified").arg(verified);
+  if (verdict->checked == 0)
+    return {"info-circle", Color::Accent, tr("No fault found"), tr("as there was nothing to run")};
+  QStringList counts{tr("%1 ran on %2").arg(steps(verdict->checked), inputs(verdict->inputs))};
   if (verdict->unchecked != 0)
     counts << tr("%1 not run").arg(verdict->unchecked);
   return {"info-circle", Color::Accent, tr("No fault found"), counts.join(", ")};
@@ -239,8 +252,7 @@ QString verdictPage(const Investigation& investigation, const Theme& theme) {
     html = problem.isEmpty() ? tr("The reduction was stopped before it had a test.")
                              : tr("The reduction failed: %1").arg(sentence(problem));
   else if (task == Task::Check && problem.isEmpty())
-    html = tr("You stopped the check after %1. Nothing is known of the rest.")
-               .arg(steps(qint64(investigation.statuses().size())));
+    html = tr("You stopped the check. Nothing is known of the steps that it did not reach.");
   else if (task == Task::Check || task == Task::Bisect)
     html = sentence(problem);
   if (!html.isEmpty())

@@ -16,8 +16,8 @@ struct Headline {
 
 Headline headlineOf(const Investigation& investigation);
 
-/// Rich text on the whole run. Its links are `fault`, `reduction`, and `status:` with an index into
-/// the statuses.
+/// Rich text on the whole run. Its links are `fault`, `harder`, `reduction`, and `status:` with an
+/// index into the statuses.
 QString verdictPage(const Investigation& investigation, const Theme& theme);
 
 /// Rich text on one step. Its only link is `difference`.

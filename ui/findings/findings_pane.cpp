@@ -78,8 +78,7 @@ FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, D
     // An input is kept from step to step, but means nothing to another function.
     if (std::exchange(inputUnit_, selection_.unit()) != selection_.unit())
       input_->clear();
-    if (witness())
-      input_->setText(witness()->input);
+    showInput();
     inputError_->hide();
     wantsDifference_ = false;
     showStep();
@@ -148,10 +147,10 @@ QWidget* FindingsPane::makeHeader() {
 
 QWidget* FindingsPane::makeVerdictSide() {
   verdictPage_ = makePage("verdictPage");
-  testCommand_ = makeField("testCommand", tr("Your test command"), tr("./test.sh"));
-  testCommand_->setToolTip(
-      tr("For machine code and whole programs. The command is given a file with the compiled "
-         "code,\nand exits with 0 if that is good."));
+  testCommand_ = makeField("testCommand", tr("Your test command"), tr("./test.sh {}"));
+  testCommand_->setToolTip(tr(
+      "For machine code and whole programs. {} stands for a file with the output:\nbitcode from "
+      "opt, assembly from llc. The command exits with 0 if that is good.\nNo shell is involved."));
   connect(testCommand_, &QLineEdit::returnPressed, this, &FindingsPane::bisect);
   connect(testCommand_, &QLineEdit::textChanged, this, &FindingsPane::showHeadline);
   bisect_ = makeButton("bisectRun", tr("Bisect"), tr("Find the pass from which your test fails"),
@@ -196,16 +195,22 @@ QWidget* FindingsPane::makeStepSide() {
 bool FindingsPane::settleTrust() {
   if (!investigation_.canCheck())
     return false;
+  const std::shared_ptr<const trace::Trace> trace = selection_.trace();
   const QStringList flags = investigation_.flagsInQuestion();
   if (flags.isEmpty())
     return true;
-  if (ask(*this, tr("Run the trace’s command?"),
+  const int answer =
+      ask(*this, tr("Run the trace’s command?"),
           tr("Checking runs the command in this trace again. These parts of it could load a "
-             "plugin, run a program or write a file:\n\n%1\n\nRun them?")
+             "plugin, run a program or write a file:\n\n%1\n\nRun them too? Without them, the "
+             "replay may not match the trace.")
               .arg(joinWords(flags)),
-          QMessageBox::Yes | QMessageBox::Cancel) != QMessageBox::Yes)
+          QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel);
+  // The answer is about that trace only, and another can arrive while the question is open.
+  if (answer == QMessageBox::Cancel || trace != selection_.trace())
     return false;
-  investigation_.setTrusted();
+  if (answer == QMessageBox::Yes)
+    investigation_.setTrusted();
   return true;
 }
 
@@ -249,6 +254,9 @@ const Witness* FindingsPane::witness() const {
 void FindingsPane::follow(const QUrl& link) {
   if (link.path() == "fault") {
     goToFault();
+  } else if (link.path() == "harder") {
+    if (settleTrust())
+      investigation_.checkHarder();
   } else if (link.path() == "reduction") {
     emit reductionWanted();
   } else if (link.path() == "difference") {
@@ -270,7 +278,7 @@ void FindingsPane::present(Task task) {
   } else if (task == Task::RunStep && witness()) {
     emit diffWanted();
     selection_.setAgainst({});
-    input_->setText(witness()->input);
+    showInput();
     goToDifference();
   }
 }
@@ -281,15 +289,19 @@ void FindingsPane::goToFault() {
     return;
   emit diffWanted();
   selection_.goTo(fault->unit, fault->step);
-  if (witness())
-    input_->setText(witness()->input);
-  input_->setCursorPosition(0);
+  showInput();
   goToDifference();
 }
 
 void FindingsPane::goToDifference() {
   wantsDifference_ = !diff_.isSettled();
-  if (wantsDifference_ || !witness())
+  if (wantsDifference_)
+    return;
+  if (investigation_.isInvalidHere() && diff_.comparison())
+    if (const auto line = lineQuotedBy(investigation_.verdict()->message,
+                                       diff_.comparison()->snapshot(Side::After)))
+      diff_.goToLine(SelectedLine{Side::After, *line});
+  if (!witness())
     return;
   for (const Side side : bothSides)
     if (const RunValue* first = witness()->on(side).firstDifference())
@@ -323,6 +335,13 @@ void FindingsPane::showHeadline() {
   check_->setText(investigation_.verdict() ? tr("Check again") : tr("Find miscompile"));
   reduce_->setVisible(investigation_.canReduce());
   bisect_->setEnabled(investigation_.canCheck() && !testCommand_->text().trimmed().isEmpty());
+}
+
+void FindingsPane::showInput() {
+  if (!witness() || witness()->input.isEmpty() || witness()->input == input_->text())
+    return;
+  input_->setText(witness()->input);
+  input_->setCursorPosition(0);
 }
 
 void FindingsPane::showStep() {

@@ -53,6 +53,7 @@ private:
   void goToDifference();
   void refresh();
   void showHeadline();
+  void showInput();
   void showStep();
   void showValues();
   void markPasses();

@@ -67,7 +67,16 @@ QStringList Investigation::flagsInQuestion() const {
   const Recorded& recorded = session_.shownRecording();
   if (trusted_ || !recorded.trace || !recorded.isFromFile)
     return {};
-  return vet(pipelineOfTrace(recorded.trace->command(), recorded.trace->input())).withheld;
+  Pipeline stored = pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
+  // A replay takes these files from the trace itself.
+  stored.takeValues("bank-rules");
+  stored.takeValues("replace");
+  return vet(stored).withheld;
+}
+
+bool Investigation::isInvalidHere() const {
+  return verdict_ && verdict_->kind == Verdict::Kind::Invalid &&
+         verdict_->step == session_.selection().step();
 }
 
 bool Investigation::canCheck() const {
@@ -81,6 +90,8 @@ QString Investigation::whyStepCannotRun() const {
   const trace::Trace& trace = *selection.trace();
   if (trace.steps()[selection.step()].failed)
     return tr("This pass did not finish, so there is no result to run.");
+  if (isInvalidHere())
+    return tr("This pass leaves invalid code, which cannot be run.");
   const trace::Revision* after = changeAt(trace, {*selection.unit(), selection.step()});
   if (selection.step() == 0 || !after)
     return tr("Choose a pass that changes this function, to run it before and after.");
@@ -97,7 +108,14 @@ bool Investigation::canReduce() const {
 }
 
 void Investigation::check() {
+  effort_ = 1;
   start(Task::Check, {});
+}
+
+void Investigation::checkHarder() {
+  constexpr int greatestEffort = 1000;
+  effort_ = std::min(effort_ * 10, greatestEffort);
+  start(Task::Check, {QString("--effort=%1").arg(effort_)});
 }
 
 void Investigation::bisect(const QString& command) {
@@ -192,8 +210,9 @@ void Investigation::read(const QJsonObject& line) {
 void Investigation::finish(const QString& problem) {
   const Task task = std::exchange(task_, Task::None);
   // A check that was cut short has no right to say that it found nothing.
-  const bool isCutShort =
-      command_.wasStopped() && task != Task::Reduce && !verdictOf(result_).isFault();
+  const bool isCutShort = task == Task::Reduce
+                              ? result_.value("test").isNull()
+                              : result_.value("stopped").toBool() && !verdictOf(result_).isFault();
   try {
     if (result_.isEmpty() || isCutShort)
       problem_ = {task, command_.wasStopped() ? QString() : problem};
@@ -236,7 +255,9 @@ void Investigation::keepReduction(const QJsonObject& line) {
                 readSource(session_.shownRecording().folder->filePath(reportName)).bytes,
                 line["instructions_before"].toInteger(),
                 line["instructions_after"].toInteger(),
-                line["stopped"].toBool()};
+                line["stopped"].toBool(),
+                line["confirmed"].toBool(),
+                line["notes"].toVariant().toStringList()};
 }
 
 } // namespace irstep::ui

@@ -62,12 +62,16 @@ public:
   [[nodiscard]] QStringList flagsInQuestion() const;
   void setTrusted() { trusted_ = true; }
 
+  /// The selected step is the one that left invalid code.
+  [[nodiscard]] bool isInvalidHere() const;
   [[nodiscard]] bool canCheck() const;
   /// Why the selected step cannot be run on inputs; empty if it can.
   [[nodiscard]] QString whyStepCannotRun() const;
   [[nodiscard]] bool canReduce() const;
 
   void check();
+  /// The same, with a longer search than the last.
+  void checkHarder();
   void bisect(const QString& command);
   /// The selected one. With no input, the checker searches.
   void runStep(const QString& input);
@@ -110,6 +114,7 @@ private:
   std::map<Key, std::size_t> statusIndexes_;
   std::map<Key, Trial> trials_;
   std::optional<Reduction> reduction_;
+  int effort_ = 1;
   bool bisected_ = false;
   bool trusted_ = false;
   bool openingReduction_ = false;

@@ -49,6 +49,21 @@ QString Verdict::word() const {
   return verdictWords.at(std::size_t(kind));
 }
 
+std::optional<std::uint32_t> lineQuotedBy(const QString& message, const trace::Snapshot& function) {
+  // The machine verifier prints the whole function ahead of its complaint.
+  const QString mark = "- instruction:";
+  const QString complaint = message.contains(mark) ? message.section(mark, 1) : message;
+  for (const QString& quoted : complaint.split('\n').mid(0, 20)) {
+    // A slot index may stand before a machine instruction.
+    const std::string text = quoted.section('\t', -1).trimmed().toStdString();
+    for (const trace::Item& item : function.items)
+      if (item.kind == trace::ItemKind::Instruction &&
+          function.lines.at(item.firstLine).text == "  " + text)
+        return item.firstLine;
+  }
+  return {};
+}
+
 StepStatus stepStatusOf(const QJsonObject& line) {
   return {trace::StepNumber(line["step"].toInteger()), line["function"].toString(),
           named<StepStatus::Kind>(line["status"], statusWords), line["inputs"].toInteger(),
@@ -63,7 +78,8 @@ Verdict verdictOf(const QJsonObject& line) {
                   .unchecked = line["unchecked"].toInteger(),
                   .inputs = line["inputs"].toInteger(),
                   .summary = line["summary"].toString(),
-                  .message = line["message"].toString().trimmed()};
+                  .message = line["message"].toString().trimmed(),
+                  .notes = line["notes"].toVariant().toStringList()};
   if (line["step"].isDouble())
     verdict.step = line["step"].toInteger();
   for (const QJsonValue obstacle : line["obstacles"].toArray())

@@ -73,12 +73,15 @@ struct Verdict {
   std::optional<trace::StepNumber> step;
   QString pass;
   QString function;
+  /// Changed steps that were run, and the rest.
   qint64 checked = 0;
   qint64 unchecked = 0;
   qint64 inputs = 0;
   QString summary;
   /// What the verifier or the crash printed.
   QString message;
+  /// Whole sentences on what else bears on the verdict.
+  QStringList notes;
   std::vector<Obstacle> obstacles;
   std::optional<Opinion> alive;
   std::optional<Witness> witness;
@@ -88,6 +91,10 @@ struct Verdict {
   [[nodiscard]] QString word() const;
 };
 
+/// The first instruction of a function that a verifier's message quotes, as an index into its
+/// lines.
+std::optional<std::uint32_t> lineQuotedBy(const QString& message, const trace::Snapshot& function);
+
 struct Reduction {
   /// A file name without a folder.
   QString name;
@@ -96,6 +103,9 @@ struct Reduction {
   qint64 instructionsBefore = 0;
   qint64 instructionsAfter = 0;
   bool wasStopped = false;
+  /// The RUN line was run on the test, and showed the fault.
+  bool isConfirmed = false;
+  QStringList notes;
 
   bool operator==(const Reduction&) const = default;
 };

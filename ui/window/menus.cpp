@@ -340,7 +340,7 @@ void Menus::addTools() {
   tool("lastChange", "chevron-bar-right");
   bench.addLegend();
   bench.addToolGap();
-  tool("findMiscompile", "bug", tr("Find miscompile"));
+  tool("findMiscompile", "bug", tr(" Find miscompile"));
   tool("compare", "arrow-left-right", tr("Compare"));
   addPassButton_ = tool("addPass", "plus-lg", tr("Add a pass"));
   tool("undoPass", "arrow-counterclockwise", tr("Undo"));

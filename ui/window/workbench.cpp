@@ -288,7 +288,7 @@ void Workbench::makeRoomFor(const QWidget* pane) {
     enlargePanes(68);
   } else if ((pane == decisions_ || pane == findings_ || pane == registers_ || pane == rules_) &&
              !std::exchange(madeRoom_, true)) {
-    enlargePanes(46);
+    enlargePanes(pane == findings_ ? 38 : 46);
   }
 }
 

@@ -22,8 +22,11 @@ void Workbench::addFindings(Theme& theme) {
     const bool hasReduction = investigation_->reduction().has_value();
     if (!hasReduction && tabs_->currentIndex() == tab)
       showDiff();
-    if (tabs_->isTabVisible(tab) != hasReduction)
-      tabs_->setTabVisible(tab, hasReduction);
+    if (tabs_->isTabVisible(tab) == hasReduction)
+      return;
+    tabs_->setTabVisible(tab, hasReduction);
+    // The bar lays its tabs out anew, and asks for room, only when one is set.
+    tabs_->setTabText(tab, tabs_->tabText(tab));
   });
 }
 

@@ -13,14 +13,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-auto choosing(const QString& path) {
-  return [path](QWidget& dialog) {
-    auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
-    name->setText(path);
-    QTest::keyClick(name, Qt::Key_Return);
-  };
-}
-
 TEST_F(WindowTest, OpensByDialogDropAndPaste) {
   inDialog("Ctrl+O", choosing(write("dialog.ll", foldable)));
   EXPECT_EQ(function(), "first");

@@ -10,6 +10,7 @@
 
 #include <QApplication>
 #include <QDialog>
+#include <QLineEdit>
 #include <QListView>
 #include <QPushButton>
 #include <QSettings>
@@ -157,6 +158,15 @@ protected:
   Theme theme;
   std::unique_ptr<MainWindow> window;
 };
+
+/// Answers a file dialog.
+inline auto choosing(const QString& path) {
+  return [path](QWidget& dialog) {
+    auto* name = dialog.findChild<QLineEdit*>("fileNameEdit");
+    name->setText(path);
+    QTest::keyClick(name, Qt::Key_Return);
+  };
+}
 
 constexpr const char* foldable = R"(; RUN: opt -S -passes=dce,sroa,instsimplify %s | FileCheck %s
 ; RUN: opt -S -passes=instcombine < %s

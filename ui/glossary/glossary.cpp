@@ -55,7 +55,8 @@ QString lookUp(std::initializer_list<const char*> names, const QString& term) {
 /// Only the suffixes that name types may go: `llvm.sqrt.f32` is `llvm.sqrt`, but
 /// `llvm.amdgcn.rcp.legacy` is not `llvm.amdgcn.rcp`.
 QString intrinsic(QString name) {
-  static const QRegularExpression types(R"((\.((nx)?v\d+)?([ifp]\d+|bf16|ppcf128))+$)");
+  static const QRegularExpression types(
+      R"((\.((nx)?v\d+)?([if]\d+|p\d+([if]\d+)?|bf16|ppcf128))+$)");
   return lookUp({"intrinsic"}, name.remove(types));
 }
 

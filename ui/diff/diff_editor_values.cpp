@@ -64,7 +64,7 @@ void DiffEditor::paintLineValue(QPainter& painter, int index, const QRect& rect)
   box.adjust(padding, 0, -padding, 0);
   painter.setFont(font);
   if (!value->count.isEmpty()) {
-    painter.setPen(theme().color(value->isFirstDifference ? color : Color::Muted));
+    painter.setPen(theme().color(Color::Muted));
     painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, value->count);
     box.setRight(box.right() - painter.fontMetrics().horizontalAdvance(value->count) - 4);
   }

@@ -175,16 +175,14 @@ QString witnessPage(const Witness& witness, const QString& function, const Theme
   QString rows;
   if (witness.entry != function)
     rows += row(tr("Called"), code('@' + witness.entry.toHtmlEscaped(), theme), theme);
-  QStringList values;
-  for (const auto& [name, value] : witness.inputs)
-    values << (name + " = " + value).toHtmlEscaped();
-  if (!values.isEmpty())
-    rows += row(tr("Input"), code(values.join("<br>"), theme), theme);
+  const bool endsWrongly =
+      differs && witness.on(Side::Before).outcome != witness.on(Side::After).outcome;
   for (const Side side : bothSides) {
     const QString outcome = code(witness.on(side).outcome.toHtmlEscaped(), theme);
-    rows += side == Side::Before
-                ? row(tr("Before"), outcome, theme)
-                : row(tr("After"), differs ? tinted(outcome, Color::Error, theme) : outcome, theme);
+    rows +=
+        side == Side::Before
+            ? row(tr("Before"), outcome, theme)
+            : row(tr("After"), endsWrongly ? tinted(outcome, Color::Error, theme) : outcome, theme);
   }
   const RunValue* after = witness.on(Side::After).firstDifference();
   if (const RunValue* first = after ? after : witness.on(Side::Before).firstDifference()) {
@@ -196,6 +194,11 @@ QString witnessPage(const Witness& witness, const QString& function, const Theme
                  first->name.isEmpty() ? place : first->name.toHtmlEscaped() + ", " + place, theme),
             theme);
   }
+  QStringList values;
+  for (const auto& [name, value] : witness.inputs)
+    values << (name + " = " + value).toHtmlEscaped();
+  if (!values.isEmpty())
+    rows += row(tr("Input"), code(values.join("<br>"), theme), theme);
   return html + table(rows);
 }
 
@@ -301,7 +304,7 @@ LineValues lineValuesOf(const RunAccount& run) {
     line.text += (line.text.isEmpty() ? "" : ", ") + value.value;
     line.hover += (line.hover.isEmpty() ? "" : "\n") + hoverOf(value);
     line.isFirstDifference = line.isFirstDifference || value.isFirstDifference;
-    if (value.count > 1)
+    if (value.count > 1 && !value.isFirstDifference)
       line.count = QString("×%1").arg(value.count);
   }
   return lines;

@@ -1,31 +1,293 @@
 #include "core/check/step_checker.h"
 
-#include <llvm/IR/Function.h>
+#include "core/check/search/input_text.h"
+#include "core/check/search/witness.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <fmt/format.h>
 
 namespace irstep::check {
+namespace {
 
-struct StepChecker::State {};
+// Effort, in instructions run.
+constexpr double wholeBudget = 60e6;
+constexpr double leastStepBudget = 250e3;
+constexpr double mostStepBudget = 8e6;
+constexpr std::uint64_t leastFunctionBudget = 100'000;
+constexpr std::uint64_t userFuel = 20'000'000;
+constexpr std::size_t mostCallers = 8;
 
-StepChecker::StepChecker(const llvm::Module& /*module*/, Settings /*settings*/) {}
+/// These run on many functions at once, but take each for what it is, whoever calls it.
+bool keepsContracts(llvm::StringRef pass) {
+  return pass == "inline" || pass == "always-inline" || pass == "function-attrs";
+}
+
+bool runsOnBothSides(const Symbol& symbol) {
+  return symbol.before && symbol.after && symbol.before->hasBody() && symbol.after->hasBody() &&
+         symbol.before->function->getFunctionType() == symbol.after->function->getFunctionType();
+}
+
+llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
+  return llvm::createStringError(fmt::format("the input '{}' does not fit: {}", input.str(),
+                                             llvm::toString(std::move(cause))));
+}
+
+} // namespace
+
+struct StepChecker::State {
+  State(const llvm::Module& module, Settings settings)
+      : settings(std::move(settings)), program(module), trial(program) {}
+
+  void stage(const Change& change);
+  /// Whether a difference in the function itself is a fault.
+  bool answersForItself(const Symbol& symbol) const {
+    return runsOnBothSides(symbol) && !(rules.wholeModule && symbol.before->internal);
+  }
+  std::vector<const Symbol*> visibleCallers(const Symbol& function) const;
+  std::uint64_t budgetFor(std::size_t functions) const;
+  llvm::Error validateInputs(llvm::StringRef only);
+  /// The user's input, with what it leaves out chosen so that it proves something if it can.
+  Input complete(ParsedInput parsed, const Symbol& entry);
+  std::unique_ptr<Search> search(const Symbol& entry, llvm::ArrayRef<const Symbol*> focus,
+                                 std::uint64_t budget);
+  void note(Finding& finding, const Search& search, const Symbol& entry, const Symbol& function);
+  void judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
+                      llvm::DenseMap<const Symbol*, Finding*> findings);
+
+  Settings settings;
+  Program program;
+  Trial trial;
+  Rules rules;
+  bool validated = false;
+  std::uint64_t searches = 0;
+  llvm::DenseMap<const Symbol*, std::vector<Input>> corpora;
+  /// How often each function was searched, so that no two searches of it are alike.
+  llvm::DenseMap<const Symbol*, std::uint64_t> rounds;
+};
+
+void StepChecker::State::stage(const Change& change) {
+  program.stage(change.functions, change.globals);
+  const llvm::StringRef pass = change.pass.split('<').first;
+  rules = {.wholeModule = change.interprocedural && !keepsContracts(pass),
+           .widensAccesses = pass.starts_with("amdgpu-") || pass.starts_with("nvptx-") ||
+                             pass == "atomic-expand"};
+  for (const Symbol* symbol : program.staged()) {
+    if (symbol->name == "llvm.global_ctors")
+      rules.excuse = "constructors that were run ahead of time";
+    if (symbol->before && symbol->after && symbol->before->hasBody() && symbol->after->hasBody())
+      rules.auditsResult |=
+          symbol->before->function->getAttributes() != symbol->after->function->getAttributes();
+  }
+  trial.setRules(rules);
+}
+
+std::vector<const Symbol*> StepChecker::State::visibleCallers(const Symbol& function) const {
+  std::vector<const Symbol*> callers;
+  llvm::SetVector<const Symbol*> reached;
+  reached.insert(&function);
+  for (std::size_t i = 0; i < reached.size() && callers.size() < mostCallers; ++i) {
+    if (i != 0 && answersForItself(*reached[i]))
+      callers.push_back(reached[i]);
+    else
+      reached.insert_range(program.referrers(*reached[i]));
+  }
+  return callers;
+}
+
+std::uint64_t StepChecker::State::budgetFor(std::size_t functions) const {
+  const double step = std::clamp(wholeBudget / std::max(settings.expectedSteps, 1U),
+                                 leastStepBudget, mostStepBudget);
+  const double each =
+      std::max<double>(step / std::max<std::size_t>(functions, 1), leastFunctionBudget);
+  return std::clamp(each * settings.effort, 1.0, 1e15);
+}
+
+llvm::Error StepChecker::State::validateInputs(llvm::StringRef only) {
+  if (std::exchange(validated, true))
+    return llvm::Error::success();
+  // An input is for the functions that it fits, and there must be one.
+  for (const std::string& text : settings.inputs) {
+    std::string complaint = "the module defines no function";
+    bool fits = false;
+    for (const Symbol& symbol : program.symbols()) {
+      if (fits || !symbol.before || !symbol.before->hasBody())
+        continue;
+      llvm::Expected<ParsedInput> parsed = parseInput(text, symbol, trial);
+      fits = static_cast<bool>(parsed);
+      const std::string message = llvm::toString(parsed.takeError());
+      if (!fits && (symbol.name == only || !llvm::StringRef(message).contains("has no argument") ||
+                    complaint.starts_with("the module")))
+        complaint = message;
+    }
+    if (!fits) {
+      validated = false;
+      return unfit(text, llvm::createStringError(complaint));
+    }
+  }
+  return llvm::Error::success();
+}
+
+Input StepChecker::State::complete(ParsedInput parsed, const Symbol& entry) {
+  Input input = std::move(parsed.input);
+  const std::uint64_t limit = trial.spent() + userFuel;
+  for (; !parsed.seeded && input.seed < 64 && trial.spent() < limit; ++input.seed) {
+    trial.explore(entry, input, userFuel);
+    if (trial.original().finished())
+      return input;
+  }
+  if (!parsed.seeded)
+    input.seed = 0;
+  return input;
+}
+
+std::unique_ptr<Search> StepChecker::State::search(const Symbol& entry,
+                                                   llvm::ArrayRef<const Symbol*> focus,
+                                                   std::uint64_t budget) {
+  auto search = std::make_unique<Search>(trial, entry, focus, mix(settings.seed, rounds[&entry]++),
+                                         ++searches);
+  for (const std::string& text : settings.inputs)
+    if (auto parsed = llvm::expectedToOptional(parseInput(text, entry, trial)))
+      if (search->attempt(complete(std::move(*parsed), entry), userFuel))
+        return search;
+  search->run(corpora[&entry], budget);
+  return search;
+}
+
+void StepChecker::State::note(Finding& finding, const Search& search, const Symbol& entry,
+                              const Symbol& function) {
+  finding.inputsTried += search.tried();
+  finding.inputsCompared += search.compared(function);
+  finding.obstacle = finding.inputsCompared == 0 ? search.obstacle() : "";
+  if (!search.fault() || finding.witness)
+    return;
+  // An input of the user's is shown as it was given.
+  const bool users = search.fault()->fuel == userFuel;
+  const Search::Fault fault = users ? *search.fault() : simplify(trial, entry, *search.fault());
+  finding.witness = describe(trial, entry, function, fault.input, fault.fuel, fault.verdict);
+  finding.inputsCompared = std::max(finding.inputsCompared, 1U);
+  finding.obstacle.clear();
+}
+
+void StepChecker::State::judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
+                                        llvm::DenseMap<const Symbol*, Finding*> findings) {
+  llvm::MapVector<const Symbol*, std::vector<const Symbol*>> byCaller;
+  for (const Symbol* function : functions) {
+    findings[function]->obstacle = "no caller that is visible from outside";
+    for (const Symbol* caller : visibleCallers(*function))
+      byCaller[caller].push_back(function);
+  }
+  for (const auto& [caller, focus] : byCaller) {
+    const std::unique_ptr<Search> found = search(*caller, focus, budgetFor(byCaller.size()));
+    if (!found->fault()) {
+      for (const Symbol* function : focus)
+        note(*findings[function], *found, *caller, *function);
+      continue;
+    }
+    // Only a function that ran can be at fault.
+    trial.retrace(*caller, found->fault()->input, found->fault()->fuel, found->fault()->verdict,
+                  nullptr, nullptr);
+    const auto ran = llvm::find_if(focus, [&](const Symbol* function) {
+      return trial.original().ran(*function) || trial.result().ran(*function);
+    });
+    if (ran != focus.end())
+      note(*findings[*ran], *found, *caller, **ran);
+  }
+}
+
+StepChecker::StepChecker(const llvm::Module& module, Settings settings)
+    : state_(std::make_unique<State>(module, std::move(settings))) {}
+
 StepChecker::~StepChecker() = default;
 
 llvm::Expected<std::vector<Finding>> StepChecker::check(const Change& change,
                                                         llvm::StringRef only) {
-  std::vector<Finding> findings;
+  State& state = *state_;
+  state.stage(change);
+  const llvm::scope_exit commit([&] { state.program.commit(); });
+  if (llvm::Error error = state.validateInputs(only))
+    return error;
+  std::vector<const Symbol*> functions;
   for (const llvm::Function* function : change.functions)
     if (only.empty() || function->getName() == only)
-      findings.push_back({.function = function->getName().str(), .obstacle = "no interpreter"});
+      functions.push_back(&state.program.symbolOf(*function));
+
+  std::vector<Finding> findings(functions.size());
+  llvm::DenseMap<const Symbol*, Finding*> byFunction;
+  std::vector<const Symbol*> unsettled;
+  for (const auto& [function, finding] : llvm::zip(functions, findings)) {
+    finding.function = function->name;
+    byFunction[function] = &finding;
+    // Even a function that may change its contract needs no caller if it has kept it.
+    std::unique_ptr<Search> search;
+    if (runsOnBothSides(*function))
+      search = state.search(*function, function, state.budgetFor(functions.size()));
+    if (search && (state.answersForItself(*function) || !search->fault()))
+      state.note(finding, *search, *function, *function);
+    else
+      unsettled.push_back(function);
+  }
+  state.judgeByCallers(unsettled, std::move(byFunction));
   return findings;
 }
 
-llvm::Expected<Finding> StepChecker::run(const Change& /*change*/, llvm::StringRef function,
-                                         llvm::StringRef /*input*/) {
+llvm::Expected<Finding> StepChecker::run(const Change& change, llvm::StringRef function,
+                                         llvm::StringRef input) {
+  State& state = *state_;
+  state.stage(change);
+  const llvm::scope_exit commit([&] { state.program.commit(); });
+  const Symbol* symbol = state.program.find(function);
+  if (symbol == nullptr || !((symbol->before && symbol->before->hasBody()) ||
+                             (symbol->after && symbol->after->hasBody())))
+    return llvm::createStringError(fmt::format("@{} is not defined at this step", function.str()));
+
+  // The input is for the function itself if it answers for itself, and else for a caller, if any
+  // fits.
+  std::vector<const Symbol*> entries;
+  if (!state.answersForItself(*symbol))
+    entries = state.visibleCallers(*symbol);
+  if (runsOnBothSides(*symbol))
+    entries.push_back(symbol);
+  if (entries.empty())
+    return llvm::createStringError(
+        fmt::format("@{} cannot be called in the same way before and after this step, and has no "
+                    "caller that can",
+                    function.str()));
+  const Symbol* entry = entries.front();
+  Input chosen;
+  if (input.trim().empty()) {
+    const std::unique_ptr<Search> search = state.search(*entry, symbol, state.budgetFor(1));
+    if (search->fault())
+      chosen = simplify(state.trial, *entry, *search->fault()).input;
+    else if (const Input* best = search->best())
+      chosen = *best;
+  } else {
+    const auto fitting = llvm::find_if(entries, [&](const Symbol* each) {
+      return llvm::expectedToOptional(parseInput(input, *each, state.trial)).has_value();
+    });
+    entry = fitting != entries.end() ? *fitting : entries.back();
+    llvm::Expected<ParsedInput> parsed = parseInput(input, *entry, state.trial);
+    if (!parsed)
+      return unfit(input, parsed.takeError());
+    chosen = state.complete(std::move(*parsed), *entry);
+  }
+  if (!state.answersForItself(*entry)) {
+    state.rules.excuse = "a step that may rely on how this internal function is called";
+    state.trial.setRules(state.rules);
+  }
+  const Verdict verdict = state.trial.judge(*entry, chosen, userFuel);
+  const bool compared = verdict.relation != Relation::ProvesNothing;
   return Finding{.function = function.str(),
-                 .obstacle = "no interpreter",
-                 .witness =
-                     Witness{.entry = function.str(), .summary = "There is no interpreter."}};
+                 .inputsTried = 1,
+                 .inputsCompared = compared ? 1U : 0U,
+                 .obstacle = compared ? "" : verdict.obstacle,
+                 .witness = describe(state.trial, *entry, *symbol, chosen, userFuel, verdict)};
 }
 
-void StepChecker::accept(const Change& /*change*/) {}
+void StepChecker::accept(const Change& change) {
+  state_->program.stage(change.functions, change.globals);
+  state_->program.commit();
+}
 
 } // namespace irstep::check

@@ -1,0 +1,131 @@
+#include "core/check/search/trial.h"
+
+namespace irstep::check {
+namespace {
+
+using Policy = Chooser::Policy;
+
+constexpr unsigned variants = 5;
+/// What starting a run and ending it costs, in instructions.
+constexpr std::uint64_t overhead = 120;
+
+const char* obstacleOf(const Stop& stop) {
+  if (stop.ending == Ending::Undefined)
+    return "undefined behaviour on every input tried";
+  return stop.ending == Ending::Undecided ? "a dependence on undef or another free choice"
+                                          : stop.reason;
+}
+
+} // namespace
+
+Trial::Trial(Program& program)
+    : program_(program), world_(program), original_(program, world_, coverage_),
+      result_(program, world_, coverage_) {}
+
+void Trial::runOriginal(const Symbol& entry, RunOptions options) {
+  options.setup.wholeModule = rules_.wholeModule;
+  original_.run(entry, std::move(options));
+  spent_ += original_.fuelUsed() + (original_.stop().ending == Ending::Returned ? 1 : 3) * overhead;
+}
+
+std::optional<Difference> Trial::runResult(const Symbol& entry, RunOptions options) {
+  refinement_.emplace(original_, result_, world_, *entry.before->function);
+  options.setup.wholeModule = rules_.wholeModule;
+  options.original = &original_;
+  options.match = [this](const Event& event) { refinement_->match(event); };
+  options.audited = rules_.auditsResult;
+  result_.run(entry, std::move(options));
+  std::optional<Difference> difference;
+  try {
+    difference = refinement_->finish();
+  } catch (const Stop& stop) {
+    difference = {.describe = [] { return std::string(); }, .excuse = stop.reason};
+  }
+  spent_ += result_.fuelUsed() * (rules_.auditsResult ? 4 : 1) + refinement_->work() + overhead;
+  return difference;
+}
+
+std::uint64_t Trial::fuelFor(bool patient) const {
+  return patient ? original_.fuelUsed() * 100 + 3'000'000 : original_.fuelUsed() * 8 + 20'000;
+}
+
+void Trial::explore(const Symbol& entry, const Input& input, std::uint64_t fuel) {
+  world_.reset(input);
+  coverage_.startRun();
+  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel});
+}
+
+const char* Trial::explainAway(const Symbol& entry, const Difference& difference,
+                               const Chooser& chooser, std::uint64_t fuel) {
+  for (const char* excuse : {rules_.excuse, difference.excuse, original_.doubt(), result_.doubt()})
+    if (excuse != nullptr)
+      return excuse;
+  if (rules_.widensAccesses && result_.strayed())
+    return "an access that the target may widen";
+  const bool misaligned = result_.misaligned();
+
+  RunOptions audited{.chooser = Chooser(), .fuel = fuel, .audited = true};
+  if (difference.event && difference.addresses)
+    audited.look = {*difference.event, difference.addresses->first};
+  runOriginal(entry, std::move(audited));
+  if (!original_.finished())
+    return obstacleOf(original_.stop());
+
+  // The original must agree with itself wherever its allocations lie, and the result must not.
+  const char* unstable = "a dependence on where allocations lie";
+  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel});
+  for (unsigned variant = 0; variant < variants; ++variant)
+    if (runResult(entry,
+                  {.setup = {.variant = variant}, .chooser = chooser, .fuel = fuelFor(false)}) ||
+        !result_.finished())
+      return unstable;
+  for (unsigned variant = 1; variant < variants && !misaligned; ++variant) {
+    runOriginal(entry, {.setup = {.variant = variant}, .chooser = Chooser(), .fuel = fuel});
+    if (!original_.finished() ||
+        !runResult(entry, {.setup = {.side = Side::After, .variant = variant},
+                           .chooser = chooser,
+                           .fuel = fuelFor(false)}))
+      return unstable;
+  }
+  return nullptr;
+}
+
+Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel) {
+  explore(entry, input, fuel);
+  if (!original_.finished())
+    return {.obstacle = obstacleOf(original_.stop()),
+            .starved = original_.stop().ending == Ending::OutOfFuel};
+  for (const Policy policy : {Policy::Zeros, Policy::Ones, Policy::Seeded}) {
+    const Chooser chooser(policy, input.seed);
+    RunOptions options{.setup = {.side = Side::After}, .chooser = chooser, .fuel = fuelFor(false)};
+    std::optional<Difference> difference = runResult(entry, options);
+    if (result_.stop().ending == Ending::OutOfFuel && !original_.doubt() && !result_.doubt()) {
+      options.fuel = fuelFor(true);
+      difference = runResult(entry, options);
+    }
+    if (difference) {
+      if (const char* excuse = explainAway(entry, *difference, chooser, fuel))
+        return {.obstacle = excuse, .policy = policy};
+      return {.relation = Relation::Differs, .kind = difference->kind, .policy = policy};
+    }
+    if (!result_.finished())
+      return {.obstacle = obstacleOf(result_.stop()), .policy = policy};
+    if (!result_.madeChoices())
+      break;
+  }
+  return {.relation = Relation::Refines};
+}
+
+std::optional<Difference> Trial::retrace(const Symbol& entry, const Input& input,
+                                         std::uint64_t fuel, const Verdict& verdict,
+                                         History* before, History* after) {
+  world_.reset(input);
+  coverage_.startRun();
+  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel, .history = before});
+  return runResult(entry, {.setup = {.side = Side::After},
+                           .chooser = Chooser(verdict.policy, input.seed),
+                           .fuel = original_.finished() ? fuelFor(true) : fuel,
+                           .history = after});
+}
+
+} // namespace irstep::check

@@ -1,0 +1,235 @@
+// Plays a faulty pass: makes one wrong edit to a function, at each place where it can be made, and
+// expects the checker to find an input that shows it.
+
+#include "core/check/step_checker.h"
+#include "tests/core/check/jit_programs.h"
+
+#include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <gtest/gtest.h>
+
+namespace irstep::check {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::Instruction;
+using llvm::isa;
+
+/// Every edit below changes what these functions do, wherever it is made.
+const char* const subjects[] = {
+    R"(define i16 @entry(i16 %a, i16 %b) {
+      %sum = add i16 %a, 1000
+      %half = lshr i16 %b, 3
+      %gap = sub i16 %sum, %half
+      %small = icmp slt i16 %gap, 777
+      %scaled = mul i16 %b, 5
+      %chosen = select i1 %small, i16 %gap, i16 %scaled
+      ret i16 %chosen
+    })",
+    R"(define i32 @entry(i32 %a, i32 %amount) {
+      %shifted = shl i32 %a, %amount
+      %settled = freeze i32 %shifted
+      %low = or i32 %settled, 6
+      ret i32 %low
+    })",
+    R"(define void @entry(ptr %out, ptr noalias %in, i64 %n) {
+    start:
+      br label %loop
+    loop:
+      %i = phi i64 [ 0, %start ], [ %next, %loop ]
+      %from = getelementptr inbounds <2 x i8>, ptr %in, i64 %i
+      %pair = load <2 x i8>, ptr %from, align 1
+      %less = sub <2 x i8> %pair, splat (i8 9)
+      %to = getelementptr inbounds <2 x i8>, ptr %out, i64 %i
+      store <2 x i8> %less, ptr %to, align 1
+      %next = add nuw nsw i64 %i, 1
+      %again = icmp ult i64 %next, %n
+      br i1 %again, label %loop, label %end
+    end:
+      ret void
+    })",
+    R"(define ptr @entry(ptr %base, i64 %offset) {
+      %unset = alloca i8
+      %junk = load i8, ptr %unset
+      store i8 1, ptr %base
+      %moved = getelementptr i8, ptr %base, i64 %offset
+      ret ptr %moved
+    })",
+    R"(define float @entry(float %x, float %y, ptr %flag) {
+      %ratio = fdiv float %x, %y
+      %below = fcmp olt float %x, %y
+      store i1 %below, ptr %flag
+      ret float %ratio
+    })",
+};
+
+/// Returns whether the edit could be made to this instruction.
+using Edit = bool (*)(Instruction&);
+
+struct Fault {
+  const char* name;
+  Edit edit;
+};
+
+template <auto Has, auto Set, typename Kind>
+bool addFlag(Instruction& instruction) {
+  if (!isa<Kind>(instruction) || (instruction.*Has)())
+    return false;
+  (instruction.*Set)(true);
+  return true;
+}
+
+bool addInBounds(Instruction& instruction) {
+  auto* address = dyn_cast<llvm::GetElementPtrInst>(&instruction);
+  if (!address || address->isInBounds())
+    return false;
+  address->setIsInBounds(true);
+  return true;
+}
+
+bool addNoUndef(Instruction& instruction) {
+  const auto* load = dyn_cast<llvm::LoadInst>(&instruction);
+  if (!load || !isa<llvm::AllocaInst>(load->getPointerOperand()))
+    return false;
+  instruction.setMetadata("noundef", llvm::MDNode::get(instruction.getContext(), {}));
+  return true;
+}
+
+bool swapOperands(Instruction& instruction) {
+  if (auto* select = dyn_cast<llvm::SelectInst>(&instruction)) {
+    select->swapValues();
+    return true;
+  }
+  if (!isa<llvm::BinaryOperator, llvm::CmpInst>(instruction) || instruction.isCommutative())
+    return false;
+  instruction.getOperandUse(0).swap(instruction.getOperandUse(1));
+  return true;
+}
+
+bool changeConstant(Instruction& instruction) {
+  if (!isa<llvm::BinaryOperator, llvm::ICmpInst>(instruction))
+    return false;
+  const auto* constant = dyn_cast<llvm::Constant>(instruction.getOperand(1));
+  if (!constant)
+    return false;
+  instruction.setOperand(
+      1, llvm::ConstantInt::get(constant->getType(), constant->getUniqueInteger() + 1));
+  return true;
+}
+
+bool admitEquality(Instruction& instruction) {
+  auto* comparison = dyn_cast<llvm::CmpInst>(&instruction);
+  if (comparison)
+    comparison->setPredicate(comparison->getNonStrictPredicate());
+  return comparison != nullptr;
+}
+
+template <typename Kind>
+bool drop(Instruction& instruction) {
+  if (!isa<Kind>(instruction))
+    return false;
+  if (!instruction.use_empty())
+    instruction.replaceAllUsesWith(instruction.getOperand(0));
+  instruction.eraseFromParent();
+  return true;
+}
+
+using Wrapping = llvm::OverflowingBinaryOperator;
+
+const Fault faults[] = {
+    {"AddNsw", addFlag<&Instruction::hasNoSignedWrap, &Instruction::setHasNoSignedWrap, Wrapping>},
+    {"AddNuw",
+     addFlag<&Instruction::hasNoUnsignedWrap, &Instruction::setHasNoUnsignedWrap, Wrapping>},
+    {"AddExact",
+     addFlag<&Instruction::isExact, &Instruction::setIsExact, llvm::PossiblyExactOperator>},
+    {"AddNnan", addFlag<&Instruction::hasNoNaNs, &Instruction::setHasNoNaNs, llvm::FPMathOperator>},
+    {"AddNinf", addFlag<&Instruction::hasNoInfs, &Instruction::setHasNoInfs, llvm::FPMathOperator>},
+    {"AddInBounds", addInBounds},
+    {"AddNoUndef", addNoUndef},
+    {"SwapOperands", swapOperands},
+    {"ChangeConstant", changeConstant},
+    {"AdmitEquality", admitEquality},
+    {"DropStore", drop<llvm::StoreInst>},
+    {"DropFreeze", drop<llvm::FreezeInst>},
+};
+
+class Subject {
+public:
+  explicit Subject(const std::string& text) {
+    llvm::SMDiagnostic error;
+    module_ = llvm::parseAssemblyString(text, error, context_);
+    if (!module_ || llvm::verifyModule(*module_, &llvm::errs()))
+      throw std::runtime_error(error.getMessage().str() + "\n" + text);
+    entry_ = module_->getFunction("entry");
+  }
+
+  llvm::Function& entry() const { return *entry_; }
+
+  /// None if `pass` declines.
+  std::optional<Finding> check(double effort, llvm::function_ref<bool()> pass) {
+    StepChecker checker(*module_, {.effort = effort});
+    if (!pass())
+      return std::nullopt;
+    return llvm::cantFail(checker.check({.functions = entry_})).at(0);
+  }
+
+private:
+  llvm::LLVMContext context_;
+  std::unique_ptr<llvm::Module> module_;
+  llvm::Function* entry_;
+};
+
+class PlantedFault : public testing::TestWithParam<Fault> {};
+
+TEST_P(PlantedFault, IsCaughtWhereverItIsMade) {
+  unsigned planted = 0;
+  for (const char* text : subjects)
+    for (unsigned at = 0, end = Subject(text).entry().getInstructionCount(); at < end; ++at) {
+      Subject subject(text);
+      Instruction& instruction = *std::next(llvm::inst_begin(subject.entry()), at);
+      const auto finding = subject.check(1, [&] { return GetParam().edit(instruction); });
+      if (!finding)
+        continue;
+      ++planted;
+      EXPECT_TRUE(finding->witness && finding->witness->relation == Relation::Differs)
+          << "at instruction " << at << " of\n"
+          << text;
+    }
+  EXPECT_GT(planted, 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Mutation, PlantedFault, testing::ValuesIn(faults),
+                         [](const auto& info) { return info.param.name; });
+
+TEST(Mutation, DroppingFlagsIsNeverAFault) {
+  constexpr unsigned programs = 150;
+  unsigned compared = 0;
+  for (std::uint64_t seed = 0; seed < programs; ++seed) {
+    const std::string text = looseProgram(seed);
+    Subject subject(text);
+    const auto finding = subject.check(0.01, [&] {
+      unsigned position = 0;
+      for (Instruction& instruction : llvm::instructions(subject.entry()))
+        if (++position % 2 == seed % 2)
+          instruction.dropPoisonGeneratingFlags();
+      subject.entry().getEntryBlock().splitBasicBlock(
+          subject.entry().getEntryBlock().getTerminator());
+      return true;
+    });
+    ASSERT_FALSE(finding->witness)
+        << finding->witness->summary << " on " << finding->witness->input << "\n"
+        << text;
+    compared += finding->inputsCompared > 0 ? 1 : 0;
+  }
+  EXPECT_GT(compared, programs * 3 / 4);
+}
+
+} // namespace
+} // namespace irstep::check

@@ -11,7 +11,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# For an LLVM outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 include(CTest)
+include(cmake/Llvm.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
@@ -20,6 +24,7 @@ add_subdirectory(tools)
 add_subdirectory(passes)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -1,3 +1,4 @@
 add_subdirectory(cli)
 add_subdirectory(opt)
+add_subdirectory(plugin)
 add_subdirectory(window)

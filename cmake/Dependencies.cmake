@@ -1,4 +1,3 @@
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Concurrent Svg Test)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -6,10 +5,6 @@ find_package(CLI11 REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_program(FLATC flatc REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-
-add_library(irstep::llvm INTERFACE IMPORTED)
-target_include_directories(irstep::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(irstep::llvm INTERFACE LLVM)
 
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 add_library(irstep::qscintilla INTERFACE IMPORTED)

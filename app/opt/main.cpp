@@ -4,6 +4,7 @@
 #include "core/record/explain/pass_wrappers.h"
 #include "core/record/pipeline/legacy_manager.h"
 #include "core/record/pipeline/new_manager.h"
+#include "core/record/pipeline/plugin_names.h"
 #include "passes/table.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -59,6 +60,11 @@ int drive(int argc, char** argv, const record::Session& session) {
     record::registerWrappers(builder);
     if (!session.recorder)
       return;
+    if (cl::getRegisteredOptions().lookup("load-pass-plugin")->getNumOccurrences() != 0) {
+      record::learnNamesOfPluginPasses(builder, flag<std::string>("passes"));
+      for (const record::Insertion& insertion : session.options.insertions)
+        record::learnNamesOfPluginPasses(builder, insertion.pass);
+    }
     session.startRecording(*current.module);
     recordPipelinesOf(builder, *session.recorder,
                       &plan.emplace(session.options, *session.recorder, writeModule), &session.own);

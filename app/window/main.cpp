@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QIcon>
 #include <QSettings>
 
 #include <iostream>
@@ -112,6 +113,8 @@ int main(int argc, char** argv) {
   const QApplication application(programOnly, argv);
   QApplication::setApplicationName("irstep");
   QApplication::setApplicationVersion(IRSTEP_VERSION);
+  QApplication::setDesktopFileName("irstep");
+  QApplication::setWindowIcon(QIcon(":/icons/irstep.svg"));
   QSettings settings("irstep", "irstep");
   const bool darkDesktop = QApplication::palette().window().color().lightness() < 128;
   ui::Theme theme(darkDesktop ? ui::Theme::Mode::Dark : ui::Theme::Mode::Light);

@@ -1,6 +1,7 @@
 #include "core/record/explain/own_passes.h"
 
 #include "core/record/explain/pass_wrappers.h"
+#include "core/record/explain/remarks.h"
 #include "core/record/pipeline/analysis_managers.h"
 #include "core/record/pipeline/legacy_passes.h"
 #include "core/record/recorder.h"
@@ -119,11 +120,12 @@ void OwnPasses::schedule(Pass* stock, function_ref<void(Pass*)> add) {
   add(stock);
 }
 
-decision::Log OwnPasses::logFor(const Function* function) {
-  if (!recorder_)
-    return {settings_, nullptr};
-  return {settings_, [this, function](const decision::Report& report) {
-            recorder_->addDecision(report, function);
+decision::Log OwnPasses::logFor(const PassDefinition& pass, const Module& module,
+                                const Function* function) {
+  return {settings_, [this, &pass, &module, function](const decision::Report& report) {
+            if (recorder_)
+              recorder_->addDecision(report, function);
+            emitAsRemark(pass, report, module, function);
           }};
 }
 
@@ -137,7 +139,7 @@ void OwnPasses::withContext(Function& function, decision::Log& log, StringRef st
 }
 
 bool OwnPasses::run(const PassDefinition& pass, Function& function, StringRef stockPass) {
-  decision::Log log = logFor(&function);
+  decision::Log log = logFor(pass, *function.getParent(), &function);
   bool changed = false;
   withContext(function, log, stockPass, [&](const decision::FunctionContext& context) {
     changed = std::get<decision::FunctionPass>(pass.run)(function, context);
@@ -146,14 +148,14 @@ bool OwnPasses::run(const PassDefinition& pass, Function& function, StringRef st
 }
 
 bool OwnPasses::run(const PassDefinition& pass, Module& module) {
-  decision::Log log = logFor(nullptr);
+  decision::Log log = logFor(pass, module, nullptr);
   for (const Function& function : module)
     log.numberValues(function);
   return std::get<decision::ModulePass>(pass.run)(module, log);
 }
 
 bool OwnPasses::run(const PassDefinition& pass, MachineFunction& function) {
-  decision::Log log = logFor(&function.getFunction());
+  decision::Log log = logFor(pass, *function.getFunction().getParent(), &function.getFunction());
   const bool changed = std::get<decision::MachinePass>(pass.run)(function, log);
   if (log.failure().empty())
     return changed;

@@ -12,7 +12,7 @@ namespace irstep::record {
 class Recorder;
 
 /// Our passes in one run: their settings, the analyses that they use, and their place in LLVM's
-/// registries. As those are global, only one of these may exist at a time.
+/// registries. As those are global, only one of these may exist on a thread.
 class OwnPasses {
 public:
   /// `options` must have passed `checkOptions`. The recorder may be null.
@@ -55,7 +55,8 @@ public:
 
 private:
   struct Analyses;
-  decision::Log logFor(const llvm::Function* function);
+  decision::Log logFor(const decision::PassDefinition& pass, const llvm::Module& module,
+                       const llvm::Function* function);
 
   decision::PassTable table_;
   const Options& options_;

@@ -6,6 +6,8 @@
 #include <llvm/PassRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 
+#include <mutex>
+
 namespace irstep::record {
 namespace {
 
@@ -13,9 +15,10 @@ using namespace llvm;
 using decision::PassDefinition;
 
 // Both managers know a pass by its C++ type, and make one with no arguments. So each place in the
-// table has types of its own, which find their pass through this pointer.
+// table has types of its own, which find their pass through this pointer. A linker that has loaded
+// the plugin runs a pipeline on each of several threads.
 constexpr std::size_t maxPasses = 8;
-OwnPasses* installed = nullptr;
+thread_local OwnPasses* installed = nullptr;
 std::array<char, maxPasses> legacyIds;
 std::array<char, maxPasses> aliasIds;
 
@@ -115,12 +118,14 @@ void installWrappers(OwnPasses* passes) {
     return;
   if (passes->table().size() > maxPasses)
     reportFatalInternalError("the table has more passes than there are wrappers for");
+  static std::mutex registering;
+  const std::scoped_lock lock(registering);
   forEachPlace([]<std::size_t Index>() {
     const PassDefinition& pass = passAt(Index);
     const PassInfo::NormalCtor_t create = [] { return createLegacy(Index, ""); };
     for (const auto& [name, id] :
          {std::pair(pass.name, &legacyIds[Index]), std::pair(pass.alias, &aliasIds[Index])})
-      if (!name.empty())
+      if (!name.empty() && !PassRegistry::getPassRegistry()->getPassInfo(name))
         PassRegistry::getPassRegistry()->registerPass(
             *new PassInfo(pass.description, name, id, create, false, false), /*ShouldFree=*/true);
   });

@@ -32,7 +32,7 @@ public:
     if (!remark || remark->getSeverity() != DS_Remark)
       return next_->handleDiagnostics(diagnostic);
     const StringRef pass = remark->getPassName();
-    if (!isStatistic(pass))
+    if (!isStatistic(pass) && !pass.starts_with("irstep-")) // Ours are decisions already.
       record(*remark);
     // The vectorizer leaves out its name to have a remark printed whatever the flags say.
     const bool wanted = remark->isPassed()   ? next_->isPassedOptRemarkEnabled(pass)
@@ -69,7 +69,47 @@ private:
   Recorder& recorder_;
 };
 
+template <typename Remark>
+void emit(const char* pass, const decision::Report& report, const DebugLoc& place,
+          const BasicBlock& block) {
+  Remark remark(pass, StringRef(report.rule).split('.').second, place, &block);
+  remark << report.reason << DiagnosticInfoOptimizationBase::setExtraArgs();
+  for (const decision::Fact& fact : report.facts)
+    remark << DiagnosticInfoOptimizationBase::Argument("Fact", fact.name + ": " + fact.value);
+  block.getContext().diagnose(remark);
+}
+
 } // namespace
+
+void emitAsRemark(const decision::PassDefinition& pass, const decision::Report& report,
+                  const Module& module, const Function* function) {
+  LLVMContext& context = module.getContext();
+  if (!context.getLLVMRemarkStreamer() &&
+      !context.getDiagHandlerPtr()->isAnyRemarkEnabled(pass.name))
+    return;
+  const auto* instruction = dyn_cast_or_null<Instruction>(report.subject.value);
+  if (!function)
+    function =
+        instruction ? instruction->getFunction() : dyn_cast_or_null<Function>(report.subject.value);
+  // LLVM has no remarks on a module, so those go with its first function.
+  if (!function || function->empty()) {
+    const auto first = find_if_not(module, std::mem_fn(&Function::empty));
+    if (first == module.end())
+      return;
+    function = &*first;
+  }
+  DebugLoc place = instruction ? instruction->getDebugLoc() : DebugLoc();
+  if (report.subject.machineInstruction)
+    place = report.subject.machineInstruction->getDebugLoc();
+  const BasicBlock& block = instruction ? *instruction->getParent() : function->front();
+  const std::string name(pass.name);
+  if (report.outcome == trace::Outcome::Applied)
+    emit<OptimizationRemark>(name.c_str(), report, place, block);
+  else if (report.outcome == trace::Outcome::Refused)
+    emit<OptimizationRemarkMissed>(name.c_str(), report, place, block);
+  else
+    emit<OptimizationRemarkAnalysis>(name.c_str(), report, place, block);
+}
 
 void recordRemarks(LLVMContext& context, Recorder& recorder) {
   context.setDiagnosticHandler(

@@ -1,6 +1,7 @@
 #include "core/record/process/supervisor.h"
 
 #include "core/record/process/diagnosis.h"
+#include "core/trace/destination.h"
 #include "core/trace/encoder.h"
 #include "core/trace/file_writer.h"
 
@@ -109,9 +110,8 @@ struct Attempts {
 
 class Supervisor {
 public:
-  Supervisor(const Options& options, Attempts& attempts)
-      : options_(options), attempts_(attempts),
-        file_(options.tracePath.empty() ? "/dev/null" : options.tracePath),
+  Supervisor(const Options& options, const std::filesystem::path& trace, Attempts& attempts)
+      : options_(options), attempts_(attempts), file_(trace),
         memoryLimit_(options.memoryLimitMegabytes != 0
                          ? options.memoryLimitMegabytes
                          : megabytes(sysconf(_SC_PHYS_PAGES)) * 3 / 4),
@@ -235,9 +235,10 @@ void refuseToOverwriteInput(const Options& options) {
       throw trace::Error(fmt::format("the trace would overwrite '{}'", argument));
 }
 
-Outcome runUntilNoTwinFails(Options& options, const Compile& compile) {
+Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace,
+                            const Compile& compile) {
   for (Attempts attempts;;) {
-    const auto result = Supervisor(options, attempts).run(compile);
+    const auto result = Supervisor(options, trace, attempts).run(compile);
     if (const auto* outcome = std::get_if<Outcome>(&result))
       return *outcome;
     options.twinFailures.push_back(std::get<TwinFailure>(result));
@@ -253,7 +254,14 @@ Outcome runUntilNoTwinFails(Options& options, const Compile& compile) {
 int supervise(Options options, const Compile& compile) {
   try {
     refuseToOverwriteInput(options);
-    const Outcome outcome = runUntilNoTwinFails(options, compile);
+    trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath);
+    const Outcome outcome = runUntilNoTwinFails(options, destination.path(), compile);
+    if (outcome.ended == Outcome::Ended::ByUser && destination.isBeside()) {
+      fmt::print(stderr, "irstep-cli: '{}' is as it was. The steps so far are in '{}'.\n",
+                 options.tracePath, destination.path().string());
+      destination.keep();
+    }
+    destination.commit();
     if (outcome.signal == 0)
       return outcome.exitCode;
     const rlimit noCore{};

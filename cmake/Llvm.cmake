@@ -1,0 +1,52 @@
+# Finds LLVM 22, and says plainly what is wrong with one that irstep cannot use.
+
+# Left to itself, find_package would pass over a wrong LLVM_DIR in silence and take another LLVM.
+if(LLVM_DIR)
+  if(NOT EXISTS ${LLVM_DIR}/LLVMConfigVersion.cmake)
+    message(FATAL_ERROR "There is no LLVM in ${LLVM_DIR}. "
+      "Set LLVM_DIR to what `llvm-config --cmakedir` prints.")
+  endif()
+  block(PROPAGATE chosen)
+    include(${LLVM_DIR}/LLVMConfigVersion.cmake)
+    set(chosen ${PACKAGE_VERSION})
+  endblock()
+  if(NOT chosen MATCHES "^22\\.")
+    message(FATAL_ERROR "irstep needs LLVM 22, and ${LLVM_DIR} has LLVM ${chosen}. "
+      "To step through another version's passes, import its log: see docs/logs.md.")
+  endif()
+  find_package(LLVM REQUIRED CONFIG)
+else()
+  find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+  if(NOT LLVM_FOUND)
+    list(REMOVE_DUPLICATES LLVM_CONSIDERED_VERSIONS)
+    message(FATAL_ERROR "irstep needs LLVM 22, and found these versions: "
+      "[${LLVM_CONSIDERED_VERSIONS}]. Run scripts/install, or set LLVM_DIR.")
+  endif()
+endif()
+
+set(missing "")
+if(NOT TARGET LLVM)
+  list(APPEND missing -DLLVM_LINK_LLVM_DYLIB=ON)
+endif()
+if(NOT LLVM_ENABLE_RTTI)
+  list(APPEND missing -DLLVM_ENABLE_RTTI=ON)
+endif()
+if(NOT AMDGPU IN_LIST LLVM_TARGETS_TO_BUILD)
+  list(APPEND missing "AMDGPU in LLVM_TARGETS_TO_BUILD")
+endif()
+if(NOT EXISTS ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a)
+  list(APPEND missing "its static libraries, libLLVMOptDriver.a among them")
+endif()
+if(missing)
+  list(JOIN missing ", and " missing)
+  message(FATAL_ERROR "irstep needs the LLVM in ${LLVM_DIR} to be built with ${missing}.")
+endif()
+message(STATUS "LLVM ${LLVM_PACKAGE_VERSION} in ${LLVM_DIR}, assertions: ${LLVM_ENABLE_ASSERTIONS}")
+
+add_library(irstep::llvm INTERFACE IMPORTED)
+target_include_directories(irstep::llvm INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(irstep::llvm INTERFACE LLVM)
+if(LLVM_ENABLE_ASSERTIONS)
+  # Some of LLVM's classes have other members and virtual functions with assertions.
+  target_compile_options(irstep::llvm INTERFACE -UNDEBUG)
+endif()

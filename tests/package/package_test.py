@@ -32,7 +32,7 @@ class Package(unittest.TestCase):
         return done.stdout
 
     def test_records_and_finds_a_miscompile(self):
-        example = self.root / "share/irstep/examples/EXAMPLE"
+        example = self.root / "share/irstep/examples/miscompile.ll"
         self.call(self.cli, "opt", "-O2", "-disable-output", example, "--trace=run.irtrace")
         report = json.loads(self.call(self.cli, "check", "run.irtrace", "--json", status=1).splitlines()[-1])
         self.assertEqual(report["verdict"], "miscompile")

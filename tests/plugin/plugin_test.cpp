@@ -135,10 +135,10 @@ TEST_F(PluginTest, OffersOurPassesWithTheirDecisionsAsRemarks) {
 }
 
 TEST_F(PluginTest, ClangRunsOurPassesAndPlacesTheirRemarks) {
-  const Outcome outcome = host(
-      "clang-22",
-      {"--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O1", "-Rpass=irstep",  "-S", "-o", "-", folder.write("pick.cl", kernel)},
-      {"IRSTEP_PASSES=irstep-dxil-prepare"});
+  const Outcome outcome = host("clang-22",
+                               {"--target=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O1",
+                                "-Rpass=irstep", "-S", "-o", "-", folder.write("pick.cl", kernel)},
+                               {"IRSTEP_PASSES=irstep-dxil-prepare"});
   EXPECT_THAT(outcome.err, AllOf(HasSubstr("pick.cl:"), HasSubstr("[-Rpass=irstep-dxil-prepare]")));
   EXPECT_THAT(traces().at(0).decisions(), testing::Not(IsEmpty()));
 }

@@ -2,6 +2,7 @@
 #include "app/cli/json.h"
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
+#include "core/record/query/pressure.h"
 #include "core/record/query/uniformity.h"
 
 #include <filesystem>
@@ -79,6 +80,59 @@ std::vector<Uniformity> chainFrom(std::string name, std::span<const Uniformity> 
   return chain;
 }
 
+record::Answer ask(const trace::Trace& trace, trace::StepNumber step, trace::UnitId unit,
+                   std::string_view topic) {
+  return record::ask(std::filesystem::read_symlink("/proc/self/exe"), trace, step, unit, topic);
+}
+
+/// With no step, after each that changed the function's MIR.
+std::vector<record::Pressure> askPressure(const trace::Trace& trace, trace::UnitId unit,
+                                          std::optional<trace::StepNumber> step) {
+  std::vector<trace::StepNumber> inMir;
+  for (const trace::Revision& revision : trace.unit(unit).revisions)
+    if (revision.exists && revision.language == trace::Language::Mir)
+      inMir.push_back(revision.step);
+  const std::string& name = trace.unit(unit).name;
+  if (inMir.empty())
+    throw std::runtime_error(fmt::format(
+        "register pressure needs MIR, which '{}' never is in this trace; record it with llc",
+        name));
+  if (!step)
+    return readPressure(ask(trace, inMir.back(), unit, record::pressureStepsTopic), trace, unit);
+  if (requireSnapshot(trace, unit, *step).language != trace::Language::Mir)
+    throw std::runtime_error(fmt::format("register pressure needs MIR, which '{}' is not after "
+                                         "step {}; ask at a step from {} to {}",
+                                         name, *step, inMir.front(), inMir.back()));
+  auto rows = readPressure(ask(trace, *step, unit, record::pressureTopic), trace, unit);
+  for (record::Pressure& row : rows)
+    row.step = *step;
+  return rows;
+}
+
+void printPressure(const trace::Trace& trace, std::span<const record::Pressure> rows, bool json) {
+  std::optional<trace::StepNumber> last;
+  if (rows.empty() && !json)
+    fmt::print("No register is live.\n");
+  for (const record::Pressure& row : rows) {
+    const std::string_view pass = trace.steps()[row.step].pass;
+    if (json) {
+      printJson({{"step", row.step},
+                 {"pass", pass},
+                 {"class", row.name},
+                 {"live", row.live},
+                 {"used", row.used ? Json(*row.used) : Json()},
+                 {"line", lineNumber(row.line)},
+                 {"instruction", textOrNull(row.instruction)}});
+      continue;
+    }
+    if (std::exchange(last, row.step) != row.step)
+      fmt::print("after step {}, {}\n", row.step, pass);
+    fmt::print("  {:<10} {:>4} live  {:>9}  {}\n", row.name, row.live,
+               row.used ? fmt::format("{} used", *row.used) : "",
+               row.line ? fmt::format("at line {}: {}", *row.line + 1, row.instruction) : "");
+  }
+}
+
 } // namespace
 
 int runQuery(const Invocation& invocation) {
@@ -86,29 +140,42 @@ int runQuery(const Invocation& invocation) {
   std::string topic;
   std::string function;
   std::optional<std::string> value;
-  trace::StepNumber step = 0;
+  std::optional<trace::StepNumber> step;
+  bool allSteps = false;
   bool json = false;
   Parser parser(invocation);
   parser.add("trace", path, traceHelp);
-  parser.add("topic", topic, "What to ask for: uniformity");
+  parser.add("topic", topic, "What to ask for: uniformity or pressure");
   parser.add("--step", step, "The step; 0 is the input");
+  parser.add("--all-steps", allSteps, "In place of --step: the pressure after each change of MIR");
   parser.add("--function", function, "The function's symbol");
   parser.add("--value", value, "Print only the chain from this value, such as %5, to its source");
   parser.add("--json", json, jsonHelp);
   parser.parse();
-  if (topic != "uniformity")
-    throw std::runtime_error(fmt::format("there is no query '{}'; ask for uniformity", topic));
+  const bool pressure = topic == record::pressureTopic;
+  if (!pressure && topic != "uniformity")
+    throw std::runtime_error(
+        fmt::format("there is no query '{}'; ask for uniformity or pressure", topic));
+  if (pressure ? value.has_value() : allSteps)
+    throw std::runtime_error(
+        fmt::format("{} does not go with {}", pressure ? "--value" : "--all-steps", topic));
+  if (step.has_value() == allSteps)
+    throw std::runtime_error(allSteps ? "give --step or --all-steps, not both"
+                                      : "--step is required");
 
   const trace::Trace trace = openTrace(path);
   const trace::UnitId unit = requireUnit(trace, function);
+  if (pressure) {
+    printPressure(trace, askPressure(trace, unit, step), json);
+    return 0;
+  }
   if (unit == trace::UnitId::Globals)
     throw std::runtime_error("only the values of a function have a uniformity");
-  if (requireSnapshot(trace, unit, step).language == trace::Language::Assembly)
+  if (requireSnapshot(trace, unit, *step).language == trace::Language::Assembly)
     throw std::runtime_error(fmt::format("'{}' is assembly after step {}, and uniformity needs IR, "
                                          "or MIR in SSA form",
-                                         trace.unit(unit).name, step));
-  const record::Answer answer =
-      record::ask(std::filesystem::read_symlink("/proc/self/exe"), trace, step, unit, topic);
+                                         trace.unit(unit).name, *step));
+  const record::Answer answer = ask(trace, *step, unit, topic);
   std::vector<Uniformity> values = record::readUniformity(answer);
   if (value)
     values = chainFrom(*value, values);

@@ -137,10 +137,13 @@ void Decoder::decode(const format::Additions& additions) {
   forEach(additions.definitions(), [&](const format::Definition* definition) {
     const std::string_view key = string(definition->key());
     const std::string_view text = string(definition->text());
-    if (definition->debug())
-      trace_.debugDefinitions_.emplace_back(definition->key(), definition->text());
-    else
+    if (const auto index = definition->debug() ? debugIndexOf(key) : std::nullopt) {
+      auto& table = trace_.debugDefinitions_;
+      table.resize(std::max<std::size_t>(table.size(), *index + 1));
+      table[*index] = {definition->key(), definition->text()};
+    } else {
       trace_.definitions_[key] = text;
+    }
   });
   const auto* operands = additions.operands();
   forEach(additions.items(), [&](const format::Item* item) {

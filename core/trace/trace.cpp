@@ -82,9 +82,8 @@ Snapshot Trace::snapshot(UnitId id, StepNumber step) const {
 std::string_view Trace::definition(std::string_view key) const {
   if (const auto found = definitions_.find(key); found != definitions_.end())
     return found->second;
-  for (const auto& [storedKey, text] : debugDefinitions_)
-    if (strings_[storedKey] == key)
-      return strings_[text];
+  if (const auto index = debugIndexOf(key); index && *index < debugDefinitions_.size())
+    return strings_[debugDefinitions_[*index].second];
   return {};
 }
 

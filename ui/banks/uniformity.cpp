@@ -1,14 +1,5 @@
 #include "ui/banks/uniformity.h"
 
-#include <QJsonDocument>
-#include <QJsonObject>
-#include <QProcess>
-#include <QRegularExpression>
-
-#include <unistd.h>
-
-#include <csignal>
-
 namespace irstep::ui {
 namespace {
 
@@ -19,12 +10,9 @@ std::optional<std::uint32_t> lineOf(const QJsonObject& object) {
   return line > 0 ? std::optional<std::uint32_t>(line - 1) : std::nullopt;
 }
 
-ValueTable tableOf(const QByteArray& lines) {
+ValueTable tableOf(const QList<QJsonObject>& rows) {
   ValueTable table;
-  for (const QByteArray& line : lines.split('\n')) {
-    const QJsonObject row = QJsonDocument::fromJson(line).object();
-    if (row.isEmpty())
-      continue;
+  for (const QJsonObject& row : rows) {
     ValueFacts value{row["value"].toString(), lineOf(row), row["type"].toString(),
                      row["bank"].toString(), row["uniform"].toBool()};
     if (const QJsonObject cause = row["because"].toObject(); !cause.isEmpty())
@@ -32,15 +20,6 @@ ValueTable tableOf(const QByteArray& lines) {
                      cause["reason"].toString()};
     table.add(std::move(value));
   }
-  return table;
-}
-
-ValueTable failed(QString problem) {
-  static const QRegularExpression prefix(R"(\Airstep-cli[^:]*: (error: )?)");
-  ValueTable table;
-  table.problem = problem.remove(prefix).trimmed();
-  if (table.problem.isEmpty())
-    table.problem = QObject::tr("the query ended without an answer");
   return table;
 }
 
@@ -65,12 +44,14 @@ std::vector<const ValueFacts*> ValueTable::chainFrom(const QString& name) const 
 }
 
 UniformityQuery::UniformityQuery(QString recorder, QObject* parent)
-    : QObject(parent), recorder_(std::move(recorder)) {}
-
-UniformityQuery::~UniformityQuery() {
-  cancel();
-  for (QProcess* process : findChildren<QProcess*>())
-    process->waitForFinished(3000);
+    : QObject(parent), process_(std::move(recorder)) {
+  connect(&process_, &QueryProcess::answered, this,
+          [this](const QList<QJsonObject>& rows) { finish(tableOf(rows)); });
+  connect(&process_, &QueryProcess::failed, this, [this](const QString& problem) {
+    ValueTable table;
+    table.problem = problem;
+    finish(std::move(table));
+  });
 }
 
 std::shared_ptr<const ValueTable> UniformityQuery::ask(const Recorded& recorded,
@@ -85,44 +66,14 @@ std::shared_ptr<const ValueTable> UniformityQuery::ask(const Recorded& recorded,
       cancel();
       return table;
     }
-  if (process_ && asked_ == position)
+  if (isBusy() && asked_ == position)
     return nullptr;
-  cancel();
   asked_ = position;
-  process_ = new QProcess(this);
-  // In a group of its own, so that its replay can be ended with it.
-  process_->setChildProcessModifier([] { ::setpgid(0, 0); });
-  connect(process_, &QProcess::finished, this,
-          [this, stillInUse = recorded.folder](int status, QProcess::ExitStatus how) {
-            finish(how == QProcess::NormalExit && status == 0
-                       ? tableOf(process_->readAllStandardOutput())
-                       : failed(QString::fromUtf8(process_->readAllStandardError())));
-          });
-  connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
-    if (error == QProcess::FailedToStart)
-      finish(failed(tr("cannot start %1: %2").arg(recorder_, process_->errorString())));
-  });
-  process_->start(recorder_,
-                  {"query", recorded.path(), QString("--step=%1").arg(position.step),
-                   "--function=" + QString::fromStdString(recorded.trace->unit(position.unit).name),
-                   "uniformity", "--json"});
+  process_.start(recorded, position.unit, {"uniformity", QString("--step=%1").arg(position.step)});
   return nullptr;
 }
 
-void UniformityQuery::cancel() {
-  QProcess* process = std::exchange(process_, nullptr);
-  if (!process)
-    return;
-  process->disconnect(this);
-  if (process->state() == QProcess::NotRunning)
-    return process->deleteLater();
-  connect(process, &QProcess::finished, process, &QObject::deleteLater);
-  if (process->processId() <= 0 || ::kill(-pid_t(process->processId()), SIGTERM) != 0)
-    process->kill();
-}
-
 void UniformityQuery::finish(ValueTable table) {
-  cancel();
   answers_.emplace_front(asked_, std::make_shared<const ValueTable>(std::move(table)));
   if (answers_.size() > answersKept)
     answers_.pop_back();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/session/navigation.h"
-#include "ui/session/recording.h"
+#include "ui/session/query_process.h"
 
 #include <QHash>
 
@@ -50,12 +50,11 @@ class UniformityQuery : public QObject {
 
 public:
   explicit UniformityQuery(QString recorder, QObject* parent = nullptr);
-  ~UniformityQuery() override;
 
   /// Null if the answer is yet to come; `answered` then follows.
   std::shared_ptr<const ValueTable> ask(const Recorded& recorded, Position position);
-  void cancel();
-  [[nodiscard]] bool isBusy() const { return process_ != nullptr; }
+  void cancel() { process_.cancel(); }
+  [[nodiscard]] bool isBusy() const { return process_.isBusy(); }
 
 signals:
   void answered();
@@ -63,11 +62,10 @@ signals:
 private:
   void finish(ValueTable table);
 
-  QString recorder_;
   std::weak_ptr<const trace::Trace> trace_;
   std::deque<std::pair<Position, std::shared_ptr<const ValueTable>>> answers_;
   Position asked_;
-  QProcess* process_ = nullptr;
+  QueryProcess process_;
 };
 
 } // namespace irstep::ui

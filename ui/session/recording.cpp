@@ -81,6 +81,7 @@ void Recording::record(const Pipeline& pipeline, const Source& source) {
 void Recording::load(const QString& path) {
   begin();
   recorded_.isFromFile = true;
+  recorded_.openedPath = path;
   jobs_.run(
       [path, copy = recorded_](const std::stop_token&) {
         auto trace = std::make_shared<const trace::Trace>(trace::load(path.toStdString()));

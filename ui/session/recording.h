@@ -18,6 +18,7 @@ struct Recorded {
   std::shared_ptr<QTemporaryDir> folder;
   /// It was opened, so its command is someone else's.
   bool isFromFile = false;
+  QString openedPath;
 
   [[nodiscard]] QString path() const { return folder->filePath("trace"); }
 };

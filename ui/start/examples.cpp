@@ -14,7 +14,7 @@ std::vector<Example> examples() {
     Source source = readSource(":/examples/" + row["file"].toString());
     source.path.clear();
     result.push_back({row["title"].toString(), row["summary"].toString(), source,
-                      row["pass"].toString().toStdString()});
+                      row["pass"].toString().toStdString(), row["action"].toString()});
   }
   return result;
 }

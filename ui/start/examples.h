@@ -13,6 +13,8 @@ struct Example {
   Source source;
   /// The pass to open on, since the first change is often a dull one.
   std::string pass;
+  /// The name of a command of the menus that shows what the example is about; may be empty.
+  QString action;
 };
 
 /// As `resources/examples/index.json` lists them.

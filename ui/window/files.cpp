@@ -60,8 +60,11 @@ void Files::openPath(const QString& path) {
 }
 
 void Files::openExample(const Example& example) {
-  if (settleEdits())
-    session_.open(example.source, {}, {.landmark = Landmark{example.pass}});
+  if (!settleEdits())
+    return;
+  session_.open(example.source, {}, {.landmark = Landmark{example.pass}});
+  if (!example.action.isEmpty())
+    window_.findChild<QAction*>(example.action)->trigger();
 }
 
 bool Files::canOpen(const QMimeData& data) {

@@ -315,6 +315,7 @@ void Menus::fillView(QMenu& menu) {
   add(
       menu, "history", tr("&History of the Line"), {tr("Ctrl+H")}, [&] { bench.showHistory(); },
       hasInput());
+  addOverviewAndSource(menu);
   add(menu, "log", tr("L&og"), {tr("Ctrl+Shift+L")}, [&] { bench.showLog(); }, hasInput());
   menu.addSeparator();
   add(menu, "zoomIn", tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+=")}, [&] { diff.zoomIn(); });

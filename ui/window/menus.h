@@ -51,6 +51,7 @@ private:
   void fillGpu(QMenu& menu);
   void fillView(QMenu& menu);
   void fillHelp(QMenu& menu);
+  void addOverviewAndSource(QMenu& menu);
   void addTimeouts(QMenu& menu);
   void addTools();
 

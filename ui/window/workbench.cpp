@@ -233,6 +233,8 @@ void Workbench::leaveInput() {
 void Workbench::addPage(QWidget* page, const QString& title, const QString& toolTip) {
   const int index = pages_->insertWidget(pages_->indexOf(input_), page);
   tabs_->setTabToolTip(tabs_->insertTab(index, title), toolTip);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->updateGeometry(); // A hidden tab bar does not tell its layout that it has grown.
 }
 
 void Workbench::showPage(QWidget* page) {
@@ -271,7 +273,7 @@ void Workbench::offerDecisions() {
   // Whoever goes from step to step by another pane must not lose that pane.
   const QWidget* current = panes_->currentWidget();
   if ((tally.ours() == 0 && !tally.disagrees) || current == registers_ || current == rules_ ||
-      current == gpus_ || current == findings_ ||
+      current == gpus_ || current == findings_ || current->objectName() == "source" ||
       current->isAncestorOf(QApplication::focusWidget()))
     return;
   panes_->setCurrentWidget(decisions_);
@@ -289,6 +291,8 @@ void Workbench::makeRoomFor(const QWidget* pane) {
   } else if ((pane == decisions_ || pane == findings_ || pane == registers_ || pane == rules_) &&
              !std::exchange(madeRoom_, true)) {
     enlargePanes(pane == findings_ ? 38 : 46);
+  } else if (pane && pane->objectName() == "source") {
+    enlargePanes(42);
   }
 }
 

@@ -40,12 +40,17 @@ unsigned Numbering::numberOf(const MDNode& node) {
     if (slot >= defined_.size() || defined_[slot])
       continue;
     defined_.set(slot);
-    // Debug nodes reach all the types of a program, so only those that code names are stored.
+    // Debug nodes reach all the types of a program, so only those that code names are stored, and
+    // those that lead from a location to its file and function.
     const bool debug = !isa<MDTuple>(next);
     encoder_.define("!" + std::to_string(slot), definitionOf(next), debug);
     for (const MDOperand& operand : debug ? ArrayRef<MDOperand>() : next.operands())
       if (const auto* inner = dyn_cast_or_null<MDNode>(operand.get()))
         pending.push_back(inner);
+    if (isa<DILocation, DILocalScope>(next))
+      for (const MDOperand& operand : next.operands())
+        if (isa_and_nonnull<DILocation, DILocalScope, DIFile>(operand.get()))
+          pending.push_back(cast<MDNode>(operand.get()));
   }
   return number;
 }

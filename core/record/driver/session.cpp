@@ -56,7 +56,7 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     if (!inspecting || attempt.checkBanks)
       recorder.observeWith(watching);
     if (const std::optional<Query>& query = attempt.query)
-      recorder.afterStep(query->step, [&] { answer(*query, recorder, own); });
+      awaitAnswer(*query, recorder, own);
     return driver(argc, argv.data(), {attempt, own, &recorder});
   });
 }

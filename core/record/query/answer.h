@@ -5,8 +5,8 @@
 
 namespace irstep::record {
 
-/// The replay's side of a query. Adds a step named after the topic, with the answer as its
-/// decisions or the reason why there is none as its failure, and ends the process.
-[[noreturn]] void answer(const Query& query, Recorder& recorder, OwnPasses& passes);
+/// The replay's side of a query. After the query's step it adds one named after the topic, with the
+/// answer as its decisions or the reason why there is none as its failure, and ends the process.
+void awaitAnswer(const Query& query, Recorder& recorder, OwnPasses& passes);
 
 } // namespace irstep::record

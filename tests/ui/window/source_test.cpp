@@ -146,7 +146,10 @@ TEST_F(SourceTest, SaysHowToGetDebugInformation) {
 }
 
 TEST_F(SourceTest, ComesUpWithItsExample) {
-  click("Where did this line go?");
+  for (QAction* action : window->findChildren<QAction*>())
+    if (action->text() == "Where did this line go?")
+      action->trigger();
+  settle();
   EXPECT_TRUE(source().isVisible());
   EXPECT_THAT(text(), HasSubstr("int brighten("));
 }

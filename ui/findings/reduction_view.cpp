@@ -92,10 +92,10 @@ void ReductionView::refresh() {
   test_->setLanguage(shown_.name.endsWith(".mir") ? trace::Language::Mir : trace::Language::Ir);
   test_->setText(QString::fromUtf8(shown_.test));
   report_->setPlainText(QString::fromUtf8(shown_.report));
-  size_->setText((shown_.wasStopped ? tr("stopped at %1 of %2 instructions")
-                                    : tr("%1 of %2 instructions left"))
-                     .arg(shown_.instructionsAfter)
-                     .arg(shown_.instructionsBefore));
+  size_->setText(
+      (shown_.wasStopped ? tr("%1 → %2 instructions, stopped") : tr("%1 → %2 instructions"))
+          .arg(shown_.instructionsBefore)
+          .arg(shown_.instructionsAfter));
 }
 
 } // namespace irstep::ui

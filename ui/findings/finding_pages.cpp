@@ -131,9 +131,14 @@ QString faultPage(const Investigation& investigation, const Theme& theme) {
   if (investigation.reduction())
     html += reductionPage(*investigation.reduction(), theme);
   html += notesOf(verdict.notes, theme);
-  if (verdict.unchecked != 0 && verdict.witness)
+  // The verdict's own count includes the steps after the fault, which were not reached.
+  QSet<trace::StepNumber> unrun;
+  for (const StepStatus& status : investigation.statuses())
+    if (status.kind == StepStatus::Kind::Unchecked && status.step < verdict.step)
+      unrun << status.step;
+  if (!unrun.isEmpty() && verdict.witness)
     html += notesOf({tr("%1 could not be run, so this may not be the first fault.")
-                         .arg(counted(verdict.unchecked, "other step", "other steps"))},
+                         .arg(counted(unrun.size(), "earlier step", "earlier steps"))},
                     theme);
   return verdict.message.isEmpty() ? html : html + verbatim(verdict.message, theme);
 }
@@ -208,9 +213,9 @@ QString hoverOf(const RunValue& value) {
     text += tr("\nHere the two runs first differ.");
   if (value.count <= 1)
     return text;
-  text +=
-      (value.isFirstDifference ? tr("\nIt ran %1 times:") : tr("\nThat is the last of %1 rounds:"))
-          .arg(value.count);
+  text += (value.isFirstDifference ? tr("\nThat is the round in which they part, of %1:")
+                                   : tr("\nThat is the last of %1 rounds:"))
+              .arg(value.count);
   for (qsizetype round = 0; round < value.rounds.size(); ++round)
     text += QString("\n  %1:  %2").arg(round + 1).arg(value.rounds[round]);
   return value.rounds.size() < value.count ? text + "\n  …" : text;

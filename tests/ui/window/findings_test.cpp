@@ -1,0 +1,267 @@
+#include "tests/ui/window/pane_fixture.h"
+#include "ui/findings/investigation.h"
+#include "ui/lists/lists.h"
+#include "ui/lists/pass_model.h"
+
+#include <QClipboard>
+#include <QScopeGuard>
+
+namespace irstep::ui {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* summing = R"(; RUN: opt -passes=instsimplify,dce %s
+define i32 @sum(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %total = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %same = or i32 %i, 0
+  %more = add i32 %total, %same
+  %next = add i32 %i, 1
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %more
+}
+define i32 @undefined(i32 %v) {
+  %same = or i32 %v, 0
+  store i32 %same, ptr null
+  ret i32 %same
+}
+)";
+
+class Findings : public PaneTest {
+protected:
+  void hunt() {
+    click("miscompile.ll");
+    pressAndSettle("Alt+Home");
+    pressAndSettle("F6");
+  }
+
+  void enter(const char* field, const QString& text) {
+    named<QLineEdit>(field).setFocus();
+    named<QLineEdit>(field).setText(text);
+    pressAndSettle("Return");
+  }
+
+  QString script(const char* name, const std::string& body) {
+    const QString path = write(name, "#!/bin/sh\n" + body + '\n');
+    QFile::setPermissions(path, QFile::ReadOwner | QFile::ExeOwner);
+    return path;
+  }
+
+  [[nodiscard]] std::string headline() const { return wordsIn("findingsHeader"); }
+
+  /// What hovering over the column of values shows for the line with that text.
+  [[nodiscard]] std::string valueBeside(Side side, const char* text) const {
+    const QPoint point(editor(side).viewport()->width() - 3, pointOf(side, text).y());
+    return editor(side).hoverText(point).toStdString();
+  }
+
+  [[nodiscard]] std::vector<std::string> badges() const {
+    std::vector<std::string> words;
+    for (const Badge& badge :
+         window->workbench().passes().model().rowFor(selection().step()).badges)
+      words.push_back(badge.text.toStdString());
+    return words;
+  }
+};
+
+TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
+  hunt();
+  EXPECT_THAT(headline(), AllOf(HasSubstr("instcombine miscompiles"), HasSubstr("in slot_for")));
+  EXPECT_EQ(pass(), "instcombine");
+  EXPECT_THAT(badges(), Contains("miscompile"));
+  EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr("could not be run")));
+  EXPECT_THAT(textOf("stepPage"), AllOf(HasSubstr("The runs differ"), HasSubstr("%status = ")));
+
+  enter("stepInput", "status=16");
+  EXPECT_THAT(valueBeside(Side::Before, "%above ="), HasSubstr("%above = 7"));
+  EXPECT_THAT(valueBeside(Side::Before, "%result ="), HasSubstr("%result = 12"));
+  EXPECT_THAT(valueBeside(Side::After, "%result ="), HasSubstr("%result = 4"));
+  EXPECT_THAT(valueBeside(Side::After, currentLine().c_str()), HasSubstr("first differ"));
+
+  pressAndSettle("Ctrl+B");
+  EXPECT_THAT(valueBeside(Side::After, "%result ="), Not(HasSubstr("%result =")));
+  pressAndSettle("Alt+Home");
+  clickLink("there", "verdictPage");
+  EXPECT_THAT(valueBeside(Side::After, "%result ="), HasSubstr("%result = 4"));
+
+  run("opt -passes=instsimplify");
+  EXPECT_THAT(headline(), HasSubstr("Not checked yet"));
+  EXPECT_THAT(badges(), Not(Contains("miscompile")));
+  EXPECT_EQ(named<QLineEdit>("stepInput").text().toStdString(), "");
+}
+
+TEST_F(Findings, ACleanRunSaysWhatRanAndWhatDidNot) {
+  open(write("sum.ll", summing));
+  click("Find miscompile");
+  EXPECT_THAT(headline(), AllOf(HasSubstr("No fault found"),
+                                ContainsRegex("1 step ran on [0-9,]+ inputs, 1 not run")));
+  EXPECT_THAT(textOf("verdictPage"), AllOf(HasSubstr("no proof"), HasSubstr("could not be run"),
+                                           Not(HasSubstr("correct"))));
+  EXPECT_FALSE(named("reduceFault").isVisible());
+  clickLink(window->workbench().investigation().verdict()->obstacles.at(0).reason, "verdictPage");
+  EXPECT_EQ(function(), "undefined");
+  EXPECT_THAT(badges(), Contains("?"));
+}
+
+TEST_F(Findings, SearchingHarderTriesMoreInputs) {
+  open(write("f.ll", "; RUN: opt -passes=instsimplify %s\n"
+                     "define i64 @f(i64 %x) {\n  %y = or i64 %x, 0\n  ret i64 %y\n}\n"));
+  pressAndSettle("F6");
+  const qint64 inputs = window->workbench().investigation().verdict().value().inputs;
+  clickLink("harder", "verdictPage");
+  EXPECT_GT(window->workbench().investigation().verdict().value().inputs, inputs);
+}
+
+TEST_F(Findings, AnyStepRunsOnATypedInput) {
+  open(write("sum.ll", summing));
+  clickRow("functions", "sum");
+  press("Ctrl+F6");
+  type("m=3");
+  pressAndSettle("Return");
+  EXPECT_TRUE(named("inputError").isVisible());
+  EXPECT_EQ(named<QLineEdit>("stepInput").text().toStdString(), "m=3");
+
+  enter("stepInput", "n=4");
+  EXPECT_FALSE(named("inputError").isVisible());
+  EXPECT_THAT(textOf("stepPage"),
+              AllOf(HasSubstr("No fault on this input"), HasSubstr("returns 6")));
+  EXPECT_THAT(valueBeside(Side::After, "%more ="),
+              AllOf(HasSubstr("last of 4 rounds"), HasSubstr("3:  3"), HasSubstr("4:  6")));
+  EXPECT_THAT(headline(), HasSubstr("Not checked yet"));
+}
+
+TEST_F(Findings, InvalidCodeIsPutDownToThePassThatMadeIt) {
+  open(write(
+      "pairs.ll",
+      R"(; RUN: opt -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -passes=amdgpu-promote-alloca,dce %s
+define amdgpu_kernel void @pair(ptr %out, <8 x ptr addrspace(1)> %all, i32 %which) {
+  %copy = alloca [8 x ptr addrspace(1)], align 64, addrspace(5)
+  store <8 x ptr addrspace(1)> %all, ptr addrspace(5) %copy
+  %even = shl i32 %which, 1
+  %at = getelementptr ptr addrspace(1), ptr addrspace(5) %copy, i32 %even
+  %two = load <2 x ptr addrspace(1)>, ptr addrspace(5) %at
+  store <2 x ptr addrspace(1)> %two, ptr %out
+  ret void
+})"));
+  EXPECT_EQ(pass(), "verify");
+  pressAndSettle("F6");
+  EXPECT_THAT(headline(), HasSubstr("amdgpu-promote-alloca leaves invalid code"));
+  EXPECT_THAT(textOf("verdictPage"), HasSubstr("Invalid bitcast"));
+  EXPECT_THAT(currentLine(), HasSubstr("bitcast <8 x ptr"));
+  EXPECT_FALSE(named("runThisStep").isEnabled());
+}
+
+TEST_F(Findings, ACrashIsAFault) {
+  open(write("sad.ll",
+             R"(; RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -global-isel -new-reg-bank-select %s
+define i32 @sad(i32 %a) {
+  %d = call i32 @llvm.amdgcn.sad.u8(i32 %a, i32 %a, i32 %a)
+  ret i32 %d
+})"));
+  pressAndSettle("Alt+Home");
+  pressAndSettle("F6");
+  EXPECT_THAT(headline(), HasSubstr("amdgpu-regbanklegalize crashes"));
+  EXPECT_THAT(badges(), Contains("crash"));
+  EXPECT_TRUE(named("reduceFault").isVisible());
+}
+
+TEST_F(Findings, AStoppedReductionIsShownSavedAndOpened) {
+  hunt();
+  clickButton(*window, "reduceFault");
+  waitUntil([&] {
+    return window->isSettled() || headline().find("Shrinking the input") != std::string::npos;
+  });
+  click("stopFinding");
+  const QString test = named<CodeEditor>("reducedTest").text();
+  ASSERT_TRUE(named("reduction").isVisible()) << textOf("verdictPage");
+  EXPECT_THAT(test.toStdString(), ContainsRegex("RUN: opt .*instcombine"));
+  click("copyReport");
+  EXPECT_THAT(QApplication::clipboard()->text().toStdString(), HasSubstr("```"));
+  named("saveTest").setFocus();
+  inDialog("Space", choosing(folder.path("my tést.ll").c_str()));
+  EXPECT_EQ(test::readFile(folder.path("my tést.ll")), test.toStdString());
+
+  click("openTest");
+  EXPECT_EQ(window->session().document().source().text(), test);
+  EXPECT_TRUE(window->workbench().investigation().reduction()) << "the report was not saved";
+  pressAndSettle("F6");
+  EXPECT_THAT(headline(), HasSubstr("instcombine miscompiles"));
+  open(write("other.ll", foldable));
+  EXPECT_FALSE(window->workbench().investigation().reduction());
+}
+
+TEST_F(Findings, YourOwnTestIsBisectedAndCanBeStopped) {
+  open(write("f.ll", foldable));
+  press("Ctrl+F6");
+  enter("testCommand", script("keeps-or", IRSTEP_LLVM_BIN "/llvm-dis < $1 | grep -q 'or i32'"));
+  EXPECT_THAT(headline(), HasSubstr("Your test fails from instsimplify on"));
+  EXPECT_EQ(function(), "second");
+  EXPECT_THAT(badges(), Contains("test fails"));
+
+  enter("testCommand", "no-such-<b>program");
+  EXPECT_THAT(textOf("verdictPage"), HasSubstr("no-such-<b>program"));
+
+  const std::string started = folder.path("started");
+  named<QLineEdit>("testCommand").setText(script("slow", "touch " + started + "; exec sleep 100"));
+  press("Return");
+  waitUntil([&] { return std::filesystem::exists(started); });
+  EXPECT_THAT(headline(), HasSubstr("Bisecting"));
+  click("stopFinding");
+  EXPECT_THAT(headline(), HasSubstr("Stopped"));
+}
+
+TEST_F(Findings, ANewRunEndsTheCheckOfTheOld) {
+  click("miscompile.ll");
+  press("F6");
+  EXPECT_THAT(headline(), HasSubstr("Checking"));
+  open(write("f.ll", foldable));
+  EXPECT_THAT(headline(), HasSubstr("Not checked yet"));
+}
+
+TEST_F(Findings, AnOpenedTraceWritesNoFileUnasked) {
+  const std::string written = folder.path("remarks.yaml");
+  const QString saved = folder.path("run.irtrace").c_str();
+  open(write("f.ll", foldable));
+  run(QString("opt -passes=instsimplify -pass-remarks-output=") + written.c_str());
+  window->session().saveTrace(saved);
+  ASSERT_TRUE(std::filesystem::remove(written));
+  open(saved);
+
+  inDialog("F6", [](QWidget& box) { clickButton(box, "Cancel"); });
+  EXPECT_THAT(headline(), HasSubstr("Not checked yet"));
+  inDialog("F6", [](QWidget& box) { clickButton(box, "No"); });
+  EXPECT_THAT(textOf("verdictPage"), HasSubstr("without -pass-remarks-output"));
+  EXPECT_FALSE(std::filesystem::exists(written));
+  inDialog("F6", [](QWidget& box) { clickButton(box, "Yes"); });
+  EXPECT_TRUE(std::filesystem::exists(written));
+}
+
+TEST_F(Findings, Alive2IsOfferedIfItIsOnThePath) {
+  const QByteArray path = qgetenv("PATH");
+  const auto restore = qScopeGuard([&] { qputenv("PATH", path); });
+  qputenv("PATH", folder.path("").c_str());
+  start();
+  open(write("f.ll", foldable));
+  press("Ctrl+F6");
+  EXPECT_FALSE(named("askAlive").isVisible());
+
+  script("alive-tv", "echo 'ERROR: <i>Value mismatch'");
+  start();
+  open(write("f.ll", foldable));
+  press("Ctrl+F6");
+  click("askAlive");
+  EXPECT_THAT(textOf("stepPage"), AllOf(HasSubstr("Alive2: "), HasSubstr("<i>Value mismatch")));
+}
+
+} // namespace
+} // namespace irstep::ui

@@ -1,5 +1,7 @@
 add_subdirectory(trace)
 add_subdirectory(diff)
+add_subdirectory(graph)
+add_subdirectory(page)
 add_subdirectory(decision)
 add_subdirectory(uniformity)
 add_subdirectory(check)

@@ -27,6 +27,7 @@ int runSearch(const Invocation& invocation);
 int runDecisions(const Invocation& invocation);
 int runCheck(const Invocation& invocation);
 int runReduce(const Invocation& invocation);
+int runExport(const Invocation& invocation);
 int runRules(const Invocation& invocation);
 
 } // namespace irstep::cli

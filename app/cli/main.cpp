@@ -32,6 +32,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {"query", "Replay up to a step, and tell which values are divergent and why", runQuery},
     {"check", "Replay a trace, and find the first step that is at fault", runCheck},
     {"reduce", "Shrink a fault to a lit test and a bug report", runReduce},
+    {"export", "Write a web page that steps through a trace", runExport},
     {"passes", "List the passes that can be inserted", runPasses},
     {"targets", "List the targets and their CPUs", runTargets},
 });

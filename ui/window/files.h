@@ -35,6 +35,9 @@ public:
   /// Asks where, offering that name.
   void saveBytes(const QString& name, const QByteArray& bytes);
   void reload();
+  /// Empty if the user cancels.
+  [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name,
+                                       const QString& filter) const;
 
   /// Whether the document may now be replaced.
   bool settleEdits();
@@ -46,8 +49,6 @@ signals:
 private:
   void remember(const QString& path);
   [[nodiscard]] QString folder() const;
-  [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name,
-                                       const QString& filter) const;
   bool saveTo(const QString& path);
   bool attempt(const std::function<void()>& action);
 

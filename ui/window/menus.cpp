@@ -110,6 +110,7 @@ void Menus::fillFile(QMenu& menu) {
   add(
       menu, "saveTrace", tr("Save &Trace…"), {tr("Ctrl+Shift+S")}, [&] { files.saveTrace(); },
       [this] { return parts_.session.canSaveTrace(); });
+  addPageExport(menu);
   menu.addSeparator();
   add(menu, "close", tr("&Close"), {tr("Ctrl+W")}, [&] { files.close(); }, hasInput());
   add(menu, "quit", tr("&Quit"), {tr("Ctrl+Q")}, [this] { parts_.workbench.window()->close(); });
@@ -300,6 +301,8 @@ void Menus::fillView(QMenu& menu) {
   Workbench& bench = parts_.workbench;
   DiffView& diff = bench.diff();
   Theme& theme = parts_.theme;
+  addGraph(menu);
+  menu.addSeparator();
   addOption(menu, "unchanged", tr("Show &Unchanged Passes"), tr("Ctrl+U"), false,
             [&](bool on) { bench.passes().setShowUnchanged(on); });
   addOption(menu, "fold", tr("&Fold Unchanged Lines"), tr("Ctrl+T"), true,

@@ -52,6 +52,8 @@ private:
   void fillView(QMenu& menu);
   void fillHelp(QMenu& menu);
   void addOverviewAndSource(QMenu& menu);
+  void addGraph(QMenu& view);
+  void addPageExport(QMenu& file);
   void addTimeouts(QMenu& menu);
   void addTools();
 

@@ -1,0 +1,1 @@
+irstep_library(irstep_graph irstep_diff)

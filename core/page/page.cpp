@@ -1,0 +1,346 @@
+#include "core/page/page.h"
+
+#include "core/diff/diff.h"
+#include "page_generated.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+/// All that comes from the trace goes into one JSON value, which page.js only ever shows as text.
+namespace irstep::page {
+namespace {
+
+using Json = nlohmann::json;
+using trace::StepNumber;
+using trace::UnitId;
+
+constexpr std::size_t mostDigits = 9;
+
+std::size_t endOfDigits(std::string_view text, std::size_t at) {
+  while (at < text.size() && text[at] >= '0' && text[at] <= '9')
+    ++at;
+  return at;
+}
+
+/// Safe inside a script element. Symbols can hold any bytes: those that are no UTF-8 are replaced.
+std::string serialize(const Json& value) {
+  std::string text;
+  for (const char letter : value.dump(-1, ' ', false, Json::error_handler_t::replace))
+    letter == '<' ? text += "\\u003c" : text += letter;
+  return text;
+}
+
+/// Each distinct line once. Many differ only in their numbers, so a line is stored as the index of
+/// its shape and then its own numbers; a shape is the text between the numbers.
+class Lines {
+public:
+  std::int64_t add(const std::string& text) {
+    const auto [known, isNew] = numbers_.try_emplace(text, lines.size());
+    if (isNew)
+      store(text);
+    return known->second;
+  }
+
+  Json shapes = Json::array();
+  Json lines = Json::array();
+  std::size_t bytes = 0;
+
+private:
+  void store(std::string_view text) {
+    std::vector<std::string> parts(1);
+    Json line = Json::array({0});
+    for (std::size_t at = 0; at < text.size();) {
+      const std::size_t end = endOfDigits(text, at);
+      if (at > 0 && (text[at - 1] == '%' || text[at - 1] == '!') && end > at &&
+          end - at <= mostDigits && text[at] != '0') {
+        line.push_back(std::stoi(std::string(text.substr(at, end - at))));
+        parts.emplace_back();
+        at = end;
+      } else {
+        parts.back() += text[at++];
+      }
+    }
+    const auto [shape, isNew] = shapeNumbers_.try_emplace(parts, shapes.size());
+    if (isNew) {
+      shapes.push_back(parts);
+      bytes += text.size() + 3 * parts.size();
+    }
+    line[0] = shape->second;
+    bytes += 5 * line.size() + 2;
+    lines.push_back(std::move(line));
+  }
+
+  std::unordered_map<std::string, std::int64_t> numbers_;
+  std::map<std::vector<std::string>, std::size_t> shapeNumbers_;
+};
+
+/// How a step renumbered values. One deletion shifts all later numbers, and with this the lines
+/// that hold them need not be stored again. page.js does the same as `apply`.
+class Renumbering {
+public:
+  explicit Renumbering(const diff::Diff& diff) {
+    std::map<int, int> all;
+    for (const auto& [before, after] : diff.names)
+      if (const auto from = numberOf(before), to = numberOf(after); from && to)
+        all[*from] = *to - *from;
+    for (const auto& [number, shift] : all)
+      if (shift != shifts.rbegin()->second)
+        shifts[number] = shift;
+  }
+
+  /// Shifts each number that follows `%` or starts the line.
+  [[nodiscard]] std::string apply(std::string_view text) const {
+    std::string result;
+    for (std::size_t at = 0; at < text.size();) {
+      const bool mayStart = at == 0 || text[at - 1] == '%';
+      const std::size_t end = mayStart ? endOfDigits(text, at) : at;
+      if (end == at || end - at > mostDigits) {
+        result += text[at++];
+        continue;
+      }
+      const int number = std::stoi(std::string(text.substr(at, end - at)));
+      result += std::to_string(number + std::prev(shifts.upper_bound(number))->second);
+      at = end;
+    }
+    return result;
+  }
+
+  /// What is added to the numbers from each key on.
+  std::map<int, int> shifts{{0, 0}};
+
+private:
+  static std::optional<int> numberOf(const std::string& name) {
+    if (name.size() < 2 || name.size() > mostDigits || name[0] != '%' ||
+        endOfDigits(name, 1) != name.size())
+      return std::nullopt;
+    return std::stoi(name.substr(1));
+  }
+};
+
+Json spansOf(const std::optional<diff::Cell>& cell) {
+  Json spans = Json::array();
+  if (cell)
+    for (const diff::Span span : cell->spans)
+      spans.push_back({span.begin, span.end});
+  return spans;
+}
+
+/// The left side is the state before, so only the right needs its lines. A row is one of:
+/// N > 0, that many lines that are only renumbered; -N, an unchanged line that is now line N - 1;
+/// or [change, has a left side, the right side's line or -1, left spans, right spans].
+Json rowsOf(const diff::Diff& diff, const Renumbering& renumbering, Lines& lines) {
+  Json rows = Json::array();
+  for (const diff::Row& row : diff.rows) {
+    if (row.change != diff::Change::None || !row.before || !row.after) {
+      Json made = Json::array({int(row.change), int(row.before.has_value()),
+                               row.after ? lines.add(row.after->text) : -1});
+      if ((row.before && !row.before->spans.empty()) || (row.after && !row.after->spans.empty()))
+        made.insert(made.end(), {spansOf(row.before), spansOf(row.after)});
+      rows.push_back(std::move(made));
+    } else if (renumbering.apply(row.before->text) != row.after->text) {
+      rows.push_back(-lines.add(row.after->text) - 1);
+    } else if (!rows.empty() && rows.back().is_number() && rows.back() > 0) {
+      rows.back() = rows.back().get<int>() + 1;
+    } else {
+      rows.push_back(1);
+    }
+  }
+  return rows;
+}
+
+std::vector<std::string> linesOn(const diff::Diff& diff,
+                                 std::optional<diff::Cell> diff::Row::* side) {
+  std::vector<std::string> found;
+  for (const diff::Row& row : diff.rows)
+    if (row.*side)
+      found.push_back((row.*side)->text);
+  return found;
+}
+
+std::map<std::string, std::string, std::less<>> readNotes() {
+  std::map<std::string, std::string, std::less<>> notes;
+  for (const std::string_view file : noteFiles)
+    for (const Json rows = Json::parse(file); const auto& [names, note] : rows.items())
+      for (std::size_t at = 0; at < names.size();) {
+        const std::size_t end = std::min(names.find(", ", at), names.size());
+        notes[names.substr(at, end - at)] = note;
+        at = end + 2;
+      }
+  return notes;
+}
+
+class Writer {
+public:
+  Writer(const trace::Trace& trace, const Options& options) : trace_(trace), options_(options) {}
+
+  /// The function in which the run failed leads, so that no limit leaves it out.
+  [[nodiscard]] std::vector<UnitId> chooseUnits() const {
+    if (options_.unit)
+      return {*options_.unit};
+    std::vector<UnitId> all;
+    std::vector<UnitId> notable;
+    for (std::size_t index = 1; index < trace_.units().size(); ++index) {
+      const auto unit = UnitId(index);
+      all.push_back(unit);
+      if (std::ranges::any_of(trace_.stepsOf(unit),
+                              [&](StepNumber step) { return step != 0 && isNotable(unit, step); }))
+        notable.push_back(unit);
+    }
+    if (const auto failed = std::ranges::find(notable, trace_.steps().back().unit);
+        trace_.failure() && failed != notable.end())
+      std::rotate(notable.begin(), failed, failed + 1);
+    return notable.empty() ? all : notable;
+  }
+
+  void addFunction(UnitId unit) {
+    Json steps = Json::array();
+    std::vector<std::string> state;
+    for (const StepNumber step : trace_.stepsOf(unit))
+      if (isNotable(unit, step))
+        steps.push_back(stepOf(unit, step, state));
+    if (steps.empty())
+      return;
+    functions_.push_back({{"name", trace_.unit(unit).name}, {"steps", std::move(steps)}});
+    bytes_ += serialize(functions_.back()).size();
+  }
+
+  [[nodiscard]] std::size_t functions() const { return functions_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_ + lines_.bytes; }
+
+  Json finish(std::size_t leftOut) {
+    const trace::Command& command = trace_.command();
+    Json data{{"command", fmt::format("{} {} {}", command.tool, fmt::join(command.arguments, " "),
+                                      fmt::join(command.options, " "))},
+              {"llvm", command.llvmVersion},
+              {"leftOut", leftOut},
+              {"notes", Json::object()}};
+    data["functions"] = std::move(functions_);
+    data["shapes"] = std::move(lines_.shapes);
+    data["lines"] = std::move(lines_.lines);
+    for (const auto& [pass, note] : readNotes())
+      if (passes_.contains(pass))
+        data["notes"][pass] = note;
+    if (const auto& failure = trace_.failure())
+      data["failure"] = {{"step", trace_.steps().size() - 1},
+                         {"summary", failure->summary},
+                         {"message", failure->message}};
+    else if (const auto& ending = trace_.ending(); !ending || ending->stopped)
+      data["failure"] = {{"summary", "The recording was cut short, so later steps are missing."}};
+    else if (!ending->error.empty())
+      data["failure"] = {{"summary", ending->error}};
+    return data;
+  }
+
+private:
+  [[nodiscard]] bool isNotable(UnitId unit, StepNumber number) const {
+    const trace::Step& step = trace_.steps()[number];
+    const trace::Revision* revision = trace_.revisionAt(unit, number);
+    const trace::Explanation* twin = trace_.explanation(number, unit);
+    return (revision && revision->step == number && revision->changed) || step.failed ||
+           step.inserted || step.skipped || (twin && twin->agreement != trace::Agreement::Agrees) ||
+           std::ranges::any_of(trace_.decisions(number), [&](const trace::Decision& decision) {
+             return decision.unit == unit && !decision.remark;
+           });
+  }
+
+  [[nodiscard]] Json decisionsOf(UnitId unit, StepNumber step,
+                                 const trace::Snapshot& before) const {
+    Json decisions = Json::array();
+    std::unordered_map<trace::ItemId, const trace::Item*> items;
+    if (!trace_.decisions(step).empty())
+      for (const trace::Item& item : before.items)
+        if (item.id != trace::ItemId::None)
+          items[item.id] = &item;
+    for (const trace::Decision& decision : trace_.decisions(step)) {
+      if (decision.unit != unit)
+        continue;
+      const auto item = items.find(decision.item);
+      decisions.push_back({{"rule", decision.rule},
+                           {"outcome", nameOf(decision.outcome)},
+                           {"instruction", item == items.end() ? std::string(decision.instruction)
+                                                               : before.textOf(*item->second)},
+                           {"reason", decision.reason}});
+      if (decision.remark)
+        decisions.back()["remark"] = true;
+    }
+    return decisions;
+  }
+
+  /// `state` is what the page will hold after the step before, and is brought up to date.
+  Json stepOf(UnitId unit, StepNumber number, std::vector<std::string>& state) {
+    const trace::Step& step = trace_.steps()[number];
+    const trace::Snapshot before =
+        number == 0 ? trace::Snapshot() : trace_.snapshot(unit, number - 1);
+    const trace::Snapshot after = step.failed ? before : trace_.snapshot(unit, number);
+    const diff::Diff diff = diff::compare(before, after, {.hideDebugInfo = options_.hideDebugInfo});
+    passes_.emplace(step.pass);
+    const Renumbering renumbering(diff);
+    Json made{{"step", number},
+              {"pass", step.pass},
+              {"rows", rowsOf(diff, renumbering, lines_)},
+              {"shifts", renumbering.shifts}};
+    const auto note = [&](const char* key, bool holds, const Json& value) {
+      if (holds)
+        made[key] = value;
+    };
+    if (const auto start = linesOn(diff, &diff::Row::before); start != state) {
+      made["before"] = Json::array();
+      for (const std::string& line : start)
+        made["before"].push_back(lines_.add(line));
+    }
+    state = linesOn(diff, &diff::Row::after);
+    note("parameters", number != 0 && !step.parameters.empty(), step.parameters);
+    note("language", after.exists && (!before.exists || diff.translated), nameOf(after.language));
+    const auto& counts = diff.counts;
+    note("counts", before.exists && after.exists && !diff.translated,
+         {counts.linesAdded, counts.linesRemoved, counts.linesChanged, counts.linesMoved});
+    note("created", !before.exists && after.exists, true);
+    note("deleted", before.exists && !after.exists, true);
+    note("failed", step.failed, true);
+    note("inserted", step.inserted, true);
+    note("skipped", step.skipped, true);
+    const Json decisions = decisionsOf(unit, number, before);
+    note("decisions", !decisions.empty(), decisions);
+    if (const trace::Explanation* twin = trace_.explanation(number, unit)) {
+      constexpr std::array agreements{"agrees", "differs", "failed"};
+      made["twin"] = {{"name", twin->twin},
+                      {"agreement", agreements.at(std::size_t(twin->agreement))},
+                      {"note", twin->note}};
+    }
+    return made;
+  }
+
+  const trace::Trace& trace_;
+  const Options& options_;
+  Lines lines_;
+  Json functions_ = Json::array();
+  std::set<std::string, std::less<>> passes_;
+  std::size_t bytes_ = 0;
+};
+
+} // namespace
+
+Page render(const trace::Trace& trace, const Options& options, const std::stop_token& stop) {
+  Writer writer(trace, options);
+  Page page;
+  for (const UnitId unit : writer.chooseUnits()) {
+    if (writer.functions() < options.mostFunctions && writer.bytes() < options.mostBytes &&
+        !stop.stop_requested())
+      writer.addFunction(unit);
+    else
+      ++page.leftOut;
+  }
+  page.functions = writer.functions();
+  if (page.functions == 0)
+    throw trace::Error("the trace has no function to show");
+  constexpr std::string_view marker = "{{data}}";
+  page.html = frame;
+  page.html.replace(page.html.find(marker), marker.size(), serialize(writer.finish(page.leftOut)));
+  return page;
+}
+
+} // namespace irstep::page

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+#include <filesystem>
+#include <stop_token>
+
+/// A run as one web page that needs nothing else. resources/page holds its frame.
+namespace irstep::page {
+
+struct Options {
+  /// None for the functions that changed.
+  std::optional<trace::UnitId> unit;
+  bool hideDebugInfo = false;
+  /// No further function is begun once the page has this many, or about this size.
+  std::size_t mostFunctions = 200;
+  std::size_t mostBytes = 10'000'000;
+};
+
+struct Page {
+  std::string html;
+  std::size_t functions = 0;
+  /// The functions past the limits.
+  std::size_t leftOut = 0;
+};
+
+/// Gives part of the page if stopped. Throws `trace::Error` if the trace has nothing to show.
+Page render(const trace::Trace& trace, const Options& options, const std::stop_token& stop = {});
+
+/// Replaces the file in one move, so a failure leaves an earlier page whole. Throws `trace::Error`,
+/// also rather than replace a trace or anything but a file.
+void save(const Page& page, const std::filesystem::path& path);
+
+} // namespace irstep::page

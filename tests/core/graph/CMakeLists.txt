@@ -1,0 +1,1 @@
+irstep_test(graph_tests irstep_graph GTest::gtest_main)

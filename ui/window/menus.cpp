@@ -59,6 +59,8 @@ QAction* Menus::addOption(QMenu& menu, const QString& name, const QString& text,
                           const QKeySequence& key, bool atFirst,
                           const std::function<void(bool)>& set) {
   QAction* action = add(menu, name, text, {key}, {});
+  if (key.isEmpty())
+    action->setShortcuts(QList<QKeySequence>());
   action->setCheckable(true);
   action->setChecked(parts_.settings.value("view/" + name, atFirst).toBool());
   set(action->isChecked());

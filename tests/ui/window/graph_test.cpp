@@ -40,6 +40,7 @@ entry:
   br i1 %any, label %ask, label %done
 ask:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
+  store volatile i32 %n, ptr addrspace(1) %p
   %mine = icmp ult i32 %id, %n
   br i1 %mine, label %work, label %done
 work:

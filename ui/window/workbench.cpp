@@ -235,7 +235,6 @@ void Workbench::addPage(QWidget* page, const QString& title, const QString& tool
   tabs_->setTabToolTip(tabs_->insertTab(index, title), toolTip);
   tabs_->setUsesScrollButtons(false);
   tabs_->updateGeometry(); // A hidden tab bar does not tell its layout that it has grown.
-  tabs_->updateGeometry(); // A tab bar that is not yet shown keeps its old width otherwise.
 }
 
 void Workbench::showPage(QWidget* page) {

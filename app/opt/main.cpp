@@ -8,7 +8,6 @@
 #include "passes/table.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 
@@ -78,8 +77,9 @@ std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMCo
                                    ParserCallbacks callbacks, AsmParserContext* positions) {
   current.session->own.start(nullptr);
   const auto bytes = record::readInput(path, false, current.session->recorder, problem);
-  auto module =
-      bytes ? parseIR(*bytes, problem, context, std::move(callbacks), positions) : nullptr;
+  auto module = bytes
+                    ? record::parseModule(*bytes, problem, context, std::move(callbacks), positions)
+                    : nullptr;
   current.module = module.get();
   return module;
 }

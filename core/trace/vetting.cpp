@@ -41,8 +41,9 @@ bool hasEffects(std::string_view flag) {
   return isOneOf(name, {"load", "load-pass-plugin", "o", "replace", "bank-rules",
                         "exec-on-ir-change", "print-changed"}) ||
          mentions(name,
-                  {"plugin", "file", "files", "filename", "path", "dir", "directory", "output",
-                   "dotcfg", "summary", "summaries", "channel", "assembler", "save", "trace"}) ||
+                  {"plugin", "file",   "files",   "filename",  "path",    "dir",       "directory",
+                   "output", "dotcfg", "summary", "summaries", "channel", "assembler", "save",
+                   "trace",  "replay", "abilist", "mssa",      "jscop",   "def"}) ||
          namesPassWithEffects(name) || value.find('/') != std::string_view::npos;
 }
 

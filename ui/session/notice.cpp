@@ -51,6 +51,14 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
                                          : QObject::tr("%1 reported an error"))
                       .arg(pipeline.tool);
     notice.detail = toQString(ending->error);
+  } else if (trace.units().size() == 1 && trace.command().origin == trace::Origin::Recorder) {
+    const bool blank =
+        trace.input().bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == std::string_view::npos;
+    return {blank ? QObject::tr("The input is empty")
+                  : QObject::tr("The input defines no function"),
+            {},
+            false,
+            {Remedy::ShowInput}};
   } else {
     return {};
   }

@@ -2,14 +2,29 @@
 
 #include "core/record/recorder.h"
 
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
+namespace llvm {
+class AsmParserContext;
+} // namespace llvm
+
 namespace irstep::record {
+
+/// The largest input that is recorded. A bare run has no limit.
+constexpr std::uint64_t maxInputMegabytes = 512;
 
 /// Reads a file, or standard input for `-`, and puts it in the trace if there is a recorder.
 /// Text loses its byte order mark and the CR of each CRLF. Null, with `problem` set, on failure.
+/// Text that starts as MIR does is taken for MIR, whatever `isMir` says.
 std::unique_ptr<llvm::MemoryBuffer> readInput(llvm::StringRef path, bool isMir, Recorder* recorder,
                                               llvm::SMDiagnostic& problem);
+
+/// As `llvm::parseIR`, with plainer words for MIR and for bitcode of a newer LLVM.
+std::unique_ptr<llvm::Module> parseModule(const llvm::MemoryBuffer& bytes,
+                                          llvm::SMDiagnostic& problem, llvm::LLVMContext& context,
+                                          llvm::ParserCallbacks callbacks,
+                                          llvm::AsmParserContext* positions = nullptr);
 
 } // namespace irstep::record

@@ -1,9 +1,9 @@
 #include "core/record/driver/llc_input.h"
 
 #include "core/record/driver/input.h"
+#include "core/record/driver/wrong_input.h"
 
 #include <llvm/IR/Verifier.h>
-#include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -78,18 +78,20 @@ Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Record
     }
     return input.machine->createDataLayout().getStringRepresentation();
   };
-  if (flags.inputIsMir()) {
+  const bool isMir =
+      flags.inputIsMir() || (flags.language.empty() && startsAsMir(bytes->getBuffer()));
+  if (isMir) {
     input.mir = createMIRParser(std::move(bytes), context, [](Function& function) {
       codegen::setFunctionAttributes(codegen::getCPUStr(), codegen::getFeaturesStr(), function);
     });
     input.module = input.mir ? input.mir->parseIRModule(chooseLayout) : nullptr;
   } else {
-    input.module = parseIR(*bytes, problem, context, ParserCallbacks(chooseLayout));
+    input.module = parseModule(*bytes, problem, context, ParserCallbacks(chooseLayout));
   }
   if (!noTarget.empty())
     return createStringError(noTarget);
   if (!input.module)
-    return flags.inputIsMir() ? createStringError("") : asError(problem);
+    return isMir ? createStringError("") : asError(problem);
 
   Module& module = *input.module;
   if (!flags.triple.empty())

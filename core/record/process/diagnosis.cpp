@@ -117,7 +117,10 @@ Diagnosis diagnose(const Outcome& outcome) {
     ending.column = headline.column;
   } else {
     // Complaints about the command line do not say "error", and start with the tool's name.
-    const StringRef first = StringRef(outcome.log).split('\n').first;
+    StringRef rest = outcome.log;
+    while (rest.split('\n').first.contains("warning: "))
+      rest = rest.split('\n').second;
+    const StringRef first = rest.split('\n').first;
     const StringRef complaint = first.contains(": ") ? first.split(": ").second : first;
     ending.error = complaint.empty() ? "LLVM " + predicate : complaint.split("  Try: ").first.str();
   }

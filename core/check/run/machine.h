@@ -105,6 +105,7 @@ public:
   /// The step that ran last.
   const Step* current() const { return current_; }
   std::uint64_t fuelUsed() const { return options_.fuel - std::max<std::int64_t>(fuel_, 0); }
+  const Chooser& chooser() const { return options_.chooser; }
   bool madeChoices() const { return options_.chooser.picks() != 0; }
   /// If set, the run leaned on a stand-in for something, so a difference proves nothing.
   const char* doubt() const { return doubt_; }

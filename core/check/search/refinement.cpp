@@ -2,6 +2,8 @@
 
 #include "core/check/values/text.h"
 
+#include <llvm/ADT/Sequence.h>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -222,7 +224,14 @@ void Refinement::reportMemory(const Span& span, std::int64_t at) {
     Field field{.scalar = scalar, .width = laneWidth(*scalar, entry_.getDataLayout())};
     const std::int64_t size = field.bytes();
     std::int64_t start = at - ((span.beforeOffset + at) % size + size) % size;
-    if (start < 0 || start + size > span.size || field.width % 8 != 0) {
+    // One poison byte would make the whole element read as poison, and hide the difference.
+    const auto poisonBefore = [&](std::int64_t index) {
+      return original_.memory()
+          .byteAt(*span.before, span.beforeOffset + index, epoch)
+          .has(Byte::Poison);
+    };
+    if (start < 0 || start + size > span.size || field.width % 8 != 0 ||
+        llvm::any_of(llvm::seq(start, start + size), poisonBefore)) {
       field = {.scalar = byte, .width = 8};
       start = at;
     }

@@ -96,7 +96,7 @@ Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel
     return {.obstacle = obstacleOf(original_.stop()),
             .starved = original_.stop().ending == Ending::OutOfFuel};
   for (const Policy policy : {Policy::Zeros, Policy::Ones, Policy::Seeded}) {
-    const Chooser chooser(policy, input.seed);
+    const Chooser chooser = original_.chooser().forResult(policy, input.seed);
     RunOptions options{.setup = {.side = Side::After}, .chooser = chooser, .fuel = fuelFor(false)};
     std::optional<Difference> difference = runResult(entry, options);
     if (result_.stop().ending == Ending::OutOfFuel && !original_.doubt() && !result_.doubt()) {
@@ -123,7 +123,7 @@ std::optional<Difference> Trial::retrace(const Symbol& entry, const Input& input
   coverage_.startRun();
   runOriginal(entry, {.chooser = Chooser(), .fuel = fuel, .history = before});
   return runResult(entry, {.setup = {.side = Side::After},
-                           .chooser = Chooser(verdict.policy, input.seed),
+                           .chooser = original_.chooser().forResult(verdict.policy, input.seed),
                            .fuel = original_.finished() ? fuelFor(true) : fuel,
                            .history = after});
 }

@@ -89,9 +89,4 @@ void excludeClasses(Lane& lane, const Format& format, llvm::FPClassTest classes)
     lane.poison = Certainty::Maybe;
 }
 
-void freeSignOfZero(Lane& lane, const Format& format) {
-  if (!lane.isPoison() && mayBe(lane, format, llvm::fcZero))
-    lane.free.setSignBit();
-}
-
 } // namespace irstep::check

@@ -30,7 +30,5 @@ bool isInterval(const Lane& lane, const Format& format);
 
 /// Makes poison of what is in one of the `classes`.
 void excludeClasses(Lane& lane, const Format& format, llvm::FPClassTest classes);
-/// Lets a zero have either sign.
-void freeSignOfZero(Lane& lane, const Format& format);
 
 } // namespace irstep::check

@@ -87,7 +87,8 @@ Lane median(const Inputs& in) {
     return Lane::anyOf(in.operation.width);
   Lane result = in.number(maximum(minimum(in.real(0), in.real(1)),
                                   minimum(maximum(in.real(0), in.real(1)), in.real(2))));
-  freeSignOfZero(result, *in.operation.format);
+  if (mustBe(result, *in.operation.format, llvm::fcZero))
+    result.free.setSignBit();
   return result;
 }
 

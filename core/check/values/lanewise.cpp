@@ -155,6 +155,13 @@ void narrowNan(Lane& lane, const Format& format) {
     lane.free.setBit(APFloat::semanticsPrecision(format) - 2);
 }
 
+void loosenZero(Lane& lane, const Format& format, Chooser& chooser) {
+  if (!lane.isPoison() && mayBe(lane, format, llvm::fcZero)) {
+    lane.free.setSignBit();
+    chooser.noteSignlessZero();
+  }
+}
+
 /// Under nsz a concrete run flips zero operands, and keeps the outcome if it is again a zero:
 /// that much is allowed on any reading of the flag.
 Lane withFlippedZeros(const Decoded& operation, llvm::MutableArrayRef<Lane> operands, Lane result,
@@ -162,7 +169,7 @@ Lane withFlippedZeros(const Decoded& operation, llvm::MutableArrayRef<Lane> oper
   if (!result.isExact() || !mustBe(result, *operation.format, llvm::fcZero))
     return result;
   for (auto [operand, format] : llvm::zip(operands, operation.operandFormats))
-    if (format && mustBe(operand, *format, llvm::fcZero) && chooser.pick(1).isOne())
+    if (format && mustBe(operand, *format, llvm::fcZero) && chooser.flipsZero())
       operand.bits.flipBit(operand.width() - 1);
   const Lane flipped = applyToSets(operation, operands, chooser);
   return mustBe(flipped, *operation.format, llvm::fcZero) ? flipped : result;
@@ -181,7 +188,7 @@ Lane applyToFloats(const Decoded& operation, llvm::MutableArrayRef<Lane> operand
     if (operand.isPoison())
       return Lane::poisonOf(operation.width);
     if (flags.noSignedZeros() && chooser.covers() && operation.format)
-      freeSignOfZero(operand, *format);
+      loosenZero(operand, *format, chooser);
     if (arithmetic) {
       unknown |= isUpToTarget(operation, operand, *format);
       narrowNan(operand, *format);
@@ -196,7 +203,7 @@ Lane applyToFloats(const Decoded& operation, llvm::MutableArrayRef<Lane> operand
   if (flags.noSignedZeros() && !chooser.covers())
     return withFlippedZeros(operation, operands, result, chooser);
   if (flags.noSignedZeros())
-    freeSignOfZero(result, *operation.format);
+    loosenZero(result, *operation.format, chooser);
   return result;
 }
 
@@ -234,13 +241,15 @@ Lane Inputs::number(const APFloat& result) const {
     if (!operation.operandFormats[index] || !real(index).isNaN())
       continue;
     signalling |= real(index).isSignaling();
-    if (operation.operandFormats[index] == &format)
-      chosen = real(index);
+    chosen = operation.operandFormats[index] == &format
+                 ? real(index)
+                 : APFloat::getQNaN(format, real(index).isNegative());
   }
   if (chooser.covers())
     return anyNan(format, signalling);
-  if (chooser.pick(1).isOne())
-    chosen = neg(chosen.makeQuiet());
+  // The sign is open too, but LLVM relies on its being passed on, as in fabs of an fpext.
+  if (chosen.isSignaling() && chooser.pick(1).isOne())
+    chosen = chosen.makeQuiet();
   return Lane(chosen.bitcastToAPInt());
 }
 
@@ -308,8 +317,8 @@ void applyFastMath(Lane& lane, const Format& format, llvm::FastMathFlags flags, 
   if (!flags.noSignedZeros())
     return;
   if (chooser.covers())
-    freeSignOfZero(lane, format);
-  else if (lane.isExact() && mustBe(lane, format, llvm::fcZero) && chooser.pick(1).isOne())
+    loosenZero(lane, format, chooser);
+  else if (lane.isExact() && mustBe(lane, format, llvm::fcZero) && chooser.flipsZero())
     lane.bits.flipBit(lane.width() - 1);
 }
 

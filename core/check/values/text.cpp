@@ -77,8 +77,11 @@ std::string printBits(const APInt& bits, const llvm::Type& scalar) {
 
 std::string printSet(const Lane& lane, const llvm::Type& scalar) {
   const bool real = scalar.isFloatingPointTy();
-  if (real && mustBe(lane, scalar.getFltSemantics(), llvm::fcNan))
-    return "any nan";
+  if (real && mustBe(lane, scalar.getFltSemantics(), llvm::fcNan)) {
+    if (lane.free.isSignBitSet())
+      return "any nan";
+    return lane.bits.isSignBitSet() ? "any negative nan" : "any positive nan";
+  }
   if (lane.free.isAllOnes())
     return lane.undef ? "undef" : "any value";
   const std::string least = printBits(lane.least(), scalar);

@@ -92,6 +92,12 @@ APInt Chooser::pick(unsigned width) {
   return {width, words};
 }
 
+Chooser Chooser::forResult(Policy policy, std::uint64_t seed) const {
+  Chooser chooser(policy, seed);
+  chooser.metSignlessZero_ = metSignlessZero_;
+  return chooser;
+}
+
 Lane Chooser::use(Lane lane) {
   if (covers() || !lane.undef)
     return lane;

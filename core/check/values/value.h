@@ -82,10 +82,17 @@ public:
   /// How often `pick` was called. If never, another policy would give the same run.
   std::uint64_t picks() const { return picks_; }
 
+  /// LLVM also reads nsz as leave to assume a sign. So a concrete run flips zeros only if the
+  /// original met none under that flag, which shows that the step added it.
+  Chooser forResult(Policy policy, std::uint64_t seed) const;
+  void noteSignlessZero() { metSignlessZero_ = true; }
+  bool flipsZero() { return !metSignlessZero_ && pick(1).isOne(); }
+
 private:
   Policy policy_;
   std::uint64_t state_;
   std::uint64_t picks_ = 0;
+  bool metSignlessZero_ = false;
 };
 
 /// Whether values of `type` can be held: it is void, or is made of at most 65,536 integers,

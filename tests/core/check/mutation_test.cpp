@@ -208,6 +208,31 @@ TEST_P(PlantedFault, IsCaughtWhereverItIsMade) {
 INSTANTIATE_TEST_SUITE_P(Mutation, PlantedFault, testing::ValuesIn(faults),
                          [](const auto& info) { return info.param.name; });
 
+/// Whether the checker blames a step that turns one body of a function of `float %x` into another.
+bool isBlamed(const std::string& before, const std::string& after) {
+  Subject subject("define double @entry(float %x) {\n" + before + "\nret double %r }\n" +
+                  "define double @next(float %x) {\n" + after + "\nret double %r }");
+  llvm::Function& entry = subject.entry();
+  llvm::Function& next = *entry.getParent()->getFunction("next");
+  const auto finding = subject.check(0.05, [&] {
+    entry.deleteBody();
+    entry.splice(entry.end(), &next);
+    next.getArg(0)->replaceAllUsesWith(entry.getArg(0));
+    return true;
+  });
+  EXPECT_TRUE(finding->witness || finding->inputsCompared > 0);
+  return finding->witness.has_value();
+}
+
+TEST(Mutation, SignsOfZerosAndNansAreJudgedAsLlvmReadsThem) {
+  const std::string wide = "%w = fpext float %x to double\n";
+  EXPECT_FALSE(isBlamed(wide + "%r = call double @llvm.fabs(double %w)",
+                        "%a = call float @llvm.fabs(float %x)\n%r = fpext float %a to double"));
+  EXPECT_FALSE(isBlamed(wide + "%s = fmul nsz double %w, %w\n%r = fadd double %s, 0.0",
+                        wide + "%r = fmul nsz double %w, %w"));
+  EXPECT_TRUE(isBlamed(wide + "%r = fmul double %w, 2.0", wide + "%r = fmul nsz double %w, 2.0"));
+}
+
 TEST(Mutation, DroppingFlagsIsNeverAFault) {
   constexpr unsigned programs = 150;
   unsigned compared = 0;

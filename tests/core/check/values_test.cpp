@@ -148,7 +148,7 @@ TEST(Values, AConcreteRunTakesOneChoice) {
              {"fmul nsz float 0.0, 1.0", "-0.0"},
              {"fdiv nsz float 1.0, 0.0", "inf"},
              {"fadd reassoc float 1.0, 2.0", "3.0"},
-             {"fdiv float 0.0, 0.0", "-nan"}},
+             {"fmul float 0xFFF4000000000000, 1.0", "nan(0xFFE00000)"}},
             Policy::Ones);
 }
 

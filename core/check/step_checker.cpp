@@ -12,9 +12,9 @@ namespace irstep::check {
 namespace {
 
 // Effort, in instructions run.
-constexpr double wholeBudget = 60e6;
+constexpr double wholeBudget = 120e6;
 constexpr double leastStepBudget = 250e3;
-constexpr double mostStepBudget = 8e6;
+constexpr double mostStepBudget = 16e6;
 constexpr std::uint64_t leastFunctionBudget = 100'000;
 constexpr std::uint64_t userFuel = 20'000'000;
 constexpr std::size_t mostCallers = 8;
@@ -27,6 +27,12 @@ bool keepsContracts(llvm::StringRef pass) {
 bool runsOnBothSides(const Symbol& symbol) {
   return symbol.before && symbol.after && symbol.before->hasBody() && symbol.after->hasBody() &&
          symbol.before->function->getFunctionType() == symbol.after->function->getFunctionType();
+}
+
+/// The inliner empties a function that has lost its last caller, and deletes it only later.
+bool awaitsDeletion(const llvm::Function& function) {
+  return function.isDiscardableIfUnused() && function.hasZeroLiveUses() &&
+         llvm::isa<llvm::UnreachableInst>(function.front().front());
 }
 
 llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
@@ -210,7 +216,8 @@ llvm::Expected<std::vector<Finding>> StepChecker::check(const Change& change,
     return error;
   std::vector<const Symbol*> functions;
   for (const llvm::Function* function : change.functions)
-    if (only.empty() || function->getName() == only)
+    if ((only.empty() || function->getName() == only) &&
+        !(change.interprocedural && awaitsDeletion(*function)))
       functions.push_back(&state.program.symbolOf(*function));
 
   std::vector<Finding> findings(functions.size());

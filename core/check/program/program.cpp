@@ -47,6 +47,7 @@ bool isCurrent(const Definition& known, const GlobalValue& global, llvm::Constan
   if (const auto* function = llvm::dyn_cast<llvm::Function>(&global))
     return known.function != nullptr && known.hasBody() != function->isDeclaration() &&
            known.function->getFunctionType() == function->getFunctionType() &&
+           known.function->getCallingConv() == function->getCallingConv() &&
            known.function->getAttributes() == function->getAttributes();
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
   return known.variable != nullptr && initializerOf(*known.variable) == initializer &&

@@ -78,8 +78,7 @@ std::optional<APInt> updated(Update::BinOp operation, const APInt& old, const AP
 
 } // namespace
 
-Machine::Location Machine::locate(const Lane& pointer, std::uint64_t size, std::uint64_t align,
-                                  bool write) {
+Location Machine::locate(const Lane& pointer, std::uint64_t size, std::uint64_t align, bool write) {
   const Lane address = settle(pointer, "an access through a poison pointer");
   if (address.width() > 64)
     throw Stop{Ending::Unsupported, "an access through a wide pointer"};
@@ -91,7 +90,7 @@ Machine::Location Machine::locate(const Lane& pointer, std::uint64_t size, std::
   if (covers())
     memory_.stretch(*object, offset, size);
   if (!object->holds(offset, size)) {
-    strayed_ = true;
+    strayed_ = {object, offset};
     throw Stop{Ending::Undefined, write ? "a write out of bounds" : "a read out of bounds"};
   }
   // A load from a stack object outside its lifetime only gives poison.
@@ -116,7 +115,7 @@ void Machine::read(Location location, llvm::ArrayRef<Field> fields, const Promis
   Object& object = *location.object;
   for (const Field& field : fields) {
     const std::int64_t offset = location.offset + field.offset;
-    if (object.kind == Object::Kind::Buffer && world_.buffer(object.source).element == nullptr)
+    if (object.source != 0 && world_.buffer(object.source).element == nullptr)
       world_.buffer(object.source).element = field.scalar;
     bytes_.resize(field.bytes());
     memory_.read(object, offset, bytes_);
@@ -140,7 +139,7 @@ void Machine::write(Location location, llvm::ArrayRef<Field> fields, const Value
     audit_->stores(value, object);
   llvm::ArrayRef<Lane> lanes = value;
   for (const Field& field : fields) {
-    if (object.kind == Object::Kind::Buffer && world_.buffer(object.source).element == nullptr)
+    if (object.source != 0 && world_.buffer(object.source).element == nullptr)
       world_.buffer(object.source).element = field.scalar;
     bytes_.resize(field.bytes());
     codec_.encode(field, lanes.take_front(field.lanes), bytes_);

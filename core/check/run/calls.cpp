@@ -165,7 +165,7 @@ void Machine::call(Step& step) {
     throw Stop{Ending::Unsupported, "a call with the wrong signature"};
   const bool hasBody = callee != nullptr && callee->hasBody();
   if (hasBody && callee->function->getCallingConv() != site.getCallingConv())
-    throw Stop{Ending::Undefined, "a call with the wrong calling convention"};
+    throw Stop{Ending::Unsupported, "a call with the wrong calling convention"};
 
   // LLVM adds attributes to the library functions it knows, from knowledge that we may lack.
   const bool trusted = !covers() && callee != nullptr && callee->library;

@@ -105,7 +105,8 @@ void Machine::run(const Symbol& entry, RunOptions options) {
   depth_ = 0;
   current_ = nullptr;
   doubt_ = nullptr;
-  strayed_ = misaligned_ = false;
+  strayed_ = {};
+  misaligned_ = false;
   stop_ = {};
   stack_.clear();
   result_.clear();

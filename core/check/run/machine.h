@@ -71,11 +71,16 @@ struct Coverage {
   std::vector<Compared> compared;
 };
 
+struct Location {
+  Object* object = nullptr;
+  std::int64_t offset = 0;
+};
+
 class Machine;
 
 struct RunOptions {
   Setup setup;
-  Chooser chooser;
+  Chooser chooser = Chooser();
   std::uint64_t fuel = 0;
   /// For a run of the result: that of the original, whose unknown calls it must repeat.
   const Machine* original = nullptr;
@@ -109,8 +114,8 @@ public:
   bool madeChoices() const { return options_.chooser.picks() != 0; }
   /// If set, the run leaned on a stand-in for something, so a difference proves nothing.
   const char* doubt() const { return doubt_; }
-  /// Its undefined behaviour was an access outside an object.
-  bool strayed() const { return strayed_; }
+  /// Has an object if its undefined behaviour was an access outside that.
+  Location strayed() const { return strayed_; }
   bool misaligned() const { return misaligned_; }
   /// Whether it ran the body of a function that the step changed.
   bool ran(const Symbol& function) const { return llvm::is_contained(changedRun_, &function); }
@@ -118,11 +123,6 @@ public:
 private:
   using Arguments = llvm::MutableArrayRef<Value>;
   using Operands = llvm::ArrayRef<const Value*>;
-  /// A place in memory that was found fit for an access.
-  struct Location {
-    Object* object = nullptr;
-    std::int64_t offset = 0;
-  };
 
   bool covers() const { return options_.original == nullptr; }
   void spend(std::uint64_t fuel);
@@ -221,7 +221,7 @@ private:
   llvm::DenseMap<std::uint64_t, Calls> calls_;
   llvm::SmallVector<const Symbol*> changedRun_;
   const char* doubt_ = nullptr;
-  bool strayed_ = false;
+  Location strayed_;
   bool misaligned_ = false;
 };
 

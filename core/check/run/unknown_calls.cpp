@@ -110,6 +110,8 @@ void Machine::callUnknown(Step& step, const Symbol* callee, std::uint64_t key,
            (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
             (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
     doubt_ = "a library function that is not modelled";
+  else if (attributes.has(Attribute::AllocSize))
+    doubt_ = "an allocator that is not modelled";
   else if (call.hasOperandBundles())
     doubt_ = "an operand bundle";
   spend(20);

@@ -327,6 +327,19 @@ std::optional<Difference> Refinement::finish() {
   if (difference_)
     return difference_;
   const Stop stop = result_.stop();
+  if (const Location stray = result_.strayed(); stray.object != nullptr)
+    return Difference{"undefined-behaviour", [this, stop, stray] {
+                        const std::string name = result_.memory().nameOf(*stray.object, entry_);
+                        const Object& object = *stray.object;
+                        return fmt::format(
+                            "Only after the step is there undefined behaviour: {} at {}{:+}, where "
+                            "{} {} bytes{}.",
+                            stop.reason, name, stray.offset,
+                            object.kind == Object::Kind::Buffer ? "the original needs only"
+                                                                : name + " has",
+                            object.end - object.begin,
+                            object.begin != 0 ? fmt::format(" from {} on", object.begin) : "");
+                      }};
   if (stop.ending == Ending::Undefined)
     return Difference{"undefined-behaviour", [stop] {
                         return fmt::format("Only after the step is there undefined behaviour: {}.",

@@ -139,7 +139,7 @@ Input Search::next() {
 void Search::run(std::vector<Input>& corpus, std::uint64_t budget) {
   const std::uint64_t start = trial_.spent();
   const auto spent = [&] { return trial_.spent() - start; };
-  const std::uint64_t longFuel = std::max<std::uint64_t>(budget / 8, 40 * shortFuel);
+  const std::uint64_t longFuel = std::max<std::uint64_t>(budget / 3, 40 * shortFuel);
   std::uint64_t spentOnLong = 0;
   const auto attemptPatiently = [&](const Input& input) {
     if (attempt(input, shortFuel) || !starved_ || spentOnLong > spent() / 3)

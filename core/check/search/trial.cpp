@@ -52,7 +52,7 @@ std::uint64_t Trial::fuelFor(bool patient) const {
 void Trial::explore(const Symbol& entry, const Input& input, std::uint64_t fuel) {
   world_.reset(input);
   coverage_.startRun();
-  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel});
+  runOriginal(entry, {.fuel = fuel});
 }
 
 const char* Trial::explainAway(const Symbol& entry, const Difference& difference,
@@ -60,11 +60,11 @@ const char* Trial::explainAway(const Symbol& entry, const Difference& difference
   for (const char* excuse : {rules_.excuse, difference.excuse, original_.doubt(), result_.doubt()})
     if (excuse != nullptr)
       return excuse;
-  if (rules_.widensAccesses && result_.strayed())
+  if (rules_.widensAccesses && result_.strayed().object != nullptr)
     return "an access that the target may widen";
   const bool misaligned = result_.misaligned();
 
-  RunOptions audited{.chooser = Chooser(), .fuel = fuel, .audited = true};
+  RunOptions audited{.fuel = fuel, .audited = true};
   if (difference.event && difference.addresses)
     audited.look = {*difference.event, difference.addresses->first};
   runOriginal(entry, std::move(audited));
@@ -73,14 +73,14 @@ const char* Trial::explainAway(const Symbol& entry, const Difference& difference
 
   // The original must agree with itself wherever its allocations lie, and the result must not.
   const char* unstable = "a dependence on where allocations lie";
-  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel});
+  runOriginal(entry, {.fuel = fuel});
   for (unsigned variant = 0; variant < variants; ++variant)
     if (runResult(entry,
                   {.setup = {.variant = variant}, .chooser = chooser, .fuel = fuelFor(false)}) ||
         !result_.finished())
       return unstable;
   for (unsigned variant = 1; variant < variants && !misaligned; ++variant) {
-    runOriginal(entry, {.setup = {.variant = variant}, .chooser = Chooser(), .fuel = fuel});
+    runOriginal(entry, {.setup = {.variant = variant}, .fuel = fuel});
     if (!original_.finished() ||
         !runResult(entry, {.setup = {.side = Side::After, .variant = variant},
                            .chooser = chooser,
@@ -121,7 +121,7 @@ std::optional<Difference> Trial::retrace(const Symbol& entry, const Input& input
                                          History* before, History* after) {
   world_.reset(input);
   coverage_.startRun();
-  runOriginal(entry, {.chooser = Chooser(), .fuel = fuel, .history = before});
+  runOriginal(entry, {.fuel = fuel, .history = before});
   return runResult(entry, {.setup = {.side = Side::After},
                            .chooser = original_.chooser().forResult(verdict.policy, input.seed),
                            .fuel = original_.finished() ? fuelFor(true) : fuel,

@@ -1,3 +1,5 @@
+#include "ui/lessons/library.h"
+#include "ui/lessons/player.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
@@ -36,8 +38,9 @@ Request parse(const QStringList& arguments) {
                      {"step", "Go to step N.", "N"},
                      {"function", "Go to function F.", "F"},
                      {"screenshot", "Save the window once it has loaded, and exit.", "PNG"}});
-  parser.addPositionalArgument("FILE | TRACE", "IR, bitcode, MIR, or a saved trace.",
-                               "[FILE | TRACE]");
+  parser.addPositionalArgument("FILE | TRACE | LESSON",
+                               "IR, bitcode, MIR, a saved trace, or a lesson.",
+                               "[FILE | TRACE | LESSON]");
   parser.addPositionalArgument("opt|llc ARGS", "The command to run. Default: the first RUN line.",
                                "[-- opt|llc ARGS...]");
   const qsizetype dashes = arguments.indexOf("--");
@@ -60,6 +63,8 @@ Request parse(const QStringList& arguments) {
     if (!isNumber)
       return {.error = "--step takes a step's number."};
   }
+  if (ui::isLessonFile(request.file) && (dashes >= 0 || request.wish.step || request.wish.function))
+    return {.error = "A lesson chooses its own command, function and step."};
   if (dashes >= 0) {
     request.pipeline = ui::pipelineOfWords(arguments.mid(dashes + 1), request.file);
     if (!request.pipeline)
@@ -119,7 +124,9 @@ int main(int argc, char** argv) {
   const bool darkDesktop = QApplication::palette().window().color().lightness() < 128;
   ui::Theme theme(darkDesktop ? ui::Theme::Mode::Dark : ui::Theme::Mode::Light);
   ui::MainWindow window(QApplication::applicationDirPath() + "/irstep-cli", theme, settings);
-  if (!request.file.isEmpty())
+  if (ui::isLessonFile(request.file))
+    window.player().open(request.file);
+  else if (!request.file.isEmpty())
     window.session().openFile(request.file, request.pipeline, request.wish);
   window.show();
   if (!request.screenshot.isEmpty())

@@ -1,5 +1,7 @@
 #include "ui/start/start_page.h"
 
+#include "ui/diff/comparison.h"
+#include "ui/lessons/library.h"
 #include "ui/pipeline/foreign.h"
 
 #include <QBoxLayout>
@@ -46,7 +48,7 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
 } // namespace
 
 StartPage::StartPage(Theme& theme, QWidget* parent)
-    : QScrollArea(parent), recentHeading_(makeLabel(tr("Recent"), "heading")),
+    : QScrollArea(parent), theme_(theme), recentHeading_(makeLabel(tr("Recent"), "heading")),
       recent_(new QVBoxLayout) {
   auto* column = new QWidget;
   column->setMaximumWidth(900);
@@ -60,6 +62,9 @@ StartPage::StartPage(Theme& theme, QWidget* parent)
   layout->addSpacing(8);
   layout->addLayout(makeButtons(theme));
   layout->addSpacing(20);
+  layout->addWidget(makeLabel(tr("Lessons"), "heading"));
+  layout->addLayout(makeLessons());
+  layout->addSpacing(16);
   layout->addWidget(makeLabel(tr("Examples"), "heading"));
   layout->addLayout(makeCards(theme));
   layout->addSpacing(16);
@@ -90,8 +95,36 @@ QLayout* StartPage::makeButtons(Theme& theme) {
   row->addWidget(open);
   row->addWidget(paste);
   row->addSpacing(4);
-  row->addWidget(makeLabel(tr("or drop a file or a saved trace here"), "muted"), 1);
+  row->addWidget(makeLabel(tr("or drop a file, a saved trace or a lesson here"), "muted"), 1);
   return row;
+}
+
+QLayout* StartPage::makeLessons() {
+  constexpr int columns = 4;
+  auto* grid = new QGridLayout;
+  grid->setSpacing(10);
+  for (int index = 0; const BuiltInLesson& lesson : builtInLessons()) {
+    auto* card = new QPushButton(QString("%1  %2").arg(index + 1).arg(lesson.title));
+    card->setObjectName(lesson.path);
+    card->setProperty("role", "card");
+    card->setStyleSheet("QPushButton { text-align: left; padding: 9px 12px }");
+    card->setToolTip(plainTooltip(lesson.summary));
+    card->setCursor(Qt::PointingHandCursor);
+    connect(card, &QPushButton::clicked, this, [this, lesson] { emit fileChosen(lesson.path); });
+    grid->addWidget(card, index / columns, index % columns);
+    grid->setColumnStretch(index++ % columns, 1);
+    lessons_.push_back(card);
+  }
+  return grid;
+}
+
+void StartPage::setFinishedLessons(const QStringList& paths) {
+  for (QPushButton* card : lessons_) {
+    const bool isFinished = paths.contains(card->objectName());
+    card->setIcon(isFinished ? theme_.icon("check-circle-fill", Theme::Color::Success)
+                             : theme_.icon("book"));
+    card->setAccessibleDescription(isFinished ? tr("Finished") : QString());
+  }
 }
 
 QLayout* StartPage::makeCards(Theme& theme) {

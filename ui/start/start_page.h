@@ -6,6 +6,7 @@
 #include <QScrollArea>
 
 class QLabel;
+class QPushButton;
 class QVBoxLayout;
 
 namespace irstep::ui {
@@ -18,6 +19,7 @@ public:
   explicit StartPage(Theme& theme, QWidget* parent = nullptr);
 
   void setRecentFiles(const QStringList& paths);
+  void setFinishedLessons(const QStringList& paths);
 
 signals:
   void openRequested();
@@ -27,8 +29,11 @@ signals:
 
 private:
   QLayout* makeButtons(Theme& theme);
+  QLayout* makeLessons();
   QLayout* makeCards(Theme& theme);
 
+  Theme& theme_;
+  std::vector<QPushButton*> lessons_;
   QLabel* recentHeading_;
   QVBoxLayout* recent_;
 };

@@ -1,5 +1,6 @@
 #include "ui/window/files.h"
 
+#include "ui/lessons/library.h"
 #include "ui/widgets/widgets.h"
 
 #include <QApplication>
@@ -31,7 +32,7 @@ void Files::clearRecent() {
 }
 
 void Files::remember(const QString& path) {
-  if (path.isEmpty())
+  if (path.isEmpty() || path.startsWith(':'))
     return;
   QStringList paths = recent();
   paths.removeAll(path);
@@ -49,13 +50,24 @@ QString Files::folder() const {
 void Files::openByDialog() {
   const QString path = QFileDialog::getOpenFileName(
       &window_, tr("Open"), folder(),
-      tr("IR, MIR and traces (*.ll *.bc *.mir *.llir *.irtrace);;All files (*)"));
+      tr("IR, MIR, traces and lessons (*.ll *.bc *.mir *.llir *.irtrace *.md);;All files (*)"));
   if (!path.isEmpty())
     openPath(path);
 }
 
+void Files::openLessonByDialog() {
+  const QString path = QFileDialog::getOpenFileName(&window_, tr("Open a lesson"), folder(),
+                                                    tr("Lessons (*.md *.markdown);;All files (*)"));
+  if (!path.isEmpty() && settleEdits())
+    emit lessonChosen(path);
+}
+
 void Files::openPath(const QString& path) {
-  if (settleEdits())
+  if (!settleEdits())
+    return;
+  if (isLessonFile(path))
+    emit lessonChosen(path);
+  else
     session_.openFile(path);
 }
 

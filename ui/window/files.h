@@ -18,8 +18,10 @@ public:
   /// The latest first.
   [[nodiscard]] QStringList recent() const;
   void clearRecent();
+  void remember(const QString& path);
 
   void openByDialog();
+  void openLessonByDialog();
   void openPath(const QString& path);
   void openExample(const Example& example);
   /// A file or text, from the clipboard or a drop.
@@ -43,11 +45,12 @@ public:
   bool settleEdits();
 
 signals:
+  /// The document may be replaced by it.
+  void lessonChosen(const QString& path);
   void recentChanged();
   void said(const QString& message);
 
 private:
-  void remember(const QString& path);
   [[nodiscard]] QString folder() const;
   bool saveTo(const QString& path);
   bool attempt(const std::function<void()>& action);

@@ -2,6 +2,8 @@
 
 #include "ui/banks/rules_pane.h"
 #include "ui/diff/diff_view.h"
+#include "ui/lessons/lesson_panel.h"
+#include "ui/lessons/library.h"
 #include "ui/lists/lists.h"
 #include "ui/lists/pass_model.h"
 #include "ui/pipeline/pipeline_bar.h"
@@ -40,11 +42,13 @@ MainWindow::MainWindow(const QString& recorder, Theme& theme, QSettings& setting
     : settings_(settings), session_(recorder), files_(session_, settings, *this),
       pickers_(session_, recorder, theme), bar_(new PipelineBar(session_, pickers_, theme)),
       question_(new Banner(theme)), outcome_(new Banner(theme)), pages_(new QStackedWidget),
-      start_(new StartPage(theme)), workbench_(new Workbench(session_, theme, settings)) {
+      start_(new StartPage(theme)), workbench_(new Workbench(session_, theme, settings)),
+      player_(new Player(session_, *workbench_, settings)), desk_(new QSplitter) {
   question_->setObjectName("question");
   outcome_->setObjectName("outcome");
   pages_->addWidget(start_);
-  pages_->addWidget(workbench_);
+  pages_->addWidget(desk_);
+  addLessonPanel(theme);
   setCentralWidget(new QWidget);
   auto* layout = new QVBoxLayout(centralWidget());
   layout->setContentsMargins({});
@@ -54,7 +58,8 @@ MainWindow::MainWindow(const QString& recorder, Theme& theme, QSettings& setting
   layout->addWidget(outcome_);
   layout->addWidget(pages_, 1);
   setStatusBar(new StatusBar(session_));
-  menus_ = new Menus({session_, files_, pickers_, *bar_, *workbench_, theme, settings}, *menuBar());
+  menus_ = new Menus({session_, files_, pickers_, *bar_, *workbench_, theme, settings, *player_},
+                     *menuBar());
   menus_->setParent(this);
   setAcceptDrops(true);
   connectParts();
@@ -70,6 +75,7 @@ MainWindow::~MainWindow() {
   // These refer to members, which would otherwise go first.
   delete menus_;
   delete statusBar();
+  delete player_;
   delete centralWidget();
 }
 
@@ -98,10 +104,34 @@ void MainWindow::connectParts() {
     connect(banner, &Banner::remedyChosen, this, &MainWindow::apply);
 }
 
+void MainWindow::addLessonPanel(Theme& theme) {
+  auto* panel = new LessonPanel(*player_, theme);
+  desk_->setHandleWidth(1);
+  desk_->setChildrenCollapsible(false);
+  desk_->addWidget(panel);
+  desk_->addWidget(workbench_);
+  desk_->setStretchFactor(1, 1);
+  // Its bar of tools would otherwise push the window beyond a small screen.
+  workbench_->setMinimumWidth(600);
+  const auto fit = [this, panel] {
+    panel->setZoom(workbench_->diff().zoom());
+    desk_->setSizes({panel->readingWidth(), width() - panel->readingWidth()});
+  };
+  connect(&workbench_->diff(), &DiffView::zoomChanged, panel, fit);
+  connect(player_, &Player::opened, panel, fit);
+  connect(player_, &Player::opened, &files_, &Files::remember);
+  connect(&files_, &Files::lessonChosen, player_, &Player::open);
+  connect(player_, &Player::finished, this, [this] {
+    start_->setFinishedLessons(finishedLessons(settings_));
+    files_.close();
+  });
+  start_->setFinishedLessons(finishedLessons(settings_));
+}
+
 void MainWindow::showDocument() {
   const Document& document = session_.document();
   bar_->setVisible(document.isOpen());
-  pages_->setCurrentWidget(document.isOpen() ? static_cast<QWidget*>(workbench_) : start_);
+  pages_->setCurrentWidget(document.isOpen() ? static_cast<QWidget*>(desk_) : start_);
   setWindowTitle(document.isOpen() ? document.source().name + "[*] – irstep" : "irstep[*]");
   setWindowModified(document.isModified());
   showQuestion();
@@ -147,7 +177,7 @@ void MainWindow::apply(Remedy remedy) {
 }
 
 bool MainWindow::isSettled() const {
-  return !session_.isBusy() && !workbench_->isBusy() &&
+  return !session_.isBusy() && !player_->director().isBusy() && !workbench_->isBusy() &&
          !workbench_->passes().model().isCounting() &&
          (!workbench_->diff().isVisible() || workbench_->diff().isSettled());
 }
@@ -155,6 +185,7 @@ bool MainWindow::isSettled() const {
 void MainWindow::closeEvent(QCloseEvent* event) {
   if (!files_.settleEdits() || !workbench_->bankRules().file().settleEdits())
     return event->ignore();
+  player_->close();
   settings_.setValue("layout/window", saveGeometry());
   workbench_->saveLayout(settings_);
 }

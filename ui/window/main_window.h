@@ -5,6 +5,7 @@
 
 #include <QMainWindow>
 
+class QSplitter;
 class QStackedWidget;
 
 namespace irstep::ui {
@@ -12,6 +13,7 @@ namespace irstep::ui {
 class Banner;
 class Menus;
 class PipelineBar;
+class Player;
 class StartPage;
 class Workbench;
 
@@ -26,6 +28,7 @@ public:
 
   [[nodiscard]] Session& session() { return session_; }
   [[nodiscard]] Workbench& workbench() const { return *workbench_; }
+  [[nodiscard]] Player& player() const { return *player_; }
   /// Nothing runs, and all that is shown has caught up with the selection.
   [[nodiscard]] bool isSettled() const;
 
@@ -36,6 +39,7 @@ protected:
 
 private:
   void connectParts();
+  void addLessonPanel(Theme& theme);
   void showDocument();
   void showQuestion();
   void apply(Remedy remedy);
@@ -50,6 +54,9 @@ private:
   QStackedWidget* pages_;
   StartPage* start_;
   Workbench* workbench_;
+  Player* player_;
+  /// The lesson, if there is one, and the workbench.
+  QSplitter* desk_;
   Menus* menus_ = nullptr;
   /// What `question_` last asked, so that a dismissed question stays dismissed.
   QString asked_;

@@ -30,6 +30,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillCheck(*bar.addMenu(tr("&Check")));
   fillGpu(*bar.addMenu(tr("G&PU")));
   fillView(*bar.addMenu(tr("&View")));
+  fillLessons(*bar.addMenu(tr("&Lessons")));
   fillHelp(*bar.addMenu(tr("&Help")));
   addTools();
   const Selection& selection = parts_.session.selection();

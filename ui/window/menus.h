@@ -18,6 +18,7 @@ namespace irstep::ui {
 class Files;
 class Pickers;
 class PipelineBar;
+class Player;
 class Session;
 class Workbench;
 
@@ -34,6 +35,7 @@ public:
     Workbench& workbench;
     Theme& theme;
     QSettings& settings;
+    Player& player;
   };
 
   Menus(const Parts& parts, QMenuBar& bar);
@@ -50,6 +52,7 @@ private:
   void fillCheck(QMenu& menu);
   void fillGpu(QMenu& menu);
   void fillView(QMenu& menu);
+  void fillLessons(QMenu& menu);
   void fillHelp(QMenu& menu);
   void addOverviewAndSource(QMenu& menu);
   void addGraph(QMenu& view);

@@ -30,11 +30,16 @@ Wish wishForInput(const Cue& cue) {
   return {.function = cue.function.toStdString(), .step = 0};
 }
 
+void setPassNoteShown(const Workbench& bench, bool shown) {
+  const auto* option = bench.window()->findChild<QAction*>("passNote");
+  bench.findChild<QWidget*>("passNote")->setVisible(shown && option->isChecked());
+}
+
 } // namespace
 
 Director::Director(Session& session, Workbench& workbench, QSettings& settings)
     : session_(session), bench_(workbench), settings_(settings) {
-  pace_.setInterval(15);
+  pace_.setInterval(10);
   connect(&pace_, &QTimer::timeout, this, &Director::advance);
   connect(
       &bench_.bankRules().file().document(), &Document::statusChanged, this,
@@ -83,6 +88,7 @@ void Director::end() {
     return;
   bench_.setPanesShown(*std::exchange(hadPanes_, {}));
   setListsShown(true);
+  setPassNoteShown(bench_, true);
   if (cue_.aspect != Cue::Aspect::Step)
     bench_.diff().setSubstitute({});
   keepUsersRuleFile();
@@ -117,14 +123,15 @@ void Director::follow(const Cue& cue) {
 
 void Director::advance() {
   const DiffView& diff = bench_.diff();
-  while (!moves_.empty()) {
-    if (session_.isBusy() || bench_.experiment().isBusy() ||
-        (diff.isVisible() && !diff.isSettled()))
-      return;
-    const auto move = moves_.front();
-    moves_.pop_front();
-    (this->*move)();
-  }
+  if (moves_.empty() || session_.isBusy() || bench_.experiment().isBusy() ||
+      (diff.isVisible() && !diff.isSettled()))
+    return;
+  // One at a time, so that a pane has its size before anything is scrolled to in it.
+  const auto move = moves_.front();
+  moves_.pop_front();
+  (this->*move)();
+  if (!moves_.empty())
+    return;
   pace_.stop();
   if (!problems_.isEmpty() && session_.document().isModified())
     problems_ << tr("You have edited the input, which may be why.");
@@ -170,6 +177,10 @@ void Director::goToStep() {
     alone = Substitute{{{}, {}, code}, {before ? tr("Before") : tr("After"), pass, code}};
   }
   bench_.diff().setSubstitute(std::move(alone));
+  // It would describe the pass before the one that the header names.
+  setPassNoteShown(bench_, cue_.aspect != Cue::Aspect::Before);
+  if (!cue_.rule.isEmpty())
+    bench_.showDecisions();
 }
 
 void Director::switchRulesOff() {
@@ -196,7 +207,6 @@ void Director::select() {
   selectLine(Side::After, cue_.line);
   if (cue_.rule.isEmpty())
     return;
-  bench_.showDecisions();
   if (const std::optional<std::uint32_t> decision = decisionOf(*experiment.decisions(), cue_))
     bench_.decisions().goToDecision(*decision);
   else

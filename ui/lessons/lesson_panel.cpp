@@ -139,12 +139,12 @@ QWidget* LessonPanel::makeFooter() {
 
 QFont LessonPanel::textFont() const {
   QFont font = theme_.uiFont();
-  font.setPointSizeF(std::max(6.0, 10.0 + zoom_));
+  font.setPointSizeF(std::max(6.0, 10.5 + zoom_));
   return font;
 }
 
 int LessonPanel::readingWidth() const {
-  return int(textFont().pointSizeF() * 37);
+  return int(textFont().pointSizeF() * 36);
 }
 
 void LessonPanel::setZoom(int points) {
@@ -239,13 +239,17 @@ void LessonPanel::addPrediction(QVBoxLayout& column, const Prediction& predictio
   }
   if (!progress.isRevealed)
     return;
-  const LessonChoice& choice =
-      progress.choice ? prediction.choices[*progress.choice]
-                      : *std::ranges::find_if(prediction.choices, &LessonChoice::isRight);
-  if (progress.choice)
-    column.addWidget(choice.isRight ? makeHeading(tr("Right"), Theme::Color::Success)
-                                    : makeHeading(tr("Not quite"), Theme::Color::Error));
-  column.addWidget(makeProse(choice.feedback));
+  const LessonChoice* chosen = progress.choice ? &prediction.choices[*progress.choice] : nullptr;
+  if (chosen) {
+    column.addWidget(chosen->isRight ? makeHeading(tr("Right"), Theme::Color::Success)
+                                     : makeHeading(tr("Not quite"), Theme::Color::Error));
+    column.addWidget(makeProse(chosen->feedback));
+  }
+  if (chosen && chosen->isRight)
+    return;
+  column.addWidget(makeHeading(tr("The answer"), Theme::Color::Success));
+  const auto right = std::ranges::find_if(prediction.choices, &LessonChoice::isRight);
+  column.addWidget(makeProse(right->text + "\n\n" + right->feedback));
 }
 
 QPushButton* LessonPanel::makeChoice(std::size_t index) {

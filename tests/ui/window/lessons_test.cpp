@@ -131,7 +131,8 @@ TEST_F(Lessons, HideTheAnswerUntilTheReaderHasChosen) {
   EXPECT_FALSE(window->workbench().arePanesShown());
   EXPECT_THAT(panel(), Not(HasSubstr("One addition is left")));
   pressAndSettle("1");
-  EXPECT_THAT(panel(), HasSubstr("Not quiteAdding 0 changes nothing.One addition is left."));
+  EXPECT_THAT(panel(), HasSubstr("Not quiteAdding 0 changes nothing.The answerIt goes"));
+  EXPECT_THAT(panel(), HasSubstr("One addition is left."));
   EXPECT_THAT(pane(Side::After), Not(HasSubstr("%same")));
   pressAndSettle("PgDown");
   EXPECT_EQ(pass(), "irstep-dxil-prepare");
@@ -186,6 +187,13 @@ TEST_F(Lessons, CheckTheReadersRuleAndLeaveTheirOwnAlone) {
   click("lessonClose");
   EXPECT_EQ(readSource(path).bytes.toStdString(), mine);
   EXPECT_EQ(window->workbench().bankRules().file().path(), path);
+}
+
+TEST_F(Lessons, TheHuntFindsThePassThatItsTextNames) {
+  click(":/lessons/8-miscompile.md");
+  while (!player().page().opening.cue->views.contains("miscompile"))
+    pressAndSettle("Alt+PgDown");
+  EXPECT_EQ(pass(), "memcpyopt");
 }
 
 TEST_F(Lessons, OpenFromTheCommandLine) {

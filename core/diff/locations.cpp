@@ -41,10 +41,14 @@ std::string_view field(std::string_view node, std::string_view name) {
 std::string unquoted(std::string_view literal) {
   std::string text;
   for (std::size_t at = 1; at + 1 < literal.size(); ++at) {
-    if (literal[at] != '\\' || literal[++at] == '\\')
+    if (literal[at] != '\\') {
       text += literal[at];
-    else
-      text += char(numberIn(literal.substr(at++, 2), 16));
+    } else if (literal[at + 1] == '\\') {
+      text += literal[++at];
+    } else {
+      text += char(numberIn(literal.substr(at + 1, 2), 16));
+      at += 2;
+    }
   }
   return text;
 }

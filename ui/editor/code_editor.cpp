@@ -109,7 +109,8 @@ void CodeEditor::showError(int line, int column, const QString& message) {
   send(SCI_ANNOTATIONSETTEXT, index, message.toUtf8().constData());
   send(SCI_ANNOTATIONSETSTYLE, index, errorStyle);
   selectAndShow(send(SCI_POSITIONFROMLINE, index) + begin, 0);
-  send(SCI_VERTICALCENTRECARET);
+  // SCI_VERTICALCENTRECARET would leave the scroll bar where it was.
+  setFirstVisibleLine(index - send(SCI_LINESONSCREEN) / 2);
 }
 
 void CodeEditor::clearError() {
@@ -124,7 +125,7 @@ void CodeEditor::selectAndShow(long position, long length) {
   send(SCI_SETCURRENTPOS, position + length);
   const long below = send(SCI_LINEFROMPOSITION, position) - firstVisibleLine();
   if (below < 0 || below >= send(SCI_LINESONSCREEN))
-    send(SCI_VERTICALCENTRECARET);
+    setFirstVisibleLine(firstVisibleLine() + below - send(SCI_LINESONSCREEN) / 2);
   const int offset = offsetToShow(position, length);
   // The width grows only as lines are painted, and the offset cannot pass it.
   if (offset > 0)

@@ -168,22 +168,30 @@ void OverviewPage::refresh() {
   showChart({}, subject.trace ? tr("Counting…") : tr("Run a pipeline to see its overview here."));
   if (!subject.trace)
     return;
-  profiling_.run(
-      [subject](const std::stop_token& stop) {
-        return profileOf(*subject.trace, subject.unit, stop);
-      },
-      [this](Profile profile) { showProfile(std::move(profile)); });
+  count(Detail::Sizes);
   profiling_.waitFor(10);
 }
 
-void OverviewPage::showProfile(Profile profile) {
-  profile_ = std::move(profile);
+void OverviewPage::count(Detail detail) {
+  profiling_.run(
+      [subject = subject_, detail](const std::stop_token& stop) {
+        return profileOf(*subject.trace, subject.unit, detail, stop);
+      },
+      [this, detail](Profile profile) {
+        profile_ = std::move(profile);
+        if (detail == Detail::Passes)
+          return fillTable();
+        askForPressure();
+        count(Detail::Passes);
+      });
+}
+
+void OverviewPage::fillTable() {
   QList<QTreeWidgetItem*> rows;
   for (const Profile::Pass& pass : profile_.passes)
     rows.push_back(new PassRow(pass));
   table_->addTopLevelItems(rows);
   table_->sortItems(table_->sortColumn(), table_->header()->sortIndicatorOrder());
-  askForPressure();
 }
 
 void OverviewPage::askForPressure() {

@@ -43,7 +43,8 @@ private:
 
   void makeTable();
   void refresh();
-  void showProfile(Profile profile);
+  void count(Detail detail);
+  void fillTable();
   void askForPressure();
   void showChart(std::vector<Series> pressure, const QString& note, bool awaitsPressure = false);
   void goTo(std::size_t point, std::optional<std::uint32_t> line = {});

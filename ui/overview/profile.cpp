@@ -23,8 +23,13 @@ int sizeOf(const trace::Snapshot& state) {
   return int(std::ranges::count(state.items, trace::ItemKind::Instruction, &trace::Item::kind));
 }
 
-void addUnit(const trace::Trace& trace, trace::UnitId unit, std::vector<Delta>& deltas,
-             const std::stop_token& stop) {
+int touchedBetween(const trace::Snapshot& before, const trace::Snapshot& after) {
+  const diff::Counts counts = diff::compare(before, after, {.hideDebugInfo = true}).counts;
+  return int(counts.added + counts.removed + counts.changed + counts.moved);
+}
+
+void addUnit(const trace::Trace& trace, trace::UnitId unit, Detail detail,
+             std::vector<Delta>& deltas, const std::stop_token& stop) {
   trace::Snapshot before;
   for (const trace::Revision& revision : trace.unit(unit).revisions) {
     if (stop.stop_requested())
@@ -35,8 +40,8 @@ void addUnit(const trace::Trace& trace, trace::UnitId unit, std::vector<Delta>& 
     delta.functions.at(std::size_t(before.language)) -= int(before.exists);
     delta.functions.at(std::size_t(after.language)) += int(after.exists);
     if (revision.changed && revision.step != 0) {
-      const diff::Counts counts = diff::compare(before, after, {.hideDebugInfo = true}).counts;
-      const int touched = int(counts.added + counts.removed + counts.changed + counts.moved);
+      const int touched = detail == Detail::Passes ? touchedBetween(before, after)
+                                                   : std::abs(sizeOf(after) - sizeOf(before));
       delta.touched += touched;
       if (touched > delta.mostTouched) {
         delta.mostTouched = touched;
@@ -79,17 +84,17 @@ void addPasses(Profile& profile, const trace::Trace& trace, const std::vector<De
 
 } // namespace
 
-Profile profileOf(const trace::Trace& trace, std::optional<trace::UnitId> unit,
+Profile profileOf(const trace::Trace& trace, std::optional<trace::UnitId> unit, Detail detail,
                   const std::stop_token& stop) {
   std::vector<Delta> deltas(trace.steps().size());
   std::vector<trace::StepNumber> steps(deltas.size());
   if (unit) {
     steps = trace.stepsOf(*unit);
-    addUnit(trace, *unit, deltas, stop);
+    addUnit(trace, *unit, detail, deltas, stop);
   } else {
     std::iota(steps.begin(), steps.end(), 0);
     for (std::uint32_t each = 1; each < trace.units().size(); ++each)
-      addUnit(trace, trace::UnitId(each), deltas, stop);
+      addUnit(trace, trace::UnitId(each), detail, deltas, stop);
   }
   Profile profile;
   if (stop.stop_requested())
@@ -103,7 +108,8 @@ Profile profileOf(const trace::Trace& trace, std::optional<trace::UnitId> unit,
              delta.unit ? delta.unit : trace.steps()[step].unit, delta.unit || step == 0};
     profile.points.push_back(point);
   }
-  addPasses(profile, trace, deltas);
+  if (detail == Detail::Passes)
+    addPasses(profile, trace, deltas);
   return profile;
 }
 

@@ -35,8 +35,15 @@ struct Profile {
   std::vector<Pass> passes;
 };
 
-/// Of the module if there is no `unit`. It diffs every change, and gives an empty one if stopped.
-Profile profileOf(const trace::Trace& trace, std::optional<trace::UnitId> unit,
+enum class Detail : std::uint8_t {
+  /// No passes, and a step's function is the one whose size changed most.
+  Sizes,
+  /// Costs a diff for every change.
+  Passes,
+};
+
+/// Of the module if there is no `unit`. Empty if it is stopped.
+Profile profileOf(const trace::Trace& trace, std::optional<trace::UnitId> unit, Detail detail,
                   const std::stop_token& stop = {});
 
 } // namespace irstep::ui

@@ -30,9 +30,8 @@ Series seriesOf(const QString& name, Series::Kind kind, std::span<const Classes*
     const QJsonObject row = state ? state->value(name) : QJsonObject();
     const int line = row["line"].toInt();
     const QJsonValue value = row[kind == Series::Kind::Live ? "live" : "used"];
-    // A class that is not listed has no live register, unless banks are yet to be given.
-    const bool isZero =
-        state && kind == Series::Kind::Live && name != unassigned && !state->contains(unassigned);
+    // A class that is not listed has no live register.
+    const bool isZero = state && kind == Series::Kind::Live && name != unassigned;
     if (value.isDouble() || isZero)
       sample = {value.toInt(), line > 0 ? std::optional<std::uint32_t>(line - 1) : std::nullopt,
                 name == unassigned || !before || !before->contains(unassigned)};
@@ -78,6 +77,8 @@ std::vector<Series> pressureSeries(const Profile& profile, const QList<QJsonObje
     if (!names.contains(name))
       names.push_back(name);
   }
+  if (names.removeOne(unassigned))
+    names.push_back(unassigned);
   std::vector<const Classes*> states;
   for (const Profile::Point& point : profile.points) {
     const auto next = steps.upper_bound(point.step);

@@ -175,7 +175,7 @@ void SourceEditor::mouseReleaseEvent(QMouseEvent* event) {
 void SourceEditor::resizeEvent(QResizeEvent* event) {
   CodeEditor::resizeEvent(event);
   if (caretLine() - firstVisibleLine() > send(SCI_LINESONSCREEN))
-    send(SCI_VERTICALCENTRECARET);
+    setFirstVisibleLine(caretLine() - 1 - send(SCI_LINESONSCREEN) / 2);
 }
 
 bool SourceEditor::viewportEvent(QEvent* event) {

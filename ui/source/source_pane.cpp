@@ -277,11 +277,11 @@ void SourcePane::chooseLine(int line, bool again) {
   if (marked_.empty())
     return;
   auto next = again ? std::ranges::find(marked_, diff_.currentLine()) : marked_.end();
-  if (next == marked_.end() || ++next == marked_.end())
-    next = marked_.begin();
+  next = marked_.end() - next <= 1 ? marked_.begin() : next + 1;
   const QScopedValueRollback steer(steering_, true);
   emit diffWanted();
   diff_.goToLine(*next);
+  diff_.setJoinedLines(marked_); // Other panes answer a move of the caret with marks of their own.
 }
 
 void SourcePane::markInstructions() {

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <fmt/format.h>
 
@@ -33,6 +34,19 @@ bool runsOnBothSides(const Symbol& symbol) {
 bool awaitsDeletion(const llvm::Function& function) {
   return function.isDiscardableIfUnused() && function.hasZeroLiveUses() &&
          llvm::isa<llvm::UnreachableInst>(function.front().front());
+}
+
+/// These attributes let a pass treat any floating-point value as if it had fast-math flags.
+bool hasLooseFloats(const llvm::Function& function) {
+  const auto isSet = [&](const char* name) {
+    return function.getFnAttribute(name).getValueAsString() == "true";
+  };
+  return (isSet("no-signed-zeros-fp-math") || isSet("no-nans-fp-math") ||
+          isSet("no-infs-fp-math")) &&
+         llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+           return instruction.getType()->isFPOrFPVectorTy() ||
+                  llvm::isa<llvm::FCmpInst>(instruction);
+         });
 }
 
 llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
@@ -82,6 +96,8 @@ void StepChecker::State::stage(const Change& change) {
   for (const Symbol* symbol : program.staged()) {
     if (symbol->name == "llvm.global_ctors")
       rules.excuse = "constructors that were run ahead of time";
+    if (symbol->before && symbol->before->hasBody() && hasLooseFloats(*symbol->before->function))
+      rules.excuse = "fast-math for a whole function";
     if (symbol->before && symbol->after && symbol->before->hasBody() && symbol->after->hasBody())
       rules.auditsResult |=
           symbol->before->function->getAttributes() != symbol->after->function->getAttributes();

@@ -35,8 +35,17 @@ bool typesExclude(const llvm::Instruction& first, const llvm::Instruction& secon
          llvm::AliasResult::NoAlias;
 }
 
+/// AMDGPU and NVPTX both have such a space, and the first has a second for short pointers.
+bool usesConstantSpace(const llvm::Instruction& instruction) {
+  const llvm::Triple& triple = instruction.getModule()->getTargetTriple();
+  return triple.isGPU() && llvm::any_of(instruction.operand_values(), [](const llvm::Value* value) {
+           return value->getType()->isPtrOrPtrVectorTy() &&
+                  llvm::is_contained({4U, 6U}, value->getType()->getPointerAddressSpace());
+         });
+}
+
 bool readsInvariant(const llvm::Instruction& instruction) {
-  if (instruction.hasMetadata(Context::MD_invariant_load) ||
+  if (usesConstantSpace(instruction) || instruction.hasMetadata(Context::MD_invariant_load) ||
       instruction.hasMetadata(Context::MD_invariant_group))
     return true;
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
@@ -167,6 +176,9 @@ void Audit::checkFrame(Frame& frame, const Object& object, std::uint32_t provena
 
 void Audit::access(const Object& object, std::uint32_t provenance, std::int64_t offset,
                    std::uint64_t size, Access access, const llvm::Instruction* instruction) {
+  // No attribute has to mention reads of memory that never changes.
+  if (!strict_ && access == Access::Read && instruction != nullptr && readsInvariant(*instruction))
+    return;
   for (Frame& frame : frames_)
     checkFrame(frame, object, provenance, offset, size, access);
   if (!strict_ || frames_.empty())

@@ -16,6 +16,12 @@ using llvm::Attribute;
 constexpr unsigned deepestOriginal = 100;
 constexpr unsigned deepestResult = 400;
 
+bool isAllocaOf(const Object* object, const llvm::CallBase& site) {
+  const auto* alloca =
+      object != nullptr ? llvm::dyn_cast_or_null<llvm::AllocaInst>(object->creator) : nullptr;
+  return alloca != nullptr && alloca->getFunction() == site.getFunction();
+}
+
 bool isMasked(llvm::Intrinsic::ID id) {
   using namespace llvm::Intrinsic;
   return id == masked_load || id == masked_store || id == masked_gather || id == masked_scatter ||
@@ -179,6 +185,13 @@ void Machine::call(Step& step) {
       keep(value, callee->contract.parameters[i]);
   }
   fuel_ -= 2 + arguments.size();
+  if (audit_ && covers() && site.isTailCall() &&
+      llvm::any_of(site.args(), [&](const llvm::Use& use) {
+        const Value& value = arguments[use.getOperandNo()];
+        return !value.empty() && !site.isByValArgument(use.getOperandNo()) &&
+               isAllocaOf(memory_.known(value.front().provenance), site);
+      }))
+    throw Stop{Ending::Undefined, "a tail call that is given the caller's stack"};
 
   if (hasBody) {
     if (callee->library)

@@ -104,7 +104,9 @@ void World::choosePointer(Given& given, const Promises* promises, std::uint32_t 
   // Lists and trees must end, and a pair of pointers is often the two ends of an array.
   Buffer& holder = this->buffer(buffer);
   const bool null = holder.depth >= 4 || (seed != 0 && random % 8 <= holder.depth * 2);
-  const bool paired = (seed & 64) != 0 && holder.lastPointer &&
+  // Targets take pointers into different address spaces not to alias.
+  const bool generic = given.type->getPointerAddressSpace() == 0;
+  const bool paired = generic && (seed & 64) != 0 && holder.lastPointer &&
                       std::abs(*holder.lastPointer - given.place.offset) <= 16;
   if (paired) {
     given.kind = Given::Kind::Alias;
@@ -112,7 +114,7 @@ void World::choosePointer(Given& given, const Promises* promises, std::uint32_t 
     given.distance = (given.place.offset - given.sibling) * static_cast<int>((random >> 8) % 7);
   } else if (null && !needed) {
     given.kind = Given::Kind::Number;
-  } else {
+  } else if (generic) {
     holder.lastPointer = given.place.offset;
   }
 }

@@ -179,7 +179,8 @@ void Mutator::changePointer(Given given, const Sample& parent, Input& input) {
   std::vector<Place> siblings;
   for (const Draw& draw : parent.draws)
     if (draw.given.kind == Given::Kind::Buffer && draw.given.place.owner == given.place.owner &&
-        draw.given.place != given.place && !isExclusive(draw.given.place))
+        draw.given.place != given.place && draw.given.type == given.type &&
+        !isExclusive(draw.given.place))
       siblings.push_back(draw.given.place);
   given.bits.clearAllBits();
   given.distance = 0;

@@ -28,6 +28,18 @@ bool allowsByte(const Byte& before, const Byte& after) {
   return (wrong & ~before.freeBits()) == 0;
 }
 
+/// LLVM may replace or drop these calls, but does not pass other numbers to the same one.
+bool reportsOtherNumbers(const Event& before, const Event& after) {
+  static constexpr llvm::StringRef reporters[] = {"printf", "fprintf", "putchar", "exit"};
+  return before.callee != nullptr && before.callee == after.callee &&
+         llvm::is_contained(reporters, before.callee->name) &&
+         llvm::equal(before.arguments, after.arguments, [](const auto& first, const auto& second) {
+           return first.type == second.type &&
+                  (!first.type->isPointerTy() ||
+                   first.value.front().bits == second.value.front().bits);
+         });
+}
+
 bool hasNewPoison(const Value& before, const Value& after) {
   for (const auto& [expected, lane] : llvm::zip(before, after))
     if (expected.poison == Certainty::No && lane.isPoison())
@@ -317,8 +329,10 @@ void Refinement::match(const Event& event) {
     return;
   }
   difference_->event = matched_;
-  if (event.understood || (expected != nullptr && expected->understood) ||
-      (event.callee != nullptr && !event.callee->before))
+  const bool rewritable = event.understood || (expected != nullptr && expected->understood) ||
+                          (event.callee != nullptr && !event.callee->before);
+  if (rewritable &&
+      (expected == nullptr || difference_->addresses || !reportsOtherNumbers(*expected, event)))
     difference_->excuse = "a call that LLVM may rewrite";
   throw Stop{Ending::Diverged, "another call"};
 }

@@ -62,6 +62,12 @@ TEST(UnknownCalls, GetAllocationsByWhatTheyHold) {
   EXPECT_EQ(verdictOn(start + "[[1|2]], ptr %p  call void @g(ptr %p)  ret void }"), "memory");
 }
 
+TEST(UnknownCalls, InTailPositionDoNotSeeTheStack) {
+  EXPECT_EQ(verdictOn(R"(declare void @g(ptr) define void @f() {
+    %p = alloca i8  [[store i8 1, ptr %p|]]  tail call void @g(ptr %p)  ret void })"),
+            "undefined behaviour on every input tried");
+}
+
 TEST(UnknownCalls, MayWriteStraightIntoTheDestinationOfACopy) {
   EXPECT_EQ(verdictOn(R"(declare void @g(ptr captures(none)) nounwind
     define void @f(ptr noalias writable dereferenceable(8) %p) {
@@ -86,6 +92,13 @@ TEST(Library, CallsMayBeRewritten) {
     declare i32 @printf(ptr, ...)  declare i32 @puts(ptr)
     define void @f() { call i32 [[(ptr, ...) @printf(ptr @line)|@puts(ptr @bare)]]  ret void })"),
       "a call that LLVM may rewrite");
+}
+
+TEST(Library, PrintsTheSameNumbers) {
+  EXPECT_EQ(
+      verdictOn(onLinux + R"(@format = constant [3 x i8] c"%d\00"  declare i32 @printf(ptr, ...)
+    define void @f() { call i32 (ptr, ...) @printf(ptr @format, i32 [[1|2]])  ret void })"),
+      "call");
 }
 
 TEST(Library, AllocationsMayComeAndGo) {
@@ -198,6 +211,17 @@ TEST(Targets, AnIntrinsicThatIsNotModelledIsNeverHeldAgainstAPass) {
   EXPECT_EQ(verdictOn(R"(define i1 @f(ptr noundef %p) {
     %v = call i1 @llvm.amdgcn.is.shared(ptr %p)  %w = xor i1 %v, true  ret i1 [[%v|%w]] })"),
             "an intrinsic that is not modelled");
+}
+
+TEST(Targets, HaveAddressSpacesThatNeverAliasOrChange) {
+  const std::string start = "target triple = \"amdgcn-amd-amdhsa\" ";
+  EXPECT_EQ(verdictOn(start + R"(define i8 @f(ptr addrspace(1) %p, ptr addrspace(3) %q) {
+    store i8 1, ptr addrspace(1) %p  store i8 2, ptr addrspace(3) %q
+    %v = load i8, ptr addrspace(1) %p  ret i8 [[%v|1]] })"),
+            "clean");
+  EXPECT_EQ(verdictOn(start + R"(define i8 @f(ptr addrspace(4) %p) [[|memory(none)]] {
+    %v = load i8, ptr addrspace(4) %p  ret i8 %v })"),
+            "clean");
 }
 
 TEST(Targets, MayWidenALoad) {

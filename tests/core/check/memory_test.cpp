@@ -30,6 +30,12 @@ TEST(Choices, ABranchOnAFrozenValueProvesNothing) {
             "a dependence on undef or another free choice");
 }
 
+TEST(Choices, AnAttributeMayFreeTheSignOfZero) {
+  EXPECT_EQ(verdictOn(R"(define float @f() "no-signed-zeros-fp-math"="true" {
+    %r = fneg float [[0.0|-0.0]]  ret float %r })"),
+            "fast-math for a whole function");
+}
+
 TEST(Choices, UninitializedMemoryAndPaddingHoldAnything) {
   EXPECT_EQ(verdictOn("define i8 @f() { %p = alloca i8  %v = load i8, ptr %p  ret i8 [[%v|7]] }"),
             "clean");

@@ -1,5 +1,6 @@
 add_subdirectory(trace)
 add_subdirectory(diff)
+add_subdirectory(import)
 add_subdirectory(graph)
 add_subdirectory(page)
 add_subdirectory(decision)

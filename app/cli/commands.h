@@ -17,6 +17,7 @@ int runOpt(const Invocation& invocation);
 int runLlc(const Invocation& invocation);
 int runPasses(const Invocation& invocation);
 int runTargets(const Invocation& invocation);
+int runImport(const Invocation& invocation);
 int runSteps(const Invocation& invocation);
 int runShow(const Invocation& invocation);
 int runDiff(const Invocation& invocation);

@@ -21,6 +21,7 @@ struct Subcommand {
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"opt", "Run opt, and with --trace=FILE record it", runOpt},
     {"llc", "Run llc, and with --trace=FILE record it", runLlc},
+    {"import", "Turn a log of -print-after-all or -print-changed into a trace", runImport},
     {"steps", "List the steps of a trace", runSteps},
     {"show", "Print a function as it is after a step", runShow},
     {"diff", "Show what a step did to a function", runDiff},

@@ -87,6 +87,8 @@ void printForPeople(const trace::Trace& trace, const Entry& entry) {
                                  step.pass, entry.unit ? trace.unit(*entry.unit).name : "");
   if (step.scope == trace::Scope::Loop && !step.detail.empty())
     line += fmt::format("  (loop {})", step.detail);
+  else if (trace.command().origin == trace::Origin::Log && !step.detail.empty())
+    line += fmt::format("  ({})", step.detail);
   if (step.inserted)
     line += "  (inserted)";
   fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));

@@ -34,7 +34,9 @@ Snapshot Renderer::render(std::span<const std::uint32_t> items) {
     }
     if (language_ != Language::Assembly && item.kind != ItemKind::Debug)
       noteReferences(text);
-    snapshot.append(item.id, item.kind, names_[position], text);
+    // A log does not tell which instruction is which, so its identities only save space.
+    const bool known = trace_.command().origin != Origin::Log;
+    snapshot.append(known ? item.id : ItemId::None, item.kind, names_[position], text);
   }
   appendDefinitions(snapshot);
   return snapshot;

@@ -1,0 +1,145 @@
+#include "app/cli/commands.h"
+#include "app/cli/json.h"
+#include "app/cli/parser.h"
+#include "core/import/importer.h"
+#include "core/record/catalog.h"
+#include "core/record/pass_titles.h"
+#include "core/trace/file_writer.h"
+#include "core/trace/model.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace irstep::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+volatile std::sig_atomic_t stopAsked = 0;
+
+/// Without SA_RESTART, so that a read from an idle pipe ends too.
+void stopOnSignals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { stopAsked = 1; };
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+/// A new trace can be read while it grows. One that is there already stays until the import is
+/// done.
+class Output : public trace::Sink {
+public:
+  explicit Output(const fs::path& path)
+      : path_(fs::is_regular_file(path) ? fs::canonical(path) : path), written_(path_),
+        temporary_(fs::is_regular_file(path) || !fs::exists(path)) {
+    if (fs::is_regular_file(path))
+      written_ += fmt::format(".{}.part", getpid());
+    writer_.emplace(written_);
+  }
+  ~Output() override {
+    std::error_code ignored;
+    if (temporary_)
+      fs::remove(written_, ignored);
+  }
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  void write(std::string_view records) override {
+    writing = true;
+    writer_->write(records);
+    writing = false;
+  }
+  void keep() {
+    writer_->flush();
+    if (written_ != path_)
+      fs::rename(written_, path_);
+    temporary_ = false;
+  }
+
+  /// Still set if writing threw.
+  bool writing = false;
+
+private:
+  fs::path path_;
+  fs::path written_;
+  bool temporary_;
+  std::optional<trace::FileWriter> writer_;
+};
+
+[[noreturn]] void failToRead(const std::string& name) {
+  throw std::system_error(errno, std::generic_category(), "cannot read " + name);
+}
+
+bool isSameFile(int file, const std::string& path) {
+  struct stat first{};
+  struct stat second{};
+  return fstat(file, &first) == 0 && stat(path.c_str(), &second) == 0 && S_ISREG(first.st_mode) &&
+         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+} // namespace
+
+int runImport(const Invocation& invocation) {
+  std::string logPath;
+  std::string tracePath;
+  bool json = false;
+  Parser parser(invocation);
+  parser.add(
+      "log", logPath,
+      "What -print-after-all, -print-before-all or -print-changed wrote; - for standard input");
+  parser.add("--trace", tracePath, "The trace to write");
+  parser.add("--json", json, "Print the summary as a JSON object");
+  parser.parse();
+
+  const std::string name = logPath == "-" ? "standard input" : "'" + logPath + "'";
+  const int log = logPath == "-" ? STDIN_FILENO : open(logPath.c_str(), O_RDONLY | O_CLOEXEC);
+  if (log < 0)
+    failToRead(name);
+  if (isSameFile(log, tracePath))
+    throw std::runtime_error("the trace would overwrite the log; give --trace another file");
+
+  stopOnSignals();
+  record::initializeLlvm();
+  Output output(tracePath);
+  import::Importer importer(output, logPath, record::passNamesByTitle());
+  import::Summary summary;
+  try {
+    std::string buffer(std::size_t(256) << 10, '\0');
+    while (stopAsked == 0) {
+      const ssize_t size = read(log, buffer.data(), buffer.size());
+      if (size == 0)
+        break;
+      if (size > 0)
+        importer.feed({buffer.data(), std::size_t(size)});
+      else if (errno != EINTR)
+        failToRead(name);
+    }
+    summary = importer.finish(stopAsked != 0);
+  } catch (const trace::Error& error) {
+    if (output.writing)
+      throw;
+    throw std::runtime_error(fmt::format("cannot import {}: {}", name, error.what()));
+  }
+  output.keep();
+
+  if (json) {
+    printJson({{"steps", summary.steps},
+               {"functions", summary.functions},
+               {"notes", summary.notes},
+               {"error", summary.error.empty() ? Json() : Json(summary.error)}});
+  } else {
+    fmt::print("{} {} of {} {}\n", summary.steps, summary.steps == 1 ? "step" : "steps",
+               summary.functions, summary.functions == 1 ? "function" : "functions");
+    std::fflush(stdout);
+    if (!summary.error.empty())
+      summary.notes.push_back(summary.error);
+    for (const std::string& note : summary.notes)
+      fmt::print(stderr, "irstep-cli: note: {}\n", note);
+  }
+  return stopAsked == 0 ? 0 : 128 + SIGINT;
+}
+
+} // namespace irstep::cli

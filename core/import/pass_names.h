@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace irstep::import {
+
+/// Gives the name that `opt` or `llc` accepts for a pass's class or description; empty if unknown.
+using NameLookup = std::function<std::string(const std::string&)>;
+
+/// Tries `lookup`, then the classes of earlier versions. A class that neither knows keeps its name,
+/// and a description is spelled as the recorder spells it.
+std::string nameOfPass(const std::string& title, bool isDescription, const NameLookup& lookup);
+
+/// Managers, adaptors, verifiers and printers, which are no steps.
+bool onlyLooksOn(std::string_view title);
+
+} // namespace irstep::import

@@ -1,0 +1,176 @@
+#include "core/import/stored_unit.h"
+
+#include "core/diff/tokens.h"
+#include "core/import/splice.h"
+#include "core/import/text.h"
+#include "core/trace/holes.h"
+
+#include <utility>
+
+namespace irstep::import {
+namespace {
+
+namespace hole = trace::hole;
+using Kind = Operand::Kind;
+using trace::ItemId;
+using trace::ItemVersion;
+
+std::uint64_t hashOf(std::span<const Operand> references, Definitions* definitions) {
+  if (!definitions)
+    return 0;
+  std::uint64_t hash = 1;
+  for (const Operand reference : references)
+    hash = diff::mix(hash, definitions->contentOf(reference));
+  return hash;
+}
+
+std::vector<Operand> distinctReferences(const Code& code) {
+  std::vector<Operand> references;
+  std::unordered_set<std::uint64_t> seen;
+  for (const Operand operand : code.operands)
+    if (operand.isReference() && seen.insert(operand.key()).second)
+      references.push_back(operand);
+  return references;
+}
+
+std::vector<Partner> oneToOne(std::size_t size) {
+  std::vector<Partner> partners(size);
+  for (std::uint32_t index = 0; index < size; ++index)
+    partners[index] = {index, 1};
+  return partners;
+}
+
+} // namespace
+
+void StoredUnit::update(std::string_view text, trace::Language language, Definitions* definitions) {
+  const std::uint64_t textHash = hashText(text);
+  if (std::exchange(textHash_, textHash) == textHash &&
+      hashOf(logReferences_, definitions) == definitionsHash_)
+    return;
+  Code code;
+  if (language == trace::Language::Mir)
+    code = parseMir(text);
+  else
+    code = id_ == trace::UnitId::Globals ? parseGlobals(text) : parseIr(text);
+  logReferences_ = definitions ? distinctReferences(code) : std::vector<Operand>();
+  // Only then is it known what the references stood for just before.
+  const bool followsModule =
+      std::exchange(definitionsHash_, hashOf(logReferences_, definitions)) != 0;
+  const std::uint64_t meaning = code.meaning();
+  const bool same =
+      std::exchange(meaning_, meaning) == meaning && code.pieces.size() == code_.pieces.size();
+  const std::vector<Partner> partners =
+      same ? oneToOne(code.pieces.size()) : pairPieces(code_, code);
+  const bool redefined = references_.renumber(code, code_, partners, definitions);
+  store(std::move(code), partners, !same || behind_ || (redefined && followsModule));
+}
+
+StoredUnit::Fit StoredUnit::updateLoop(const Code& loop) {
+  if (behind_ || code_.language != trace::Language::Ir)
+    return Fit::DoesNotFit;
+  std::optional<Code> code = splice(code_, loop, references_);
+  if (!code)
+    return Fit::DoesNotFit;
+  const std::uint64_t meaning = code->meaning();
+  definitionsHash_ = textHash_ = 0;
+  if (std::exchange(meaning_, meaning) == meaning)
+    return Fit::Same;
+  const std::vector<Partner> partners = pairPieces(code_, *code);
+  store(std::move(*code), partners, true);
+  return Fit::Changed;
+}
+
+bool StoredUnit::holds(const Code& loop) {
+  if (code_.language != trace::Language::Ir)
+    return false;
+  const std::optional<Code> code = splice(code_, loop, references_);
+  return code && code->meaning() == meaning_;
+}
+
+ItemVersion StoredUnit::storePiece(const Code& code, const Piece& piece, bool countedByReader,
+                                   std::span<const ItemId> values) {
+  std::string_view shape = code.in(piece.shape);
+  const std::span<const Operand> operands = code.operandsOf(piece);
+  const auto fitsItsHole = [&](Operand operand) {
+    if (operand.kind == Kind::Value)
+      return operand.number < values.size() && values[operand.number] != ItemId::None;
+    return operand.kind == Kind::Metadata && code.language == trace::Language::Ir;
+  };
+  thread_local std::vector<std::uint32_t> fillings;
+  fillings.clear();
+  for (const Operand operand : operands)
+    if (fitsItsHole(operand))
+      fillings.push_back(operand.kind == Kind::Value ? std::uint32_t(values[operand.number])
+                                                     : operand.number);
+  std::string text;
+  if (fillings.size() != operands.size()) {
+    constexpr std::array sigils{"%", "#", "!", "", ""};
+    auto operand = operands.begin();
+    for (const char character : shape) {
+      const bool isHole =
+          character == hole::value || character == hole::metadata || character == numberHole;
+      if (isHole && !fitsItsHole(*operand))
+        text.append(sigils.at(std::size_t(operand->kind))).append(std::to_string(operand->number));
+      else
+        text += character;
+      operand += isHole ? 1 : 0;
+    }
+    shape = text;
+  }
+  std::string name(code.in(piece.name));
+  if (piece.number != unnumbered && !countedByReader)
+    name = "%" + std::to_string(piece.number);
+  if (code.language == trace::Language::Mir && piece.kind == trace::ItemKind::Block)
+    name = "%bb." + std::to_string(operands.front().number);
+  return encoder_.addItem(
+      {piece.id, piece.kind, encoder_.intern(shape), encoder_.intern(name), fillings},
+      piece.version);
+}
+
+void StoredUnit::store(Code code, std::span<const Partner> partners, bool changed) {
+  std::vector<ItemId> values(code.pieces.size());
+  for (std::size_t index = 0; index < partners.size(); ++index) {
+    Piece& piece = code.pieces[index];
+    const Piece* old = partners[index].weight == 0 ? nullptr : &code_.pieces[partners[index].piece];
+    piece.id = old ? old->id : encoder_.newIdentity();
+    piece.version = old ? old->version : ItemVersion::None;
+    if (piece.number < values.size())
+      values[piece.number] = piece.id;
+  }
+  std::vector<ItemVersion> items;
+  items.reserve(code.pieces.size());
+  std::uint32_t next = 0;
+  for (Piece& piece : code.pieces) {
+    const bool counted = piece.number == next;
+    next += counted ? 1 : 0;
+    items.push_back(piece.version = storePiece(code, piece, counted, values));
+  }
+  encoder_.setState(id_, code.language, items, !changed);
+  code_ = std::move(code);
+  behind_ = false;
+}
+
+void StoredUnit::fallBehind(std::string_view note) {
+  std::vector<ItemVersion> items;
+  items.reserve(code_.pieces.size());
+  for (const Piece& piece : code_.pieces)
+    items.push_back(piece.version);
+  while (!note.empty()) {
+    std::string line = "; " + std::string(takeLine(note));
+    std::ranges::replace_if(line, [](char each) { return each > 0 && each <= numberHole; }, '?');
+    items.push_back(
+        encoder_.addItem({.id = encoder_.newIdentity(), .text = encoder_.intern(line)}));
+  }
+  encoder_.setState(id_, code_.language, items);
+  behind_ = true;
+  definitionsHash_ = textHash_ = 0;
+}
+
+void StoredUnit::remove() {
+  encoder_.deleteUnit(id_);
+  code_ = {};
+  meaning_ = definitionsHash_ = textHash_ = 0;
+  behind_ = false;
+}
+
+} // namespace irstep::import

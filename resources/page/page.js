@@ -167,7 +167,8 @@ function showDecisions(step) {
   const outcomes = {applied: "✓ Applied", refused: "✗ Refused", noted: "• Noted"};
   const list = document.createDocumentFragment();
   if (step.twin) list.append(verdictOn(step.twin));
-  for (const decision of step.decisions ?? [])
+  const rank = decision => Object.keys(outcomes).indexOf(decision.outcome);
+  for (const decision of [...step.decisions ?? []].sort((first, second) => rank(first) - rank(second)))
     list.append(make("p", "", make("b", decision.outcome, outcomes[decision.outcome]), decision.reason, " ",
       make("small", "muted", decision.remark ? `LLVM’s remark ${decision.rule}` : decision.rule),
       make("code", "", codeOf(decision.instruction.trim(), language))));

@@ -46,14 +46,15 @@ void measure(TimedApplication& application, const QString& path) {
   MainWindow window(IRSTEP_CLI, theme, settings);
   window.resize(1366, 768);
   window.show();
+  const GraphPage& page = *window.findChild<GraphPage*>("graph");
   const auto settle = [&] {
-    if (!QTest::qWaitFor([&] { return window.isSettled(); }, 120'000))
+    if (!QTest::qWaitFor([&] { return !window.session().isBusy() && !page.isBusy(); }, 120'000))
       throw std::runtime_error("The window did not settle within two minutes.");
     QTest::qWait(20);
   };
   window.session().openFile(path);
   settle();
-  GraphCanvas& canvas = window.findChild<GraphPage*>("graph")->canvas();
+  GraphCanvas& canvas = page.canvas();
   const auto report = [&](const char* name, const std::function<void()>& act) {
     application.longest = 0;
     QElapsedTimer timer;

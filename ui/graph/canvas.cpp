@@ -57,8 +57,12 @@ std::optional<BlockPlace> GraphCanvas::partnerOf(BlockPlace place) const {
 }
 
 std::optional<BlockPlace> GraphCanvas::anchor() const {
-  if (selected_ || !scene_)
-    return selected_;
+  return selected_ ? selected_ : middleBlock();
+}
+
+std::optional<BlockPlace> GraphCanvas::middleBlock() const {
+  if (!scene_)
+    return std::nullopt;
   const Side side = scene_->on(Side::After).blocks.empty() ? Side::Before : Side::After;
   std::optional<BlockPlace> nearest;
   double least = qInf();
@@ -217,6 +221,12 @@ void GraphCanvas::pan(QPointF distance) {
   automatic_ = false;
   for (QPointF& offset : offsets_)
     offset += distance;
+  // Two long layouts drift apart, until the sides show different parts of the function.
+  const auto middle = distance.isNull() ? std::nullopt : middleBlock();
+  if (const auto partner = middle ? partnerOf(*middle) : std::nullopt;
+      partner && !paneOf(partner->side).intersects(boxOf(*partner)) &&
+      !(selected_ && paneOf(selected_->side).intersects(boxOf(*selected_))))
+    pin(*middle, spotOf(*middle));
   update();
 }
 

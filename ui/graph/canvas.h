@@ -68,6 +68,7 @@ private:
   [[nodiscard]] QPointF spotOf(BlockPlace place) const;
   [[nodiscard]] std::optional<BlockPlace> partnerOf(BlockPlace place) const;
   [[nodiscard]] std::optional<Hit> hitAt(QPointF point) const;
+  [[nodiscard]] std::optional<BlockPlace> middleBlock() const;
   [[nodiscard]] double fittingZoom() const;
   [[nodiscard]] QString tooltipOf(const Hit& hit) const;
   void pin(BlockPlace place, QPointF spot);

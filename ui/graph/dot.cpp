@@ -20,7 +20,7 @@ Dot::Answer Dot::ask(const std::string& source, std::chrono::milliseconds limit,
       if (known == source)
         return answer;
   }
-  const Answer superseded{.problem = QObject::tr("The layout is no longer wanted.")};
+  Answer superseded{.problem = QObject::tr("The layout is no longer wanted.")};
   if (stop.stop_requested())
     return superseded;
   QProcess process;

@@ -211,13 +211,13 @@ void GraphPage::describe() {
   if (!unasked_.empty()) {
     add(tr("looking for divergence…"), Color::Muted);
   } else if (!divergenceProblem_.isEmpty()) {
-    add(tr("divergence unknown ⓘ"), Color::Warning);
+    add(tr("divergence unknown (why?)"), Color::Warning);
     details << tr("Divergent branches are not marked: %1.").arg(divergenceProblem_);
   } else if (isGpu(session_.triple())) {
     add(tr("◆ divergent branch"), Color::BankVector);
   }
   if (scene && std::ranges::any_of(scene->drawings, &Drawing::isQuick)) {
-    add(tr("quick layout ⓘ"), Color::Warning);
+    add(tr("quick layout (why?)"), Color::Warning);
     details << tr(
         "A full layout would take too long, so edges are straight and loops have no frames.");
   }

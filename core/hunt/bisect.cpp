@@ -101,7 +101,6 @@ std::string Bisection::listOptionalSteps() {
 
 record::Job Bisection::jobFor(std::uint32_t limit) const {
   record::Job job = job_;
-  job.flags = without(job.flags, {"disable-output"});
   if (job.tool == "llc" && valueOf(job.flags, {"filetype"}) == "null")
     job.flags = without(job.flags, {"filetype"});
   if (limit == optional_.size())

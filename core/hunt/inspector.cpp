@@ -11,6 +11,8 @@
 #include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 
+#include <sys/time.h>
+
 #include <fstream>
 
 namespace irstep::hunt {
@@ -43,6 +45,17 @@ std::string complaintAbout(const MachineFunction& code, Pass* pass) {
     return {};
   // The verifier prints the whole function first.
   return text.substr(std::min(text.find("*** Bad machine code"), text.size() - 1));
+}
+
+/// 0 lifts the limit.
+void limitCpuTime(std::uint32_t milliseconds) {
+  const itimerval timer{.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000}};
+  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
+/// The checker knows by a stock pass's name what the target lets it do, such as read a whole word.
+StringRef stockNameOf(StringRef pass) {
+  return pass == "irstep-widen-constant-loads" ? "amdgpu-codegenprepare" : pass;
 }
 
 /// Counts the passes that ask whether they may run, and lets LLVM's own gate answer.
@@ -227,8 +240,10 @@ Expected<std::vector<check::Finding>> StepInspector::search(const check::Change&
     return each->getName() == request_.hintFunction;
   };
   if (!request_.hint.empty() && any_of(change.functions, isHinted)) {
+    limitCpuTime(request_.hintMilliseconds);
     Expected<check::Finding> finding =
         spareChecker_->run(change, request_.hintFunction, request_.hint);
+    limitCpuTime(0);
     if (finding && finding->witness->relation == check::Relation::Differs)
       return std::vector{*finding};
     consumeError(finding.takeError());
@@ -266,7 +281,7 @@ void StepInspector::interpret(const record::PassRun& run, const Changes& changes
   const check::Change change{.functions = changes.ir,
                              .globals = !changes.others.empty(),
                              .interprocedural = run.scope <= trace::Scope::CallGraphScc,
-                             .pass = run.pass};
+                             .pass = stockNameOf(run.pass)};
   const bool isOtherPass = !request_.onlyPass.empty() && run.pass != request_.onlyPass;
   const bool isEdit = run.pass == StringRef(trace::editName);
   if (!shows && (isOtherPass || isEdit || (request_.unit && !is_contained(changes.ir, only)))) {

@@ -30,14 +30,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Witness, entry, input, inputs, relation, summ
 namespace irstep::hunt {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, task, first, last, verifyStart, unit, onlyPass, inputs,
-                                   hint, hintFunction, expectedSteps, effort, irFile, eventFile)
+                                   hint, hintFunction, hintMilliseconds, expectedSteps, effort,
+                                   irFile, eventFile)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, step, unit, status, inputs, obstacle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, verdict, step, unit, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, step, rows, fault, witness, error, optionalRuns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, verdict, pass, kind, site)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, tool, flags, options, bankRules, directory, isMir,
-                                   passTimeoutSeconds, signature, hint, hintFunction, instructions,
-                                   bestFile)
+                                   passTimeoutSeconds, signature, hint, hintFunction,
+                                   hintMilliseconds, instructions, bestFile)
 
 namespace {
 

@@ -42,6 +42,8 @@ struct Request {
   /// An input to try first on `hintFunction`. It need not fit.
   std::string hint;
   std::string hintFunction;
+  /// The replay dies if the hint takes more CPU time, as in a loop that lost its exit. 0 for none.
+  std::uint32_t hintMilliseconds = 0;
   std::uint32_t expectedSteps = 1;
   double effort = 1;
   /// If set, the IR after the last step goes there.
@@ -107,6 +109,7 @@ struct Probe {
   /// The last witness.
   std::string hint;
   std::string hintFunction;
+  std::uint32_t hintMilliseconds = 0;
   /// Of the last candidate that had the fault, which is kept in `bestFile`.
   std::uint32_t instructions = 0;
   std::string bestFile;

@@ -19,6 +19,7 @@ using namespace llvm;
 /// tells a hang from a pass that was slow.
 constexpr double shortestLimit = 0.1;
 constexpr double confirmingLimit = 2;
+constexpr std::uint32_t quickWitnessMilliseconds = 60;
 
 double shortLimitFor(const trace::Trace& trace) {
   double seconds = shortestLimit;
@@ -117,7 +118,7 @@ void Reduction::extractFunction() {
   }
 }
 
-record::Exit Reduction::runReducer(double passTimeoutSeconds) {
+record::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds) {
   const record::TemporaryFolder folder;
   record::Job job = best_.job;
   const bool isMir = job.format == trace::InputFormat::Mir;
@@ -131,6 +132,7 @@ record::Exit Reduction::runReducer(double passTimeoutSeconds) {
               .signature = probe_.signature,
               .hint = best_.witness ? best_.witness->input : "",
               .hintFunction = best_.function(),
+              .hintMilliseconds = hintMilliseconds,
               .instructions = instructions_,
               .bestFile = folder.write("best", job.input)};
   const std::string probeFile = folder.write("probe", encode(probe));
@@ -169,9 +171,12 @@ record::Exit Reduction::runReducer(double passTimeoutSeconds) {
 
 bool Reduction::shrinkInput() {
   const double limit = best_.job.passTimeoutSeconds;
+  // llvm-reduce fails at once if the witness itself needs longer.
+  if (best_.witness && runReducer(limit, quickWitnessMilliseconds).succeeded())
+    return true;
   double seconds = best_.fault.verdict == Verdict::Hang ? shortLimitFor(best_.trace) : limit;
   while (true) {
-    const record::Exit exit = runReducer(seconds);
+    const record::Exit exit = runReducer(seconds, 0);
     if (!exit.timedOut || seconds >= limit)
       return exit.succeeded();
     seconds = std::min(5 * seconds, limit);

@@ -28,7 +28,7 @@ public:
 private:
   void makeText();
   /// `timedOut` tells that its result lost the fault under the full time limit.
-  record::Exit runReducer(double passTimeoutSeconds);
+  record::Exit runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds);
 
   std::string program_;
   Specimen best_;

@@ -155,8 +155,7 @@ void dropPasses(Reduction& reduction) {
         kept = std::move(fewer);
     }
   for (std::span rest(kept); start.tool == "opt" && rest.size() > 1; rest = rest.subspan(1)) {
-    Job first = jobWith(rest.first(1));
-    first.flags = without(first.flags, {"disable-output"});
+    const Job first = jobWith(rest.first(1));
     Job job = jobWith(rest.subspan(1));
     job.input = outputOf(reduction, first, {"-S"});
     if (!reduction.attempt(job))

@@ -91,6 +91,7 @@ std::optional<Specimen> reproduce(const std::string& program, record::Job job, c
                        .onlyPass = wanted.pass,
                        .hint = probe.hint,
                        .hintFunction = probe.hintFunction,
+                       .hintMilliseconds = probe.hintMilliseconds,
                        .expectedSteps = stepsOfEffort});
   const std::optional<Event>& event = inspection.event;
   const std::optional<Fault> fault =

@@ -37,7 +37,7 @@ std::string codeOf(const Specimen& specimen) {
 /// It starts with `irstep-cli` if the stock tool cannot run it. `%s` is the test.
 Words commandOf(const Specimen& specimen, StringRef testName) {
   const record::Job& job = specimen.job;
-  Words flags = without(job.flags, {"S", "disable-output"});
+  Words flags = without(job.flags, {"S"});
   if (valueOf(flags, {"filetype"}) == "null")
     flags = without(flags, {"filetype"});
   Words ours = without(job.options, {"memory-limit", "remarks"});

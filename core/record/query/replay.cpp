@@ -13,7 +13,7 @@ namespace {
 
 using namespace llvm;
 
-/// The stored command without its files and the input's language.
+/// The stored command without its files, the input's language, and whether it has an output.
 std::vector<std::string> flagsOf(const trace::Trace& trace) {
   std::vector<std::string> flags;
   const std::vector<std::string>& words = trace.command().arguments;
@@ -21,7 +21,8 @@ std::vector<std::string> flagsOf(const trace::Trace& trace) {
     const std::string& word = words[index];
     if (is_contained<StringRef>({"o", "x"}, trace::flagName(word)))
       index += StringRef(word).contains('=') ? 0 : 1;
-    else if (word != trace.input().path && word != "--")
+    else if (word != trace.input().path && word != "--" &&
+             trace::flagName(word) != "disable-output")
       flags.push_back(word);
   }
   return flags;

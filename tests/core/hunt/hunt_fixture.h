@@ -98,6 +98,16 @@ protected:
     return path;
   }
 
+  /// Stops a reduction once its pipeline is done. Its temporary files go to `tmp`.
+  json reduceUntilTheInputShrinks(const std::string& path) {
+    std::filesystem::create_directory(folder.path("tmp"));
+    const std::string stopper = script("stopper", R"(
+TMPDIR=$1 "$2" reduce "$3" -o "$4" --json --progress > "$4.out" 2>&1 &
+until grep -qs -e Shrinking -e '"stopped"' -e error: "$4.out"; do sleep 0.1; done
+kill -TERM $!; wait $!; cat "$4.out")");
+    return read(test::run({stopper, folder.path("tmp"), IRSTEP_CLI, trace, path}));
+  }
+
   test::ScratchFolder folder;
   std::string trace = folder.path("a run.irtrace");
   test::Outcome outcome;

@@ -62,17 +62,11 @@ TEST_F(Reduce, ShrinksACrashInMachineCode) {
 TEST_F(Reduce, WritesTheBestSoFarWhenStopped) {
   recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
   const std::string path = folder.path("test.ll");
-  const std::string temporary = folder.path("tmp");
-  std::filesystem::create_directory(temporary);
-  const std::string stopper = script("stopper", R"(
-TMPDIR=$1 "$2" reduce "$3" -o "$4" --json --progress > "$4.out" &
-until grep -qs -e Shrinking -e '"stopped"' "$4.out"; do sleep 0.1; done
-kill -TERM $!; wait $!; cat "$4.out")");
-  const json result = read(test::run({stopper, temporary, IRSTEP_CLI, trace, path}));
+  const json result = reduceUntilTheInputShrinks(path);
   EXPECT_EQ(result["stopped"], true);
   EXPECT_THAT(test::readFile(path),
               testing::StartsWith("; RUN: opt -passes='instcombine' -S %s |"));
-  EXPECT_TRUE(std::filesystem::is_empty(temporary));
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path("tmp")));
 }
 
 TEST_F(Reduce, OverwritesNoInputAndNeedsAFault) {

@@ -42,7 +42,7 @@ std::vector<Piece> piecesOf(const QStringList& lines) {
       const auto closes = [&](const QString& line) {
         return line.startsWith(fence) && line.trimmed().count(fence[0]) == line.trimmed().size();
       };
-      while (++index < lines.size() && !closes(lines[index]))
+      for (++index; index < lines.size() && !closes(lines[index]); ++index)
         piece.body << lines[index];
       if (index == lines.size())
         throw Malformed(piece.line, "This code block is never closed.");

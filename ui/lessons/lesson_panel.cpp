@@ -73,6 +73,7 @@ LessonPanel::LessonPanel(Player& player, Theme& theme, QWidget* parent)
   connect(&player, &Player::closed, this, &QWidget::hide);
   connect(&player, &Player::pageChanged, this, [this] {
     problems_->hide();
+    setFocus();
     showPage();
     scroll_->verticalScrollBar()->setValue(0);
   });

@@ -21,7 +21,7 @@ APInt randomBits(unsigned width, std::uint64_t random) {
 
 APInt boundaryInteger(unsigned width, std::uint64_t random) {
   const std::uint64_t more = random >> 8;
-  const APInt nudge = wrapped(width, static_cast<std::int64_t>(more % 3) - 1);
+  APInt nudge = wrapped(width, static_cast<std::int64_t>(more % 3) - 1);
   switch (random % 10) {
   case 0:
   case 1:

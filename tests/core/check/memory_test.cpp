@@ -32,7 +32,8 @@ TEST(Choices, ABranchOnAFrozenValueProvesNothing) {
 
 TEST(Choices, AnAttributeMayFreeTheSignOfZero) {
   EXPECT_EQ(verdictOn(R"(define float @f() "no-signed-zeros-fp-math"="true" {
-    %r = fneg float [[0.0|-0.0]]  ret float %r })"),
+    e: br label %x
+    x: %r = phi [[|nsz]] float [0.0, %e]  ret float %r })"),
             "fast-math for a whole function");
 }
 

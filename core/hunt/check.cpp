@@ -40,6 +40,7 @@ private:
   [[nodiscard]] Request request() const;
   [[nodiscard]] std::optional<Fault> recordedFailure() const;
   void replay();
+  void verifyTheRest();
   void take(const Event& event);
   void add(const Row& row);
   void giveUp(std::string reason, std::string obstacle);
@@ -177,6 +178,33 @@ void Check::replay() {
   }
 }
 
+/// Invalid code in another function is a fault of its own, and one that needs no input to show.
+/// So it becomes the verdict, and the miscompile a note.
+void Check::verifyTheRest() {
+  if (options_.unit || options_.step || !fault_->unit || trace_.units().size() <= 2 ||
+      fault_->step >= lastFinishedStep(trace_))
+    return;
+  const record::Job job = record::jobOf(trace_, options_.trust);
+  record::Replay replay(options_.program, job);
+  listener_.progress(
+      {std::uint32_t(tallies_.size()), std::uint32_t(steps_.size()), "Verifying the later steps"});
+  const Inspection inspection = inspect(replay, {.task = Task::Verify,
+                                                 .first = fault_->step + 1,
+                                                 .last = lastFinishedStep(trace_),
+                                                 .verifyStart = false});
+  const std::optional<Fault> later = inspection.event ? inspection.event->fault : std::nullopt;
+  if (!later || later->verdict != Verdict::Invalid || !later->unit || later->unit == fault_->unit ||
+      !record::differenceOf(trace_, inspection.replay, inspection.event->step, job).empty())
+    return;
+  report_.notes.push_back(
+      fmt::format("There is also a miscompile: {} is wrong. {} Check {} by itself to see it.",
+                  placeOf(trace_, fault_->step, fault_->unit), sentence(report_.witness->summary),
+                  trace_.unit(*fault_->unit).name));
+  report_.witness.reset();
+  fault_ = later;
+  listener_.row({later->step, *later->unit, Status::Fault});
+}
+
 std::optional<Fault> Check::recordedFailure() const {
   std::optional<Fault> fault = recordedFault(trace_);
   if (!fault || options_.step.value_or(fault->step) != fault->step ||
@@ -264,6 +292,8 @@ Report Check::run() {
       giveUp("a check needs a replay, but " + reason, "the trace cannot be replayed");
     else if (options_.step.value_or(0) <= lastFinishedStep(trace_))
       replay();
+    if (fault_ && fault_->verdict == Verdict::Miscompile)
+      verifyTheRest();
   } catch (const record::Stopped&) {
     fault_.reset();
     report_.witness.reset();

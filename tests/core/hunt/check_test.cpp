@@ -21,6 +21,18 @@ TEST_F(Check, NamesThePassThatCrashesOrLeavesInvalidCode) {
   }
 }
 
+TEST_F(Check, TellsOfInvalidCodeAndOfAMiscompileInAnotherFunction) {
+  const std::string wrong = test::readFile(sample("fp-wide-exponent.ll"));
+  const std::string invalid = test::readFile(sample("verifier-pointer-pair.ll"));
+  record({"opt", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-S",
+          "-passes=instsimplify,amdgpu-promote-alloca"},
+         wrong.substr(wrong.find("define")) + invalid.substr(invalid.find("define")));
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "invalid in amdgpu-promote-alloca");
+  EXPECT_THAT(text(report["notes"]), HasSubstr("(instsimplify) in boost is wrong"));
+  EXPECT_EQ(verdictOf(ask("check", {"--function=boost"})), "miscompile in instsimplify");
+}
+
 TEST_F(Check, ReportsARecordedHang) {
   recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
   const json report = ask("check");

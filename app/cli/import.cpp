@@ -11,12 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 
 namespace irstep::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::chrono::milliseconds newsInterval{200};
 
 volatile std::sig_atomic_t stopAsked = 0;
 
@@ -52,8 +55,13 @@ public:
     writer_->write(records);
     writing = false;
   }
-  void keep() {
+  void flush() {
+    writing = true;
     writer_->flush();
+    writing = false;
+  }
+  void keep() {
+    flush();
     if (written_ != path_)
       fs::rename(written_, path_);
     temporary_ = false;
@@ -73,6 +81,14 @@ private:
   throw std::system_error(errno, std::generic_category(), "cannot read " + name);
 }
 
+void printProgress(int file) {
+  struct stat status{};
+  if (fstat(file, &status) != 0 || status.st_size <= 0)
+    return;
+  printJson({{"percent", lseek(file, 0, SEEK_CUR) * 100 / status.st_size}});
+  std::fflush(stdout);
+}
+
 bool isSameFile(int file, const std::string& path) {
   struct stat first{};
   struct stat second{};
@@ -86,12 +102,14 @@ int runImport(const Invocation& invocation) {
   std::string logPath;
   std::string tracePath;
   bool json = false;
+  bool progress = false;
   Parser parser(invocation);
   parser.add(
       "log", logPath,
       "What -print-after-all, -print-before-all or -print-changed wrote; - for standard input");
   parser.add("--trace", tracePath, "The trace to write");
   parser.add("--json", json, "Print the summary as a JSON object");
+  parser.add("--progress", progress, "Print JSON objects that tell how much has been read");
   parser.parse();
 
   const std::string name = logPath == "-" ? "standard input" : "'" + logPath + "'";
@@ -108,7 +126,14 @@ int runImport(const Invocation& invocation) {
   import::Summary summary;
   try {
     std::string buffer(std::size_t(256) << 10, '\0');
+    auto lastNews = std::chrono::steady_clock::now();
     while (stopAsked == 0) {
+      if (const auto now = std::chrono::steady_clock::now(); now - lastNews > newsInterval) {
+        lastNews = now;
+        output.flush();
+        if (progress)
+          printProgress(log);
+      }
       const ssize_t size = read(log, buffer.data(), buffer.size());
       if (size == 0)
         break;

@@ -13,6 +13,21 @@ namespace {
 using trace::StepNumber;
 using trace::Trace;
 
+bool isLog(const Trace& trace) {
+  return trace.command().origin == trace::Origin::Log;
+}
+
+/// An import infers what `#3` and `!7` stand for, so runs must not part over that.
+trace::Snapshot stateOf(const Trace& trace, trace::UnitId unit, StepNumber step, bool withLog) {
+  trace::Snapshot state = trace.snapshot(unit, step);
+  while (withLog && !state.items.empty() &&
+         state.items.back().kind == trace::ItemKind::Definition) {
+    state.lines.resize(state.items.back().firstLine);
+    state.items.pop_back();
+  }
+  return state;
+}
+
 /// One function in one run.
 struct Course {
   Course(const Trace& run, const std::string& name) : trace(run), unit(run.findUnit(name)) {
@@ -28,7 +43,7 @@ struct Course {
     return trace.steps()[steps[position]];
   }
   [[nodiscard]] trace::Snapshot state(std::uint32_t position) const {
-    return trace.snapshot(*unit, steps[position]);
+    return stateOf(trace, *unit, steps[position], isLog(trace));
   }
   /// The position of a change; past the last step if there are fewer.
   [[nodiscard]] std::uint32_t change(std::size_t index) const {
@@ -48,6 +63,67 @@ struct Course {
   /// Positions in `steps`.
   std::vector<std::uint32_t> changes;
 };
+
+/// After a loop pass, an import may keep the code from before, with a comment below it.
+bool isBehind(const trace::Snapshot& state) {
+  return std::ranges::any_of(state.items, [&](const trace::Item& item) {
+    return item.kind == trace::ItemKind::Text && item.lineCount != 0 &&
+           state.language == trace::Language::Ir &&
+           state.lines[item.firstLine].text.starts_with(';');
+  });
+}
+
+/// In an imported log, the next change from `index` on that stands for several: the first state,
+/// or one whose step has a remark on that. Only steps on loops may lie between. None otherwise.
+std::optional<std::size_t> endOfGap(const Course& run, std::size_t index) {
+  if (!isLog(run.trace))
+    return std::nullopt;
+  for (; index < run.changes.size(); ++index) {
+    const trace::Step& step = run.step(run.changes[index]);
+    if (step.scope != trace::Scope::Loop)
+      return index == 0 || !step.detail.empty() || run.unit == trace::UnitId::Globals
+                 ? std::optional(index)
+                 : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+/// A log leaves states out. If the other run gets to the state that the log shows next, this drops
+/// the changes up to there from both, and tells that they still agree.
+bool bridgeGap(Course& log, Course& other, std::size_t index) {
+  const std::optional<std::size_t> end = endOfGap(log, index);
+  if (!end)
+    return false;
+  const trace::Snapshot shown = log.state(log.changes[*end]);
+  for (std::size_t reached = index; reached < other.changes.size(); ++reached)
+    if (isSameCode(shown, other.state(other.changes[reached]))) {
+      log.changes.erase(log.changes.begin() + std::ptrdiff_t(index),
+                        log.changes.begin() + std::ptrdiff_t(*end));
+      other.changes.erase(other.changes.begin() + std::ptrdiff_t(index),
+                          other.changes.begin() + std::ptrdiff_t(reached));
+      return true;
+    }
+  return false;
+}
+
+/// Whether all that is left of two runs is what a log does not show: assembly, globals and
+/// deletions after its last module, and the result of its last loop passes.
+bool endsUnseen(const Course& log, const Course& other, std::size_t index) {
+  if (!isLog(log.trace) || log.changes.empty())
+    return false;
+  if (index < log.changes.size()) {
+    const auto isOfLoop = [&](std::uint32_t at) {
+      return log.step(at).scope == trace::Scope::Loop;
+    };
+    return std::ranges::all_of(std::span(log.changes).subspan(index), isOfLoop) &&
+           isBehind(log.state(log.changes.back()));
+  }
+  return log.unit == trace::UnitId::Globals ||
+         std::ranges::all_of(std::span(other.changes).subspan(index), [&](std::uint32_t at) {
+           const trace::Revision& revision = *other.trace.revisionAt(*other.unit, other.steps[at]);
+           return revision.language == trace::Language::Assembly || !revision.exists;
+         });
+}
 
 /// The steps that follow the last change in common, lined up; then the one run's next change
 /// against where the other stands. None if both changes come at the same point.
@@ -87,10 +163,14 @@ std::optional<Parting> whoMovesFirst(const std::array<Course, 2>& runs, std::siz
   return std::nullopt;
 }
 
-std::optional<Parting> findParting(const std::array<Course, 2>& runs) {
-  const auto& [first, second] = runs;
+std::optional<Parting> findParting(std::array<Course, 2> runs) {
+  auto& [first, second] = runs;
   for (std::size_t index = 0; index < std::max(first.changes.size(), second.changes.size());
        ++index) {
+    if (bridgeGap(first, second, index) || bridgeGap(second, first, index))
+      continue;
+    if (endsUnseen(first, second, index) || endsUnseen(second, first, index))
+      break;
     if (index >= std::min(first.changes.size(), second.changes.size()))
       return whoMovesFirst(runs, index);
     const std::uint32_t left = first.change(index);
@@ -108,8 +188,8 @@ std::optional<Parting> findParting(const std::array<Course, 2>& runs) {
   return std::nullopt;
 }
 
-trace::Snapshot stateAt(const Trace& trace, const RunPlace& place) {
-  return place.unit ? trace.snapshot(*place.unit, place.step) : trace::Snapshot();
+trace::Snapshot stateAt(const Trace& trace, const RunPlace& place, bool withLog) {
+  return place.unit ? stateOf(trace, *place.unit, place.step, withLog) : trace::Snapshot();
 }
 
 std::string_view failedPassOf(const Trace& trace) {
@@ -128,15 +208,22 @@ std::size_t RunComparison::endingCount() const {
 }
 
 Parting endsOf(const Trace& first, const Trace& second, const std::string& name) {
+  const bool withLog = isLog(first) || isLog(second);
   const auto endOf = [&](const Trace& trace) {
-    return RunPlace{trace.findUnit(name), StepNumber(trace.steps().size() - 1)};
+    RunPlace end{trace.findUnit(name), StepNumber(trace.steps().size() - 1)};
+    // A log has no assembly to compare with.
+    const trace::Revision* last = end.unit ? trace.revisionAt(*end.unit, end.step) : nullptr;
+    if (withLog && last && last->language == trace::Language::Assembly && last->step != 0)
+      end.step = last->step - 1;
+    return end;
   };
   return {endOf(first), endOf(second)};
 }
 
 std::array<trace::Snapshot, 2> statesAt(const Trace& first, const Trace& second,
                                         const Parting& places) {
-  return comparable(stateAt(first, places[0]), stateAt(second, places[1]));
+  const bool withLog = isLog(first) || isLog(second);
+  return comparable(stateAt(first, places[0], withLog), stateAt(second, places[1], withLog));
 }
 
 FunctionComparison compareFunction(const Trace& first, const Trace& second,
@@ -144,7 +231,8 @@ FunctionComparison compareFunction(const Trace& first, const Trace& second,
   FunctionComparison result{name, findParting({Course(first, name), Course(second, name)})};
   if (result.parting) {
     const Parting ends = endsOf(first, second, name);
-    result.endsTheSame = isSameCode(stateAt(first, ends[0]), stateAt(second, ends[1]));
+    result.endsTheSame =
+        isSameCode(stateAt(first, ends[0], isLog(first)), stateAt(second, ends[1], isLog(second)));
   }
   return result;
 }

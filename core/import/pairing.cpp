@@ -21,7 +21,8 @@ std::vector<std::uint64_t> contextsOf(const Code& code) {
   std::vector<std::uint64_t> contexts;
   contexts.reserve(code.pieces.size());
   for (const Piece& piece : code.pieces) {
-    std::uint64_t hash = piece.hash;
+    // Mixed first, or a load from an address would hash as an address from a load.
+    std::uint64_t hash = diff::mix(piece.hash, 1);
     for (const Operand& operand : code.operandsOf(piece))
       if (operand.kind == Operand::Kind::Value && operand.number < definers.size())
         hash = diff::mix(hash, definers[operand.number]);

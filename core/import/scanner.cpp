@@ -86,8 +86,10 @@ std::string_view machineLine(std::string_view line) {
 bool isMachineLine(std::string_view line) {
   if (line.starts_with("  "))
     return !line.starts_with("   ") || (line.starts_with("    ") && !contains(line, "Finished "));
-  for (const std::string_view start : {"bb.", "; predecessors: ", "Function Live Ins:", "Frame Obj",
-                                       "Jump Tables:", "%jump-table.", "Constant Pool:"})
+  for (const std::string_view start :
+       {"bb.", "; predecessors: ", "Function Live Ins:", "Frame Obj",
+        "Jump Tables:", "%jump-table.", "Constant Pool:", "save/restore points", "save points",
+        "restore points", "%bb."})
     if (line.starts_with(start))
       return true;
   return false;

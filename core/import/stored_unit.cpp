@@ -40,6 +40,71 @@ std::vector<Partner> oneToOne(std::size_t size) {
   return partners;
 }
 
+/// The diff does not see through renumbering in a comment, so values keep the numbers that they
+/// had in the loop before.
+void keepNumbers(Code& loop, const Code& old, std::span<const Partner> partners) {
+  std::unordered_map<std::uint32_t, std::uint32_t> numbers;
+  std::unordered_set<std::uint32_t> taken;
+  const auto keep = [&](std::uint32_t now, std::uint32_t before) {
+    if (now != unnumbered && before != unnumbered && !numbers.contains(now) &&
+        taken.insert(before).second)
+      numbers[now] = before;
+  };
+  for (std::size_t index = 0; index < partners.size(); ++index)
+    if (partners[index].weight != 0)
+      keep(loop.pieces[index].number, old.pieces[partners[index].piece].number);
+  for (std::size_t index = 0; index < partners.size(); ++index) {
+    if (partners[index].weight <= 1)
+      continue;
+    const auto now = loop.operandsOf(loop.pieces[index]);
+    const auto before = old.operandsOf(old.pieces[partners[index].piece]);
+    for (std::size_t at = 0; now.size() == before.size() && at < now.size(); ++at)
+      if (now[at].kind == Kind::Value && before[at].kind == Kind::Value)
+        keep(now[at].number, before[at].number);
+  }
+  const auto renumber = [&](std::uint32_t& number) {
+    for (std::uint32_t free = number; !numbers.contains(number); ++free)
+      keep(number, free);
+    number = numbers[number];
+  };
+  for (Piece& piece : loop.pieces)
+    if (piece.number != unnumbered)
+      renumber(piece.number);
+  for (Operand& operand : loop.operands)
+    if (operand.kind == Kind::Value)
+      renumber(operand.number);
+}
+
+std::string spell(Operand operand) {
+  constexpr std::array sigils{"%", "#", "!", "", ""};
+  return sigils.at(std::size_t(operand.kind)) + std::to_string(operand.number);
+}
+
+bool takesOperand(char character) {
+  return character == hole::value || character == hole::metadata || character == numberHole;
+}
+
+std::string textOf(const Code& loop) {
+  std::string text;
+  for (const Piece& piece : loop.pieces) {
+    const std::string name = piece.number == unnumbered ? std::string(loop.in(piece.name))
+                                                        : "%" + std::to_string(piece.number);
+    auto operand = loop.operandsOf(piece).begin();
+    for (const char character : loop.in(piece.shape)) {
+      if (character == hole::padding)
+        break;
+      if (takesOperand(character))
+        text += spell(*operand++);
+      else if (character == hole::self || character == hole::label)
+        text += trimFront(name, character == hole::label ? "%" : "");
+      else
+        text += character;
+    }
+    text += '\n';
+  }
+  return text;
+}
+
 } // namespace
 
 void StoredUnit::update(std::string_view text, trace::Language language, Definitions* definitions) {
@@ -104,13 +169,11 @@ ItemVersion StoredUnit::storePiece(const Code& code, const Piece& piece, bool co
                                                      : operand.number);
   std::string text;
   if (fillings.size() != operands.size()) {
-    constexpr std::array sigils{"%", "#", "!", "", ""};
     auto operand = operands.begin();
     for (const char character : shape) {
-      const bool isHole =
-          character == hole::value || character == hole::metadata || character == numberHole;
+      const bool isHole = takesOperand(character);
       if (isHole && !fitsItsHole(*operand))
-        text.append(sigils.at(std::size_t(operand->kind))).append(std::to_string(operand->number));
+        text += spell(*operand);
       else
         text += character;
       operand += isHole ? 1 : 0;
@@ -147,10 +210,19 @@ void StoredUnit::store(Code code, std::span<const Partner> partners, bool change
   }
   encoder_.setState(id_, code.language, items, !changed);
   code_ = std::move(code);
+  excerpt_ = {};
   behind_ = false;
 }
 
-void StoredUnit::fallBehind(std::string_view note) {
+void StoredUnit::fallBehind(std::string_view note, Code loop) {
+  const Code& old = excerpt_.pieces.empty() ? code_ : excerpt_;
+  const std::vector<Partner> partners = pairPieces(old, loop);
+  references_.renumber(loop, old, partners, nullptr);
+  if (!excerpt_.pieces.empty())
+    keepNumbers(loop, excerpt_, partners);
+  const std::string comment = std::string(note) + '\n' + textOf(loop);
+  excerpt_ = std::move(loop);
+  note = comment;
   std::vector<ItemVersion> items;
   items.reserve(code_.pieces.size());
   for (const Piece& piece : code_.pieces)
@@ -168,7 +240,7 @@ void StoredUnit::fallBehind(std::string_view note) {
 
 void StoredUnit::remove() {
   encoder_.deleteUnit(id_);
-  code_ = {};
+  code_ = excerpt_ = {};
   meaning_ = definitionsHash_ = textHash_ = 0;
   behind_ = false;
 }

@@ -26,8 +26,9 @@ public:
   /// Whether it has the loop just so.
   bool holds(const Code& loop);
 
-  /// Counts as a change. The code stays as it is, with these lines as a comment below it.
-  void fallBehind(std::string_view note);
+  /// Counts as a change. The code stays as it is, with the note and the loop, which may be
+  /// empty, as a comment below it.
+  void fallBehind(std::string_view note, Code loop);
   void remove();
 
 private:
@@ -39,6 +40,8 @@ private:
   trace::Encoder& encoder_;
   References& references_;
   Code code_;
+  /// The loop in that comment.
+  Code excerpt_;
   std::uint64_t meaning_ = 0;
   /// Of the text that it was last given; 0 if it has changed since.
   std::uint64_t textHash_ = 0;

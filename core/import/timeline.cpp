@@ -19,7 +19,33 @@ constexpr std::string_view others = "other passes";
 constexpr std::size_t mostSuspects = 6;
 
 bool hasDefinitions(const Dump& dump) {
-  return contains(dump.globals, "\nattributes #") || contains(dump.globals, "\n!");
+  return contains(dump.globals, "attributes #") || contains(dump.globals, "\n!");
+}
+
+/// The legacy manager has no dump after an analysis, though two of them change machine code:
+/// one clears the kill flags of virtual registers, and one takes the debug values out.
+std::string unseenAnalyses(const Code& before, std::string_view after, std::string_view pass) {
+  if (contains(before.text, "killed %") && !contains(after, "killed %") && contains(after, "%") &&
+      pass != "liveintervals" && pass != "virtregrewriter" && pass != "regallocfast")
+    return "may include what liveintervals did";
+  if (before.language == Language::Mir && !contains(before.text, "TracksDebugUserValues") &&
+      contains(after, "TracksDebugUserValues") && pass != "livedebugvars")
+    return "may include what livedebugvars did";
+  return {};
+}
+
+/// The inliner leaves a dead function like this, and its adaptor erases it at the very end.
+bool isShell(const Dump::Function& function, const Dump& dump) {
+  if (!function.text.ends_with(" {\n  unreachable\n}\n"))
+    return false;
+  std::string_view header = function.text;
+  const std::string_view linkage = takeUntil(header, "@");
+  const std::string symbol = "@" + std::string(nameAt(header));
+  return (contains(linkage, " internal ") || contains(linkage, " private ") ||
+          contains(linkage, " linkonce") || contains(linkage, " available_externally ")) &&
+         std::ranges::none_of(dump.functions, [&](const Dump::Function& other) {
+           return &other != &function && contains(other.text, symbol + "(");
+         });
 }
 
 } // namespace
@@ -105,7 +131,7 @@ bool Timeline::isCutOff(const Dump& dump) const {
          !onlyLooksOn(dump.banner.pass) && dump.functions.size() < known->second->functions.size();
 }
 
-/// Tells whether the log comes back to this module from another.
+/// Tells whether the log comes back to this module from another, or from the linker.
 bool Timeline::enterModule(const Dump& dump) {
   Module*& known = modulesByName_[dump.module.value_or("")];
   if (!known || dump.banner.kind == Kind::Start) {
@@ -115,7 +141,10 @@ bool Timeline::enterModule(const Dump& dump) {
     current_ = nullptr;
   }
   known->hasDefinitions = hasDefinitions(dump);
-  return std::exchange(module_, known) != known;
+  const bool isEnd = dump.banner.pass == "NameAnonGlobalPass";
+  const bool linked = !isEnd && !onlyLooksOn(dump.banner.pass) && known->awaitsLinking;
+  known->awaitsLinking = isEnd || (known->awaitsLinking && !linked);
+  return std::exchange(module_, known) != known || linked;
 }
 
 std::vector<Timeline::Sighting> Timeline::sightingsOf(const Dump& dump,
@@ -129,6 +158,11 @@ std::vector<Timeline::Sighting> Timeline::sightingsOf(const Dump& dump,
     if (!unit)
       unit = &addUnit(function.name);
     const StoredUnit& stored = unit->stored;
+    unit->emptied = dump.module &&
+                    (unit->emptied || (dump.banner.pass == "InlinerPass" && stored.exists())) &&
+                    isShell(function, dump);
+    if (unit->emptied)
+      continue;
     // A function has no machine code until its instructions are selected, and keeps its IR after.
     const bool isIdle = function.language == Language::Mir
                             ? !contains(function.text, "\nbb.")
@@ -187,6 +221,7 @@ void Timeline::add(const Dump& dump) {
   // The pass that ran last, and whose result this dump is the first to show.
   std::optional<Run> author = std::exchange(running_, std::nullopt);
   const bool isResult = !looksOn && banner.kind != Kind::Before;
+  announced_ = author.has_value();
   if (isResult) {
     if (author && author->pass != nameOf(banner)) {
       suspectOfAll(*author);
@@ -260,6 +295,10 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
     writeChanges(firstDumpPass, isResult ? "as after " + author->pass : "");
 
   if (author) {
+    if (isResult && dump.banner.legacy && !onlyChanges_ && !announced_ && sightings.size() == 1 &&
+        sightings[0].unit && sightings[0].language == Language::Mir)
+      author->detail =
+          unseenAnalyses(sightings[0].unit->stored.code(), *sightings[0].text, author->pass);
     // -print-changed vouches that the pass changed this function, though not for every line.
     if (isResult && onlyChanges_ && !dump.module && author->scope != Scope::Module &&
         sightings.size() == 1 && !sightings[0].suspects.empty() && sightings[0].unit) {
@@ -301,70 +340,6 @@ void Timeline::noteCallers(const Run& run) {
         suspect(caller->suspects, run.pass);
     }
   }
-}
-
-void Timeline::showLoop(const Dump& dump, const std::optional<Run>& author, bool isResult) {
-  const Run run = runOf(dump);
-  Unit* unit = run.units.empty() || !run.units[0]->stored.exists() ? nullptr : run.units[0];
-  const bool ranHere = unit && author && author->units == run.units;
-  if (!ranHere && author) {
-    suspectOfAll(*author);
-    write(*author);
-  }
-  if (!unit)
-    return;
-
-  const Code loop = parseIr(dump.loop);
-  if (loop_.unit != unit)
-    loop_ = {.unit = unit, .firstPass = run.pass};
-  const bool followsItsStart = isResult && loop_.announced;
-  const bool sameLoop = loop_.meaning != 0 && (followsItsStart || run.pass != loop_.firstPass);
-  const std::uint64_t meaning = loop.meaning();
-  const bool differs = std::exchange(loop_.meaning, meaning) != meaning;
-  loop_.announced = !isResult;
-  if (!ranHere)
-    return;
-
-  // The dump is compared with the function, or else with the last dump of the same loop. Either
-  // tells whether this pass changed it only if no other pass can have done so unseen.
-  const bool vouched = isResult && onlyChanges_;
-  const bool alone = unit->suspects.empty() || unit->suspects == Suspects{author->pass};
-  const bool known = vouched || sameLoop || (alone && !unit->stored.isBehind());
-  bool changed = !known;
-  if (known && (vouched || differs)) {
-    const StoredUnit::Fit fit = unit->stored.updateLoop(loop);
-    changed = fit != StoredUnit::Fit::Same;
-    if (fit == StoredUnit::Fit::DoesNotFit)
-      fallBehind(*unit, author->pass,
-                 "changed a loop, and the log shows only that loop:\n" + dump.loop);
-  } else if (!known && unit->stored.holds(loop)) {
-    changed = false;
-  }
-  // Without a dump after it, a pass's result shows only if the next pass has the same loop.
-  if (changed || (!isResult && !sameLoop && author->scope == Scope::Loop))
-    suspectOfAll(*author);
-  write(*author);
-}
-
-void Timeline::fallBehind(Unit& unit, const std::string& pass, const std::string& what) {
-  suspect(unit.suspects, pass);
-  unit.stored.fallBehind(fmt::format("\nThe function above is from before {}.\n{} {}",
-                                     unit.suspects.front(), pass, what));
-  ++unseenLoops_;
-}
-
-/// For a banner without a dump.
-void Timeline::loseSight(const Run& run, const Banner& banner) {
-  if (banner.kind != Kind::Unchanged)
-    suspectOfAll(run);
-  if (banner.kind == Kind::Invalidated && run.scope == Scope::Loop) {
-    loop_.meaning = 0;
-    if (!run.units.empty() && run.units[0]->stored.exists())
-      fallBehind(*run.units[0], run.pass,
-                 "removed or rebuilt a loop, and the log does not show how.");
-  }
-  if (banner.kind != Kind::FilteredOut && (run.scope == Scope::Module || !run.units.empty()))
-    write(run);
 }
 
 } // namespace irstep::import

@@ -27,6 +27,8 @@ private:
   struct Unit {
     StoredUnit stored;
     Suspects suspects;
+    /// The inliner has left only its shell.
+    bool emptied = false;
   };
   struct Module {
     std::map<std::string, Unit*, std::less<>> functions;
@@ -35,6 +37,8 @@ private:
     Suspects suspects;
     /// Its last dump ended with attributes or metadata.
     bool hasDefinitions = false;
+    /// It went through the pass that ends the pipeline before link-time optimization.
+    bool awaitsLinking = false;
   };
   /// One run of a pass.
   struct Run {
@@ -76,7 +80,7 @@ private:
   /// `author` ran last. If `isResult`, the dump is the one after it; else it is the next pass's.
   void showCode(const Dump& dump, std::optional<Run> author, bool isResult);
   void showLoop(const Dump& dump, const std::optional<Run>& author, bool isResult);
-  void fallBehind(Unit& unit, const std::string& pass, const std::string& what);
+  void fallBehind(Unit& unit, const std::string& pass, const std::string& what, Code loop = {});
   void loseSight(const Run& run, const Banner& banner);
   void suspectOfAll(const Run& run);
   void suspectOfModule(const Run& run);
@@ -104,6 +108,8 @@ private:
   bool inLoops_ = false;
   LoopWatch loop_;
   bool onlyChanges_ = false;
+  /// The last dump came before a pass, so nothing ran unseen between the two.
+  bool announced_ = false;
   std::string cutOffIn_;
   std::size_t steps_ = 0;
   std::size_t unattributed_ = 0;

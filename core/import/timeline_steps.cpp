@@ -32,7 +32,7 @@ void Timeline::writeLate(const Suspects& suspects) {
   if (!encoder_.hasChanges())
     return;
   if (suspects.size() == 1) {
-    writeChanges(suspects.front(), "its last run, which the log shows only here");
+    writeChanges(suspects.front(), "an earlier run, whose result the log shows only here");
     return;
   }
   writeChanges(unattributedPass, "by " + listOf(suspects, "or"));

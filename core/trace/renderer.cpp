@@ -129,7 +129,10 @@ void Renderer::appendDefinitions(Snapshot& snapshot) {
     noteReferences(text);
   }
   if (!references_.empty())
-    snapshot.append(ItemId(~0U), ItemKind::Definition, "", " ");
+    snapshot.append(ItemId(~0U), ItemKind::Definition, "",
+                    trace_.command().origin == Origin::Log
+                        ? "\n; From dumps of the module. Between those, numbers are inferred."
+                        : " ");
   for (const std::uint32_t reference : references_) {
     const std::string key = keyOf(reference);
     snapshot.append(ItemId(reference | definitionBit), ItemKind::Definition, key,

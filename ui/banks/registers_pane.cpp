@@ -218,6 +218,8 @@ QString RegistersPane::whyUnknown() const {
     return tr("The function does not exist here.");
   if (comparison->snapshot(side_).language == trace::Language::Assembly)
     return tr("Assembly has no values to list. Go to an earlier step.");
+  if (!session_.canReplay())
+    return session_.whyUnavailable(tr("Uniformity"));
   if (comparison->isSubstitute)
     return tr("Uniformity is known for steps only. Press Esc to go back to the step.");
   if (session_.isBusy() || session_.shownRecording().trace != session_.selection().trace())

@@ -35,6 +35,8 @@ QString summaryOf(const diff::RunComparison& result) {
 }
 
 QString commandOf(const trace::Trace& trace) {
+  if (trace.command().origin == trace::Origin::Log)
+    return RunsPane::tr("Imported from a log");
   Pipeline pipeline = pipelineOfTrace(trace.command(), trace.input());
   pipeline.takeValues("remarks");
   pipeline.takeValues("pass-timeout");

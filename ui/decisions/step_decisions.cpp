@@ -99,6 +99,10 @@ OutcomeLook lookOf(trace::Outcome outcome) {
 }
 
 Provenance provenanceOf(const StepDecisions& decisions) {
+  if (decisions.trace().command().origin == trace::Origin::Log)
+    return {"info-circle", Color::Muted, QObject::tr("Unavailable"),
+            QObject::tr(
+                "Decisions need irstep’s own recorder, but the trace was imported from a log.")};
   const Tally tally = tallyOf(decisions.trace(), decisions.position());
   const QString pass = toQString(decisions.trace().steps()[decisions.position().step].pass);
   const QString remarks =

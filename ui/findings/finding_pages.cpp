@@ -235,6 +235,8 @@ Headline headlineOf(const Investigation& investigation) {
                ? Headline{"stop-fill", Color::Muted, tr("Stopped"), tr("There is no verdict.")}
                : Headline{"exclamation-triangle", Color::Warning,
                           tr("The check could not be made")};
+  if (const QString reason = investigation.whyUnavailable(); !reason.isEmpty())
+    return {"info-circle", Color::Muted, tr("Unavailable"), reason};
   if (!verdict)
     return {"bug", Color::Muted, tr("Not checked yet")};
   if (verdict->isFault())

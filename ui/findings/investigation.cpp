@@ -80,11 +80,17 @@ bool Investigation::isInvalidHere() const {
 }
 
 bool Investigation::canCheck() const {
-  return !isBusy() && !session_.isBusy() && session_.selection().isValid();
+  return !isBusy() && !session_.isBusy() && session_.selection().isValid() && session_.canReplay();
+}
+
+QString Investigation::whyUnavailable() const {
+  return session_.whyUnavailable(tr("Running the code"));
 }
 
 QString Investigation::whyStepCannotRun() const {
   const Selection& selection = session_.selection();
+  if (!session_.canReplay())
+    return whyUnavailable();
   if (!selection.isValid() || selection.unit() == trace::UnitId::Globals)
     return tr("Choose a function to run it.");
   const trace::Trace& trace = *selection.trace();

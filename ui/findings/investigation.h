@@ -65,6 +65,8 @@ public:
   /// The selected step is the one that left invalid code.
   [[nodiscard]] bool isInvalidHere() const;
   [[nodiscard]] bool canCheck() const;
+  /// Empty unless the trace is one that cannot be replayed.
+  [[nodiscard]] QString whyUnavailable() const;
   /// Why the selected step cannot be run on inputs; empty if it can.
   [[nodiscard]] QString whyStepCannotRun() const;
   [[nodiscard]] bool canReduce() const;

@@ -208,6 +208,8 @@ void GpusPane::refresh() {
   const Selection& selection = session_.selection();
   if (session_.isBusy() || !selection.isValid())
     return explain(tr("The comparison follows when a run has ended."));
+  if (!session_.canReplay())
+    return explain(session_.whyUnavailable(tr("Comparing GPUs")));
   if (!cpus_)
     setCpus(defaultCpus());
   const QStringList cpus = cpus_.value_or(QStringList());

@@ -1,6 +1,7 @@
 #include "ui/help/pass_note_bar.h"
 
 #include "ui/help/pass_notes.h"
+#include "ui/logs/log_text.h"
 #include "ui/session/notice.h"
 
 #include <QPainter>
@@ -29,7 +30,10 @@ void PassNoteBar::describeStep() {
   if (selection_.isValid()) {
     const trace::Step& step = selection_.trace()->steps()[selection_.step()];
     pass_ = toQString(step.pass);
-    note = noteOnPass(pass_);
+    if (selection_.trace()->command().origin == trace::Origin::Log)
+      note = caveatOf(step);
+    if (note.isEmpty())
+      note = noteOnPass(pass_);
     if (note.isEmpty() && step.scope != trace::Scope::Loop && !step.detail.empty())
       note = tr("LLVM calls it “%1”.").arg(toQString(step.detail));
     else if (note.isEmpty())

@@ -190,19 +190,20 @@ void OverviewPage::fillTable() {
   QList<QTreeWidgetItem*> rows;
   for (const Profile::Pass& pass : profile_.passes)
     rows.push_back(new PassRow(pass));
+  if (subject_.trace->command().origin == trace::Origin::Log)
+    for (QTreeWidgetItem* row : rows) {
+      row->setText(Time, "–");
+      row->setToolTip(Time, session_.whyUnavailable(tr("Timing")));
+    }
   table_->addTopLevelItems(rows);
   table_->sortItems(table_->sortColumn(), table_->header()->sortIndicatorOrder());
 }
 
 void OverviewPage::askForPressure() {
-  const trace::Origin origin = subject_.trace->command().origin;
   if (std::ranges::count(profile_.points, trace::Language::Mir, &Profile::Point::language) == 0)
     return showChart({}, tr("Register pressure needs MIR: run llc to see it."));
-  if (origin != trace::Origin::Recorder)
-    return showChart({}, origin == trace::Origin::Log
-                             ? tr("Register pressure needs a replay, and a log cannot be replayed.")
-                             : tr("Register pressure needs a replay, and another compiler made "
-                                  "this trace."));
+  if (!session_.canReplay())
+    return showChart({}, session_.whyUnavailable(tr("Register pressure")));
   if (!subject_.unit)
     return showChart({}, tr("Register pressure is shown for one function at a time."));
   if (const auto known = pressures_.find(*subject_.unit); known != pressures_.end())

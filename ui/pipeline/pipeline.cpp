@@ -141,9 +141,15 @@ QStringList argumentsFor(const Pipeline& pipeline, const QString& file, trace::I
   return arguments << file;
 }
 
-QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
+QStringList stockArguments(const Pipeline& pipeline, const QString& file,
+                           trace::InputFormat format) {
   QStringList words = argumentsFor(pipeline, file, format);
   words.removeIf([](const QString& word) { return ownFlags.contains(flagName(word)); });
+  return words;
+}
+
+QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
+  QStringList words = stockArguments(pipeline, file, format);
   // Debian's plain `opt` is another version.
   const QString versioned = pipeline.tool + "-22";
   words.prepend(QStandardPaths::findExecutable(versioned).isEmpty() ? pipeline.tool : versioned);

@@ -49,6 +49,10 @@ Pipeline pipelineOfTrace(const trace::Command& command, const trace::Input& inpu
 /// The arguments, input included, with which the tool reads `file` in the given format.
 QStringList argumentsFor(const Pipeline& pipeline, const QString& file, trace::InputFormat format);
 
+/// The same, without the flags that only irstep has.
+QStringList stockArguments(const Pipeline& pipeline, const QString& file,
+                           trace::InputFormat format);
+
 /// A shell line with which stock LLVM prints the pipeline's result.
 QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format);
 

@@ -33,7 +33,6 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
   command_->setObjectName("command");
   command_->setFont(theme.codeFont());
   command_->setAccessibleName(tr("Command"));
-  command_->setPlaceholderText(tr("opt -O2, or llc -mcpu=…"));
   command_->setAcceptDrops(false);
   QAction* suggest = command_->addAction(theme.icon("chevron-down"), QLineEdit::TrailingPosition);
   suggest->setToolTip(tr("RUN lines and presets (Down)"));
@@ -82,6 +81,20 @@ void PipelineBar::updateButtons() {
   run_->setIcon(theme_.icon(busy ? "stop-fill" : "play-fill", Theme::Color::OnAccent));
   run_->setToolTip(busy ? tr("Stop, and keep the steps so far (Shift+F5)")
                         : tr("Run the command (F5)"));
+  const bool canRun = session_.canRun();
+  run_->setEnabled(canRun || busy);
+  command_->setReadOnly(!canRun);
+  for (QAction* action : command_->actions())
+    action->setEnabled(canRun);
+  command_->setToolTip(canRun ? QString() : session_.whyUnavailable(tr("A new run")));
+  command_->setPlaceholderText(canRun ? tr("opt -O2, or llc -mcpu=…")
+                                      : tr("Imported from a log, so it cannot be run again"));
+  if (!canRun)
+    command_->clear();
+  if (!canRun && !busy)
+    run_->setToolTip(command_->toolTip());
+  target_->setEnabled(canRun);
+  cpu_->setEnabled(canRun);
   const QString architecture =
       session_.pipeline().value("march").value_or(session_.triple().section('-', 0, 0));
   target_->setText(architecture.isEmpty() ? tr("Target") : label(*this, architecture, 120));

@@ -39,6 +39,8 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
             QObject::tr("Its recording was cut short, or is still going on."), false};
   } else if (ending->stopped) {
     return {QObject::tr("Stopped"), QObject::tr("The steps so far can be read."), false};
+  } else if (trace.command().origin == trace::Origin::Log && !ending->error.empty()) {
+    return {toQString(ending->error), QObject::tr("The steps before it can be read."), false};
   } else if (ending->line != 0) {
     return {QObject::tr("The input has an error at line %1, column %2")
                 .arg(ending->line)

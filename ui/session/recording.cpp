@@ -1,6 +1,7 @@
 #include "ui/session/recording.h"
 
 #include <QDir>
+#include <QJsonDocument>
 #include <QProcess>
 
 namespace irstep::ui {
@@ -63,11 +64,37 @@ void Recording::record(const Pipeline& pipeline, const Source& source) {
   }
   arguments << (pipeline.tool == "opt" ? QStringList{"-disable-output"} : QStringList{"-o", "-"})
             << "--trace=" + recorded_.path();
+  launch(arguments, false);
+}
 
+void Recording::import(const Source& log) {
+  begin();
+  recorded_.isFromFile = true;
+  recorded_.openedPath = log.path;
+  percentImported_ = 0;
+  if (!recorded_.folder->isValid())
+    return finish(tr("Cannot make a folder for the trace in %1: %2.")
+                      .arg(QDir::tempPath(), recorded_.folder->errorString()));
+  try {
+    launch({"import", log.path.isEmpty() ? inputFile(log) : log.path, "--progress", "--json",
+            "--trace=" + recorded_.path()},
+           true);
+  } catch (const trace::Error& error) {
+    finish(error.what());
+  }
+}
+
+void Recording::launch(const QStringList& arguments, bool withProgress) {
   reader_ = std::make_shared<trace::Reader>(recorded_.path().toStdString());
   process_ = new QProcess(this);
   process_->setStandardInputFile(QProcess::nullDevice());
-  process_->setStandardOutputFile(QProcess::nullDevice());
+  if (!withProgress)
+    process_->setStandardOutputFile(QProcess::nullDevice());
+  connect(process_, &QProcess::readyReadStandardOutput, this, [this] {
+    while (process_->canReadLine())
+      percentImported_ =
+          QJsonDocument::fromJson(process_->readLine())["percent"].toInt(percentImported_);
+  });
   process_->setStandardErrorFile(recorded_.folder->filePath("errors"));
   connect(process_, &QProcess::finished, this, &Recording::poll);
   connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
@@ -121,6 +148,10 @@ QString Recording::whyUnfinished() const {
   QFile errors(recorded_.folder->filePath("errors"));
   errors.open(QIODevice::ReadOnly);
   const QString message = QString::fromUtf8(errors.read(2000)).trimmed();
+  // The importer names the cause after the file, which may be a copy of ours.
+  if (const qsizetype cause = message.indexOf("': ");
+      message.contains("cannot import '") && cause >= 0)
+    return message.mid(cause + 3, 1).toUpper() + message.mid(cause + 4) + '.';
   if (process_->exitStatus() == QProcess::CrashExit)
     return tr("The recorder was ended by signal %1. %2").arg(process_->exitCode()).arg(message);
   return tr("The recorder ended with status %1 and did not finish the trace. %2")

@@ -37,6 +37,9 @@ public:
 
   void record(const Pipeline& pipeline, const Source& source);
   void load(const QString& path);
+  /// Reads the log from its path, or else from its bytes.
+  void import(const Source& log);
+  [[nodiscard]] int percentImported() const { return percentImported_; }
   /// Ends the run early. `finished` follows, with the steps so far.
   void stop();
   void abandon();
@@ -51,12 +54,14 @@ signals:
 private:
   void begin();
   QString inputFile(const Source& source);
+  void launch(const QStringList& arguments, bool withProgress);
   void poll();
   void finish(const QString& problem);
   [[nodiscard]] QString whyUnfinished() const;
 
   QString recorder_;
   bool busy_ = false;
+  int percentImported_ = 0;
   Recorded recorded_;
   QProcess* process_ = nullptr;
   std::shared_ptr<trace::Reader> reader_;

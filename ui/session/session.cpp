@@ -1,5 +1,6 @@
 #include "ui/session/session.h"
 
+#include "ui/logs/log_text.h"
 #include "ui/pipeline/presets.h"
 
 #include <QFileInfo>
@@ -24,11 +25,14 @@ Session::Session(QString recorder, QObject* parent)
   connect(&recording_, &Recording::grew, this, [this](const Recorded& recorded) {
     if (activity_ == Activity::Recording)
       show(recorded, false);
+    else if (activity_ == Activity::Importing)
+      showImport(recorded, false);
   });
   connect(&recording_, &Recording::finished, this, &Session::finish);
   connect(&document_, &Document::reloaded, this, [this] { run(pipeline_); });
   connect(&selection_, &Selection::positionChanged, this, [this] {
-    if (activity_ == Activity::Recording && coming_.recorded.trace)
+    if ((activity_ == Activity::Recording || activity_ == Activity::Importing) &&
+        coming_.recorded.trace)
       wish_.reset();
   });
 }
@@ -63,6 +67,9 @@ void Session::openFile(const QString& path, const std::optional<Pipeline>& pipel
     emit stateChanged();
     return;
   }
+  if (isLogFile(path))
+    return openLog({QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath()},
+                   std::move(wish));
   try {
     open(readSource(path), pipeline, std::move(wish));
   } catch (const trace::Error& error) {
@@ -72,6 +79,10 @@ void Session::openFile(const QString& path, const std::optional<Pipeline>& pipel
 }
 
 void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish wish) {
+  if (isLog(source.bytes))
+    return openLog(
+        {source.name == "pasted.ll" ? "pasted.log" : source.name, source.path, source.bytes},
+        std::move(wish));
   close();
   document_.reset(std::move(source));
   const Source& now = document_.source();
@@ -88,6 +99,11 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
 void Session::close() {
   recording_.abandon();
   activity_ = Activity::Idle;
+  forget();
+  emit stateChanged();
+}
+
+void Session::forget() {
   shown_ = {};
   earlier_.clear();
   withheld_.clear();
@@ -95,7 +111,6 @@ void Session::close() {
   selection_.setTrace(nullptr);
   document_.reset({});
   report({});
-  emit stateChanged();
 }
 
 void Session::setPipeline(const Pipeline& pipeline, bool vetted) {
@@ -119,6 +134,8 @@ void Session::run(const Pipeline& pipeline) {
 }
 
 void Session::run(const Pipeline& pipeline, Wish wish) {
+  if (!canRun())
+    return report({.text = whyUnavailable(tr("A new run")), .isError = false});
   setPipeline(pipeline, false);
   start(std::move(wish));
 }
@@ -202,12 +219,16 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
   const Activity activity = std::exchange(activity_, Activity::Idle);
   if (activity == Activity::Recording)
     show(recorded, true);
+  else if (activity == Activity::Importing && recorded.trace && !recorded.trace->steps().empty())
+    showImport(recorded, true);
   else if (activity == Activity::Loading && recorded.trace)
     finishLoad(recorded);
   else if (activity == Activity::Replaying && recorded.trace && problem.isEmpty())
     finishReplay(recorded);
 
-  if (!problem.isEmpty())
+  if (!problem.isEmpty() && activity == Activity::Importing)
+    report({tr("%1 cannot be imported").arg(coming_.source.name), problem});
+  else if (!problem.isEmpty())
     report({activity == Activity::Loading ? tr("The trace cannot be opened") : tr("The run failed"),
             problem.trimmed()});
   else if (recorded.trace && recorded.trace->steps().empty() && activity != Activity::Replaying)
@@ -217,8 +238,11 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
 }
 
 void Session::finishLoad(const Recorded& recorded) {
-  const Source source = sourceOf(recorded.trace->input());
-  if (pipelineForTrace_)
+  Source source = sourceOf(recorded.trace->input());
+  const bool isOfLog = recorded.trace->command().origin == trace::Origin::Log;
+  if (isOfLog)
+    source.bytes = noInputNote();
+  if (pipelineForTrace_ && !isOfLog)
     return open(source, pipelineForTrace_, wish_.value_or(Wish{}));
   close();
   document_.reset(source);

@@ -15,7 +15,7 @@ class Session : public QObject {
   Q_OBJECT
 
 public:
-  enum class Activity { Idle, Loading, Recording, Replaying };
+  enum class Activity { Idle, Loading, Recording, Replaying, Importing };
 
   /// `recorder` is the path of irstep-cli.
   explicit Session(QString recorder, QObject* parent = nullptr);
@@ -46,10 +46,21 @@ public:
   [[nodiscard]] QString triple() const;
   [[nodiscard]] std::vector<Pipeline> runLines() const;
 
-  /// An input or a trace. With no pipeline, an input gets its first RUN line or a default. What
-  /// was open stays if the file cannot be read.
+  /// False for a trace that came from a log or a plugin.
+  [[nodiscard]] bool canReplay() const;
+  /// A plugin's trace holds its input, on which a command can run. A log's does not.
+  [[nodiscard]] bool canRun() const;
+  /// A sentence on why `what`, which needs our recorder, cannot be had; empty if it can.
+  [[nodiscard]] QString whyUnavailable(const QString& what = tr("This")) const;
+  /// How much of the log that is being imported has been read.
+  [[nodiscard]] int percentImported() const { return recording_.percentImported(); }
+
+  /// An input, a trace or a log. With no pipeline, an input gets its first RUN line or a default.
+  /// What was open stays if the file cannot be read.
   void openFile(const QString& path, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
   void open(Source source, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
+  /// For a trace that was imported elsewhere.
+  void openImported(const Recorded& recorded, const QString& name);
   void close();
 
   /// For a command of the user's own.
@@ -61,7 +72,7 @@ public:
   void stop();
   void setPassTimeout(int seconds) { passTimeout_ = seconds; }
 
-  [[nodiscard]] bool canAddPass() const { return !isBusy() && selection_.isValid(); }
+  [[nodiscard]] bool canAddPass() const { return !isBusy() && selection_.isValid() && canReplay(); }
   [[nodiscard]] bool canUndoPass() const { return !isBusy() && !insertion().passes.empty(); }
   void addPass(const QString& pass);
   void undoPass();
@@ -95,6 +106,11 @@ private:
   };
 
   [[nodiscard]] Pipeline commandOf(const Run& run) const;
+  /// A log with a path is read from there, and one without from its bytes.
+  void openLog(const Source& log, Wish wish);
+  void showImport(const Recorded& recorded, bool ended);
+  static QByteArray noInputNote();
+  void forget();
   void setPipeline(const Pipeline& pipeline, bool vetted);
   void start(Wish wish);
   void record(Run run, Activity activity);

@@ -103,6 +103,7 @@ void Menus::fillDecisions(QMenu& menu) {
   QMenu* own = menu.addMenu(tr("Run &Our Passes in Place of LLVM’s"));
   connect(own, &QMenu::aboutToShow, this,
           [&, own] { fillOwnPasses(*own, parts_.session, experiment.rules()); });
+  own->menuAction()->setObjectName("ownPasses");
   conditions_.emplace_back(own->menuAction(), hasInput());
 
   const auto tool = [&](QAction* action, const char* icon, const QString& text) {

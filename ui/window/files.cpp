@@ -48,9 +48,10 @@ QString Files::folder() const {
 }
 
 void Files::openByDialog() {
-  const QString path = QFileDialog::getOpenFileName(
-      &window_, tr("Open"), folder(),
-      tr("IR, MIR, traces and lessons (*.ll *.bc *.mir *.llir *.irtrace *.md);;All files (*)"));
+  const QString path =
+      QFileDialog::getOpenFileName(&window_, tr("Open"), folder(),
+                                   tr("IR, MIR, traces, logs and lessons (*.ll *.bc *.mir *.llir "
+                                      "*.irtrace *.log *.txt *.md);;All files (*)"));
   if (!path.isEmpty())
     openPath(path);
 }

@@ -33,6 +33,7 @@ Menus::Menus(const Parts& parts, QMenuBar& bar) : parts_(parts) {
   fillLessons(*bar.addMenu(tr("&Lessons")));
   fillHelp(*bar.addMenu(tr("&Help")));
   addTools();
+  limitToOwnTraces();
   const Selection& selection = parts_.session.selection();
   connect(&parts_.session, &Session::stateChanged, this, &Menus::refresh);
   connect(&selection, &Selection::positionChanged, this, &Menus::refresh);
@@ -188,6 +189,7 @@ void Menus::fillRun(QMenu& menu) {
       [&] { bar.showSuggestions(); }, hasInput());
   add(menu, "pickTarget", tr("Choose the &Target…"), {}, [&] { bar.pickTarget(); }, hasInput());
   add(menu, "pickCpu", tr("Choose the &CPU…"), {}, [&] { bar.pickCpu(); }, hasInput());
+  addOtherTool(menu);
   addTimeouts(*menu.addMenu(tr("Time &Limit for a Pass")));
   menu.addSeparator();
   const Condition canUndo = [&] { return session.canUndoPass(); };

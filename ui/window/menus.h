@@ -58,6 +58,9 @@ private:
   void addGraph(QMenu& view);
   void addPageExport(QMenu& file);
   void addTimeouts(QMenu& menu);
+  void addOtherTool(QMenu& menu);
+  /// Disables what needs a replay while a log's or a plugin's trace is shown, and says why.
+  void limitToOwnTraces();
   void addTools();
 
   QAction* add(QMenu& menu, const QString& name, const QString& text,

@@ -53,12 +53,16 @@ void StatusBar::refresh() {
   const auto& trace = session_.selection().trace();
   bar_->setVisible(session_.isBusy());
   text_->setText(session_.isBusy() ? progress() : summary());
-  version_->setText(trace ? "LLVM " + toQString(trace->command().llvmVersion) : QString());
+  version_->setText(!trace || trace->command().llvmVersion.empty()
+                        ? QString()
+                        : "LLVM " + toQString(trace->command().llvmVersion));
 }
 
 QString StatusBar::progress() const {
   if (session_.activity() == Session::Activity::Loading)
     return tr("Opening the trace…");
+  if (session_.activity() == Session::Activity::Importing)
+    return tr("Importing the log… %1%").arg(session_.percentImported());
   if (session_.activity() == Session::Activity::Replaying)
     return tr("Replaying from the input to add the pass…");
   const auto& trace = session_.selection().trace();

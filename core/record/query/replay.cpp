@@ -1,5 +1,6 @@
 #include "core/record/query/replay.h"
 
+#include "core/trace/origin.h"
 #include "core/trace/reader.h"
 #include "core/trace/vetting.h"
 
@@ -72,14 +73,7 @@ bool haveSameCode(const trace::Trace& trace, const trace::Trace& replay, trace::
 } // namespace
 
 std::string whyNoReplay(const trace::Trace& trace) {
-  switch (trace.command().origin) {
-  case trace::Origin::Log:
-    return "the trace was imported from a log, which does not hold the input and the command";
-  case trace::Origin::Plugin:
-    return "the trace was recorded inside another compiler, which irstep cannot run again";
-  default:
-    return {};
-  }
+  return std::string(trace::whyNoReplay(trace.command().origin));
 }
 
 Job jobOf(const trace::Trace& trace, bool trusts) {

@@ -1,0 +1,100 @@
+#include "tests/support/process.h"
+#include "tests/ui/window/window_fixture.h"
+#include "ui/logs/other_tool_dialog.h"
+
+#include <QtWidgets>
+
+namespace irstep::ui {
+namespace {
+
+using testing::HasSubstr;
+
+class LogsTest : public WindowTest {
+protected:
+  static std::string log() {
+    return "   Compiling a\n" +
+           test::runStock("opt", {"-passes=dce,instcombine", "-print-changed", "-disable-output"},
+                          foldable)
+               .err;
+  }
+  [[nodiscard]] QAction& action(const char* name) const {
+    return *window->findChild<QAction*>(name);
+  }
+
+  /// Gives the error that the dialog shows, if any.
+  std::string runOther(const QString& program, const QString& button) {
+    QString error;
+    inDialog("Ctrl+Shift+N", [&](QWidget& dialog) {
+      dialog.findChild<QComboBox*>("otherProgram")->setEditText(program);
+      clickButton(dialog, button);
+      const auto* shown = dialog.findChild<QPlainTextEdit*>("otherError");
+      waitUntil([&] { return !dialog.isVisible() || shown->isVisible(); });
+      error = shown->toPlainText();
+      dialog.close();
+    });
+    return error.toStdString();
+  }
+
+  const QString stockOpt = IRSTEP_LLVM_BIN "/opt";
+};
+
+TEST_F(LogsTest, ALogOpensAndSaysWhatItLacks) {
+  open(write("büild output", log()));
+  ASSERT_TRUE(selection().isValid());
+  clickRow("functions", "first");
+  clickRow("passes", "dce");
+  EXPECT_THAT(pane(Side::Before), HasSubstr("%dead"));
+  for (const char* name : {"run", "addPass", "skipStep", "editHere", "findMiscompile", "save"}) {
+    EXPECT_FALSE(action(name).isEnabled()) << name;
+    EXPECT_THAT(action(name).toolTip().toStdString(), HasSubstr("imported from a log")) << name;
+  }
+  window->session().run({"opt", {"-O2"}});
+  EXPECT_THAT(banner(), HasSubstr("imported from a log"));
+  EXPECT_EQ(pass(), "dce");
+
+  open(write("a.ll", foldable));
+  EXPECT_TRUE(action("run").isEnabled());
+  EXPECT_THAT(command(), HasSubstr("-passes=dce"));
+}
+
+TEST_F(LogsTest, ALogCanBePasted) {
+  QApplication::clipboard()->setText(QString::fromStdString(log()));
+  pressAndSettle("Ctrl+V");
+  ASSERT_TRUE(selection().isValid());
+  EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
+}
+
+TEST_F(LogsTest, ABannerInATestDoesNotMakeItALog) {
+  open(write("a.ll", std::string("; CHECK: *** IR Dump After DCEPass on f ***\n") + foldable));
+  EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Recorder);
+}
+
+TEST_F(LogsTest, WhatWasOpenStaysIfALogIsRefused) {
+  open(write("a.ll", foldable));
+  open(write("diff.log", "*** IR Dump After DCEPass on f ***\n-  %a = add i32 1, 1\n"));
+  EXPECT_THAT(banner(), HasSubstr("Use -print-changed alone"));
+  EXPECT_EQ(window->session().document().source().name, "a.ll");
+  EXPECT_TRUE(action("run").isEnabled());
+}
+
+TEST_F(LogsTest, AnotherOptIsComparedOrShown) {
+  open(write("a.ll", foldable));
+  EXPECT_EQ(runOther(stockOpt, "Compare"), "");
+  EXPECT_EQ(window->findChild<QLabel*>("runsSummary")->text(),
+            "The runs go through the same code.");
+  EXPECT_EQ(settings.value("otherPrograms/opt").toStringList(), QStringList{stockOpt});
+  EXPECT_EQ(runOther(stockOpt, "Show"), "");
+  EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
+}
+
+TEST_F(LogsTest, AnotherOptsErrorsAreShown) {
+  open(write("a.ll", "define void @f() {\n  frobnicate\n}\n"));
+  EXPECT_THAT(runOther(stockOpt, "Compare"),
+              HasSubstr("a.ll:2:3: error: expected instruction opcode"));
+  EXPECT_THAT(runOther(QString::fromStdString(folder.path("absent")), "Show"),
+              HasSubstr("cannot be started"));
+  EXPECT_THAT(runOther("true", "Show"), HasSubstr("It is no opt or llc"));
+}
+
+} // namespace
+} // namespace irstep::ui

@@ -93,7 +93,7 @@ void Builder::read(std::string_view text) {
   while (true) {
     const auto* special = std::ranges::find_if(
         text, [](char each) { return startsSomething[static_cast<unsigned char>(each)]; });
-    code_.text.append(text.data(), special - text.begin());
+    code_.text += text.substr(0, special - text.begin());
     if (special == text.end())
       return;
     text = {special + 1, text.end()};

@@ -40,7 +40,7 @@ std::string symbolOf(std::string_view definition) {
     if (dropFront(name, "\\")) {
       symbol += '\\';
     } else if (name.size() >= 2 &&
-               std::from_chars(name.data(), name.data() + 2, byte, 16).ec == std::errc()) {
+               std::from_chars(name.begin(), name.begin() + 2, byte, 16).ec == std::errc()) {
       symbol += char(byte);
       name.remove_prefix(2);
     }
@@ -248,9 +248,6 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
   } else if (empty && (line.starts_with("+  ") || line.starts_with("-  "))) {
     throw trace::Error("it was written by -print-changed=diff or cdiff, which leave out the "
                        "functions' signatures. Use -print-changed alone");
-  } else if (empty && isLabel(line) && dump.banner.scope == trace::Scope::Loop) {
-    appendLine(dump.loop, line);
-    place_ = Place::Loop;
   } else {
     return line == "Printing <null> Function" || line.starts_with(" (loop: ") ||
            line.starts_with(" (function: ");

@@ -4,6 +4,7 @@
 #include "core/import/importer.h"
 #include "core/record/catalog.h"
 #include "core/record/pass_titles.h"
+#include "core/trace/destination.h"
 #include "core/trace/file_writer.h"
 #include "core/trace/model.h"
 
@@ -31,39 +32,36 @@ void stopOnSignals() {
   sigaction(SIGTERM, &action, nullptr);
 }
 
-/// A new trace can be read while it grows. One that is there already stays until the import is
-/// done.
+/// An import that fails leaves no file of its own behind.
 class Output : public trace::Sink {
 public:
   explicit Output(const fs::path& path)
-      : path_(fs::is_regular_file(path) ? fs::canonical(path) : path), written_(path_),
-        temporary_(fs::is_regular_file(path) || !fs::exists(path)) {
-    if (fs::is_regular_file(path))
-      written_ += fmt::format(".{}.part", getpid());
-    writer_.emplace(written_);
-  }
+      : temporary_(fs::is_regular_file(path) || !fs::exists(path)), destination_(path),
+        writer_(destination_.path()) {}
   ~Output() override {
     std::error_code ignored;
     if (temporary_)
-      fs::remove(written_, ignored);
+      fs::remove(destination_.path(), ignored);
   }
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
 
   void write(std::string_view records) override {
     writing = true;
-    writer_->write(records);
+    writer_.write(records);
     writing = false;
   }
   void flush() {
     writing = true;
-    writer_->flush();
+    writer_.flush();
     writing = false;
   }
-  void keep() {
+  void keep(bool complete) {
     flush();
-    if (written_ != path_)
-      fs::rename(written_, path_);
+    if (complete)
+      destination_.commit();
+    else
+      destination_.keepIncomplete();
     temporary_ = false;
   }
 
@@ -71,10 +69,9 @@ public:
   bool writing = false;
 
 private:
-  fs::path path_;
-  fs::path written_;
   bool temporary_;
-  std::optional<trace::FileWriter> writer_;
+  trace::Destination destination_;
+  trace::FileWriter writer_;
 };
 
 [[noreturn]] void failToRead(const std::string& name) {
@@ -148,7 +145,7 @@ int runImport(const Invocation& invocation) {
       throw;
     throw std::runtime_error(fmt::format("cannot import {}: {}", name, error.what()));
   }
-  output.keep();
+  output.keep(stopAsked == 0);
 
   if (json) {
     printJson({{"steps", summary.steps},

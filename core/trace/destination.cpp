@@ -24,6 +24,13 @@ Destination::~Destination() {
     fs::remove(path_, ignored);
 }
 
+void Destination::keepIncomplete() {
+  if (isBeside())
+    fmt::print(stderr, "irstep-cli: '{}' is as it was. The steps so far are in '{}'.\n",
+               target_.string(), path_.string());
+  target_ = path_;
+}
+
 void Destination::commit() {
   if (!isBeside())
     return;

@@ -16,14 +16,16 @@ public:
 
   /// The file to write.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  [[nodiscard]] bool isBeside() const { return path_ != target_; }
 
   /// Throws `Error` if the trace cannot take the target's place.
   void commit();
-  /// Leaves an incomplete trace at `path`.
-  void keep() { target_ = path_; }
+  /// For a trace that the user stopped. It stays at `path`, and if that is beside the target, a
+  /// line on standard error says so.
+  void keepIncomplete();
 
 private:
+  [[nodiscard]] bool isBeside() const { return path_ != target_; }
+
   std::filesystem::path target_;
   std::filesystem::path path_;
 };

@@ -256,12 +256,10 @@ int supervise(Options options, const Compile& compile) {
     refuseToOverwriteInput(options);
     trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath);
     const Outcome outcome = runUntilNoTwinFails(options, destination.path(), compile);
-    if (outcome.ended == Outcome::Ended::ByUser && destination.isBeside()) {
-      fmt::print(stderr, "irstep-cli: '{}' is as it was. The steps so far are in '{}'.\n",
-                 options.tracePath, destination.path().string());
-      destination.keep();
-    }
-    destination.commit();
+    if (outcome.ended == Outcome::Ended::ByUser)
+      destination.keepIncomplete();
+    else
+      destination.commit();
     if (outcome.signal == 0)
       return outcome.exitCode;
     const rlimit noCore{};

@@ -35,7 +35,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# What is run or loaded, and so is in no program's list of libraries.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "llvm-22, graphviz, qt6-qpa-plugins, fonts-dejavu-core")
+# What is run or loaded, and libLLVM, which dpkg-shlibdeps misses behind a link in llvm-22-dev.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm22, llvm-22, graphviz, qt6-qpa-plugins, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-22, llvm-22-tools, fonts-inter")
 include(CPack)

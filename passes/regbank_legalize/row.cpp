@@ -5,6 +5,7 @@
 #include "passes/regbank_legalize/lowerings.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/MC/MCInstrInfo.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>

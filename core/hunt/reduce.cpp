@@ -14,6 +14,7 @@ bool shrink(Reduction& reduction, bool mayLower) {
     return best.isInMachineCode() && best.job.format != trace::InputFormat::Mir;
   };
   reduction.findCrashSite();
+  chooseHalf(reduction);
   reduction.extractFunction();
   // llvm-reduce leaves the IR inside a MIR file as it is, so that is shrunk first.
   const bool isolated = !lowers() && isolatePass(reduction);

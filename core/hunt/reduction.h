@@ -39,6 +39,8 @@ private:
   std::uint32_t instructions_;
 };
 
+/// Turns `llc --opt` into the one stock tool that has the fault. Throws if neither has it alone.
+void chooseHalf(Reduction& reduction);
 /// Tries the guilty pass alone, on the code that it was given.
 bool isolatePass(Reduction& reduction);
 /// Leaves out passes, and runs the first ones ahead of time. What stays matters through more than

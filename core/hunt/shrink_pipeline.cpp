@@ -2,6 +2,7 @@
 #include "core/hunt/inspection.h"
 #include "core/hunt/pipeline_text.h"
 #include "core/hunt/reduction.h"
+#include "core/trace/opt_stage.h"
 #include "core/trace/vetting.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -87,6 +88,29 @@ Words irSpellings(const Reduction& reduction) {
 }
 
 } // namespace
+
+void chooseHalf(Reduction& reduction) {
+  const Job both = reduction.best().job;
+  const std::optional<trace::StockPipe> pipe = trace::stockPipeOf(joinValues(both.flags));
+  if (!pipe)
+    return;
+  reduction.tell("Trying opt and llc apart");
+  const bool inMachineCode = reduction.best().isInMachineCode();
+  for (Job first : {withoutExperiments(both), both}) {
+    first.tool = "opt";
+    first.flags = pipe->opt;
+    if (!inMachineCode && reduction.attempt(first))
+      return;
+    Job second = withoutExperiments(both);
+    second.flags = pipe->llc;
+    second.format = trace::InputFormat::Ir;
+    second.input = outputOf(reduction, first, {"-S", "-preserve-ll-uselistorder"});
+    if (reduction.attempt(second))
+      return;
+  }
+  throw std::runtime_error("neither opt nor llc shows the fault by itself, so no test of one stock "
+                           "command can hold it");
+}
 
 bool isolatePass(Reduction& reduction) {
   reduction.tell("Trying the pass alone");

@@ -36,7 +36,7 @@ bool hasEffects(std::string_view flag) {
   const std::string name = flagName(flag);
   const std::size_t equals = flag.find('=');
   const std::string_view value = equals == std::string_view::npos ? "" : flag.substr(equals + 1);
-  if (name.starts_with("passes") || isOneOf(name, {"p", "run-pass", "insert"}))
+  if (name.starts_with("passes") || isOneOf(name, {"p", "opt", "run-pass", "insert"}))
     return namesPassWithEffects(value);
   return isOneOf(name, {"load", "load-pass-plugin", "o", "replace", "bank-rules",
                         "exec-on-ir-change", "print-changed"}) ||

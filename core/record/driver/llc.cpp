@@ -94,10 +94,18 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
 
   SmallString<0> bytes;
   raw_svector_ostream output(bytes);
-  const LlcJob job{
-      flags, *input, *plugins, session, output, splitDwarf ? &splitDwarf->os() : nullptr, [&] {
-        (file->os() << bytes).flush();
-      }};
+  LlcRecording recording;
+  const LlcJob job{flags,
+                   *input,
+                   *plugins,
+                   session,
+                   output,
+                   splitDwarf ? &splitDwarf->os() : nullptr,
+                   [&] { (file->os() << bytes).flush(); },
+                   recording};
+  if (!flags.optPipeline.empty())
+    if (Error error = runOptPipeline(job))
+      return error;
   const bool doneByPlugin = any_of(*plugins, [&](const PassPlugin& plugin) {
     return plugin.invokePreCodeGenCallback(*input->module, *input->machine, codegen::getFileType(),
                                            output);

@@ -26,6 +26,8 @@ struct LlcFlags {
   One<char> level{"O", Help("Optimization level, 0 to 3"), llvm::cl::Prefix, llvm::cl::init('2')};
   Texts runPasses{"run-pass", Help("Run only these machine passes"), llvm::cl::CommaSeparated};
 
+  Text optPipeline{"opt", Help("Run opt first: a level such as O2, or what its -passes takes")};
+
   Text passes{"passes", Help("Run this pipeline under the new pass manager")};
   llvm::cl::alias shortPasses{"p", Help("Short for -passes"), llvm::cl::aliasopt(passes)};
   One<bool> newManager{"enable-new-pm", Help("Generate code under the new pass manager")};

@@ -71,11 +71,14 @@ Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Record
   // The parser needs the target's data layout, and only the parser can tell the module's triple.
   LlcInput input;
   std::string noTarget;
-  const auto chooseLayout = [&](StringRef triple, StringRef) -> std::optional<std::string> {
+  const auto chooseLayout = [&](StringRef triple, StringRef layout) -> std::optional<std::string> {
     if (Error error = createMachine(flags, triple).moveInto(input.machine)) {
       noTarget = toString(std::move(error));
       return std::nullopt;
     }
+    // opt keeps the module's layout, and does not assume the host.
+    if (!flags.optPipeline.empty() && (!layout.empty() || (triple.empty() && flags.triple.empty())))
+      return std::nullopt;
     return input.machine->createDataLayout().getStringRepresentation();
   };
   const bool isMir =

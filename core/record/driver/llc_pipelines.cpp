@@ -54,14 +54,13 @@ Analysis* runtimeLibrary(const TargetMachine& machine) {
 }
 
 /// What `--stop-at` writes in place of the output so far: the code as a .mir file.
-Plan planFor(const LlcJob& job, std::function<void(Function&)> printMachineCode) {
-  return {job.session.options, *job.session.recorder, [&job, print = std::move(printMachineCode)] {
-            job.output.buffer().clear();
-            printMIR(job.output, *job.input.module);
-            for (Function& function : *job.input.module)
-              print(function);
-            job.deliver();
-          }};
+std::function<void()> mirPrinter(const LlcJob& job,
+                                 std::function<void(Function&)> printMachineCode) {
+  return [&job, print = std::move(printMachineCode)] {
+    printMIR(job.output, *job.input.module);
+    for (Function& function : *job.input.module)
+      print(function);
+  };
 }
 
 Error addNamedPasses(const LlcJob& job, legacy::PassManager& manager,
@@ -141,6 +140,22 @@ Error buildNewPipeline(const LlcJob& job, PassBuilder& builder, ModulePassManage
 
 } // namespace
 
+Plan& LlcJob::record(Recorder::MachineFunctions machineCode,
+                     std::function<void()> printCode) const {
+  recording.machineCode = std::move(machineCode);
+  recording.printCode = std::move(printCode);
+  if (recording.plan)
+    return *recording.plan;
+  session.startRecording(*input.module, [this](Function& function) {
+    return recording.machineCode ? recording.machineCode(function) : nullptr;
+  });
+  return recording.plan.emplace(session.options, *session.recorder, [this] {
+    output.buffer().clear();
+    recording.printCode();
+    deliver();
+  });
+}
+
 Error runLegacyPipeline(const LlcJob& job) {
   Module& module = *job.input.module;
   TargetMachine& machine = *job.input.machine;
@@ -162,12 +177,12 @@ Error runLegacyPipeline(const LlcJob& job) {
 
   const auto run = [&] { manager.run(module); };
   if (job.session.recorder) {
-    Plan plan = planFor(job, [&](Function& function) {
+    const auto print = mirPrinter(job, [&](Function& function) {
       if (const MachineFunction* machineCode = code.getMachineFunction(function))
         printMIR(job.output, code, *machineCode);
     });
-    job.session.startRecording(
-        module, [&](Function& function) { return code.getMachineFunction(function); });
+    Plan& plan =
+        job.record([&](Function& function) { return code.getMachineFunction(function); }, print);
     const bool writesText = codegen::getFileType() == CodeGenFileType::AssemblyFile;
     recordPipeline({manager, run, writesText ? &job.output.buffer() : nullptr},
                    *job.session.recorder, plan);
@@ -183,7 +198,6 @@ Error runNewPipeline(const LlcJob& job) {
   Module& module = *job.input.module;
   TargetMachine& machine = *job.input.machine;
   MachineModuleInfo code(&machine);
-  std::optional<Plan> plan;
   PassInstrumentationCallbacks callbacks;
   StandardInstrumentations standard(module.getContext(), job.flags.printManager,
                                     job.flags.verifyEach);
@@ -220,12 +234,12 @@ Error runNewPipeline(const LlcJob& job) {
       auto* result = analyses.functions.getCachedResult<MachineFunctionAnalysis>(function);
       return result ? &result->getMF() : nullptr;
     };
-    plan.emplace(planFor(job, [&, machineCode](Function& function) {
+    const auto print = mirPrinter(job, [&, machineCode](Function& function) {
       if (const MachineFunction* found = machineCode(function))
         printMIR(job.output, analyses.functions, *found);
-    }));
-    job.session.startRecording(module, machineCode);
-    recordPipelinesOf(builder, *job.session.recorder, &*plan, &job.session.own);
+    });
+    recordPipelinesOf(builder, *job.session.recorder, &job.record(machineCode, print),
+                      &job.session.own);
   }
   passes.run(module, analyses.modules);
   return Error::success();

@@ -7,6 +7,13 @@
 
 namespace irstep::record {
 
+/// What outlasts one pipeline, so that `--opt` and code generation make one trace.
+struct LlcRecording {
+  Recorder::MachineFunctions machineCode;
+  std::function<void()> printCode;
+  std::optional<Plan> plan;
+};
+
 struct LlcJob {
   const LlcFlags& flags;
   LlcInput& input;
@@ -17,8 +24,15 @@ struct LlcJob {
   llvm::raw_pwrite_stream* splitDwarf;
   /// Moves `output` to where the user wants it.
   std::function<void()> deliver;
+  LlcRecording& recording;
+
+  /// Starts the recording, or hands it on to the next pipeline. `printCode` puts in `output` what
+  /// `--stop-at` writes.
+  Plan& record(Recorder::MachineFunctions machineCode, std::function<void()> printCode) const;
 };
 
+/// `--opt`, ahead of one of the others.
+llvm::Error runOptPipeline(const LlcJob& job);
 /// Code generation, or `-run-pass`. An empty error stands for one that has been reported.
 llvm::Error runLegacyPipeline(const LlcJob& job);
 /// `-passes` or `-enable-new-pm`.

@@ -57,9 +57,12 @@ bool staysInItsScc(StringRef pass) {
 
 class Hooks {
 public:
-  Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own)
-      : builder_(builder), recorder_(recorder), plan_(plan), own_(own), frames_(1) {}
+  Hooks(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own, Sequel sequel)
+      : builder_(builder), recorder_(recorder), plan_(plan), own_(own), sequel_(sequel),
+        frames_(1) {}
   ~Hooks() {
+    if (sequel_ == Sequel::Follows)
+      return;
     if (plan_ && started_)
       plan_->finish();
     if (plan_)
@@ -110,6 +113,7 @@ private:
   Recorder& recorder_;
   Plan* plan_;
   OwnPasses* own_;
+  Sequel sequel_;
   /// The passes that are running, outermost first, above one that stands for the whole run.
   SmallVector<Frame, 8> frames_;
   DenseMap<std::uint64_t, Place> places_;
@@ -315,8 +319,9 @@ Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {
 
 } // namespace
 
-void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own) {
-  const auto hooks = std::make_shared<Hooks>(builder, recorder, plan, own);
+void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, OwnPasses* own,
+                       Sequel sequel) {
+  const auto hooks = std::make_shared<Hooks>(builder, recorder, plan, own, sequel);
   // The first managers to be set up are the pipeline's; an inserted pass brings its own.
   builder.registerAnalysisRegistrationCallback([&state = *hooks](ModuleAnalysisManager& manager) {
     state.moduleAnalyses = state.moduleAnalyses ? state.moduleAnalyses : &manager;

@@ -48,6 +48,16 @@ TEST_F(Reduce, ShrinksInvalidIrToOnePass) {
       HasSubstr("Invalid bitcast"));
 }
 
+TEST_F(Reduce, GivesTheHalfOfAPipeThatHasTheFault) {
+  const std::string input = sample("verifier-pointer-pair.ll");
+  for (const char* first : {"--opt=amdgpu-promote-alloca", "--opt=no-op-function"}) {
+    record({"llc", first, "-mcpu=gfx942", "-o=-", input});
+    const json result = ask("reduce", {"-o", folder.path("test.ll")});
+    EXPECT_EQ(result["run"], "opt -mcpu=gfx942 -passes='amdgpu-promote-alloca' -S %s") << first;
+    EXPECT_EQ(result["confirmed"], true);
+  }
+}
+
 TEST_F(Reduce, ShrinksACrashInMachineCode) {
   recordRunLine(sample("crash-low-half.mir"));
   const std::string path = folder.path("test.mir");

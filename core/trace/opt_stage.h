@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+/// `irstep-cli llc --opt=PIPELINE` stands for a pipe from stock `opt` into stock `llc`.
+namespace irstep::trace {
+
+/// `-O2` for `O2`, and `-passes=sroa` for `sroa`.
+std::string optFlagOf(std::string_view pipeline);
+
+struct StockPipe {
+  std::vector<std::string> opt;
+  std::vector<std::string> llc;
+};
+
+/// None without `--opt`. Each value must be in its flag's word. In one process a flag of LLVM's
+/// library holds for both halves, so both tools get it.
+std::optional<StockPipe> stockPipeOf(std::span<const std::string> flags);
+
+} // namespace irstep::trace

@@ -6,6 +6,8 @@ target_compile_options(irstep_ui PRIVATE -O1 $<$<CXX_COMPILER_ID:Clang>:-fpch-in
 target_precompile_headers(irstep_ui PRIVATE
   <QtWidgets> <Qsci/qsciscintilla.h> <algorithm> <filesystem> <functional> <memory> <optional>
   <span> <stop_token> <string> <unordered_map> <vector>)
+set_source_files_properties(compile/clang.cpp PROPERTIES
+  COMPILE_DEFINITIONS IRSTEP_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 # resources/themes/dark.json is :/themes/dark.json.
 set(resources ${PROJECT_SOURCE_DIR}/resources)

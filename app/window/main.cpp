@@ -39,7 +39,7 @@ Request parse(const QStringList& arguments) {
                      {"function", "Go to function F.", "F"},
                      {"screenshot", "Save the window once it has loaded, and exit.", "PNG"}});
   parser.addPositionalArgument("FILE | TRACE | LESSON",
-                               "IR, bitcode, MIR, a saved trace, or a lesson.",
+                               "C, C++, OpenCL, HIP, IR, bitcode, MIR, a saved trace, or a lesson.",
                                "[FILE | TRACE | LESSON]");
   parser.addPositionalArgument("opt|llc ARGS", "The command to run. Default: the first RUN line.",
                                "[-- opt|llc ARGS...]");

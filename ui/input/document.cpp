@@ -1,5 +1,7 @@
 #include "ui/input/document.h"
 
+#include "ui/compile/dialect.h"
+
 #include <QFileInfo>
 #include <QSaveFile>
 
@@ -19,6 +21,8 @@ bool isBitcode(const QByteArray& bytes) {
 trace::InputFormat Source::format() const {
   if (isBitcode(bytes))
     return trace::InputFormat::Bitcode;
+  if (!dialectOfName(name).isEmpty())
+    return trace::InputFormat::Ir;
   const bool yaml =
       (bytes.left(6).contains("---") || bytes.contains("\n---")) && bytes.contains("\nname:");
   return yaml || name.endsWith(".mir", Qt::CaseInsensitive) ? trace::InputFormat::Mir

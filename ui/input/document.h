@@ -15,7 +15,7 @@ struct Source {
   QString path;
   QByteArray bytes;
 
-  /// By the content, or else by the name.
+  /// By the content, or else by the name. Source code counts as the IR that it becomes.
   [[nodiscard]] trace::InputFormat format() const;
   /// Empty for bitcode.
   [[nodiscard]] QString text() const;

@@ -1,7 +1,8 @@
 #include "ui/input/input_pane.h"
 
-#include "ui/editor/code_editor.h"
+#include "ui/compile/dialect.h"
 #include "ui/editor/find_bar.h"
+#include "ui/input/input_editor.h"
 
 #include <QLabel>
 #include <QVBoxLayout>
@@ -9,7 +10,7 @@
 namespace irstep::ui {
 
 InputPane::InputPane(Document& document, Theme& theme, QWidget* parent)
-    : QWidget(parent), document_(document), editor_(new CodeEditor(theme)),
+    : QWidget(parent), document_(document), editor_(new InputEditor(theme)),
       findBar_(new FindBar(*editor_, theme)),
       bitcodeNote_(new QLabel(
           tr("This input is bitcode, which cannot be edited. Step 0 shows it as text."))) {
@@ -28,11 +29,21 @@ InputPane::InputPane(Document& document, Theme& theme, QWidget* parent)
   layout->addWidget(findBar_);
 
   connect(editor_, &QsciScintilla::textChanged, this, &InputPane::store);
+  connect(&document_, &Document::statusChanged, this,
+          [this] { editor_->setLikeC(isSourceCode(document_.source())); });
   connect(&document_, &Document::replaced, this, [this] {
     stale_ = true;
     if (isVisible())
       load();
   });
+}
+
+CodeEditor& InputPane::editor() const {
+  return *editor_;
+}
+
+void InputPane::addHeader(QWidget* bar) {
+  static_cast<QVBoxLayout*>(layout())->insertWidget(0, bar);
 }
 
 void InputPane::showError(int line, int column, const QString& message) {

@@ -11,6 +11,7 @@ namespace irstep::ui {
 
 class CodeEditor;
 class FindBar;
+class InputEditor;
 
 /// Edits the document. Bytes pass through unchanged, so saving keeps a BOM, CRLF and the encoding.
 class InputPane : public QWidget {
@@ -19,8 +20,10 @@ class InputPane : public QWidget {
 public:
   InputPane(Document& document, Theme& theme, QWidget* parent = nullptr);
 
-  [[nodiscard]] CodeEditor& editor() const { return *editor_; }
+  [[nodiscard]] CodeEditor& editor() const;
   [[nodiscard]] FindBar& findBar() const { return *findBar_; }
+  /// Puts a bar above the text.
+  void addHeader(QWidget* bar);
   /// Marks the place and puts the caret there.
   void showError(int line, int column, const QString& message);
 
@@ -32,7 +35,7 @@ private:
   void store();
 
   Document& document_;
-  CodeEditor* editor_;
+  InputEditor* editor_;
   FindBar* findBar_;
   QLabel* bitcodeNote_;
   QByteArray byteOrderMark_;

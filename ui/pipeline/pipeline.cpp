@@ -1,5 +1,6 @@
 #include "ui/pipeline/pipeline.h"
 
+#include "core/trace/opt_stage.h"
 #include "ui/pipeline/shell_words.h"
 
 #include <QFileInfo>
@@ -18,6 +19,7 @@ const QStringList valueFlags{"o",
                              "mcpu",
                              "mattr",
                              "passes",
+                             "opt",
                              "run-pass",
                              "start-before",
                              "start-after",
@@ -49,6 +51,33 @@ bool isInput(const QString& word, const QString& input) {
                                          QFileInfo(word).fileName() == QFileInfo(input).fileName());
 }
 
+QString stockName(const QString& tool) {
+  // Debian's plain `opt` is another version.
+  return QStandardPaths::findExecutable(tool + "-22").isEmpty() ? tool : tool + "-22";
+}
+
+/// `opt … | llc …` as the one command that runs both.
+ParsedPipeline joinPipe(Pipeline opt, Pipeline llc) {
+  static const QRegularExpression level(R"(\A--?O[0-3sz]\z)");
+  QStringList passes = opt.takeValues("passes") + opt.takeValues("p");
+  for (const QString& flag : opt.arguments) {
+    const QString name = flagName(flag);
+    const bool isTarget = QStringList{"mtriple", "march", "mcpu", "mattr"}.contains(name);
+    if (level.match(flag).hasMatch())
+      passes << name;
+    else if (isTarget && llc.value(name) && llc.value(name) != opt.value(name))
+      return {
+          .error =
+              QObject::tr("opt and llc run in one process, so they need the same -%1.").arg(name)};
+    else if (name.isEmpty() || !llc.arguments.contains(flag))
+      llc.arguments << flag;
+  }
+  if (passes.size() != 1 || llc.value("opt"))
+    return {.error = QObject::tr("Ahead of llc, give opt one level, such as -O2, or one -passes.")};
+  llc.arguments.prepend("--opt=" + passes.first());
+  return {.pipeline = llc};
+}
+
 } // namespace
 
 QString flagName(const QString& argument) {
@@ -57,7 +86,13 @@ QString flagName(const QString& argument) {
 }
 
 QString Pipeline::text() const {
-  return joinWords(QStringList{tool} + arguments);
+  Pipeline rest = *this;
+  const QString first = tool == "llc" ? value("opt").value_or(QString()) : QString();
+  if (first.isEmpty())
+    return joinWords(QStringList{tool} + arguments);
+  rest.takeValues("opt");
+  return joinWords({"opt", QString::fromStdString(trace::optFlagOf(first.toStdString()))}) + " | " +
+         joinWords(QStringList{tool} + rest.arguments);
 }
 
 std::optional<QString> Pipeline::value(const QString& flag) const {
@@ -120,9 +155,14 @@ ParsedPipeline parsePipeline(const QString& text, const QString& input) {
     pipeline = pipelineOfWords(stages->front().words, input);
   if (!pipeline)
     return {.error = QObject::tr("The command must start with opt or llc, as in “opt -O2”.")};
-  if (stages->size() > 1 && pipelineOfWords((*stages)[1].words))
-    return {.error = QObject::tr("Give one opt or llc command: the window does not chain them.")};
-  return {.pipeline = pipeline};
+  const std::optional<Pipeline> second =
+      stages->size() > 1 ? pipelineOfWords((*stages)[1].words, input) : std::nullopt;
+  if (!second)
+    return {.pipeline = pipeline};
+  if (pipeline->tool != "opt" || second->tool != "llc" || !(*stages)[1].piped ||
+      (stages->size() > 2 && pipelineOfWords((*stages)[2].words)))
+    return {.error = QObject::tr("Give one opt or llc command, or pipe one opt into one llc.")};
+  return joinPipe(*pipeline, *second);
 }
 
 Pipeline pipelineOfTrace(const trace::Command& command, const trace::Input& input) {
@@ -150,9 +190,20 @@ QStringList stockArguments(const Pipeline& pipeline, const QString& file,
 
 QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
   QStringList words = stockArguments(pipeline, file, format);
-  // Debian's plain `opt` is another version.
-  const QString versioned = pipeline.tool + "-22";
-  words.prepend(QStandardPaths::findExecutable(versioned).isEmpty() ? pipeline.tool : versioned);
+  std::vector<std::string> flags;
+  for (const QString& word : words.first(words.size() - 1))
+    flags.push_back(word.toStdString());
+  if (const std::optional<trace::StockPipe> pipe = trace::stockPipeOf(flags)) {
+    const auto stage = [](const char* tool, const std::vector<std::string>& own) {
+      QStringList all{stockName(tool)};
+      for (const std::string& flag : own)
+        if (flag != "-x=ir")
+          all << QString::fromStdString(flag);
+      return all;
+    };
+    return joinWords(stage("opt", pipe->opt) << file) + " | " + joinWords(stage("llc", pipe->llc));
+  }
+  words.prepend(stockName(pipeline.tool));
   return joinWords(words + (pipeline.tool == "opt" ? QStringList{"-S"} : QStringList{"-o", "-"}));
 }
 

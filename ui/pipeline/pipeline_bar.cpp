@@ -163,10 +163,13 @@ void PipelineBar::copyStockCommand() {
   if (!pipeline)
     return;
   const Source& source = session_.document().source();
+  const QString file = source.path.isEmpty() ? source.name : source.path;
   QApplication::clipboard()->setText(
-      stockCommand(*pipeline, source.path.isEmpty() ? source.name : source.path, source.format()));
+      stockCommand(*pipeline, isSourceCode(source) ? irNameOf(source) : file, source.format()));
   QString message = tr("Copied the command for stock LLVM.");
-  if (source.path.isEmpty() || session_.document().isModified())
+  if (isSourceCode(source))
+    message += tr(" Save clang’s IR for it to read.");
+  else if (source.path.isEmpty() || session_.document().isModified())
     message += tr(" Save the input for it to read.");
   if (!session_.insertion().passes.empty())
     message += tr(" It lacks the passes that you added.");

@@ -13,6 +13,8 @@ Source sourceOf(const trace::Input& input) {
   QString name = QFileInfo(toQString(input.path)).fileName();
   if (name.isEmpty() || name == "-" || name.startsWith('.'))
     name = "input.ll";
+  if (!dialectOfName(name).isEmpty())
+    name += ".ll";
   if (input.format == trace::InputFormat::Mir && !name.endsWith(".mir"))
     name = QFileInfo(name).completeBaseName() + ".mir";
   return {name, {}, QByteArray(input.bytes.data(), qsizetype(input.bytes.size()))};
@@ -38,7 +40,8 @@ Session::Session(QString recorder, QObject* parent)
 }
 
 bool Session::isStale() const {
-  return !isBusy() && shown_.recorded.trace && shown_.source.bytes != document_.source().bytes;
+  const Source& used = compiler_.result().ir.isEmpty() ? shown_.source : compiler_.result().source;
+  return !isBusy() && shown_.recorded.trace && used.bytes != document_.source().bytes;
 }
 
 QString Session::triple() const {
@@ -88,6 +91,8 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
   const Source& now = document_.source();
   if (pipeline)
     setPipeline(*pipeline, false);
+  else if (isSourceCode(now))
+    setPipeline(pipelineForSourceCode(), false);
   else if (const std::vector<Pipeline> lines = runLines(); !lines.empty())
     setPipeline(lines.front(), true);
   else
@@ -107,6 +112,7 @@ void Session::forget() {
   shown_ = {};
   earlier_.clear();
   withheld_.clear();
+  compiler_.reset();
   lastPlace_ = {};
   selection_.setTrace(nullptr);
   document_.reset({});
@@ -146,10 +152,13 @@ void Session::runVetted(const Pipeline& pipeline) {
 }
 
 void Session::allowWithheld() {
+  compiler_.allowWithheld();
   run(Pipeline(unvetted_));
 }
 
 void Session::stop() {
+  if (compiler_.isBusy() && activity_ == Activity::Recording)
+    return endWithoutIr({.text = tr("Stopped while clang was running."), .isError = false});
   recording_.stop();
 }
 
@@ -158,6 +167,9 @@ void Session::start(Wish wish) {
   wish_ = std::move(wish);
   Run run{document_.source(), pipeline_};
   run.insertion = Insertion::takeFrom(run.pipeline);
+  if (isSourceCode(run.source))
+    return compileAndRecord(std::move(run));
+  compiler_.reset();
   record(std::move(run), Activity::Recording);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/compile/compiler.h"
 #include "ui/pipeline/foreign.h"
 #include "ui/session/edit_files.h"
 #include "ui/session/insertion.h"
@@ -21,6 +22,7 @@ public:
   explicit Session(QString recorder, QObject* parent = nullptr);
 
   [[nodiscard]] Document& document() { return document_; }
+  [[nodiscard]] Compiler& compiler() { return compiler_; }
   [[nodiscard]] Selection& selection() { return selection_; }
   [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
   [[nodiscard]] const Insertion& insertion() const { return shown_.insertion; }
@@ -39,7 +41,7 @@ public:
   /// How the last thing that was asked for went.
   [[nodiscard]] const Notice& outcome() const { return outcome_; }
   /// What was left out of someone else's command.
-  [[nodiscard]] const QStringList& withheld() const { return withheld_; }
+  [[nodiscard]] QStringList withheld() const { return withheld_ + compiler_.flags().withheld; }
   /// The document has changed since the trace was made of it.
   [[nodiscard]] bool isStale() const;
   /// As the command, the trace or the input names it.
@@ -114,6 +116,9 @@ private:
   void setPipeline(const Pipeline& pipeline, bool vetted);
   void start(Wish wish);
   void record(Run run, Activity activity);
+  /// For source code, whose place in the run its IR takes.
+  void compileAndRecord(Run run);
+  void endWithoutIr(const Notice& notice);
   void show(const Recorded& recorded, bool ended);
   void fulfil(Wish wish, bool first, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
@@ -142,6 +147,7 @@ private:
   QString tracePath_;
   std::optional<Pipeline> pipelineForTrace_;
   Recording recording_;
+  Compiler compiler_;
 };
 
 } // namespace irstep::ui

@@ -1,16 +1,16 @@
 #include "ui/source/source_editor.h"
 
+#include "ui/editor/c_style.h"
+
 #include <QFileInfo>
 #include <QKeyEvent>
 #include <QToolTip>
-#include <Qsci/qscilexercpp.h>
 
 namespace irstep::ui {
 namespace {
 
 using Color = Theme::Color;
 using diff::LineFate;
-using Cpp = QsciLexerCPP;
 
 /// Markers 0 to 3 are the colours of the fates' lines.
 constexpr int pointedMarker = 8;
@@ -32,28 +32,6 @@ constexpr FateLook fateLooks[] = {
      QT_TR_NOOP("Before this step, the function had no code of this line.")},
     {"−", Color::Removed, Color::RemovedSurface,
      QT_TR_NOOP("After this step, no instruction is left that names this line.")}};
-
-constexpr std::pair<int, Color> styleColors[] = {
-    {Cpp::Comment, Color::SyntaxComment},
-    {Cpp::CommentLine, Color::SyntaxComment},
-    {Cpp::CommentDoc, Color::SyntaxComment},
-    {Cpp::CommentLineDoc, Color::SyntaxComment},
-    {Cpp::CommentDocKeyword, Color::SyntaxComment},
-    {Cpp::CommentDocKeywordError, Color::SyntaxComment},
-    {Cpp::PreProcessorComment, Color::SyntaxComment},
-    {Cpp::Number, Color::SyntaxNumber},
-    {Cpp::Keyword, Color::SyntaxKeyword},
-    {Cpp::KeywordSet2, Color::SyntaxKeyword},
-    {Cpp::DoubleQuotedString, Color::SyntaxString},
-    {Cpp::SingleQuotedString, Color::SyntaxString},
-    {Cpp::RawString, Color::SyntaxString},
-    {Cpp::PreProcessor, Color::SyntaxGlobal}};
-
-/// Those that QScintilla's list for C++ lacks.
-constexpr const char* newerKeywords =
-    "alignas alignof char8_t char16_t char32_t co_await co_return co_yield concept consteval "
-    "constexpr constinit decltype noexcept nullptr requires restrict static_assert thread_local "
-    "_Bool kernel __kernel __global __local __constant __global__ __device__ __host__ __shared__";
 
 bool isLikeC(const QString& name) {
   static const QStringList suffixes =
@@ -86,11 +64,7 @@ void SourceEditor::load(const QString& name, const QString& text) {
   point(0);
   setFates({});
   setText(text);
-  send(SCI_SETLEXER, isLikeC(name) ? SCLEX_CPP : SCLEX_NULL);
-  send(SCI_SETKEYWORDS, 0, Cpp().keywords(1));
-  send(SCI_SETKEYWORDS, 1, newerKeywords);
-  // Only the compiler knows which macros were defined.
-  SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+  useCLexer(*this, isLikeC(name));
   setScrollWidth(1);
 }
 
@@ -134,7 +108,7 @@ void SourceEditor::applyTheme() {
   send(SCI_STYLECLEARALL);
   send(SCI_STYLESETFORE, STYLE_LINENUMBER, scintillaColor(Color::Faint));
   send(SCI_STYLESETBACK, STYLE_LINENUMBER, scintillaColor(Color::Surface));
-  for (const auto& [style, color] : styleColors)
+  for (const auto& [style, color] : cStyleColors)
     send(SCI_STYLESETFORE, style, scintillaColor(color));
   for (int fate = 0; fate < std::ssize(fateLooks); ++fate) {
     const FateLook& look = fateLooks[fate];

@@ -1,5 +1,6 @@
 #include "ui/start/start_page.h"
 
+#include "ui/compile/dialect.h"
 #include "ui/diff/comparison.h"
 #include "ui/lessons/library.h"
 #include "ui/pipeline/foreign.h"
@@ -29,7 +30,9 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
   QLabel* summary = makeLabel(example.summary, "muted");
   summary->setWordWrap(true);
   summary->setAlignment(Qt::AlignTop);
-  const Pipeline pipeline = runLines(example.source.text(), {}).at(0);
+  const Pipeline pipeline = isSourceCode(example.source)
+                                ? pipelineForSourceCode()
+                                : runLines(example.source.text(), {}).at(0);
   QLabel* command = makeLabel(pipeline.text(), "command");
   QFont font = theme.codeFont();
   font.setPointSizeF(8.5);
@@ -57,7 +60,8 @@ StartPage::StartPage(Theme& theme, QWidget* parent)
   layout->addStretch(2);
   layout->addWidget(makeLabel(tr("See what every LLVM pass does"), "title"));
   layout->addWidget(makeLabel(
-      tr("Run opt or llc on IR, bitcode or MIR, and step through the passes with a diff for each."),
+      tr("Run opt and llc on IR, MIR, C, C++, OpenCL or HIP, and step through the passes with a "
+         "diff for each."),
       "muted"));
   layout->addSpacing(8);
   layout->addLayout(makeButtons(theme));

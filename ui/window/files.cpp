@@ -48,10 +48,10 @@ QString Files::folder() const {
 }
 
 void Files::openByDialog() {
-  const QString path =
-      QFileDialog::getOpenFileName(&window_, tr("Open"), folder(),
-                                   tr("IR, MIR, traces, logs and lessons (*.ll *.bc *.mir *.llir "
-                                      "*.irtrace *.log *.txt *.md);;All files (*)"));
+  const QString path = QFileDialog::getOpenFileName(
+      &window_, tr("Open"), folder(),
+      tr("Source, IR, MIR, traces, logs and lessons (*.c *.cc *.cpp *.cxx *.c++ *.i *.ii *.cl "
+         "*.clcpp *.hip *.ll *.bc *.mir *.llir *.irtrace *.log *.txt *.md);;All files (*)"));
   if (!path.isEmpty())
     openPath(path);
 }

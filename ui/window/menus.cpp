@@ -187,6 +187,7 @@ void Menus::fillRun(QMenu& menu) {
   add(
       menu, "presets", tr("RUN Lines and &Presets…"), {tr("Ctrl+R")},
       [&] { bar.showSuggestions(); }, hasInput());
+  addClang(menu);
   add(menu, "pickTarget", tr("Choose the &Target…"), {}, [&] { bar.pickTarget(); }, hasInput());
   add(menu, "pickCpu", tr("Choose the &CPU…"), {}, [&] { bar.pickCpu(); }, hasInput());
   addOtherTool(menu);

@@ -55,6 +55,7 @@ private:
   void fillLessons(QMenu& menu);
   void fillHelp(QMenu& menu);
   void addOverviewAndSource(QMenu& menu);
+  void addClang(QMenu& run);
   void addGraph(QMenu& view);
   void addPageExport(QMenu& file);
   void addTimeouts(QMenu& menu);

@@ -184,13 +184,15 @@ void Workbench::addToolGap() {
 
 void Workbench::showResult() {
   const auto& trace = session_.selection().trace();
-  const QString log = trace ? logOf(*trace) : QString();
+  const Compiled& compiled = session_.compiler().result();
+  const QString log = compiled.log + (trace ? logOf(*trace) : QString());
   // Flags such as -print-after-all fill the log with more than a text widget can lay out.
   constexpr qsizetype limit = 500'000;
   log_->setPlainText(
       log.size() > limit ? tr("[Only the end of the log is shown.]\n") + log.right(limit) : log);
   input_->editor().clearError();
-  if (trace && trace->ending() && trace->ending()->line != 0 && !session_.isStale())
+  if (compiled.error ||
+      (trace && trace->ending() && trace->ending()->line != 0 && !session_.isStale()))
     showParseError();
   else if (trace && trace->steps().empty())
     showInput();
@@ -200,11 +202,17 @@ void Workbench::showResult() {
   if (trace && trace->steps().empty() && trace->ending() && trace->ending()->line == 0 &&
       !log.isEmpty())
     panes_->setCurrentWidget(log_);
+  if (compiled.error && !log.isEmpty())
+    panes_->setCurrentWidget(log_);
 }
 
 void Workbench::showParseError() {
   showInput();
-  if (const auto& trace = session_.selection().trace(); trace && trace->ending())
+  const std::optional<CompileError>& error = session_.compiler().result().error;
+  if (error && error->line != 0)
+    input_->showError(error->line, error->column, error->message);
+  else if (const auto& trace = session_.selection().trace();
+           trace && trace->ending() && !isSourceCode(session_.document().source()))
     input_->showError(int(trace->ending()->line), int(trace->ending()->column),
                       toQString(trace->ending()->error));
 }

@@ -58,7 +58,7 @@ TEST(Pipeline, SaysWhatIsWrongWithACommand) {
   EXPECT_THAT(parsePipeline("clang -O2").error.toStdString(), HasSubstr("opt or llc"));
   EXPECT_THAT(parsePipeline("").error.toStdString(), HasSubstr("opt or llc"));
   EXPECT_THAT(parsePipeline("opt -passes='dce").error.toStdString(), HasSubstr("quote"));
-  EXPECT_THAT(parsePipeline("opt -O2 | llc").error.toStdString(), HasSubstr("one opt or llc"));
+  EXPECT_THAT(parsePipeline("llc | opt -O2").error.toStdString(), HasSubstr("one opt or llc"));
 }
 
 TEST(Pipeline, SetsAFlagInItsPlace) {

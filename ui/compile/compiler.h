@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ui/compile/clang.h"
+#include "ui/session/jobs.h"
+
+namespace irstep::ui {
+
+/// Turns the open source file into IR off the UI thread, and keeps its flags.
+class Compiler : public QObject {
+  Q_OBJECT
+
+public:
+  struct Result : Compiled {
+    Source source;
+    /// The one that was given, with the GPU that the IR is for.
+    Pipeline pipeline;
+  };
+
+  [[nodiscard]] const ClangFlags& flags() const { return flags_; }
+  /// Of the last compilation that ended.
+  [[nodiscard]] const Result& result() const { return result_; }
+  [[nodiscard]] bool isBusy() const { return jobs_.isBusy(); }
+
+  /// For another file, whose flags are looked for when it is first compiled.
+  void reset();
+  void setFlags(ClangFlags flags);
+  /// The next compilation takes its flags from there.
+  void useDatabase(const QString& path) { databaseToRead_ = path; }
+  void allowWithheld();
+
+  /// Supersedes the compilation that is under way. `done` runs on the UI thread.
+  void compile(const Source& source, const Pipeline& pipeline, const std::function<void()>& done);
+  void cancel() { jobs_.cancel(); }
+
+signals:
+  void flagsChanged();
+
+private:
+  ClangFlags flags_;
+  /// Empty for the nearest that has the file.
+  std::optional<QString> databaseToRead_;
+  std::optional<QStringList> lastTargetFlags_;
+  Result result_;
+  Jobs jobs_;
+};
+
+} // namespace irstep::ui

@@ -48,9 +48,8 @@ void Compiler::allowWithheld() {
 
 void Compiler::compile(const Source& source, const Pipeline& pipeline,
                        const std::function<void()>& done) {
-  using Outcome = std::pair<Result, ClangFlags>;
   const auto work = [source, given = pipeline, known = flags_, database = databaseToRead_,
-                     lastTarget = lastTargetFlags_](const std::stop_token& stop) -> Outcome {
+                     lastTarget = lastTargetFlags_](const std::stop_token& stop) -> Result {
     ClangFlags flags = known;
     Pipeline wanted = given;
     QString log;
@@ -59,7 +58,7 @@ void Compiler::compile(const Source& source, const Pipeline& pipeline,
         flags = database->isEmpty() ? searchDatabases(source, log).value_or(flags)
                                     : readChosen(*database, source);
     } catch (const trace::Error& error) {
-      return {{{.error = CompileError{error.what()}}, source, wanted}, flags};
+      return {{.error = CompileError{error.what()}}, source, wanted, flags};
     }
     // Of the flags and the command, the one that was changed last chooses the target.
     if (lastTarget && *lastTarget != targetFlagsOf(flags))
@@ -69,14 +68,14 @@ void Compiler::compile(const Source& source, const Pipeline& pipeline,
     compiled.log.prepend(log);
     if (!compiled.gpu.isEmpty() && !compiled.error && wanted.tool == "llc")
       wanted.setValue("mcpu", compiled.gpu.section(':', 0, 0));
-    return {{std::move(compiled), source, wanted}, flags};
+    return {std::move(compiled), source, wanted, flags};
   };
-  jobs_.run(work, [this, done](Outcome outcome) {
-    result_ = std::move(outcome.first);
-    lastTargetFlags_ = targetFlagsOf(outcome.second);
+  jobs_.run(work, [this, done](Result result) {
+    result_ = std::move(result);
+    lastTargetFlags_ = targetFlagsOf(result_.flags);
     // Flags that were typed meanwhile stay.
     if (databaseToRead_)
-      setFlags(std::move(outcome.second));
+      setFlags(result_.flags);
     done();
   });
 }

@@ -14,6 +14,7 @@ public:
     Source source;
     /// The one that was given, with the GPU that the IR is for.
     Pipeline pipeline;
+    ClangFlags flags;
   };
 
   [[nodiscard]] const ClangFlags& flags() const { return flags_; }

@@ -113,7 +113,7 @@ void GpusPane::showEvent(QShowEvent* event) {
 
 void GpusPane::hideEvent(QHideEvent* event) {
   QWidget::hideEvent(event);
-  recording_.abandon();
+  abandon();
 }
 
 QStringList GpusPane::defaultCpus() const {
@@ -185,7 +185,7 @@ void GpusPane::pickCpu() {
 void GpusPane::finishSessionRun() {
   const std::optional<Opening> opening = std::exchange(opening_, {});
   if (!opening || opening->pipeline != session_.pipeline()) {
-    recording_.abandon();
+    abandon();
     runs_.clear();
     place_ = {};
   } else if (opening->decision && isSamePlace(wishToStay(session_.selection()), place_)) {
@@ -200,6 +200,28 @@ void GpusPane::explain(const QString& text) {
   table_ = {};
   grid_->setTable({}, false);
   summary_->setText(text);
+}
+
+/// Source code is compiled for each CPU, since clang writes the CPU into the IR.
+void GpusPane::record(const Pipeline& pipeline) {
+  const Compiler::Result& shown = session_.compiler().result();
+  if (shown.ir.isEmpty())
+    return recording_.record(pipeline, session_.shownSource());
+  compiling_.run(
+      [source = shown.source, flags = shown.flags, pipeline](const std::stop_token& stop) {
+        return compileToIr(findClang(), source, flags, pipeline, stop);
+      },
+      [this, pipeline](const Compiled& compiled) {
+        if (!compiled.error)
+          return recording_.record(pipeline, {session_.shownSource().name, {}, compiled.ir});
+        runs_[running_] = {running_, nullptr, compiled.error->message};
+        refresh();
+      });
+}
+
+void GpusPane::abandon() {
+  compiling_.cancel();
+  recording_.abandon();
 }
 
 void GpusPane::refresh() {
@@ -227,13 +249,13 @@ void GpusPane::refresh() {
       continue;
     }
     explain(tr("Running on %1 (%2 of %3)…").arg(cpu).arg(runs.size() + 1).arg(cpus.size()));
-    if (!recording_.isBusy()) {
+    if (!compiling_.isBusy() && !recording_.isBusy()) {
       Pipeline pipeline = session_.shownPipeline();
       // They name steps by number, and another CPU has other steps.
       pipeline.takeValues("skip");
       pipeline.takeValues("replace");
       pipeline.setValue("mcpu", running_ = cpu);
-      recording_.record(pipeline, session_.shownSource());
+      record(pipeline);
     }
     return;
   }

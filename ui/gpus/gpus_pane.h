@@ -24,7 +24,9 @@ class GpusPane : public QWidget {
 public:
   GpusPane(Session& session, Theme& theme, QWidget* parent = nullptr);
 
-  [[nodiscard]] bool isBusy() const { return recording_.isBusy() || comparing_.isBusy(); }
+  [[nodiscard]] bool isBusy() const {
+    return compiling_.isBusy() || recording_.isBusy() || comparing_.isBusy();
+  }
 
 signals:
   /// The session now shows the run that the user asked for, at the step with that decision.
@@ -40,6 +42,8 @@ private:
   void pickCpu();
   void finishSessionRun();
   void refresh();
+  void record(const Pipeline& pipeline);
+  void abandon();
   void display();
   void explain(const QString& text);
   void open(const QString& cpu, std::optional<std::uint32_t> decision);
@@ -66,6 +70,7 @@ private:
   };
   std::optional<Opening> opening_;
   Recording recording_;
+  Jobs compiling_;
   Jobs comparing_;
 };
 

@@ -47,6 +47,8 @@ void OtherTool::run(const QString& program, const Pipeline& pipeline, const Sour
   cancel();
   program_ = program;
   error_.clear();
+  if (pipeline.value("opt"))
+    return fail(tr("One program cannot run a pipe. Make the command opt or llc alone."));
   folder_ = std::make_shared<QTemporaryDir>(QDir::temp().filePath("irstep-XXXXXX"));
   if (!folder_->isValid())
     return fail(tr("Cannot make a folder for the log in %1: %2.")

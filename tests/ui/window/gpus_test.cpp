@@ -66,6 +66,14 @@ protected:
   }
 };
 
+TEST_F(GpusTest, CompilesSourceCodeForEachGpu) {
+  open(write("k.cl", "kernel void k(global float* p) { p[get_local_id(0)] *= 3; }\n"));
+  ASSERT_EQ(pass(), "si-fold-operands");
+  pressAndSettle("Ctrl+Shift+G");
+  EXPECT_THAT(rowsOf("gpuGrid"),
+              AllOf(Not(testing::IsEmpty()), Each(Not(HasSubstr("target-cpu")))));
+}
+
 TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
   open(write("doubled.mir", doubled));
   pressAndSettle("Ctrl+Shift+G");

@@ -70,8 +70,8 @@ TEST_F(GpusTest, CompilesSourceCodeForEachGpu) {
   open(write("k.cl", "kernel void k(global float* p) { p[get_local_id(0)] *= 3; }\n"));
   ASSERT_EQ(pass(), "si-fold-operands");
   pressAndSettle("Ctrl+Shift+G");
-  EXPECT_THAT(rowsOf("gpuGrid"),
-              AllOf(Not(testing::IsEmpty()), Each(Not(HasSubstr("target-cpu")))));
+  EXPECT_THAT(wordsIn("gpusHeader"), Not(HasSubstr("overrides -mcpu")));
+  EXPECT_THAT(rowsOf("gpuGrid"), Not(testing::IsEmpty()));
 }
 
 TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {

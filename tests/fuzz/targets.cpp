@@ -29,7 +29,7 @@ void explore(const trace::Trace& trace) {
       graph::graphOf(after);
       if (const trace::Explanation* explanation = trace.explanation(step, unit))
         diff::compare(after, trace.resultOf(*explanation));
-      if (step < enough)
+      if (step < enough && !after.lines.empty())
         diff::historyOf(trace, unit, step, after.lines.size() / 2);
       before = std::move(after);
     }

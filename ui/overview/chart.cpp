@@ -19,6 +19,10 @@ int tickFor(int most, int lines) {
         return power * factor;
 }
 
+QRectF boundsOf(const QLineF& line) {
+  return QRectF(line.p1(), line.p2()).normalized().adjusted(-2, -2, 2, 2);
+}
+
 } // namespace
 
 Chart::Chart(Theme& theme, QWidget* parent) : QWidget(parent), theme_(theme) {
@@ -98,24 +102,30 @@ void Chart::addLabel(std::size_t series, std::size_t point) {
   const QRectF& area = plotOf(series).area;
   const QSizeF size(fontMetrics().horizontalAdvance(label.text) + 10, fontMetrics().height() + 1);
   std::vector<QRectF> places;
-  for (const int level : {-1, -2, 1, -3, 2, -4, 3})
-    for (const qreal share : {0.5, 0.95, 0.05}) {
-      const qreal left =
-          std::min(label.anchor.x() - share * size.width(), area.right() - size.width());
-      const qreal top = label.anchor.y() + level * (size.height() + 3) - (level < 0 ? 3 : 10);
-      const QRectF box(QPointF(std::max(left, area.left()), top), size);
-      const QRectF room = box.adjusted(-2, -1, 2, 1);
-      if (area.adjusted(-1, -4, 1, 0).contains(box) &&
-          std::ranges::none_of(labels_, [&](const Label& other) {
-            return other.box.intersects(room) || room.contains(other.anchor);
-          }))
-        places.push_back(box);
+  for (const int level : {-1, 1, -2, 2, -3, 3, -4, 4})
+    for (const qreal share : {0.5, 0.95, 0.05, 1.1, -0.1}) {
+      const qreal left = std::clamp(label.anchor.x() - share * size.width(), area.left(),
+                                    std::max(area.left(), area.right() - size.width()));
+      const qreal top = label.anchor.y() + level * (size.height() + 3) - (level < 0 ? 10 : 7);
+      places.emplace_back(QPointF(left, top), size);
     }
-  if (places.empty())
-    return;
-  const auto clear = std::ranges::find_if(places, [&](QRectF box) { return !coversLine(box); });
-  label.box = clear == places.end() ? places.front() : *clear;
-  labels_.push_back(std::move(label));
+  // A label with no clear place is left out. The table below has them all.
+  for (const QRectF& box : places) {
+    label.box = box;
+    const QRectF room = box.adjusted(-3, -2, 3, 2);
+    const auto isInTheWay = [&](const Label& other) {
+      return other.box.intersects(room) || boundsOf(other.leader()).intersects(room) ||
+             boundsOf(label.leader()).intersects(other.box);
+    };
+    if (area.adjusted(-1, -4, 1, 0).contains(box) && !coversLine(room) &&
+        std::ranges::none_of(labels_, isInTheWay))
+      return labels_.push_back(std::move(label));
+  }
+}
+
+QLineF Chart::Label::leader() const {
+  return {anchor, QPointF(std::clamp(anchor.x(), box.left() + 4, box.right() - 4),
+                          std::clamp(anchor.y(), box.top(), box.bottom()))};
 }
 
 qreal Chart::xOf(std::size_t point) const {

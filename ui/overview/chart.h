@@ -29,6 +29,9 @@ public:
     QPointF anchor;
     std::size_t series = 0;
     std::size_t point = 0;
+
+    /// From the anchor to the box.
+    [[nodiscard]] QLineF leader() const;
   };
 
   explicit Chart(Theme& theme, QWidget* parent = nullptr);

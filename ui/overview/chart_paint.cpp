@@ -150,8 +150,11 @@ void Chart::paintCurrent(QPainter& painter) const {
 
 void Chart::paintLabels(QPainter& painter) const {
   for (const Label& label : labels_) {
-    painter.setPen(theme_.color(Color::Faint));
-    painter.drawLine(label.anchor, QPointF(label.anchor.x(), label.box.center().y()));
+    painter.setPen(theme_.color(Color::Muted));
+    painter.drawLine(label.leader());
+    painter.setPen(QPen(theme_.color(content_.series[label.series].color), 1.5));
+    painter.setBrush(theme_.color(Color::Surface));
+    painter.drawEllipse(label.anchor, 2.5, 2.5);
   }
   for (const Label& label : labels_) {
     const QColor color = theme_.color(content_.series[label.series].color);

@@ -124,7 +124,11 @@ QString reductionPage(const Reduction& reduction, const Theme& theme) {
 
 QString faultPage(const Investigation& investigation, const Theme& theme) {
   const Verdict& verdict = *investigation.verdict();
-  QString html = sentence(verdict.summary);
+  // The step's own page, beside this one, says how the runs differ.
+  QString html = verdict.witness && investigation.fault()
+                     ? tr("On at least one input, the code after this pass does something that "
+                          "the code before it does not allow.")
+                     : sentence(verdict.summary);
   if (investigation.fault())
     html += ' ' + link("fault", tr("Go&nbsp;there"), theme);
   html = paragraph(html, 0);

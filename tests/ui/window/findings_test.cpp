@@ -80,6 +80,9 @@ TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   EXPECT_EQ(pass(), "instcombine");
   EXPECT_THAT(badges(), Contains("miscompile"));
   EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr("could not be run")));
+  const auto difference = window->workbench().investigation().verdict()->witness->summary;
+  EXPECT_THAT(textOf("stepPage"), HasSubstr(difference.toStdString()));
+  EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr(difference.toStdString())));
   EXPECT_THAT(textOf("stepPage"), AllOf(HasSubstr("The runs differ"), HasSubstr("%status = ")));
 
   enter("stepInput", "status=16");

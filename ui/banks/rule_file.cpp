@@ -10,7 +10,6 @@
 namespace irstep::ui {
 namespace {
 
-constexpr const char* fileSetting = "bankRules/file";
 constexpr qint64 mostBytes = 4 << 20;
 constexpr const char* firstWords = R"(# Your rows are tried before the built-in ones, in order.
 # OPCODE: REGISTERS if CONDITIONS -> BANKS then LOWERING
@@ -30,8 +29,7 @@ QString RuleFile::defaultPath() const {
 }
 
 void RuleFile::restore() {
-  if (const QString chosen = settings_.value(fileSetting).toString();
-      !chosen.isEmpty() && open(chosen))
+  if (const QString chosen = settings_.value(setting).toString(); !chosen.isEmpty() && open(chosen))
     return;
   if (!QFileInfo::exists(defaultPath()))
     document_.reset({QFileInfo(defaultPath()).fileName(), defaultPath(), firstWords});
@@ -52,7 +50,7 @@ bool RuleFile::open(const QString& path) {
     emit failed(error.what());
     return false;
   }
-  settings_.setValue(fileSetting, this->path());
+  settings_.setValue(setting, this->path());
   return true;
 }
 
@@ -98,7 +96,7 @@ bool RuleFile::saveTo(const QString& path) {
     emit failed(error.what());
     return false;
   }
-  settings_.setValue(fileSetting, this->path());
+  settings_.setValue(setting, this->path());
   return true;
 }
 

@@ -13,6 +13,9 @@ class RuleFile : public QObject {
   Q_OBJECT
 
 public:
+  /// The key under which the settings hold the file that was last in use.
+  static constexpr const char* setting = "bankRules/file";
+
   RuleFile(QSettings& settings, QWidget& window);
 
   [[nodiscard]] Document& document() { return document_; }

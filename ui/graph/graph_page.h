@@ -31,6 +31,7 @@ public:
 
 signals:
   void shown();
+  void shownChanged(bool shown);
   void said(const QString& message);
   void failed(const QString& message);
 

@@ -187,42 +187,63 @@ private:
   }
 
   void paintBlock(std::uint32_t index) {
-    const Drawing::Block& block = drawing_.blocks[index];
     const Change change = drawing_.changes.blocks[index];
     const Style style = styleOf(change);
     const bool withCode = zoom_ >= codeZoom;
+    const QRectF box =
+        withCode || zoom_ < nameZoom ? drawing_.blocks[index].box : boxAroundName(index);
     if (zoom_ < nameZoom) {
       const QSizeF least(steady(2), steady(2));
-      painter_.fillRect(QRectF(block.box.topLeft(), block.box.size().expandedTo(least)),
+      painter_.fillRect(QRectF(box.topLeft(), box.size().expandedTo(least)),
                         look_[change == Change::None ? Color::Faint : style.ink]);
     } else {
-      painter_.fillRect(block.box, look_[withCode ? Color::Surface : style.surface]);
-      withCode ? paintCode(index, style) : paintName(index, style);
+      painter_.fillRect(box, look_[withCode ? Color::Surface : style.surface]);
+      withCode ? paintCode(index, style) : paintName(index, box, style);
       painter_.setBrush(Qt::NoBrush);
       painter_.setPen(change == Change::None ? pen(Color::Faint, 1)
                                              : pen(style.ink, 1.6, style.line));
-      painter_.drawRect(block.box);
+      painter_.drawRect(box);
     }
     if (marks_.isDivergent(index)) {
-      const QRectF foot(block.box.bottomLeft(), QSizeF(block.box.width(), steady(3)));
+      const QRectF foot(box.bottomLeft(), QSizeF(box.width(), steady(3)));
       painter_.fillRect(foot, look_[Color::BankVector]);
     }
     if (marks_.selected == index) {
       const double gap = steady(4);
       painter_.setBrush(Qt::NoBrush);
       painter_.setPen(QPen(look_[Color::Accent], steady(2.5)));
-      painter_.drawRoundedRect(block.box.adjusted(-gap, -gap, gap, gap), gap, gap);
+      painter_.drawRoundedRect(box.adjusted(-gap, -gap, gap, gap), gap, gap);
     }
   }
 
-  void paintName(std::uint32_t index, const Style& style) {
-    const Drawing::Block& block = drawing_.blocks[index];
-    const QFontMetricsF metrics = useFont(std::min(steady(12), 52.0), true);
-    const QString name =
-        joined({style.sign, block.title, marks_.isDivergent(index) ? "◆" : ""}, " ");
+  [[nodiscard]] QString nameOf(std::uint32_t index) const {
+    return joined({styleOf(drawing_.changes.blocks[index]).sign, drawing_.blocks[index].title,
+                   marks_.isDivergent(index) ? "◆" : ""},
+                  " ");
+  }
+
+  /// From afar a name is large for its block, which grows sideways as far as its neighbours let it.
+  QRectF boxAroundName(std::uint32_t index) {
+    const QRectF& box = drawing_.blocks[index].box;
+    const double wanted = useNameFont().horizontalAdvance(nameOf(index)) + steady(8);
+    double growth = std::min(wanted - box.width(), box.width()) / 2;
+    if (growth <= 0)
+      return box;
+    for (const Drawing::Block& other : drawing_.blocks)
+      if (&other.box != &box && other.box.top() < box.bottom() && other.box.bottom() > box.top()) {
+        const double gap = std::abs(other.box.center().x() - box.center().x()) - box.width();
+        growth = std::min(growth, std::max(0.0, gap / 2 - steady(2)));
+      }
+    return box.adjusted(-growth, 0, growth, 0);
+  }
+
+  QFontMetricsF useNameFont() { return useFont(std::min(steady(11), 56.0), true); }
+
+  void paintName(std::uint32_t index, const QRectF& box, const Style& style) {
+    const QFontMetricsF metrics = useNameFont();
     painter_.setPen(look_[style.sign.isEmpty() ? Color::Text : style.ink]);
-    painter_.drawText(block.box, Qt::AlignCenter | Qt::TextDontClip,
-                      metrics.elidedText(name, Qt::ElideMiddle, block.box.width() - 12));
+    painter_.drawText(box, Qt::AlignCenter | Qt::TextDontClip,
+                      metrics.elidedText(nameOf(index), Qt::ElideMiddle, box.width() - 12));
   }
 
   void paintCode(std::uint32_t index, const Style& style) {

@@ -14,7 +14,8 @@
 namespace irstep::ui {
 namespace {
 
-constexpr const char* ruleFileSetting = "bankRules/file";
+/// The lists share a small screen with the lesson and the diff.
+constexpr int widestLists = 230;
 constexpr const char* scratchRules = "lesson.rules";
 constexpr const char* firstWords = "# This file is the lesson's. Your own rules are untouched.\n";
 
@@ -53,7 +54,9 @@ bool Director::begin(const Lesson& lesson) {
   end();
   const Cue& first = *lesson.pages.front().opening.cue;
   session_.open(lesson.input, vet(*first.pipeline).safe, wishForInput(first));
+  bench_.showDiff();
   hadPanes_ = bench_.arePanesShown();
+  bench_.widget(0)->setMaximumWidth(widestLists);
   if (needsRules)
     borrowRules();
   return true;
@@ -64,7 +67,7 @@ void Director::borrowRules() {
   pane.showRow("integer.rules:1"); // The pane fills its built-in side on first use.
   if (!scratch_)
     scratch_.emplace();
-  usersRuleFile_ = settings_.value(ruleFileSetting);
+  usersRuleFile_ = settings_.value(RuleFile::setting);
   borrowsRules_ = true;
   const QString path = scratch_->filePath(scratchRules);
   QFile::remove(path);
@@ -73,12 +76,12 @@ void Director::borrowRules() {
 
 /// Saving the lesson's rows makes their file the one that the pane opens next time.
 void Director::keepUsersRuleFile() {
-  if (!borrowsRules_ || settings_.value(ruleFileSetting) != scratch_->filePath(scratchRules))
+  if (!borrowsRules_ || settings_.value(RuleFile::setting) != scratch_->filePath(scratchRules))
     return;
   if (usersRuleFile_.isValid())
-    settings_.setValue(ruleFileSetting, usersRuleFile_);
+    settings_.setValue(RuleFile::setting, usersRuleFile_);
   else
-    settings_.remove(ruleFileSetting);
+    settings_.remove(RuleFile::setting);
 }
 
 void Director::end() {
@@ -87,6 +90,7 @@ void Director::end() {
   if (!hadPanes_)
     return;
   bench_.setPanesShown(*std::exchange(hadPanes_, {}));
+  bench_.widget(0)->setMaximumWidth(QWIDGETSIZE_MAX);
   setListsShown(true);
   setPassNoteShown(bench_, true);
   if (cue_.aspect != Cue::Aspect::Step)
@@ -111,6 +115,7 @@ void Director::follow(const Cue& cue) {
   cue_ = cue;
   problems_.clear();
   setListsShown(cue.views.contains("lists"));
+  bench_.showDiff(); // First, as a page that has borrowed the panes gives them back.
   // Whatever pane is open may hold the answer to a question.
   if (cue.rule.isEmpty() && cue.views.size() == cue.views.count("lists"))
     bench_.setPanesShown(false);
@@ -205,6 +210,11 @@ void Director::select() {
   bench_.diff().goToLine({});
   selectLine(Side::Before, cue_.oldLine);
   selectLine(Side::After, cue_.line);
+  // They would be the decisions of the pass before the one that the header names.
+  if (cue_.aspect == Cue::Aspect::Before) {
+    bench_.diff().setMarks(Side::After, {});
+    bench_.diff().setJoinedLines({});
+  }
   if (cue_.rule.isEmpty())
     return;
   if (const std::optional<std::uint32_t> decision = decisionOf(*experiment.decisions(), cue_))

@@ -2,7 +2,7 @@
 #include "ui/graph/graph_page.h"
 #include "ui/window/files.h"
 #include "ui/window/menus.h"
-#include "ui/window/workbench.h"
+#include "ui/window/pane_loan.h"
 
 #include <QFileInfo>
 #include <QMenu>
@@ -26,6 +26,7 @@ void Menus::addGraph(QMenu& view) {
   bench.addPage(page, tr("Graph"), tr("The control-flow graph (Ctrl+4)"));
   bench.waitFor([page] { return page->isBusy(); });
   connect(page, &GraphPage::shown, this, &Menus::refresh);
+  connect(page, &GraphPage::shownChanged, this, borrowingPanes(bench));
   connect(page, &GraphPage::said, &files, &Files::said);
   connect(page, &GraphPage::failed, this,
           [&](const QString& message) { session.report({message}); });

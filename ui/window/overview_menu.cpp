@@ -1,7 +1,7 @@
 #include "ui/overview/overview_page.h"
 #include "ui/source/source_pane.h"
 #include "ui/window/menus.h"
-#include "ui/window/workbench.h"
+#include "ui/window/pane_loan.h"
 
 #include <QMenu>
 
@@ -17,12 +17,7 @@ void Menus::addOverviewAndSource(QMenu& menu) {
     bench.diff().setFocus();
   };
   connect(overview, &OverviewPage::diffWanted, this, showDiff);
-  // The lower panes are about the diff, and the chart needs their room.
-  connect(overview, &OverviewPage::shownChanged, this,
-          [&bench, borrowed = false](bool shown) mutable {
-            if (std::exchange(borrowed, shown && bench.arePanesShown()) || borrowed)
-              bench.setPanesShown(!shown);
-          });
+  connect(overview, &OverviewPage::shownChanged, this, borrowingPanes(bench));
   add(
       menu, "showOverview", tr("O&verview"), {tr("F8")},
       [&bench, overview] {

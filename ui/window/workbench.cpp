@@ -17,6 +17,7 @@
 #include "ui/history/search_pane.h"
 #include "ui/input/input_pane.h"
 #include "ui/lists/lists.h"
+#include "ui/window/tool_strip.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -101,7 +102,7 @@ Workbench::Workbench(Session& session, Theme& theme, QSettings& settings, QWidge
 void Workbench::addRunsPane() {
   detours_ = new Detours(session_, this);
   runs_ = new RunsPane(session_, *detours_, *diff_);
-  panes_->addTab(runs_, tr("Compare runs"));
+  addPane(runs_, tr("Compare runs"));
   connect(runs_, &RunsPane::wanted, this, [this] {
     showDiff();
     showPane(runs_);
@@ -133,6 +134,7 @@ bool Workbench::isBusy() const {
 }
 
 QWidget* Workbench::makeCentre(Theme& theme) {
+  tabs_->setObjectName("pageTabs");
   tabs_->addTab(tr("Diff"));
   tabs_->addTab(tr("Input"));
   tabs_->setTabToolTip(1, tr("Edit the input (Ctrl+E)"));
@@ -140,9 +142,7 @@ QWidget* Workbench::makeCentre(Theme& theme) {
   pages_->addWidget(diff_);
   pages_->addWidget(input_);
   connect(tabs_, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
-  auto* bar = new QFrame;
-  bar->setProperty("role", "bar");
-  bar->setLayout(tools_);
+  auto* bar = new ToolStrip(tools_);
   tools_->setContentsMargins(0, 2, 8, 0);
   tools_->setSpacing(2);
   tools_->addWidget(tabs_, 0, Qt::AlignBottom);
@@ -165,6 +165,7 @@ QToolButton* Workbench::addTool(QAction* action, bool withText) {
   button->setDefaultAction(action);
   button->setFocusPolicy(Qt::NoFocus);
   button->setToolButtonStyle(withText ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+  button->setProperty("hasWords", withText);
   tools_->addWidget(button);
   return button;
 }

@@ -102,6 +102,15 @@ TEST_F(GraphTest, MarksChangesAndLaysOutEachShapeOnce) {
   EXPECT_FALSE(canvas().shows(Side::Before));
 }
 
+TEST_F(GraphTest, BorrowsTheRoomOfTheLowerPanes) {
+  openGraph(branchy);
+  EXPECT_FALSE(window->workbench().arePanesShown());
+  pressAndSettle("F8");
+  EXPECT_FALSE(window->workbench().arePanesShown());
+  pressAndSettle("Ctrl+3");
+  EXPECT_TRUE(window->workbench().arePanesShown());
+}
+
 TEST_F(GraphTest, TheSelectedBlockStaysPutAndIsLinkedWithTheText) {
   openGraph(branchy);
   QTest::mouseClick(&canvas(), Qt::LeftButton, {},

@@ -8,6 +8,7 @@
 #include <QLabel>
 #include <QMimeData>
 #include <QProcess>
+#include <QTabBar>
 #include <QTextDocumentFragment>
 
 namespace irstep::ui {
@@ -55,8 +56,11 @@ protected:
     pressAndSettle("F5");
   }
 
-  /// Types what the solution's code block holds: a bank rule, or a command.
+  /// Types what the solution's code block holds: a bank rule, or a command. With no block, presses
+  /// the keys that it names.
   void solve(const Task& task) {
+    if (!task.solution.contains("```"))
+      return pressAndSettle(qPrintable(task.solution.section("press ", 1).section('.', 0, 0)));
     const QStringList block = task.solution.section("```", 1, 1).split('\n');
     block.at(0) == "rules" ? typeRule(block.at(1)) : run(block.at(1));
   }
@@ -104,6 +108,18 @@ TEST_P(BuiltInLessons, PlayToTheirEnd) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, BuiltInLessons, testing::Range(1, 9));
+
+TEST_F(Lessons, LeaveRoomForEveryTabOnASmallScreen) {
+  window->resize(1366, 740);
+  player().open(banksLesson);
+  settle();
+  player().goTo(6);
+  settle();
+  click("lessonLists");
+  ASSERT_TRUE(window->workbench().passes().isVisible());
+  const auto* tabs = window->findChild<QTabBar*>("pageTabs");
+  EXPECT_TRUE(QTest::qWaitFor([&] { return tabs->width() >= tabs->sizeHint().width(); }));
+}
 
 TEST_F(Lessons, PlayingFindsWhatALessonNamesAndTheRunLacks) {
   drop(fixtureWith());

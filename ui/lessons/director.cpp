@@ -14,8 +14,6 @@
 namespace irstep::ui {
 namespace {
 
-/// The lists share a small screen with the lesson and the diff.
-constexpr int widestLists = 230;
 constexpr const char* scratchRules = "lesson.rules";
 constexpr const char* firstWords = "# This file is the lesson's. Your own rules are untouched.\n";
 
@@ -56,7 +54,6 @@ bool Director::begin(const Lesson& lesson) {
   session_.open(lesson.input, vet(*first.pipeline).safe, wishForInput(first));
   bench_.showDiff();
   hadPanes_ = bench_.arePanesShown();
-  bench_.widget(0)->setMaximumWidth(widestLists);
   if (needsRules)
     borrowRules();
   return true;
@@ -90,7 +87,6 @@ void Director::end() {
   if (!hadPanes_)
     return;
   bench_.setPanesShown(*std::exchange(hadPanes_, {}));
-  bench_.widget(0)->setMaximumWidth(QWIDGETSIZE_MAX);
   setListsShown(true);
   setPassNoteShown(bench_, true);
   if (cue_.aspect != Cue::Aspect::Step)

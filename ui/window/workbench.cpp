@@ -134,7 +134,6 @@ bool Workbench::isBusy() const {
 }
 
 QWidget* Workbench::makeCentre(Theme& theme) {
-  tabs_->setObjectName("pageTabs");
   tabs_->addTab(tr("Diff"));
   tabs_->addTab(tr("Input"));
   tabs_->setTabToolTip(1, tr("Edit the input (Ctrl+E)"));

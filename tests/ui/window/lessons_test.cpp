@@ -8,7 +8,6 @@
 #include <QLabel>
 #include <QMimeData>
 #include <QProcess>
-#include <QTabBar>
 #include <QTextDocumentFragment>
 
 namespace irstep::ui {
@@ -108,18 +107,6 @@ TEST_P(BuiltInLessons, PlayToTheirEnd) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, BuiltInLessons, testing::Range(1, 9));
-
-TEST_F(Lessons, LeaveRoomForEveryTabOnASmallScreen) {
-  window->resize(1366, 740);
-  player().open(banksLesson);
-  settle();
-  player().goTo(6);
-  settle();
-  click("lessonLists");
-  ASSERT_TRUE(window->workbench().passes().isVisible());
-  const auto* tabs = window->findChild<QTabBar*>("pageTabs");
-  EXPECT_TRUE(QTest::qWaitFor([&] { return tabs->width() >= tabs->sizeHint().width(); }));
-}
 
 TEST_F(Lessons, PlayingFindsWhatALessonNamesAndTheRunLacks) {
   drop(fixtureWith());

@@ -4,7 +4,7 @@ irstep_configure(irstep_fuzz_targets)
 target_compile_options(irstep_fuzz_targets PRIVATE -O0)
 target_link_libraries(irstep_fuzz_targets PUBLIC ${libraries})
 
-add_executable(fuzz_tests found_test.cpp)
+add_executable(fuzz_tests targets_test.cpp)
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzzer.cpp)
 foreach(target fuzz_tests fuzzer)
   irstep_configure(${target})

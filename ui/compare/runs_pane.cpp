@@ -22,10 +22,10 @@ QString summaryOf(const diff::RunComparison& result) {
   const auto parted = count([](const auto& each) { return each.parting.has_value(); });
   QString text = RunsPane::tr("The runs go through the same code.");
   if (result.partingCount() != 0) {
+    const auto all = count([](const auto&) { return true; });
     text = parted == 0 ? RunsPane::tr("The runs part only in the globals.")
-                       : RunsPane::tr("The runs part in %1 of %2 functions.")
-                             .arg(parted)
-                             .arg(count([](const auto&) { return true; }));
+           : all == 1  ? RunsPane::tr("The runs part in their one function.")
+                       : RunsPane::tr("The runs part in %1 of %2 functions.").arg(parted).arg(all);
     text += ' ' + (result.endingCount() == 0 ? RunsPane::tr("The final code is the same.")
                                              : RunsPane::tr("The final code differs."));
   }

@@ -54,6 +54,17 @@ std::uint64_t titleOf(const Listing& listing, std::uint32_t index) {
   }
 }
 
+/// Where there are no identities, as in a log, a name with its opcode is the next best thing.
+std::uint64_t nameAndOpcodeOf(const Listing& listing, std::uint32_t index) {
+  const trace::Item& item = listing.item(index);
+  const Listing::Entry& entry = listing.entry(index);
+  if (item.id != ItemId::None || item.kind != ItemKind::Instruction || entry.result == absent ||
+      listing.snapshot().language != trace::Language::Ir ||
+      isNumbered(listing.names()[entry.result].key))
+    return 0;
+  return mix(hashOf(listing.names()[entry.result].key), entry.head);
+}
+
 std::vector<std::uint32_t> itemsOfKind(const Listing& listing, ItemKind kind) {
   std::vector<std::uint32_t> found;
   for (std::uint32_t index = 0; index < listing.size(); ++index)
@@ -186,6 +197,8 @@ Matching match(const Listing& before, const Listing& after) {
   for (const Likeness likeness : {Likeness::Same, Likeness::Similar}) {
     if (matching.items.isExhausted())
       break;
+    if (likeness == Likeness::Similar)
+      pairFreeItems(matching, true, nameAndOpcodeOf);
     settleLooseNames(matching, likeness == Likeness::Similar);
     ContentMatcher matcher(matching, likeness);
     matcher.followValues();

@@ -59,8 +59,12 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
     return {blank ? QObject::tr("The input is empty")
                   : QObject::tr("The input defines no function"),
             {},
-            false,
-            {Remedy::ShowInput}};
+            false};
+  } else if (trace.command().origin == trace::Origin::Plugin) {
+    return {QObject::tr("Recorded by the plugin in %1").arg(toQString(trace.command().tool)),
+            QObject::tr(
+                "These steps are that compiler’s. Run starts the command above on the same input."),
+            false};
   } else {
     return {};
   }

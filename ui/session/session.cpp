@@ -258,7 +258,10 @@ void Session::finishLoad(const Recorded& recorded) {
     return open(source, pipelineForTrace_, wish_.value_or(Wish{}));
   close();
   document_.reset(source);
-  Pipeline stored = pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
+  // The plugin stores the command of the compiler that loaded it, which is none that we can run.
+  Pipeline stored = recorded.trace->command().origin == trace::Origin::Plugin
+                        ? defaultPipeline(source.format(), source.text())
+                        : pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
   // How long to wait is the setting of whoever recorded it.
   stored.takeValues("pass-timeout");
   stored.takeValues("remarks");

@@ -79,7 +79,7 @@ void Plan::applyEdits(const PassRun& lastRun, Replace replace) {
   while (editIsDue()) {
     const trace::Edit& edit = options_.command.edits[edited_++];
     llvm::Error refusal =
-        edit.after == recorder_.lastStep()
+        replace && edit.after == recorder_.lastStep()
             ? replace(edit, stopsBy(edit.after + 1))
             : editError(edit, "the pipeline cannot pause there. Edit after step " +
                                   llvm::Twine(recorder_.lastStep()));

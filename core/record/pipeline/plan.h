@@ -19,7 +19,7 @@ public:
   /// Whether `carryOut` has anything to do after the last step.
   [[nodiscard]] bool isDue() const;
   /// Does not return if the run is to stop, or a pass is refused.
-  void carryOut(const PassRun& lastRun, Insert insert, Replace replace);
+  void carryOut(const PassRun& lastRun, Insert insert, Replace replace = {});
   /// Only the edits, of all that `carryOut` does.
   void applyEdits(const PassRun& lastRun, Replace replace);
 

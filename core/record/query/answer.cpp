@@ -45,7 +45,22 @@ Error report(const Query& query, Recorder& recorder, OwnPasses& passes, Rows ear
   return std::move(*result);
 }
 
+[[noreturn]] void endWithAnswer(const Query& query, Recorder& recorder, OwnPasses& passes,
+                                Rows earlier) {
+  const PassRun run{.pass = query.topic};
+  recorder.begin(run);
+  if (Error error = report(query, recorder, passes, std::move(earlier)))
+    recorder.refuse(query.topic, nullptr, toString(std::move(error)));
+  else
+    recorder.end(run);
+  std::_Exit(0); // A pass manager cannot be left halfway.
+}
+
 } // namespace
+
+void answer(const Query& query, Recorder& recorder, OwnPasses& passes) {
+  endWithAnswer(query, recorder, passes, {});
+}
 
 void awaitAnswer(const Query& query, Recorder& recorder, OwnPasses& passes) {
   const auto earlier = std::make_shared<Rows>();
@@ -56,15 +71,8 @@ void awaitAnswer(const Query& query, Recorder& recorder, OwnPasses& passes) {
       if (Function* function = functionOf(query, recorder))
         append_range(*earlier, measurePressure(recorder, *function));
     });
-  recorder.afterStep(query.step, [&, earlier] {
-    const PassRun run{.pass = query.topic};
-    recorder.begin(run);
-    if (Error error = report(query, recorder, passes, std::move(*earlier)))
-      recorder.refuse(query.topic, nullptr, toString(std::move(error)));
-    else
-      recorder.end(run);
-    std::_Exit(0); // A pass manager cannot be left halfway.
-  });
+  recorder.afterStep(query.step,
+                     [&, earlier] { endWithAnswer(query, recorder, passes, std::move(*earlier)); });
 }
 
 } // namespace irstep::record

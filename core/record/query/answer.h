@@ -9,4 +9,7 @@ namespace irstep::record {
 /// answer as its decisions or the reason why there is none as its failure, and ends the process.
 void awaitAnswer(const Query& query, Recorder& recorder, OwnPasses& passes);
 
+/// The same at once, from the code as it is now.
+[[noreturn]] void answer(const Query& query, Recorder& recorder, OwnPasses& passes);
+
 } // namespace irstep::record

@@ -1,3 +1,5 @@
+#include "core/trace/encoder.h"
+#include "core/trace/file_writer.h"
 #include "tests/support/process.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/logs/other_tool_dialog.h"
@@ -37,6 +39,47 @@ protected:
 
   const QString stockOpt = IRSTEP_LLVM_BIN "/opt";
 };
+
+TEST_F(LogsTest, ANamedInstructionWithNewOperandsIsChangedInALog) {
+  const char* input = R"(define i1 @f(i32 %x, i32 %y) {
+  %left = or i32 %x, 0
+  %right = add i32 %y, 0
+  %less = icmp slt i32 %left, %right
+  ret i1 %less
+})";
+  open(write("log",
+             test::runStock("opt", {"-passes=instsimplify", "-print-changed", "-S"}, input).err));
+  const trace::Trace& trace = *selection().trace();
+  const trace::UnitId unit = trace.findUnit("f").value();
+  const diff::Counts counts =
+      diff::compare(trace.snapshot(unit, 0), trace.snapshot(unit, 1)).counts;
+  EXPECT_EQ(std::tuple(counts.added, counts.removed, counts.changed), std::tuple(0U, 2U, 1U));
+}
+
+TEST_F(LogsTest, APluginsTraceSaysWhoseItIsAndOffersARunOfOurs) {
+  const std::string path = folder.path("a.irtrace");
+  trace::FileWriter file(path);
+  trace::writeCommand(file, {.tool = "clang-22",
+                             .arguments = {"-c", "-fpass-plugin=/lib/irstep-plugin.so"},
+                             .origin = trace::Origin::Plugin});
+  trace::writeInput(file, {"a.c", trace::InputFormat::Ir, foldable});
+  trace::Encoder encoder(file);
+  encoder.addUnit(trace::globalsName);
+  encoder.writeStep({.pass = encoder.intern("input")});
+  trace::writeEnding(file, {});
+  file.flush();
+  open(QString::fromStdString(path));
+  EXPECT_THAT(banner(), HasSubstr("plugin in clang-22"));
+  EXPECT_EQ(command(), "opt -O2");
+  EXPECT_TRUE(window->session().withheld().isEmpty());
+  pressAndSettle("F5");
+  EXPECT_TRUE(selection().trace()->findUnit("first"));
+}
+
+TEST_F(LogsTest, AnEmptyFileIsNamed) {
+  open(write("empty.ll", ""));
+  EXPECT_THAT(banner(), HasSubstr("The input is empty"));
+}
 
 TEST_F(LogsTest, ALogOpensAndSaysWhatItLacks) {
   open(write("büild output", log()));

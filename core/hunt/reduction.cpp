@@ -19,7 +19,8 @@ using namespace llvm;
 /// tells a hang from a pass that was slow.
 constexpr double shortestLimit = 0.1;
 constexpr double confirmingLimit = 2;
-constexpr std::uint32_t quickWitnessMilliseconds = 60;
+/// A candidate whose loop has lost its exit costs the whole limit too.
+constexpr std::uint32_t witnessMilliseconds[] = {60, 200, 700, 2500};
 
 double shortLimitFor(const trace::Trace& trace) {
   double seconds = shortestLimit;
@@ -172,8 +173,9 @@ record::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hint
 bool Reduction::shrinkInput() {
   const double limit = best_.job.passTimeoutSeconds;
   // llvm-reduce fails at once if the witness itself needs longer.
-  if (best_.witness && runReducer(limit, quickWitnessMilliseconds).succeeded())
-    return true;
+  for (const std::uint32_t milliseconds : witnessMilliseconds)
+    if (best_.witness && runReducer(limit, milliseconds).succeeded())
+      return true;
   double seconds = best_.fault.verdict == Verdict::Hang ? shortLimitFor(best_.trace) : limit;
   while (true) {
     const record::Exit exit = runReducer(seconds, 0);

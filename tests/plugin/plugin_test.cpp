@@ -10,6 +10,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
+constexpr const char* loadUsers = "-load-pass-plugin=" USERS_PLUGIN;
+
 constexpr const char* sum = R"(define i32 @sum(i32 %a, i32 %b) {
   %same = or i32 %a, 0
   %total = add i32 %same, %b
@@ -103,8 +105,8 @@ TEST_F(PluginTest, GivesEachTranslationUnitATraceAndLeavesItsCodeAlone) {
 }
 
 TEST_F(PluginTest, KeepsTheStepsBeforeACrash) {
-  const Outcome outcome = host("opt", {"-load-pass-plugin=" USERS_PLUGIN, "-disable-output",
-                                       "-passes=instsimplify,crashes", folder.write("in.ll", sum)});
+  const Outcome outcome = host("opt", {loadUsers, "-disable-output", "-passes=instsimplify,crashes",
+                                       folder.write("in.ll", sum)});
   EXPECT_NE(outcome.status, 0);
   const trace::Trace trace = traces().at(0);
   ASSERT_THAT(trace.steps(), SizeIs(3));
@@ -144,25 +146,23 @@ TEST_F(PluginTest, ClangRunsOurPassesAndPlacesTheirRemarks) {
 }
 
 TEST(UsersPlugin, ItsPassIsSteppedLikeAnyOther) {
-  const Recording run({"opt", "-load-pass-plugin=" USERS_PLUGIN, "-disable-output",
-                       "-passes=instsimplify,never-wraps"},
+  const Recording run({"opt", loadUsers, "-disable-output", "-passes=instsimplify,never-wraps"},
                       sum);
   EXPECT_THAT(run.changers("sum"), ElementsAre("instsimplify", "never-wraps"));
   EXPECT_THAT(run.text("sum", run.last()), HasSubstr("add nsw"));
 }
 
 TEST(UsersPlugin, ItsPassCanBeInserted) {
-  const Recording run({"opt", "-load-pass-plugin=" USERS_PLUGIN, "-disable-output",
-                       "-passes=instsimplify", "--insert=1:never-wraps"},
-                      sum);
+  const Recording run(
+      {"opt", loadUsers, "-disable-output", "-passes=instsimplify", "--insert=1:never-wraps"}, sum);
   EXPECT_THAT(run.passes(), Contains("+never-wraps"));
 }
 
 TEST(UsersPlugin, CheckLoadsItOnlyWhenTrusted) {
   ScratchFolder folder;
   const std::string trace = folder.path("t");
-  runCli({"opt", "-load-pass-plugin=" USERS_PLUGIN, "-disable-output", "-passes=never-wraps",
-          folder.write("in.ll", sum), "--trace=" + trace});
+  runCli({"opt", loadUsers, "-disable-output", "-passes=never-wraps", folder.write("in.ll", sum),
+          "--trace=" + trace});
   EXPECT_THAT(runCli({"check", trace, "--json"}).out, HasSubstr(R"("verdict":"unchecked")"));
   EXPECT_THAT(runCli({"check", trace, "--json", "--trust"}).out,
               HasSubstr(R"("verdict":"miscompile")"));

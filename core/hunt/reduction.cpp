@@ -2,6 +2,7 @@
 
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
+#include "core/record/clean_text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -82,9 +83,7 @@ void Reduction::findCrashSite() {
 
 void Reduction::makeText() {
   if (best_.job.format != trace::InputFormat::Bitcode) {
-    StringRef text = best_.job.input;
-    text.consume_front("\xEF\xBB\xBF");
-    best_.job.input = join(split(text, "\r\n"), "\n") + '\n';
+    best_.job.input = record::cleanText(best_.job.input) + '\n';
     return;
   }
   LLVMContext context;

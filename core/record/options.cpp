@@ -1,5 +1,7 @@
 #include "core/record/options.h"
 
+#include "core/record/clean_text.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -129,9 +131,7 @@ llvm::Error readEdits(Options& options) {
                                      "': " + file.getError().message());
     if (std::error_code missing; std::filesystem::equivalent(edit.path, options.tracePath, missing))
       return llvm::createStringError("the trace would overwrite '" + edit.path + "'");
-    llvm::StringRef bytes = (*file)->getBuffer();
-    bytes.consume_front("\xEF\xBB\xBF");
-    edit.text = llvm::join(llvm::split(bytes, "\r\n"), "\n");
+    edit.text = cleanText((*file)->getBuffer());
   }
   return llvm::Error::success();
 }

@@ -1,5 +1,6 @@
 #include "core/record/driver/input.h"
 
+#include "core/record/clean_text.h"
 #include "core/record/driver/wrong_input.h"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -48,8 +49,8 @@ std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* re
   const bool lacksLineEnd = format == Mir && !text.ends_with('\n');
   if (text.size() == bytes.size() && !lacksLineEnd && !text.contains("\r\n"))
     return std::move(*file);
-  return MemoryBuffer::getMemBufferCopy(
-      join(split(text, "\r\n"), "\n") + (lacksLineEnd ? "\n" : ""), (*file)->getBufferIdentifier());
+  return MemoryBuffer::getMemBufferCopy(cleanText(bytes) + (lacksLineEnd ? "\n" : ""),
+                                        (*file)->getBufferIdentifier());
 }
 
 std::unique_ptr<Module> parseModule(const MemoryBuffer& bytes, SMDiagnostic& problem,

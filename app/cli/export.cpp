@@ -2,6 +2,7 @@
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
 #include "core/page/page.h"
+#include "core/trace/destination.h"
 
 #include <fmt/core.h>
 
@@ -24,13 +25,16 @@ int runExport(const Invocation& invocation) {
   const trace::Trace trace = openTrace(path);
   if (function)
     options.unit = requireUnit(trace, *function);
+  std::optional<trace::Destination> destination;
+  if (output != "-")
+    destination.emplace(output, trace::FileKind::Page, inputsOf(trace));
   const page::Page page = page::render(trace, options);
   // A limit on the size of files is then a failed write like any other.
   std::signal(SIGXFSZ, SIG_IGN);
-  if (output == "-")
-    fmt::print("{}", page.html);
+  if (destination)
+    destination->commit(page.html);
   else
-    page::save(page, output);
+    fmt::print("{}", page.html);
   if (page.leftOut != 0)
     fmt::print(stderr,
                "irstep-cli: note: the page has {} of {} functions, as it stops at {} functions or "

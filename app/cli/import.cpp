@@ -36,15 +36,7 @@ void stopOnSignals() {
 class Output : public trace::Sink {
 public:
   explicit Output(const fs::path& path)
-      : temporary_(fs::is_regular_file(path) || !fs::exists(path)), destination_(path),
-        writer_(destination_.path()) {}
-  ~Output() override {
-    std::error_code ignored;
-    if (temporary_)
-      fs::remove(destination_.path(), ignored);
-  }
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
+      : destination_(path, trace::FileKind::Trace), writer_(destination_.path()) {}
 
   void write(std::string_view records) override {
     writing = true;
@@ -62,14 +54,12 @@ public:
       destination_.commit();
     else
       destination_.keepIncomplete();
-    temporary_ = false;
   }
 
   /// Still set if writing threw.
   bool writing = false;
 
 private:
-  bool temporary_;
   trace::Destination destination_;
   trace::FileWriter writer_;
 };

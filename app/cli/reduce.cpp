@@ -5,42 +5,12 @@
 #include "app/cli/lookup.h"
 #include "app/cli/parser.h"
 #include "core/hunt/specimen.h"
-
-#include <unistd.h>
+#include "core/trace/destination.h"
 
 namespace irstep::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isSameFile(const fs::path& left, const fs::path& right) {
-  std::error_code missing;
-  return equivalent(left, right, missing) ||
-         weakly_canonical(absolute(left), missing) == weakly_canonical(absolute(right), missing);
-}
-
-/// Before the work, and not after it.
-void requireWritable(const fs::path& output, const std::string& tracePath,
-                     const trace::Trace& trace) {
-  const trace::Command& command = trace.command();
-  std::vector<fs::path> inputs{trace.input().path};
-  for (const trace::RuleFile& rules : command.bankRules)
-    inputs.emplace_back(rules.path);
-  for (const trace::Edit& edit : command.edits)
-    inputs.emplace_back(edit.path);
-  if (isSameFile(output, tracePath))
-    throw std::runtime_error(
-        fmt::format("'{}' is the trace; choose another name", output.string()));
-  for (const fs::path& input : inputs)
-    if (isSameFile(output, command.directory / input) ||
-        (exists(input) && isSameFile(output, input)))
-      throw std::runtime_error(
-          fmt::format("'{}' is an input of the trace; choose another name", output.string()));
-  if (!output.has_filename() || output == "-" || (exists(output) && !is_regular_file(output)))
-    throw std::runtime_error(fmt::format("'{}' is not the name of a plain file", output.string()));
-  if (access(absolute(output).parent_path().c_str(), W_OK) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + output.string());
-}
 
 void printResult(const hunt::Reduced& result, const std::string& test, const std::string& report) {
   if (result.test.empty()) {
@@ -89,9 +59,10 @@ int runReduce(const Invocation& invocation) {
   const trace::Trace trace = openTrace(path);
   if (function)
     options.unit = requireUnit(trace, *function);
-  requireWritable(*test, path, trace);
-  requireWritable(*report, path, trace);
-  if (isSameFile(*test, *report))
+  const std::vector<fs::path> inputs = inputsOf(trace);
+  trace::Destination testFile(*test, trace::FileKind::ReducedTest, inputs);
+  trace::Destination reportFile(*report, trace::FileKind::BugReport, inputs);
+  if (trace::isSameFile(*test, *report))
     throw std::runtime_error("the test and the report need different names; use --report");
 
   ProgressLine line(progress, json);
@@ -101,8 +72,8 @@ int runReduce(const Invocation& invocation) {
   line.clear();
   const bool found = !result.test.empty();
   if (found) {
-    record::writeFile(*test, result.test);
-    record::writeFile(*report, result.report);
+    testFile.commit(result.test);
+    reportFile.commit(result.report);
   }
   if (!json) {
     printResult(result, *test, *report);

@@ -3,6 +3,7 @@
 #include "ui/window/main_window.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QCommandLineParser>
 #include <QIcon>
 #include <QSettings>
@@ -81,9 +82,14 @@ void saveWhenSettled(ui::MainWindow& window, const Request& request) {
     if (!window.isSettled())
       return;
     const ui::Notice& outcome = window.session().outcome();
-    if (!window.grab().save(request.screenshot, "PNG"))
-      QApplication::exit(complain("Cannot write " + request.screenshot + '.'));
-    else if (!request.file.isEmpty() && !window.session().document().isOpen())
+    QBuffer picture;
+    window.grab().save(&picture, "PNG");
+    try {
+      ui::writeFile(request.screenshot, picture.data(), trace::FileKind::Png);
+    } catch (const trace::Error& error) {
+      return QApplication::exit(complain(error.what()));
+    }
+    if (!request.file.isEmpty() && !window.session().document().isOpen())
       QApplication::exit(complain((outcome.text + '\n' + outcome.detail).trimmed()));
     else
       QApplication::exit(0);
@@ -105,6 +111,13 @@ int main(int argc, char** argv) {
   if (!request.answer.isEmpty()) {
     std::cout << request.answer.toStdString();
     return 0;
+  }
+  try {
+    const std::array<std::filesystem::path, 1> input{request.file.toStdString()};
+    if (!request.screenshot.isEmpty())
+      const trace::Destination early(request.screenshot.toStdString(), trace::FileKind::Png, input);
+  } catch (const trace::Error& error) {
+    return complain(error.what());
   }
   if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
       qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {

@@ -2,7 +2,7 @@
 
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
-#include "core/record/clean_text.h"
+#include "core/trace/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -83,7 +83,7 @@ void Reduction::findCrashSite() {
 
 void Reduction::makeText() {
   if (best_.job.format != trace::InputFormat::Bitcode) {
-    best_.job.input = record::cleanText(best_.job.input) + '\n';
+    best_.job.input = trace::cleanText(best_.job.input) + '\n';
     return;
   }
   LLVMContext context;

@@ -2,7 +2,6 @@
 
 #include "core/trace/trace.h"
 
-#include <filesystem>
 #include <stop_token>
 
 /// A run as one web page that needs nothing else. resources/page holds its frame.
@@ -26,9 +25,5 @@ struct Page {
 
 /// Gives part of the page if stopped. Throws `trace::Error` if the trace has nothing to show.
 Page render(const trace::Trace& trace, const Options& options, const std::stop_token& stop = {});
-
-/// Replaces the file in one move, so a failure leaves an earlier page whole. Throws `trace::Error`,
-/// also rather than replace a trace or anything but a file.
-void save(const Page& page, const std::filesystem::path& path);
 
 } // namespace irstep::page

@@ -1,6 +1,6 @@
 #include "core/record/options.h"
 
-#include "core/record/clean_text.h"
+#include "core/trace/text.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -129,9 +129,7 @@ llvm::Error readEdits(Options& options) {
     if (!file)
       return llvm::createStringError("--replace: cannot read '" + edit.path +
                                      "': " + file.getError().message());
-    if (std::error_code missing; std::filesystem::equivalent(edit.path, options.tracePath, missing))
-      return llvm::createStringError("the trace would overwrite '" + edit.path + "'");
-    edit.text = cleanText((*file)->getBuffer());
+    edit.text = trace::cleanText((*file)->getBuffer());
   }
   return llvm::Error::success();
 }
@@ -170,7 +168,7 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
     if (!file)
       return llvm::createStringError("--bank-rules: cannot read '" + rules.path +
                                      "': " + file.getError().message());
-    rules.text = (*file)->getBuffer();
+    rules.text = trace::cleanText((*file)->getBuffer());
   }
   if (llvm::is_contained(options.skips, 0U))
     return llvm::createStringError("--skip: step 0 is the input, which cannot be left out");

@@ -59,6 +59,8 @@ void Decoder::decodeFrame(const std::shared_ptr<const std::string>& frame) {
       decode(*failure);
     else if (const auto* end = record.body_as_End())
       decode(*end);
+    else if (const auto* file = record.body_as_SourceFile())
+      trace_.sources_.push_back({std::string(view(file->path())), std::string(view(file->text()))});
     rest = rest.subspan(size);
   }
 }
@@ -95,7 +97,8 @@ void Decoder::decode(const format::Step& stored) {
             .scope = enumerator(stored.scope(), Scope::MachineFunction),
             .microseconds = stored.microseconds(),
             .inserted = stored.inserted(),
-            .skipped = stored.skipped()};
+            .skipped = stored.skipped(),
+            .doubt = string(stored.doubt())};
   forEach(stored.units(), [&](std::uint32_t number) {
     trace_.storedUnits_[std::size_t(unit(number))].visits.push_back(stepNumber());
     if (stored.units()->size() == 1)

@@ -281,7 +281,7 @@ void Encoder::writeStep(const StepContent& step) {
   send(sink_, builder,
        format::CreateStep(builder, raw(step.pass), raw(step.parameters), raw(step.detail),
                           raw(step.scope), step.inserted, step.microseconds, units, additions,
-                          step.skipped));
+                          step.skipped, raw(step.doubt)));
 }
 
 void writeCommand(Sink& sink, const Command& command) {
@@ -310,6 +310,13 @@ void writeInput(Sink& sink, const Input& input) {
   send(sink, builder,
        format::CreateInput(builder, builder.CreateString(input.path), raw(input.format),
                            builder.CreateVector(bytes, input.bytes.size())));
+}
+
+void writeSourceFile(Sink& sink, const SourceFile& file) {
+  flatbuffers::FlatBufferBuilder builder;
+  send(sink, builder,
+       format::CreateSourceFile(builder, builder.CreateString(file.path),
+                                builder.CreateString(file.text)));
 }
 
 void writeFailure(Sink& sink, const Step& step, const Failure& failure) {

@@ -34,6 +34,7 @@ struct StepContent {
   /// The functions that the pass ran on.
   std::span<const UnitId> units;
   bool skipped = false;
+  StringId doubt = StringId::Empty;
 };
 
 /// Turns steps into records. Strings, items and states gather until `writeStep` sends them on.
@@ -85,6 +86,7 @@ private:
 /// The records that use no tables, so that any process can write them.
 void writeCommand(Sink& sink, const Command& command);
 void writeInput(Sink& sink, const Input& input);
+void writeSourceFile(Sink& sink, const SourceFile& file);
 /// Of `step`, only the pass, the unit and `inserted` are stored.
 void writeFailure(Sink& sink, const Step& step, const Failure& failure);
 void writeEnding(Sink& sink, const Ending& ending);

@@ -65,6 +65,12 @@ struct Input {
   std::string_view bytes;
 };
 
+/// A file of the source code that the input was compiled from.
+struct SourceFile {
+  std::string path;
+  std::string text;
+};
+
 /// What a pass runs on.
 enum class Scope : std::uint8_t { Module, CallGraphScc, Function, Loop, Region, MachineFunction };
 
@@ -102,6 +108,8 @@ struct Step {
   bool failed = false;
   /// Left out by `--skip`. It keeps its number.
   bool skipped = false;
+  /// In a log that cannot tell whether this pass made the change: a sentence that says so.
+  std::string_view doubt;
 };
 
 /// A step after which a unit is stored anew.

@@ -70,7 +70,7 @@ void Reader::checkHeader(std::string_view header) const {
 
 std::size_t Reader::readFrames(std::string_view bytes) {
   std::size_t used = 0;
-  while (used < bytes.size()) {
+  while (used < bytes.size() && trace_.steps().size() < enoughSteps_) {
     const std::string_view rest = bytes.substr(used);
     const std::size_t size = ZSTD_findFrameCompressedSize(rest.data(), rest.size());
     if (ZSTD_getErrorCode(size) == ZSTD_error_srcSize_wrong)
@@ -91,6 +91,22 @@ Trace load(const std::filesystem::path& path) {
     throw Error(fmt::format("'{}' is not an irstep trace: it is empty, or cut off in its header",
                             path.string()));
   return std::move(reader.trace_);
+}
+
+bool holdsRun(const std::filesystem::path& path) {
+  Reader reader(path);
+  reader.enoughSteps_ = 2;
+  try {
+    reader.poll();
+  } catch (const Error&) {
+    return true;
+  }
+  const Trace& trace = reader.trace_;
+  if (trace.command().origin == Origin::Recorder &&
+      trace.input().bytes.find_first_not_of(" \t\r\n") == std::string_view::npos)
+    return false;
+  return trace.steps().size() > 1 ||
+         (trace.steps().size() == 1 && trace.ending() && trace.ending()->exitStatus == 0);
 }
 
 bool isTrace(const std::filesystem::path& path) {

@@ -23,6 +23,7 @@ public:
 
 private:
   friend Trace load(const std::filesystem::path& path);
+  friend bool holdsRun(const std::filesystem::path& path);
 
   void checkHeader(std::string_view header) const;
   std::size_t readFrames(std::string_view bytes);
@@ -30,11 +31,17 @@ private:
   std::filesystem::path path_;
   std::string header_;
   std::size_t offset_ = 0;
+  /// No frame is read once the trace has this many.
+  std::size_t enoughSteps_ = SIZE_MAX;
   Trace trace_;
 };
 
 /// Reads a whole trace. Throws `Error` as `Reader` does, and if the file cannot be opened.
 Trace load(const std::filesystem::path& path);
+
+/// False for a trace whose input was blank, or that failed before any pass ran. One that cannot be
+/// read may hold a run.
+bool holdsRun(const std::filesystem::path& path);
 
 /// Whether the file starts as a trace does.
 bool isTrace(const std::filesystem::path& path);

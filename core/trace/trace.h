@@ -15,6 +15,8 @@ class Trace {
 public:
   [[nodiscard]] const Command& command() const { return command_; }
   [[nodiscard]] const Input& input() const { return input_; }
+  /// Empty unless whoever saved the trace asked for them.
+  [[nodiscard]] std::span<const SourceFile> sources() const { return sources_; }
 
   /// Indexed by step number. Empty if the input could not be loaded.
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
@@ -83,6 +85,7 @@ private:
   std::vector<std::shared_ptr<const std::string>> frames_;
   Command command_;
   Input input_;
+  std::vector<SourceFile> sources_;
   std::vector<Step> steps_;
   std::vector<StepNumber> moduleSteps_;
   std::vector<UnitId> changes_;

@@ -272,7 +272,6 @@ const RowTable& RowTable::builtIn() {
 }
 
 Error RowTable::read(StringRef fileName, StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
   Heading heading;
   std::string location;
   const auto readLine = [&](StringRef line) -> Error {

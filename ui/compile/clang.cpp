@@ -81,7 +81,7 @@ private:
   QString write(const QString& name, const QByteArray& bytes) const {
     const QString path = folder_.filePath(name);
     QDir().mkpath(QFileInfo(path).path());
-    writeAtomically(path, bytes);
+    writeFile(path, bytes);
     return path;
   }
   void addTarget(const Pipeline& pipeline);
@@ -141,7 +141,7 @@ void Invocation::addTarget(const Pipeline& pipeline) {
 }
 
 void Invocation::addInput(const Source& source, const QString& directory) {
-  QByteArray text = source.bytes.mid(source.bytes.startsWith("\xEF\xBB\xBF") ? 3 : 0);
+  QByteArray text = source.bytes;
   text.replace("\r\n", "\n");
   // clang takes a name that starts with @ for a response file, wherever the file is.
   const QString name = source.name.startsWith('@') ? '_' + source.name : source.name;

@@ -57,7 +57,8 @@ QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidge
     const Reduction reduction = shown_;
     emit saveRequested(isTest ? reduction.name
                               : QFileInfo(reduction.name).completeBaseName() + ".md",
-                       isTest ? reduction.test : reduction.report);
+                       isTest ? reduction.test : reduction.report,
+                       isTest ? trace::FileKind::ReducedTest : trace::FileKind::BugReport);
   });
   auto* half = new QWidget;
   auto* layout = new QVBoxLayout(half);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace/destination.h"
 #include "ui/findings/investigation.h"
 #include "ui/theme/theme.h"
 
@@ -24,7 +25,7 @@ public:
   void copy();
 
 signals:
-  void saveRequested(const QString& name, const QByteArray& bytes);
+  void saveRequested(const QString& name, const QByteArray& bytes, trace::FileKind kind);
   void openRequested();
   /// For the status bar.
   void said(const QString& message);

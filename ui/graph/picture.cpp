@@ -1,7 +1,8 @@
 #include "ui/graph/graph_painter.h"
+#include "ui/input/document.h"
 
+#include <QBuffer>
 #include <QPainter>
-#include <QSaveFile>
 #include <QSvgGenerator>
 
 namespace irstep::ui {
@@ -62,11 +63,13 @@ void savePicture(const QString& path, Sides sides, const GraphLook& look) {
   for (const auto& [drawing, marks] : sides)
     size = {size.width() + drawing->bounds.width() + 2 * margin,
             std::max(size.height(), drawing->bounds.height() + 2 * margin + headingHeight)};
-  const auto write = path.endsWith(".svg", Qt::CaseInsensitive) ? writeSvg : writePng;
-  QSaveFile file(path);
-  if (!file.open(QIODevice::WriteOnly) || !write(file, sides, look, size) || !file.commit())
+  const bool isSvg = path.endsWith(".svg", Qt::CaseInsensitive);
+  QBuffer picture;
+  picture.open(QIODevice::WriteOnly);
+  if (!(isSvg ? writeSvg : writePng)(picture, sides, look, size))
     throw std::runtime_error(
-        QObject::tr("Cannot write %1: %2").arg(path, file.errorString()).toStdString());
+        QObject::tr("Cannot draw the picture for %1.").arg(path).toStdString());
+  writeFile(path, picture.data(), isSvg ? trace::FileKind::Svg : trace::FileKind::Png);
 }
 
 } // namespace irstep::ui

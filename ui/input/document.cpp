@@ -1,9 +1,9 @@
 #include "ui/input/document.h"
 
+#include "core/trace/text.h"
 #include "ui/compile/dialect.h"
 
 #include <QFileInfo>
-#include <QSaveFile>
 
 namespace irstep::ui {
 namespace {
@@ -30,7 +30,14 @@ trace::InputFormat Source::format() const {
 }
 
 QString Source::text() const {
-  return isBitcode(bytes) ? QString() : QString(QStringDecoder(QStringDecoder::Utf8)(bytes));
+  return isBitcode(bytes) ? QString() : QString::fromUtf8(bytes);
+}
+
+Source sourceOfBytes(QString name, QString path, std::string_view bytes) {
+  trace::TextDecoder decoder;
+  const std::string_view text = decoder.decode(bytes, true);
+  return {std::move(name), std::move(path), QByteArray(text.data(), qsizetype(text.size())),
+          decoder.encoding()};
 }
 
 Source readSource(const QString& path) {
@@ -39,19 +46,19 @@ Source readSource(const QString& path) {
   if (info.exists() && !info.isFile())
     fail(sentence, path,
          info.isDir() ? QObject::tr("it is a folder") : QObject::tr("it is not a regular file"));
-  if (info.size() > maxInputMegabytes << 20)
+  if (std::uint64_t(info.size()) > trace::maxInputMegabytes << 20)
     fail(sentence, path,
-         QObject::tr("it is larger than the limit of %1 MB").arg(maxInputMegabytes));
+         QObject::tr("it is larger than the limit of %1 MB").arg(trace::maxInputMegabytes));
   QFile file(path);
   if (!file.open(QIODevice::ReadOnly))
     fail(sentence, path, file.errorString());
-  return {info.fileName(), info.absoluteFilePath(), file.readAll()};
+  const QByteArray bytes = file.readAll();
+  return sourceOfBytes(info.fileName(), info.absoluteFilePath(), {bytes.begin(), bytes.end()});
 }
 
-void writeAtomically(const QString& path, const QByteArray& bytes) {
-  QSaveFile file(path);
-  if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit())
-    fail(QObject::tr("Cannot save %1: %2."), path, file.errorString());
+void writeFile(const QString& path, const QByteArray& bytes, trace::FileKind kind) {
+  trace::Destination(QFile::encodeName(path).toStdString(), kind)
+      .commit({bytes.begin(), bytes.end()});
 }
 
 Document::Document(QObject* parent) : QObject(parent) {
@@ -81,7 +88,10 @@ void Document::edit(QByteArray bytes) {
 }
 
 void Document::saveAs(const QString& path) {
-  writeAtomically(path, source_.bytes);
+  writeFile(path,
+            QByteArray::fromStdString(
+                trace::fromUtf8({source_.bytes.cbegin(), source_.bytes.cend()}, source_.encoding)),
+            trace::FileKind::Text);
   source_.name = QFileInfo(path).fileName();
   source_.path = QFileInfo(path).absoluteFilePath();
   saved_ = source_.bytes;

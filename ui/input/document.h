@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace/destination.h"
 #include "core/trace/model.h"
 
 #include <QFileSystemWatcher>
@@ -13,7 +14,10 @@ struct Source {
   QString name;
   /// Empty for an example, pasted text or the input that a trace holds.
   QString path;
+  /// Bitcode, or text in UTF-8 with no byte order mark.
   QByteArray bytes;
+  /// How the file is encoded: see `trace::TextDecoder`.
+  std::string encoding;
 
   /// By the content, or else by the name. Source code counts as the IR that it becomes.
   [[nodiscard]] trace::InputFormat format() const;
@@ -21,13 +25,15 @@ struct Source {
   [[nodiscard]] QString text() const;
 };
 
-constexpr qint64 maxInputMegabytes = 512;
+/// Decodes the bytes of a file.
+Source sourceOfBytes(QString name, QString path, std::string_view bytes);
 
 /// Throws `trace::Error` with a sentence that names the cause.
 Source readSource(const QString& path);
 
-/// The old file stays whole if this fails. Throws `trace::Error`.
-void writeAtomically(const QString& path, const QByteArray& bytes);
+/// Through a `trace::Destination`, so it throws `trace::Error`.
+void writeFile(const QString& path, const QByteArray& bytes,
+               trace::FileKind kind = trace::FileKind::Scratch);
 
 /// The input that the user edits. It follows its file for as long as it has no unsaved edits.
 class Document : public QObject {

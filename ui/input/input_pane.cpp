@@ -67,8 +67,7 @@ void InputPane::load() {
   const int firstLine = sameFile ? editor_->firstVisibleLine() : 0;
   editor_->setVisible(!bitcode);
   bitcodeNote_->setVisible(bitcode);
-  byteOrderMark_ = source.bytes.startsWith("\xEF\xBB\xBF") ? source.bytes.left(3) : QByteArray();
-  const QByteArray bytes = bitcode ? QByteArray() : source.bytes.mid(byteOrderMark_.size());
+  const QByteArray bytes = bitcode ? QByteArray() : source.bytes;
   editor_->clearError();
   editor_->setLanguage(format == trace::InputFormat::Mir ? trace::Language::Mir
                                                          : trace::Language::Ir);
@@ -82,7 +81,7 @@ void InputPane::load() {
 
 void InputPane::store() {
   if (!stale_)
-    document_.edit(byteOrderMark_ + editor_->bytes(0, editor_->length()).left(editor_->length()));
+    document_.edit(editor_->bytes(0, editor_->length()).left(editor_->length()));
 }
 
 } // namespace irstep::ui

@@ -13,7 +13,7 @@ class CodeEditor;
 class FindBar;
 class InputEditor;
 
-/// Edits the document. Bytes pass through unchanged, so saving keeps a BOM, CRLF and the encoding.
+/// Edits the document. Bytes pass through unchanged, so saving keeps CRLF and stray bytes.
 class InputPane : public QWidget {
   Q_OBJECT
 
@@ -38,7 +38,6 @@ private:
   InputEditor* editor_;
   FindBar* findBar_;
   QLabel* bitcodeNote_;
-  QByteArray byteOrderMark_;
   /// A large input is put in the editor only if someone looks at it.
   bool stale_ = true;
   QString loadedPath_;

@@ -1,7 +1,8 @@
 #include "ui/lessons/lesson.h"
 
+#include "core/trace/text.h"
+
 #include <QRegularExpression>
-#include <QStringDecoder>
 
 namespace irstep::ui {
 namespace {
@@ -335,8 +336,8 @@ private:
 ParsedLesson parseLesson(QByteArrayView bytes) {
   if (bytes.size() > maxLessonBytes)
     return {.error = "The lesson is larger than the limit of 1 MB.", .line = 1};
-  QString text = QStringDecoder(QStringDecoder::Utf8)(bytes);
-  const QStringList lines = text.replace("\r\n", "\n").split('\n');
+  const QString text = QString::fromStdString(trace::cleanText({bytes.begin(), bytes.end()}));
+  const QStringList lines = text.split('\n');
   try {
     checkVersion(lines.front());
     return {.lesson =

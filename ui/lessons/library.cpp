@@ -1,5 +1,7 @@
 #include "ui/lessons/library.h"
 
+#include "core/trace/text.h"
+
 #include <QDir>
 #include <QSettings>
 
@@ -15,7 +17,7 @@ bool isLessonFile(const QString& path) {
   QFile file(path);
   return QStringList{"md", "markdown"}.contains(info.suffix().toLower()) ||
          (info.isFile() && file.open(QIODevice::ReadOnly) &&
-          file.read(32).contains("<!-- irstep lesson"));
+          trace::toUtf8(file.read(128).toStdString()).starts_with("<!-- irstep lesson"));
 }
 
 Lesson readLesson(const QString& path) {

@@ -79,8 +79,7 @@ void OtherTool::compile(const Pipeline& pipeline, const Source& source) {
   QDir(folder_->path()).mkdir("input");
   const QString input = folder_->filePath("input/" + source.name);
   try {
-    // LLVM takes a byte order mark for code.
-    writeAtomically(input, source.bytes.mid(source.bytes.startsWith("\xEF\xBB\xBF") ? 3 : 0));
+    writeFile(input, source.bytes);
   } catch (const trace::Error& error) {
     return fail(error.what());
   }

@@ -14,7 +14,7 @@ QString EditFiles::add(const QByteArray& text) {
                            .arg(folder_->errorString())
                            .toStdString());
   const QString name = QString("edit-%1").arg(paths_.size() + 1);
-  writeAtomically(folder_->filePath(name), text);
+  writeFile(folder_->filePath(name), text);
   paths_[name] = folder_->filePath(name);
   return name;
 }

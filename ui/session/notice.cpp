@@ -54,8 +54,7 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
                       .arg(pipeline.tool);
     notice.detail = toQString(ending->error);
   } else if (trace.units().size() == 1 && trace.command().origin == trace::Origin::Recorder) {
-    const bool blank =
-        trace.input().bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF") == std::string_view::npos;
+    const bool blank = trace.input().bytes.find_first_not_of(" \t\r\n") == std::string_view::npos;
     return {blank ? QObject::tr("The input is empty")
                   : QObject::tr("The input defines no function"),
             {},

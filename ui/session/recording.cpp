@@ -42,12 +42,13 @@ void Recording::begin() {
 }
 
 QString Recording::inputFile(const Source& source) {
-  if (QFile file(source.path); !source.path.isEmpty() && file.size() == source.bytes.size() &&
-                               file.open(QIODevice::ReadOnly) && file.readAll() == source.bytes)
+  if (QFile file(source.path);
+      !source.path.isEmpty() && QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) &&
+      sourceOfBytes({}, {}, file.readAll().toStdString()).bytes == source.bytes)
     return source.path;
   QDir(recorded_.folder->path()).mkdir("input");
   const QString copy = recorded_.folder->filePath("input/" + source.name);
-  writeAtomically(copy, source.bytes);
+  writeFile(copy, source.bytes);
   return copy;
 }
 

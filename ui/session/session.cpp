@@ -17,7 +17,7 @@ Source sourceOf(const trace::Input& input) {
     name += ".ll";
   if (input.format == trace::InputFormat::Mir && !name.endsWith(".mir"))
     name = QFileInfo(name).completeBaseName() + ".mir";
-  return {name, {}, QByteArray(input.bytes.data(), qsizetype(input.bytes.size()))};
+  return sourceOfBytes(name, {}, input.bytes);
 }
 
 } // namespace
@@ -372,7 +372,7 @@ void Session::saveTrace(const QString& path) const {
   QFile file(shown_.recorded.path());
   if (!file.open(QIODevice::ReadOnly))
     throw trace::Error(tr("Cannot read the recording: %1.").arg(file.errorString()).toStdString());
-  writeAtomically(path, file.readAll());
+  writeFile(path, file.readAll(), trace::FileKind::Trace);
 }
 
 void Session::showFailure() {

@@ -1,15 +1,15 @@
 #include "ui/source/source_file.h"
 
+#include "core/trace/text.h"
+
 #include <QCryptographicHash>
 #include <QDir>
-#include <QStringDecoder>
 
 namespace irstep::ui {
 namespace {
 
 QString cleanText(const QByteArray& bytes) {
-  QString text = QStringDecoder(QStringDecoder::Utf8).decode(bytes);
-  return text.replace("\r\n", "\n").replace(QChar::Null, ' ');
+  return QString::fromStdString(trace::cleanText(bytes.toStdString())).replace(QChar::Null, ' ');
 }
 
 bool hasChecksum(const diff::SourceFile& file, const QByteArray& bytes) {

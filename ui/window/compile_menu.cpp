@@ -32,7 +32,7 @@ void Menus::addClang(QMenu& run) {
       menu, "saveIr", tr("&Save clang’s IR…"), {},
       [&session, &files = parts_.files] {
         const Compiler::Result result = session.compiler().result();
-        files.saveBytes(irNameOf(result.source), result.ir);
+        files.saveBytes(irNameOf(result.source), result.ir, trace::FileKind::Text);
       },
       hasIr);
   connect(bar, &FlagsBar::saveIrWanted, save, &QAction::trigger);

@@ -155,12 +155,14 @@ void Files::saveTrace() {
   });
 }
 
-void Files::saveBytes(const QString& name, const QByteArray& bytes) {
+void Files::saveBytes(const QString& name, const QByteArray& bytes, trace::FileKind kind) {
   const QString path = askWhereToSave(tr("Save"), name, tr("All files (*)"));
   if (path.isEmpty())
     return;
   attempt([&] {
-    writeAtomically(path, bytes);
+    const std::array<std::filesystem::path, 1> input{
+        session_.document().source().path.toStdString()};
+    trace::Destination(path.toStdString(), kind, input).commit({bytes.begin(), bytes.end()});
     emit said(tr("Saved %1.").arg(path));
   });
 }

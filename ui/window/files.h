@@ -35,7 +35,7 @@ public:
   bool saveAs();
   void saveTrace();
   /// Asks where, offering that name.
-  void saveBytes(const QString& name, const QByteArray& bytes);
+  void saveBytes(const QString& name, const QByteArray& bytes, trace::FileKind kind);
   void reload();
   /// Empty if the user cancels.
   [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name,

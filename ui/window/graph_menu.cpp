@@ -1,4 +1,5 @@
 #include "core/page/page.h"
+#include "core/trace/destination.h"
 #include "ui/graph/graph_page.h"
 #include "ui/window/files.h"
 #include "ui/window/menus.h"
@@ -95,7 +96,8 @@ void Menus::addPageExport(QMenu& file) {
         [trace = selection.trace(), options, path](const std::stop_token& stop) {
           const page::Page made = page::render(*trace, options, stop);
           if (!stop.stop_requested())
-            page::save(made, QFile::encodeName(path).toStdString());
+            trace::Destination(QFile::encodeName(path).toStdString(), trace::FileKind::Page)
+                .commit(made.html);
           return made.leftOut;
         },
         [&files, path](std::size_t leftOut) {

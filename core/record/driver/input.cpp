@@ -1,16 +1,48 @@
 #include "core/record/driver/input.h"
 
-#include "core/record/clean_text.h"
 #include "core/record/driver/wrong_input.h"
+#include "core/trace/text.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/WithColor.h>
 
+#include <unistd.h>
+
 namespace irstep::record {
 
 using namespace llvm;
+
+namespace {
+
+/// Stops as soon as the file, which may be an endless pipe, is known to be over the limit.
+Expected<std::string> readBytes(StringRef path, std::uint64_t limit) {
+  const auto unreadable = [](std::error_code cause) {
+    return createStringError("Could not open input file: " + cause.message());
+  };
+  int file = STDIN_FILENO;
+  if (const auto cause = path == "-" ? std::error_code() : sys::fs::openFileForRead(path, file))
+    return unreadable(cause);
+  const scope_exit closer([&] { path == "-" ? 0 : close(file); });
+  sys::fs::file_status status;
+  const std::uint64_t size = sys::fs::status(file, status) ? 0 : status.getSize();
+  std::string bytes;
+  bytes.reserve(size > limit ? 0 : size);
+  for (std::vector<char> piece(std::size_t(1) << 16); std::max(size, bytes.size()) <= limit;) {
+    Expected<std::size_t> count = sys::fs::readNativeFile(file, piece);
+    if (!count)
+      return unreadable(errorToErrorCode(count.takeError()));
+    if (*count == 0)
+      return bytes;
+    bytes.append(piece.data(), *count);
+  }
+  return createStringError(
+      fmt::format("the input is larger than the limit of {} MB for a recording", limit >> 20));
+}
+
+} // namespace
 
 std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* recorder,
                                         SMDiagnostic& problem) {
@@ -18,39 +50,27 @@ std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* re
     problem = SMDiagnostic(path, SourceMgr::DK_Error, cause);
     return nullptr;
   };
-  const std::string tooLarge =
-      fmt::format("the input is larger than the limit of {} MB for a recording", maxInputMegabytes);
-  std::uint64_t size = 0;
-  if (recorder && !sys::fs::file_size(path, size) && size > maxInputMegabytes << 20)
-    return refuse(tooLarge);
-  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFileOrSTDIN(path);
-  if (!file)
-    return refuse("Could not open input file: " + file.getError().message());
-  const StringRef bytes = (*file)->getBuffer();
-  if (recorder && bytes.size() > maxInputMegabytes << 20)
-    return refuse(tooLarge);
-
-  StringRef text = bytes;
-  text.consume_front("\xEF\xBB\xBF");
+  Expected<std::string> read =
+      readBytes(path, recorder ? trace::maxInputMegabytes << 20 : UINT64_MAX);
+  if (!read)
+    return refuse(toString(read.takeError()));
+  std::string bytes = std::move(*read);
+  const bool isBitcode = identify_magic(bytes) == file_magic::bitcode;
+  if (!isBitcode)
+    bytes = trace::cleanText(bytes);
   using enum trace::InputFormat;
-  const auto format = identify_magic(bytes) == file_magic::bitcode ? Bitcode
-                      : isMir || startsAsMir(text)                 ? Mir
-                                                                   : Ir;
+  const auto format = isBitcode ? Bitcode : isMir || startsAsMir(bytes) ? Mir : Ir;
   if (recorder)
     recorder->recordInput({path.str(), format, bytes});
-  if (format == Bitcode)
-    return std::move(*file);
-  if (const std::string_view cause = whatElseItIs(text); !cause.empty())
+  if (const std::string_view cause = isBitcode ? "" : whatElseItIs(bytes); !cause.empty())
     return refuse(cause);
   // The stock tools take it for a module with nothing in it, so it is no error.
-  if ((recorder || path != "-") && text.trim().empty())
+  if ((recorder || path != "-") && StringRef(bytes).trim().empty())
     WithColor::warning(errs(), "irstep-cli") << "the input is empty\n";
   // LLVM's YAML parser does not take a last `...` without a line end.
-  const bool lacksLineEnd = format == Mir && !text.ends_with('\n');
-  if (text.size() == bytes.size() && !lacksLineEnd && !text.contains("\r\n"))
-    return std::move(*file);
-  return MemoryBuffer::getMemBufferCopy(cleanText(bytes) + (lacksLineEnd ? "\n" : ""),
-                                        (*file)->getBufferIdentifier());
+  if (format == Mir && !bytes.ends_with('\n'))
+    bytes += '\n';
+  return MemoryBuffer::getMemBufferCopy(bytes, path == "-" ? "<stdin>" : path);
 }
 
 std::unique_ptr<Module> parseModule(const MemoryBuffer& bytes, SMDiagnostic& problem,

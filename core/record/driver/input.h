@@ -12,11 +12,8 @@ class AsmParserContext;
 
 namespace irstep::record {
 
-/// The largest input that is recorded. A bare run has no limit.
-constexpr std::uint64_t maxInputMegabytes = 512;
-
 /// Reads a file, or standard input for `-`, and puts it in the trace if there is a recorder.
-/// Text loses its byte order mark and the CR of each CRLF. Null, with `problem` set, on failure.
+/// Text comes as `trace::cleanText` gives it. Null, with `problem` set, on failure.
 /// Text that starts as MIR does is taken for MIR, whatever `isMir` says.
 std::unique_ptr<llvm::MemoryBuffer> readInput(llvm::StringRef path, bool isMir, Recorder* recorder,
                                               llvm::SMDiagnostic& problem);

@@ -46,8 +46,6 @@ bool startsAsMir(StringRef text) {
 }
 
 std::string_view whatElseItIs(StringRef text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    return "the file is in UTF-16. Save it as UTF-8";
   if (text.starts_with(trace::magic))
     return "this is a trace, not IR. Read it with 'irstep-cli steps', or open it in the window";
   if (text.take_front(16).contains('\0'))

@@ -64,7 +64,7 @@ void GuestTrace::noteDeath() {
 void GuestTrace::write(const std::filesystem::path& path, const trace::Command& command) {
   if (path.has_parent_path())
     std::filesystem::create_directories(path.parent_path());
-  trace::Destination destination(path);
+  trace::Destination destination(path, trace::FileKind::Trace);
   trace::FileWriter file(destination.path());
   trace::writeCommand(file, command);
   for (int pauses = 1; state_ == State::Running; ++pauses) {

@@ -1,8 +1,8 @@
 #include "core/record/process/subprocess.h"
 
-#include <llvm/Support/FileSystem.h>
+#include "core/trace/destination.h"
+
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -166,20 +166,7 @@ std::string readFile(const std::string& path) {
 }
 
 void writeFile(const std::string& path, std::string_view bytes) {
-  // LLVM's own way to do this installs signal handlers in place of ours.
-  const std::string partial = path + ".partial-" + std::to_string(getpid());
-  std::error_code problem;
-  llvm::raw_fd_ostream out(partial, problem, llvm::sys::fs::CD_CreateNew);
-  if (!problem) {
-    out << bytes;
-    out.close();
-    problem = out.has_error() ? out.error() : llvm::sys::fs::rename(partial, path);
-    out.clear_error();
-    if (problem)
-      unlink(partial.c_str());
-  }
-  if (problem)
-    throw std::system_error(problem, "cannot write " + path);
+  trace::Destination(path, trace::FileKind::Scratch).commit(bytes);
 }
 
 } // namespace irstep::record

@@ -57,7 +57,7 @@ private:
   std::filesystem::path root_;
 };
 
-/// Both throw an error that names the file. Nobody sees a file half written.
+/// For scratch files. Both throw an error that names the file. Nobody sees a file half written.
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view bytes);
 

@@ -227,12 +227,36 @@ private:
   Clock::time_point passStart_ = Clock::now();
 };
 
-void refuseToOverwriteInput(const Options& options) {
+/// What LLVM writes, it writes as the stock tool does: over whatever is there.
+void requireOtherOutputs(const Options& options) {
+  const std::vector<std::string>& words = options.command.arguments;
+  std::vector<std::string> outputs{"/dev/stdout", "/dev/stderr"};
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const auto [name, value] = llvm::StringRef(words[index]).ltrim('-').split('=');
+    if (words[index].starts_with('-') &&
+        (name == "o" || name.ends_with("-output") || name.ends_with("-file")))
+      outputs.push_back(value.empty() && index + 1 < words.size() ? words[index + 1] : value.str());
+  }
   std::error_code missing;
-  for (const std::string& argument : options.command.arguments)
-    if (std::filesystem::is_regular_file(argument, missing) &&
-        std::filesystem::equivalent(argument, options.tracePath, missing))
-      throw trace::Error(fmt::format("the trace would overwrite '{}'", argument));
+  for (const std::string& output : outputs)
+    if (!std::filesystem::is_other(output, missing) && trace::isSameFile(output, options.tracePath))
+      throw trace::Error(fmt::format("'{}' would take both the trace and the tool's own output. "
+                                     "Give them different names",
+                                     options.tracePath));
+}
+
+/// An empty file has no kind to protect it.
+std::vector<std::filesystem::path> inputsOf(const trace::Command& command) {
+  std::vector<std::filesystem::path> inputs;
+  std::error_code missing;
+  for (const std::string& argument : command.arguments)
+    if (std::filesystem::is_regular_file(argument, missing))
+      inputs.emplace_back(argument);
+  for (const trace::RuleFile& rules : command.bankRules)
+    inputs.emplace_back(rules.path);
+  for (const trace::Edit& edit : command.edits)
+    inputs.emplace_back(edit.path);
+  return inputs;
 }
 
 Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace,
@@ -253,8 +277,9 @@ Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace
 
 int supervise(Options options, const Compile& compile) {
   try {
-    refuseToOverwriteInput(options);
-    trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath);
+    requireOtherOutputs(options);
+    trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath,
+                                   trace::FileKind::Trace, inputsOf(options.command));
     const Outcome outcome = runUntilNoTwinFails(options, destination.path(), compile);
     if (outcome.ended == Outcome::Ended::ByUser)
       destination.keepIncomplete();

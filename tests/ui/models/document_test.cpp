@@ -1,3 +1,4 @@
+#include "core/trace/text.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/input/document.h"
 
@@ -37,14 +38,14 @@ TEST_F(DocumentTest, NamesWhyAFileCannotBeReadOrSaved) {
   EXPECT_THAT([&] { document.saveAs(folder.path("no/such.ll").c_str()); },
               ThrowsMessage<trace::Error>(HasSubstr("Cannot save")));
   EXPECT_TRUE(document.isModified());
-  std::filesystem::resize_file(path.toStdString(), (maxInputMegabytes << 20) + 1);
+  std::filesystem::resize_file(path.toStdString(), (trace::maxInputMegabytes << 20) + 1);
   EXPECT_THAT([&] { readSource(path); }, ThrowsMessage<trace::Error>(HasSubstr("limit of 512 MB")));
 }
 
 TEST_F(DocumentTest, FollowsAFileThatIsReplacedAgainAndAgain) {
   QSignalSpy reloaded(&document, &Document::reloaded);
   for (const char* text : {"two", "three"}) {
-    writeAtomically(path, text);
+    writeFile(path, text);
     ASSERT_TRUE(reloaded.wait());
     EXPECT_EQ(document.source().bytes.toStdString(), text);
     EXPECT_FALSE(document.isModified());
@@ -54,7 +55,7 @@ TEST_F(DocumentTest, FollowsAFileThatIsReplacedAgainAndAgain) {
 TEST_F(DocumentTest, KeepsEditsWhenTheFileChanges) {
   QSignalSpy conflict(&document, &Document::conflictFound);
   document.edit("mine");
-  writeAtomically(path, "theirs");
+  writeFile(path, "theirs");
   ASSERT_TRUE(conflict.wait());
   EXPECT_EQ(document.source().bytes.toStdString(), "mine");
   EXPECT_TRUE(document.isInConflict());

@@ -68,7 +68,7 @@ TEST_F(WindowTest, ReloadsAChangedFileAndKeepsThePlace) {
   const QString path = write("f.ll", foldable);
   open(path);
   clickRow("functions", "second");
-  writeAtomically(path, QByteArray(foldable).replace("%kept", "%fresh"));
+  writeFile(path, QByteArray(foldable).replace("%kept", "%fresh"));
   waitUntil([&] { return pane(Side::Before).find("%fresh") != std::string::npos; });
   EXPECT_EQ(function(), "second");
   EXPECT_EQ(pass(), "instsimplify");
@@ -79,7 +79,7 @@ TEST_F(WindowTest, NeverLosesEditsWithoutAsking) {
   open(path);
   press("Ctrl+E");
   type("; mine ");
-  writeAtomically(path, "; theirs\n");
+  writeFile(path, "; theirs\n");
   waitUntil([&] { return !banner("question").empty(); });
   for (const char* keys : {"Ctrl+W", "Ctrl+Q", "Ctrl+S"})
     inDialog(keys, [](QWidget& box) { clickButton(box, "Cancel"); });

@@ -110,6 +110,7 @@ void Session::close() {
 
 void Session::forget() {
   shown_ = {};
+  sources_.clear();
   earlier_.clear();
   withheld_.clear();
   compiler_.reset();
@@ -254,9 +255,11 @@ void Session::finishLoad(const Recorded& recorded) {
   const bool isOfLog = recorded.trace->command().origin == trace::Origin::Log;
   if (isOfLog)
     source.bytes = noInputNote();
-  if (pipelineForTrace_ && !isOfLog)
-    return open(source, pipelineForTrace_, wish_.value_or(Wish{}));
-  close();
+  const bool runsAnew = pipelineForTrace_ && !isOfLog;
+  runsAnew ? open(source, pipelineForTrace_, wish_.value_or(Wish{})) : close();
+  sources_.assign(recorded.trace->sources().begin(), recorded.trace->sources().end());
+  if (runsAnew)
+    return;
   document_.reset(source);
   // The plugin stores the command of the compiler that loaded it, which is none that we can run.
   Pipeline stored = recorded.trace->command().origin == trace::Origin::Plugin

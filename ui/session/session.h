@@ -35,6 +35,8 @@ public:
   }
   [[nodiscard]] EditFiles& editFiles() { return editFiles_; }
   [[nodiscard]] const Source& shownSource() const { return shown_.source; }
+  /// The source code that the input was compiled from, by the paths that its `DIFile`s give.
+  [[nodiscard]] const std::vector<trace::SourceFile>& shownSources() const { return sources_; }
   [[nodiscard]] const Recorded& shownRecording() const { return shown_.recorded; }
   [[nodiscard]] Activity activity() const { return activity_; }
   [[nodiscard]] bool isBusy() const { return activity_ != Activity::Idle; }
@@ -138,6 +140,7 @@ private:
   Activity activity_ = Activity::Idle;
   Run shown_;
   Run coming_;
+  std::vector<trace::SourceFile> sources_;
   /// What Undo returns to, the latest last.
   std::vector<Run> earlier_;
   /// Until it is met, or the user goes elsewhere.

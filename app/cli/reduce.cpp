@@ -59,7 +59,8 @@ int runReduce(const Invocation& invocation) {
   const trace::Trace trace = openTrace(path);
   if (function)
     options.unit = requireUnit(trace, *function);
-  const std::vector<fs::path> inputs = inputsOf(trace);
+  std::vector<fs::path> inputs = inputsOf(trace);
+  inputs.emplace_back(path);
   trace::Destination testFile(*test, trace::FileKind::ReducedTest, inputs);
   trace::Destination reportFile(*report, trace::FileKind::BugReport, inputs);
   if (trace::isSameFile(*test, *report))

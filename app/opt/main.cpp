@@ -1,4 +1,5 @@
 #include "core/hunt/inspector.h"
+#include "core/record/driver/includes.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
 #include "core/record/explain/pass_wrappers.h"
@@ -76,6 +77,8 @@ int drive(int argc, char** argv, const record::Session& session) {
 std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMContext& context,
                                    ParserCallbacks callbacks, AsmParserContext* positions) {
   current.session->own.start(nullptr);
+  if (current.session->options.withholdsIncludes)
+    record::withholdIncludes();
   const auto bytes = record::readInput(path, false, current.session->recorder, problem);
   auto module = bytes
                     ? record::parseModule(*bytes, problem, context, std::move(callbacks), positions)

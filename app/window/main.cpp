@@ -7,7 +7,12 @@
 #include <QCommandLineParser>
 #include <QIcon>
 #include <QSettings>
+#include <QSocketNotifier>
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <iostream>
 
 namespace {
@@ -97,6 +102,25 @@ void saveWhenSettled(ui::MainWindow& window, const Request& request) {
   timer->start(50);
 }
 
+/// Leaves the event loop on Ctrl+C and its kin, so that the window ends its processes and removes
+/// its scratch folders.
+void exitOnSignals(QObject& parent) {
+  static std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0)
+    return;
+  auto* notifier = new QSocketNotifier(ends[0], QSocketNotifier::Read, &parent);
+  QObject::connect(notifier, &QSocketNotifier::activated, [] {
+    if (int signal = 0; read(ends[0], &signal, sizeof signal) > 0)
+      QApplication::exit(128 + signal);
+  });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    if (std::signal(signal, [](int received) {
+          std::signal(received, SIG_DFL); // A second one ends a window that is stuck.
+          std::ignore = write(ends[1], &received, sizeof received);
+        }) == SIG_IGN)
+      std::signal(signal, SIG_IGN);
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -128,7 +152,8 @@ int main(int argc, char** argv) {
 
   // Qt would take LLVM's flags for its own.
   int programOnly = 1;
-  const QApplication application(programOnly, argv);
+  QApplication application(programOnly, argv);
+  exitOnSignals(application);
   QApplication::setApplicationName("irstep");
   QApplication::setApplicationVersion(IRSTEP_VERSION);
   QApplication::setDesktopFileName("irstep");

@@ -105,6 +105,11 @@ constexpr Flag flags[] = {
        options.command.bankRules.push_back({.path = value.str()});
        return !value.empty();
      }},
+    {"withhold-includes", "", "files that inline assembly includes read as empty",
+     [](llvm::StringRef value, Options& options) {
+       options.withholdsIncludes = true;
+       return value.empty();
+     }},
     {"remarks", "", "record the optimization remarks of stock passes",
      [](llvm::StringRef value, Options& options) {
        options.remarks = true;
@@ -160,7 +165,8 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
                                                  value.str()));
     // Nobody has tested a user's rules.
     options.checkBanks |= flag->name == "bank-rules";
-    if (flag->name != "trace")
+    // Whoever replays a trace chooses both anew.
+    if (flag->name != "trace" && flag->name != "withhold-includes")
       options.command.options.push_back(spell(*flag, value));
   }
   for (trace::RuleFile& rules : options.command.bankRules) {

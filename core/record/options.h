@@ -46,6 +46,7 @@ struct Options {
   std::any bankRules;
   bool remarks = false;
   bool checkBanks = false;
+  bool withholdsIncludes = false;
   std::optional<Query> query;
   /// Holds what `irstep-cli check` asks of a replay.
   std::string inspectionFile;

@@ -121,6 +121,8 @@ void Destination::requireSameKind() const {
 }
 
 void Destination::keepIncomplete() {
+  if (path_ != target_ && !holdsRun(path_))
+    return;
   if (path_ != target_)
     fmt::print(stderr, "irstep-cli: '{}' is as it was. The steps so far are in '{}'.\n",
                name_.string(), path_.string());

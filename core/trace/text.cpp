@@ -33,7 +33,7 @@ std::string_view TextDecoder::decode(std::string_view bytes, bool isLast) {
   const char* next = bytes.data();
   std::u16string units(std::size_t(1) << 16, u'\0');
   do {
-    // ICU would part the two halves of a character at the end of a full buffer.
+    // Too little to fill the buffer, at whose end ICU would part the halves of a character.
     const char* end = next + std::min<std::size_t>(bytes.end() - next, units.size() / 4);
     char16_t* written = units.data();
     ucnv_toUnicode(converter_.get(), &written, units.data() + units.size(), &next, end, nullptr,

@@ -39,10 +39,10 @@ const QStringList valueFlags{"o",
 /// The window takes the result from the trace, and tells the format by the content.
 const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
 
-const QStringList ownFlags{"trace",        "pass-timeout",   "memory-limit", "own",
-                           "disable-rule", "decision-limit", "bank-rules",   "skip",
-                           "stop-at",      "insert",         "replace",      "remarks",
-                           "check-banks"};
+const QStringList ownFlags{"trace",        "pass-timeout",     "memory-limit", "own",
+                           "disable-rule", "decision-limit",   "bank-rules",   "skip",
+                           "stop-at",      "insert",           "replace",      "remarks",
+                           "check-banks",  "withhold-includes"};
 
 bool isInput(const QString& word, const QString& input) {
   static const QRegularExpression file(R"(\A(-|%s|[^-@].*\.(ll|bc|mir))\z)",

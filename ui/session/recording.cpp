@@ -13,6 +13,7 @@ using namespace std::chrono_literals;
 constexpr auto firstPoll = 500ms;
 constexpr auto laterPolls = 250ms;
 constexpr auto timeToStop = 3000ms;
+constexpr qsizetype longestError = 2000;
 
 void askToEnd(QProcess* process) {
   process->terminate();
@@ -96,7 +97,11 @@ void Recording::launch(const QStringList& arguments, bool withProgress) {
       percentImported_ =
           QJsonDocument::fromJson(process_->readLine())["percent"].toInt(percentImported_);
   });
-  process_->setStandardErrorFile(recorded_.folder->filePath("errors"));
+  // Not in a file, which could not tell of a full disk.
+  lastErrors_.clear();
+  connect(process_, &QProcess::readyReadStandardError, this, [this] {
+    lastErrors_ = (lastErrors_ + process_->readAllStandardError()).right(longestError);
+  });
   connect(process_, &QProcess::finished, this, &Recording::poll);
   connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
     if (error == QProcess::FailedToStart)
@@ -146,13 +151,15 @@ void Recording::poll() {
 QString Recording::whyUnfinished() const {
   if (process_->property("stopped").toBool())
     return {};
-  QFile errors(recorded_.folder->filePath("errors"));
-  errors.open(QIODevice::ReadOnly);
-  const QString message = QString::fromUtf8(errors.read(2000)).trimmed();
+  const QString message = QString::fromUtf8(lastErrors_).trimmed();
   // The importer names the cause after the file, which may be a copy of ours.
   if (const qsizetype cause = message.indexOf("': ");
       message.contains("cannot import '") && cause >= 0)
     return message.mid(cause + 3, 1).toUpper() + message.mid(cause + 4) + '.';
+  if (message.contains("cannot write the trace '"))
+    return tr("Cannot write the trace in the temporary folder %1: %2. Make room there, or set "
+              "TMPDIR to another folder.")
+        .arg(QDir::tempPath(), message.section("': ", -1));
   if (process_->exitStatus() == QProcess::CrashExit)
     return tr("The recorder was ended by signal %1. %2").arg(process_->exitCode()).arg(message);
   return tr("The recorder ended with status %1 and did not finish the trace. %2")

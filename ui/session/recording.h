@@ -64,6 +64,7 @@ private:
   int percentImported_ = 0;
   Recorded recorded_;
   QProcess* process_ = nullptr;
+  QByteArray lastErrors_;
   std::shared_ptr<trace::Reader> reader_;
   QTimer pollTimer_;
   Jobs jobs_;

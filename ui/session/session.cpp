@@ -1,5 +1,6 @@
 #include "ui/session/session.h"
 
+#include "core/trace/includes.h"
 #include "ui/logs/log_text.h"
 #include "ui/pipeline/presets.h"
 
@@ -37,6 +38,14 @@ Session::Session(QString recorder, QObject* parent)
         coming_.recorded.trace)
       wish_.reset();
   });
+}
+
+QStringList Session::withheldIncludes() const {
+  QStringList paths;
+  if (shown_.recorded.trace && !allowsIncludes_)
+    for (const std::string& path : trace::withheldIncludes(*shown_.recorded.trace))
+      paths << toQString(path);
+  return paths;
 }
 
 bool Session::isStale() const {
@@ -113,6 +122,7 @@ void Session::forget() {
   sources_.clear();
   earlier_.clear();
   withheld_.clear();
+  allowsIncludes_ = false;
   compiler_.reset();
   lastPlace_ = {};
   selection_.setTrace(nullptr);
@@ -154,6 +164,7 @@ void Session::runVetted(const Pipeline& pipeline) {
 
 void Session::allowWithheld() {
   compiler_.allowWithheld();
+  allowsIncludes_ |= !withheldIncludes().isEmpty();
   run(Pipeline(unvetted_));
 }
 
@@ -180,6 +191,8 @@ Pipeline Session::commandOf(const Run& run) const {
     pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
   pipeline.takeValues("remarks");
   pipeline.arguments << "--remarks";
+  if (!allowsIncludes_)
+    pipeline.arguments << toQString(trace::withholdIncludesFlag);
   return pipeline;
 }
 

@@ -44,6 +44,8 @@ public:
   [[nodiscard]] const Notice& outcome() const { return outcome_; }
   /// What was left out of someone else's command.
   [[nodiscard]] QStringList withheld() const { return withheld_ + compiler_.flags().withheld; }
+  /// The files that inline assembly asked for in the run on show, and did not get.
+  [[nodiscard]] QStringList withheldIncludes() const;
   /// The document has changed since the trace was made of it.
   [[nodiscard]] bool isStale() const;
   /// As the command, the trace or the input names it.
@@ -135,6 +137,7 @@ private:
   EditFiles editFiles_;
   Pipeline unvetted_;
   QStringList withheld_;
+  bool allowsIncludes_ = false;
   int passTimeout_ = 0;
   Notice outcome_;
   Activity activity_ = Activity::Idle;

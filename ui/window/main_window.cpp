@@ -144,6 +144,14 @@ void MainWindow::showQuestion() {
               tr("You have unsaved edits, so it was not reloaded."),
               false,
               {Remedy::Reload}};
+  else if (const QStringList files = session_.withheldIncludes(); !files.isEmpty())
+    notice = {session_.withheld().isEmpty()
+                  ? tr("Inline assembly asks for files of yours, which were taken to be empty")
+                  : tr("Files that inline assembly asks for were taken to be empty, and part of "
+                       "the command was left out"),
+              (files.join(' ') + '\n' + joinWords(session_.withheld())).trimmed(),
+              false,
+              {Remedy::AllowWithheld}};
   else if (!session_.withheld().isEmpty())
     notice = {tr("Part of the file’s command was left out, as it could load a plugin, run a "
                  "program or write a file"),

@@ -1,7 +1,9 @@
 #include "core/record/driver/llc.h"
 
 #include "core/record/catalog.h"
+#include "core/record/driver/includes.h"
 #include "core/record/driver/llc_pipelines.h"
+#include "core/trace/destination.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -9,6 +11,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Support/ToolOutputFile.h>
 #include <llvm/Support/WithColor.h>
@@ -59,29 +62,15 @@ Error open(std::optional<ToolOutputFile>& file, StringRef path) {
   return problem ? createFileError(path, problem) : Error::success();
 }
 
-Expected<std::vector<PassPlugin>> loadPlugins(const LlcFlags& flags) {
-  std::string problem;
-  for (const std::string& path : flags.libraries)
-    if (sys::DynamicLibrary::LoadLibraryPermanently(path.c_str(), &problem))
-      return createStringError(problem);
-  std::vector<PassPlugin> plugins;
-  for (const std::string& path : flags.plugins) {
-    Expected<PassPlugin> plugin = PassPlugin::Load(path);
-    if (!plugin)
-      return plugin.takeError();
-    plugins.push_back(*plugin);
-  }
-  return plugins;
-}
-
 Error compile(const LlcFlags& flags, LLVMContext& context, const Session& session) {
-  Expected<std::vector<PassPlugin>> plugins = loadPlugins(flags);
-  if (!plugins)
-    return plugins.takeError();
+  if (session.options.withholdsIncludes)
+    withholdIncludes();
   Expected<LlcInput> input = loadInput(flags, context, session.recorder);
   if (!input)
     return input.takeError();
   const std::string path = outputPath(flags, input->module->getTargetTriple());
+  if (trace::isSameFile(path, session.options.tracePath) && sys::fs::is_regular_file(path))
+    return createStringError("the output would take the place of the trace. Name another with -o");
   session.own.start(input->machine.get());
   input->machine->Options.ObjectFilenameForDebug = path;
   std::optional<ToolOutputFile> file;
@@ -97,7 +86,7 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
   LlcRecording recording;
   const LlcJob job{flags,
                    *input,
-                   *plugins,
+                   flags.plugins,
                    session,
                    output,
                    splitDwarf ? &splitDwarf->os() : nullptr,
@@ -106,7 +95,7 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
   if (!flags.optPipeline.empty())
     if (Error error = runOptPipeline(job))
       return error;
-  const bool doneByPlugin = any_of(*plugins, [&](const PassPlugin& plugin) {
+  const bool doneByPlugin = any_of(flags.plugins, [&](const PassPlugin& plugin) {
     return plugin.invokePreCodeGenCallback(*input->module, *input->machine, codegen::getFileType(),
                                            output);
   });
@@ -128,6 +117,10 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
 Error run(const LlcFlags& flags, const Session& session) {
   if (!is_contained<StringRef>({"", "ir", "mir"}, flags.language))
     return createStringError("-x takes ir or mir");
+  if (!Regex("^(none|0*[1-9][0-9]*(\\.[0-9]+)?)?$").match(flags.binutils))
+    return createStringError("-binutils-version takes none, or major.minor");
+  if (!flags.passes.empty() && !flags.namedPasses().empty())
+    return createStringError("-run-pass cannot go with -passes");
   // Making a target machine prints the list.
   if (codegen::getCPUStr() == "help" || is_contained(codegen::getMAttrs(), "help"))
     return createMachine(flags, "").takeError();

@@ -1,8 +1,13 @@
 #pragma once
 
+// Without this, the header would give `opt` a second -load.
+#define DONT_GET_PLUGIN_LOADER_OPTION
+
 #include <llvm/CodeGen/CommandFlags.h>
+#include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Remarks/HotnessThresholdParser.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/PluginLoader.h>
 #include <llvm/Target/CGPassBuilderOption.h>
 
 namespace irstep::record {
@@ -35,8 +40,15 @@ struct LlcFlags {
       "regalloc-npm", Help("Register allocator under the new pass manager"),
       llvm::cl::init(llvm::RegAllocType::Unset)};
   One<bool> printManager{"debug-pass-manager", Help("Log what the new pass manager runs")};
-  Texts libraries{"load", Help("Load this library")};
-  Texts plugins{"load-pass-plugin", Help("Load passes from this library")};
+  // Both load at once, so that the flags after them can be the library's own.
+  llvm::cl::opt<llvm::PluginLoader, false, llvm::cl::parser<std::string>> libraries{
+      "load", Help("Load this library")};
+  std::vector<llvm::PassPlugin> plugins;
+  Texts pluginPaths{"load-pass-plugin", Help("Load passes from this library"),
+                    llvm::cl::callback([this](const std::string& path) {
+                      plugins.push_back(
+                          llvm::ExitOnError("llc: error: ")(llvm::PassPlugin::Load(path)));
+                    })};
 
   One<bool> noVerify{"disable-verify", Help("Do not verify the input")};
   One<bool> verifyEach{"verify-each", Help("Verify after each pass of the new pass manager")};
@@ -44,7 +56,11 @@ struct LlcFlags {
   One<bool> discardNames{"discard-value-names", Help("Drop the names of local values")};
   One<bool> compileTwice{"compile-twice", Help("Accepted; the input is compiled once")};
   One<unsigned> repetitions{"time-compilations", Help("Accepted; the input is compiled once")};
-  Text profileKind{"pgo-kind", Help("nopgo or pgo-sample-use-pipeline")};
+  enum class Profile { None, Sampled };
+  One<Profile> profile{
+      "pgo-kind", Help("The profile that guides the code"),
+      llvm::cl::values(clEnumValN(Profile::None, "nopgo", "None"),
+                       clEnumValN(Profile::Sampled, "pgo-sample-use-pipeline", "A sampled one"))};
   One<bool> printVocabulary{"print-mir2vec-vocab", Help("Print the vocabulary of MIR2Vec")};
   One<bool> printEmbeddings{"print-mir2vec", Help("Print the MIR2Vec embeddings")};
 
@@ -75,6 +91,11 @@ struct LlcFlags {
                                      llvm::cl::init(500)};
   Text timeTraceOutput{"time-trace-file", Help("Where that profile goes")};
 
+  [[nodiscard]] std::vector<std::string> namedPasses() const {
+    std::vector<std::string> names(runPasses.begin(), runPasses.end());
+    std::erase(names, "");
+    return names;
+  }
   [[nodiscard]] bool inputIsMir() const {
     return language.empty() ? llvm::StringRef(input).ends_with_insensitive(".mir")
                             : language == "mir";

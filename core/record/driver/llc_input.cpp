@@ -49,12 +49,15 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const LlcFlags& flags, St
   const Target* target = TargetRegistry::lookupTarget(codegen::getMArch(), chosen, problem);
   if (!target)
     return createStringError(problem);
+  const TargetOptions options = targetOptions(flags, chosen);
+  if (options.XCOFFReadOnlyPointers && !(chosen.isOSAIX() && options.DataSections))
+    return createStringError("-mxcoff-roptr needs AIX, and -data-sections");
   std::unique_ptr<TargetMachine> machine(target->createTargetMachine(
-      chosen, codegen::getCPUStr(), codegen::getFeaturesStr(), targetOptions(flags, chosen),
+      chosen, codegen::getCPUStr(), codegen::getFeaturesStr(), options,
       codegen::getExplicitRelocModel(), codegen::getExplicitCodeModel(), *level));
   if (!machine)
     return createStringError("LLVM cannot generate code for " + chosen.str());
-  if (flags.profileKind == "pgo-sample-use-pipeline")
+  if (flags.profile == LlcFlags::Profile::Sampled)
     machine->setPGOOption(PGOOptions("", "", "", "", PGOOptions::SampleUse));
   if (const auto threshold = codegen::getExplicitLargeDataThreshold())
     machine->setLargeDataThreshold(*threshold);

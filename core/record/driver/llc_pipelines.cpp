@@ -76,7 +76,7 @@ Error addNamedPasses(const LlcJob& job, legacy::PassManager& manager,
   manager.add(config);
   manager.add(machineInfo);
   config->printAndVerify("");
-  for (const std::string& name : job.flags.runPasses) {
+  for (const std::string& name : job.flags.namedPasses()) {
     if (name == "none")
       continue;
     const PassInfo* info = Pass::lookupPassInfo(name);
@@ -98,7 +98,7 @@ Error buildLegacyPipeline(const LlcJob& job, legacy::PassManager& manager,
   TargetMachine& machine = *job.input.machine;
   manager.add(new TargetLibraryInfoWrapperPass(libraryInfo(job)));
   manager.add(runtimeLibrary<RuntimeLibraryInfoWrapper>(machine));
-  const bool named = !job.flags.runPasses.empty();
+  const bool named = !job.flags.namedPasses().empty();
   if (named) {
     if (Error error = addNamedPasses(job, manager, machineInfo))
       return error;
@@ -193,8 +193,9 @@ Error runLegacyPipeline(const LlcJob& job) {
 }
 
 Error runNewPipeline(const LlcJob& job) {
-  if (!job.flags.runPasses.empty())
-    return createStringError("-run-pass cannot go with -passes or -enable-new-pm");
+  if (!job.flags.passes.empty() && TargetPassConfig::hasLimitedCodeGenPipeline())
+    return createStringError("-passes cannot go with " +
+                             TargetPassConfig::getLimitedCodeGenPipelineReason());
   Module& module = *job.input.module;
   TargetMachine& machine = *job.input.machine;
   MachineModuleInfo code(&machine);

@@ -86,7 +86,7 @@ void GuestTrace::drain(const std::filesystem::path& path, const trace::Command& 
   try {
     write(path, command);
   } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "irstep: warning: {}\n", error.what());
+    std::fprintf(stderr, "irstep: warning: %s\n", error.what());
   }
   // The compiler would wait at a full channel.
   for (; state_ == State::Running; std::this_thread::sleep_for(pause))

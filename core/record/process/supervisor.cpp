@@ -17,6 +17,7 @@
 #include <chrono>
 #include <csignal>
 #include <fstream>
+#include <thread>
 #include <variant>
 
 namespace irstep::record {
@@ -28,6 +29,7 @@ using namespace std::chrono_literals;
 constexpr int pollMilliseconds = 20;
 /// How far a reader of the trace may lag behind.
 constexpr auto flushInterval = 100ms;
+constexpr auto grace = 1s;
 constexpr std::size_t longestLog = std::size_t(4) << 20;
 
 volatile std::sig_atomic_t stopSignal = 0;
@@ -52,7 +54,7 @@ public:
     if (id_ < 0)
       throw std::system_error(errno, std::generic_category(), "cannot start the compiler");
     if (id_ == 0) {
-      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      prctl(PR_SET_PDEATHSIG, SIGTERM);
       for (const int signal : {SIGINT, SIGTERM})
         std::signal(signal, SIG_DFL);
       dup2(ends[1], STDERR_FILENO);
@@ -70,7 +72,15 @@ public:
   Child& operator=(const Child&) = delete;
 
   [[nodiscard]] pid_t id() const { return id_; }
-  void kill() const { ::kill(id_, SIGKILL); }
+  /// Asks first, so that LLVM removes an output that it has opened and not yet written.
+  void kill() const {
+    ::kill(id_, SIGTERM);
+    siginfo_t ended{};
+    for (const auto limit = Clock::now() + grace; ended.si_pid == 0 && Clock::now() < limit;
+         std::this_thread::sleep_for(1ms))
+      waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT);
+    ::kill(id_, SIGKILL);
+  }
 
   /// Waits briefly for output. Empty if none came.
   std::string readErrors(int milliseconds) {
@@ -186,6 +196,8 @@ private:
     outcome_.pass = activity.pass();
     if (activity.inPass())
       outcome_.function = activity.function();
+    if (outcome_.ended != Outcome::Ended::ByItself)
+      outcome_.signal = SIGKILL; // Whichever signal it took.
     if (stopSignal != 0) {
       outcome_.ended = Outcome::Ended::ByUser;
       outcome_.signal = stopSignal;
@@ -202,7 +214,7 @@ private:
       unsaid = true;
     }
     if (unsaid) {
-      fmt::print(stderr, "irstep-cli: error: {}\n", ending.error);
+      std::fprintf(stderr, "irstep-cli: error: %s\n", ending.error.c_str());
       outcome_.signal = 0;
       outcome_.exitCode = ending.exitStatus;
     }
@@ -233,7 +245,7 @@ void requireOtherOutputs(const Options& options) {
   std::vector<std::string> outputs{"/dev/stdout", "/dev/stderr"};
   for (std::size_t index = 0; index < words.size(); ++index) {
     const auto [name, value] = llvm::StringRef(words[index]).ltrim('-').split('=');
-    if (words[index].starts_with('-') &&
+    if (words[index].starts_with('-') && name != "disable-output" &&
         (name == "o" || name.ends_with("-output") || name.ends_with("-file")))
       outputs.push_back(value.empty() && index + 1 < words.size() ? words[index + 1] : value.str());
   }
@@ -293,7 +305,7 @@ int supervise(Options options, const Compile& compile) {
     std::raise(outcome.signal);
     return 128 + outcome.signal;
   } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "irstep-cli: error: {}\n", error.what());
+    std::fprintf(stderr, "irstep-cli: error: %s\n", error.what());
     return 2;
   }
 }

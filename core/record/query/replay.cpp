@@ -1,5 +1,6 @@
 #include "core/record/query/replay.h"
 
+#include "core/trace/includes.h"
 #include "core/trace/origin.h"
 #include "core/trace/reader.h"
 #include "core/trace/vetting.h"
@@ -96,6 +97,7 @@ Job jobOf(const trace::Trace& trace, bool trusts) {
   if (std::error_code missing; trusts) {
     if (std::filesystem::is_directory(command.directory, missing))
       job.directory = command.directory;
+    job.readsIncludes = withheldIncludes(trace).empty();
     return job;
   }
   for (std::vector<std::string>* words : {&job.flags, &job.options}) {
@@ -122,6 +124,8 @@ Exit Replay::run(std::span<const std::string> flags, Launch launch) {
   launch.words = {program_, job_.tool, "-o=-"};
   if (job_.format == trace::InputFormat::Mir)
     launch.words.emplace_back("-x=mir");
+  if (!job_.readsIncludes)
+    launch.words.emplace_back(trace::withholdIncludesFlag);
   launch.words.push_back(fmt::format("--pass-timeout={}", job_.passTimeoutSeconds));
   for (const std::span<const std::string> words : {flags, std::span<const std::string>(files_),
                                                    std::span(job_.options), std::span(job_.flags)})
@@ -146,9 +150,13 @@ trace::Trace Replay::record(std::vector<std::string> flags, std::function<void()
   std::filesystem::remove(path);
   flags.push_back("--trace=" + path);
   run(flags, Launch{.errors = errors, .watch = std::move(watch)});
-  if (!std::filesystem::exists(path))
-    throw std::runtime_error("the replay did not start: " +
-                             StringRef(readFile(errors)).split('\n').first.str());
+  if (!std::filesystem::exists(path)) {
+    const std::string complaint = StringRef(readFile(errors)).trim().rsplit("error: ").second.str();
+    throw std::runtime_error("the replay left no trace: " +
+                             (complaint.empty()
+                                  ? "it cannot write to " + folder_.path("") + ", which may be full"
+                                  : complaint));
+  }
   return trace::load(path);
 }
 

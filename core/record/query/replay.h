@@ -21,14 +21,17 @@ struct Job {
   std::string directory;
   /// The stored flags that were left out.
   std::vector<std::string> withheld;
+  /// Whether inline assembly gets the files that it includes.
+  bool readsIncludes = false;
 };
 
 /// Empty if the trace can be replayed.
 std::string whyNoReplay(const trace::Trace& trace);
 
 /// The trace's command on the trace's own copy of the input. Unless the user `trusts` the trace,
-/// flags that `trace::vet` withholds are left out. The time limit is such that each step that
-/// finished will do so again. Throws if the trace cannot be replayed.
+/// flags that `trace::vet` withholds are left out, as is what inline assembly includes. The time
+/// limit is such that each step that finished will do so again. Throws if the trace cannot be
+/// replayed.
 Job jobOf(const trace::Trace& trace, bool trusts = false);
 
 /// Runs a job with `program`, which is `irstep-cli`, in a temporary folder.

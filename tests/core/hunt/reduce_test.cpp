@@ -67,6 +67,9 @@ TEST_F(Reduce, ShrinksACrashInMachineCode) {
   EXPECT_THAT(test::readFile(folder.path("bug")), HasSubstr("si-fold-operands crashes on"));
   recordRunLine(path);
   EXPECT_EQ(verdictOf(ask("check")), "crash in si-fold-operands");
+  const std::string again = folder.path("again.mir");
+  std::filesystem::copy_file(path, again);
+  EXPECT_EQ(ask("reduce", {"-o", again, "--report", folder.path("bug")})["test"], again);
 }
 
 TEST_F(Reduce, WritesTheBestSoFarWhenStopped) {
@@ -85,11 +88,16 @@ TEST_F(Reduce, OverwritesNoInputAndNeedsAFault) {
   const std::string link = folder.path("link.ll");
   std::filesystem::create_symlink(input, link);
   const std::string free = folder.path("test.ll");
-  EXPECT_THAT(refusal("reduce", {"-o", trace}), HasSubstr("is the trace"));
+  EXPECT_THAT(refusal("reduce", {"-o", trace}), HasSubstr("is an input"));
   EXPECT_THAT(refusal("reduce", {"-o", link}), HasSubstr("is an input"));
   EXPECT_THAT(refusal("reduce", {"-o", free, "--report", input}), HasSubstr("is an input"));
   EXPECT_THAT(refusal("reduce", {"-o", folder.path("t.md")}), HasSubstr("different names"));
   EXPECT_THAT(refusal("reduce", {"-o", folder.path("no/t.ll")}), HasSubstr("cannot write"));
+  const std::string notes = folder.write("bug.md", "# My notes\n");
+  EXPECT_THAT(refusal("reduce", {"-o", folder.path("bug.ll")}), HasSubstr("not a bug report"));
+  EXPECT_THAT(refusal("reduce", {"-o", folder.write("own.ll", "; RUN: opt %s\n")}),
+              HasSubstr("not a test that irstep reduced"));
+  EXPECT_EQ(test::readFile(notes), "# My notes\n");
   EXPECT_THAT(refusal("reduce", {"-o", free}), HasSubstr("no fault to reduce"));
   EXPECT_EQ(test::readFile(input), gap);
   EXPECT_FALSE(std::filesystem::exists(free));

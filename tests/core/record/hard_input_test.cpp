@@ -26,9 +26,6 @@ TEST(HardInput, WhatIsNoIrIsNamed) {
       {"; copied\n12: define void @f() {\n", "line numbers"},
       {"```llvm\ndefine void @f() {\n", "Markdown"},
       {"#include <stdio.h>\nint main() {}\n", "source code"},
-      {"\xFF\xFE"
-       "d\0e\0f\0"sv,
-       "UTF-16"},
       {"\x7F"
        "ELF\2\1\1\0\0\0"sv,
        "binary"},
@@ -80,6 +77,12 @@ TEST(HardInput, AFilePastTheLimitIsRefusedUnread) {
   const std::string path = folder.write("huge.ll", function);
   fs::resize_file(path, std::uint64_t(64) << 30); // A hole, which takes no room.
   EXPECT_THAT(Recording({"opt", "-S", path}).outcome.err, HasSubstr("limit of 512 MB"));
+}
+
+TEST(HardInput, AnEndlessPipeIsRefusedAtTheLimit) {
+  const Outcome outcome = run({"sh", "-c", R"(yes | "$@")", "sh", IRSTEP_CLI, "opt", "-S",
+                               "--memory-limit=3000", "--trace=/dev/null"});
+  EXPECT_THAT(outcome.err, HasSubstr("limit of 512 MB"));
 }
 
 class EarlierTrace : public testing::Test {

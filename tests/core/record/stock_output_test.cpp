@@ -1,3 +1,4 @@
+#include "core/trace/text.h"
 #include "tests/core/record/recording.h"
 
 namespace irstep::test {
@@ -41,6 +42,36 @@ INSTANTIATE_TEST_SUITE_P(
         Words{"llc", "-mtriple=amdgcn", "-mcpu=gfx900", "-passes=si-fold-operands", moves},
         Words{"llc", "-mtriple=amdgcn", "-mcpu=gfx900", "-start-before=machine-cse", moves}));
 
+TEST(StockStatus, IsGivenForOddFlags) {
+  const Words gpu{"-mtriple=amdgcn", "-mcpu=gfx900", moves};
+  const std::pair<Words, Words> cases[] = {
+      {{"-binutils-version=foo"}, {sum}},
+      {{"-binutils-version=2."}, {sum}},
+      {{"-binutils-version=0"}, {sum}},
+      {{"-binutils-version=2.35"}, {sum}},
+      {{"-pgo-kind=foo"}, {sum}},
+      {{"-pgo-kind=pgo-sample-use-pipeline"}, {sum}},
+      {{"-mxcoff-roptr", "-mtriple=x86_64"}, {sum}},
+      {{"-mxcoff-roptr", "-mtriple=powerpc64-ibm-aix", "-data-sections=false"}, {sum}},
+      {{"-load=missing.so"}, {sum}},
+      {{"-load-pass-plugin=missing.so"}, {sum}},
+      {{"-run-pass=machine-cse,"}, gpu},
+      {{"-run-pass="}, {sum}},
+      {{"-run-pass=machine-cse", "-enable-new-pm"}, gpu},
+      {{"-run-pass=machine-cse", "-passes=machine-cse"}, gpu},
+      {{"-passes=machine-cse", "-stop-after=machine-cse"}, gpu},
+      {{"-passes=machine-cse", "-start-before=machine-cse"}, gpu}};
+  for (auto [words, input] : cases) {
+    words.insert(words.end(), input.begin(), input.end());
+    words.emplace_back("-o=-");
+    const Outcome stock = runStock("llc", words);
+    words.insert(words.begin(), "llc");
+    const Outcome ours = runCli(words);
+    EXPECT_EQ(ours.status, stock.status) << words[1] << ' ' << words[2];
+    EXPECT_EQ(ours.out, stock.out) << words[1] << ' ' << words[2];
+  }
+}
+
 TEST(Input, ComesFromStandardInputOrBitcode) {
   const std::string text = readFile(sum);
   const std::string bitcode = runStock("llvm-as", {"-o", "-"}, text).out;
@@ -59,13 +90,14 @@ TEST(Input, MayBeSavedAsWindowsSavesIt) {
         Words{"llc", "-mtriple=amdgcn", "-x=mir", "-run-pass=dead-mi-elimination", moves}}) {
     const Words options(command.begin(), command.end() - 1);
     const std::string clean = readFile(command.back());
-    std::string saved = "\xEF\xBB\xBF";
+    std::string saved;
     for (const char character : clean)
       saved += character == '\n' ? "\r\n" : std::string(1, character);
     saved.resize(saved.size() - 2); // The last line has no end.
     const Outcome expected = runCli(options, clean);
     ASSERT_EQ(expected.status, 0) << expected.err;
-    EXPECT_EQ(Recording(options, saved).outcome.out, expected.out);
+    for (const char* encoding : {"UTF-8", "UTF-16LE", "UTF-16BE"})
+      EXPECT_EQ(Recording(options, trace::fromUtf8(saved, encoding)).outcome.out, expected.out);
   }
 }
 
@@ -74,7 +106,7 @@ TEST(Input, IsNeverOverwrittenByTheTrace) {
   const std::string path = folder.write("é a.ll", readFile(sum));
   const Outcome outcome = runCli({"opt", "-disable-output", path, "--trace=" + path});
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("would overwrite"));
+  EXPECT_THAT(outcome.err, HasSubstr("is an input"));
   EXPECT_EQ(readFile(path), readFile(sum));
 }
 

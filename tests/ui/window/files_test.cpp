@@ -1,11 +1,15 @@
+#include "core/trace/text.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/input/input_pane.h"
 
 #include <QClipboard>
+#include <QDir>
 #include <QImage>
 #include <QLineEdit>
 #include <QMimeData>
 #include <QProcess>
+
+#include <csignal>
 
 namespace irstep::ui {
 namespace {
@@ -131,6 +135,62 @@ TEST_F(WindowTest, SomeoneElsesCommandWritesNoFileUnasked) {
   EXPECT_FALSE(QFile::exists(output));
 }
 
+TEST_F(WindowTest, SomeoneElsesAssemblyReadsNoFileUnasked) {
+  const std::string secret = folder.write("secret", "hunter2");
+  const QString input = write(
+      "f.ll", "; RUN: llc -mtriple=x86_64 %s\ndefine void @f() {\n call void asm \".incbin \\22" +
+                  secret + "\\22\", \"\"()\n ret void\n}\n");
+  const auto assembly = [&] {
+    const trace::Trace& trace = *selection().trace();
+    return trace.snapshot(*trace.findUnit("f"), trace.steps().size() - 1).text();
+  };
+  for (int round = 0; round < 2; ++round) {
+    open(input);
+    EXPECT_THAT(assembly(), testing::AllOf(HasSubstr("retq"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(banner("question"), HasSubstr(secret));
+    click("I trust it");
+    EXPECT_THAT(assembly(), HasSubstr("hunter2"));
+    EXPECT_EQ(banner("question"), "");
+  }
+}
+
+TEST_F(WindowTest, OpensUtf16AndSavesItSo) {
+  const QString path = write("é.ll", trace::fromUtf8(foldable, "UTF-16LE"));
+  open(path);
+  EXPECT_EQ(command(), "opt -passes=dce,sroa,instsimplify");
+  press("Ctrl+E");
+  type("; x ");
+  press("Ctrl+S");
+  EXPECT_EQ(test::readFile(path.toStdString()),
+            trace::fromUtf8(std::string("; x ") + foldable, "UTF-16LE"));
+  EXPECT_THROW(window->session().saveTrace(path), trace::Error);
+}
+
+TEST(WindowProgram, RemovesItsScratchFolderOnCtrlC) {
+  test::ScratchFolder folder;
+  const test::ScratchFolder temporary;
+  QProcess process;
+  process.start("env", {"--default-signal", QString::fromStdString("TMPDIR=" + temporary.path("")),
+                        IRSTEP_WINDOW, folder.write("f.ll", foldable).c_str()});
+  const auto isClean = [&] { return QDir(temporary.path("").c_str(), "irstep-*").isEmpty(); };
+  ASSERT_TRUE(QTest::qWaitFor([&] { return !isClean(); }, 60'000));
+  kill(pid_t(process.processId()), SIGINT);
+  process.waitForFinished(60'000);
+  EXPECT_EQ(process.exitCode(), 128 + SIGINT);
+  EXPECT_TRUE(isClean());
+}
+
+TEST_F(WindowTest, NamesAFullTemporaryFolder) {
+  const QString input = write("f.ll", foldable);
+  const QString recorder =
+      write("full", "#!/bin/sh\nexec " IRSTEP_CLI " \"$@\" --trace=/dev/full\n");
+  QFile::setPermissions(recorder, QFile::ReadOwner | QFile::ExeOwner);
+  window = std::make_unique<MainWindow>(recorder, theme, settings);
+  window->show();
+  open(input);
+  EXPECT_THAT(banner(), testing::AllOf(HasSubstr("temporary folder"), HasSubstr("No space left")));
+}
+
 TEST(WindowProgram, SavesAScreenshotOrSaysWhatIsWrong) {
   test::ScratchFolder folder;
   const QString input = folder.write("f.ll", foldable).c_str();
@@ -146,6 +206,8 @@ TEST(WindowProgram, SavesAScreenshotOrSaysWhatIsWrong) {
   EXPECT_GE(QImage(image).width(), 800);
   EXPECT_THAT(run({input + 'x', "--screenshot=" + image}),
               testing::MatchesRegex("2 .*No such file.*"));
+  EXPECT_THAT(run({"--screenshot", input}), testing::MatchesRegex("2 .*not a PNG.*"));
+  EXPECT_EQ(test::readFile(input.toStdString()), foldable);
   EXPECT_THAT(run({input, "--step=last"}), HasSubstr("2 irstep: --step"));
   EXPECT_THAT(run({input, "--", "clang"}), HasSubstr("opt or llc"));
 }

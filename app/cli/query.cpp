@@ -26,17 +26,18 @@ void printAsJson(const Uniformity& value) {
   printJson({{"value", value.value},
              {"line", lineNumber(value.line)},
              {"type", textOrNull(value.type)},
-             {"uniform", value.uniform},
+             {"uniform", value.isUniform()},
              {"bank", textOrNull(value.bank)},
-             {"because", because}});
+             {"because", because},
+             {"verdict", value.verdict}});
 }
 
 std::string verdictOn(const Uniformity& value) {
   if (value.because)
     return value.because->reason;
-  return value.value + (value.uniform ? " is uniform: it is the same in all lanes."
-                                      : " is divergent by LLVM's analysis, but no link to a source "
-                                        "was found.");
+  return value.value + (value.isUniform() ? " is uniform: it is the same in all lanes."
+                                          : " is not known to be uniform: LLVM takes it as "
+                                            "divergent, but no link to a source was found.");
 }
 
 std::string lineText(const Uniformity& value) {
@@ -55,7 +56,8 @@ void printTable(std::span<const Uniformity> values) {
   for (const Uniformity& value : values)
     fmt::print("{:>5}  {:<{}}  {:<{}}  {:<{}}  {}\n", lineText(value), value.value, widths[0],
                value.type, widths[1], value.bank, widths[2],
-               value.uniform ? "uniform" : verdictOn(value).substr((value.value + " is ").size()));
+               value.isUniform() ? value.verdict
+                                 : verdictOn(value).substr((value.value + " is ").size()));
 }
 
 void printChain(std::span<const Uniformity> chain, const trace::Snapshot& state) {

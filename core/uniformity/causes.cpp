@@ -1,8 +1,9 @@
 #include "core/uniformity/causes.h"
 
+#include "core/uniformity/origins.h"
+
 #include <llvm/ADT/GenericUniformityImpl.h>
 #include <llvm/Analysis/CycleAnalysis.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -13,29 +14,12 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <map>
 
 namespace irstep::uniformity {
 namespace {
 
 using namespace llvm;
-
-constexpr const char* atomicClause =
-    "it is the result of an atomic operation, which the lanes carry out one after another";
-constexpr const char* callClause = "it is the result of a call, which may give each lane its own";
-
-std::string intrinsicClause(StringRef name) {
-  if (name.contains("workitem.id") || name.contains("sreg.tid") || name.contains("read.tidig"))
-    return fmt::format("it is a work-item id, from {}", name.str());
-  if (name.contains("atomic"))
-    return atomicClause;
-  return fmt::format("it is the result of {}, which can give each lane its own", name.str());
-}
-
-std::string loadClause(unsigned addressSpace) {
-  return fmt::format("it is loaded from address space {}, where one address can mean different "
-                     "memory in each lane",
-                     addressSpace);
-}
 
 /// What the search needs to know of IR.
 struct IrCode {
@@ -57,8 +41,8 @@ struct IrCode {
     return instruction.getOpcodeName();
   }
 
-  [[nodiscard]] bool isSource(const Value& value) const {
-    return target.getInstructionUniformity(&value) == InstructionUniformity::NeverUniform;
+  [[nodiscard]] std::optional<Origin> originOf(const Instruction& instruction) const {
+    return uniformity::originOf(instruction, target);
   }
   static bool isCallOf(const Value& value, std::initializer_list<Intrinsic::ID> intrinsics) {
     const auto* call = dyn_cast<IntrinsicInst>(&value);
@@ -67,7 +51,6 @@ struct IrCode {
   static bool steersLanes(const Instruction& source) {
     return isCallOf(source, {Intrinsic::amdgcn_if, Intrinsic::amdgcn_else, Intrinsic::amdgcn_loop});
   }
-  static bool mayOnlyPassOn(const Instruction& /*source*/) { return false; }
   /// The condition under which a lane leaves the loop that this closes.
   static std::optional<const Value*> exitConditionOf(const Instruction& source) {
     if (!isCallOf(source, {Intrinsic::amdgcn_loop}) ||
@@ -75,17 +58,14 @@ struct IrCode {
       return std::nullopt;
     return cast<Instruction>(source.getOperand(0))->getOperand(0);
   }
-  static std::string sourceClause(const Instruction& source) {
-    if (const auto* call = dyn_cast<IntrinsicInst>(&source))
-      return intrinsicClause(Intrinsic::getBaseName(call->getIntrinsicID()));
-    if (const auto* call = dyn_cast<CallBase>(&source))
-      return call->isInlineAsm() ? "it comes from inline assembly, which may give each lane its own"
-                                 : callClause;
-    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(source))
-      return atomicClause;
-    if (const auto* load = dyn_cast<LoadInst>(&source); load && !load->isAtomic())
-      return loadClause(load->getPointerAddressSpace());
-    return fmt::format("the target takes this {} to differ between lanes", operationOf(source));
+  static const Instruction* branchSteeredBy(const Instruction& user) {
+    return user.isTerminator() ? &user : nullptr;
+  }
+
+  // LLVM overlooks nothing in IR, where a boolean is a value like any other.
+  static bool canVary(const Value* /*value*/, CauseKind /*way*/) { return false; }
+  static std::array<const Instruction*, 0> newReadersOfMask(const Instruction& /*maker*/) {
+    return {};
   }
 
   const TargetTransformInfo& target;
@@ -117,16 +97,10 @@ struct MachineCode {
     return uniformity::operationOf(instruction);
   }
 
-  [[nodiscard]] bool isSource(const MachineInstr& instruction) const {
-    return target.getInstructionUniformity(instruction) == InstructionUniformity::NeverUniform;
+  static std::optional<Origin> originOf(const MachineInstr& instruction) {
+    return uniformity::originOf(instruction);
   }
   static bool steersLanes(const MachineInstr& source) { return source.isTerminator(); }
-  /// The target calls a selected instruction a source for merely reading a vector register.
-  static bool mayOnlyPassOn(const MachineInstr& source) {
-    return !source.isPreISelOpcode() && !source.mayLoad() &&
-           any_of(source.all_uses(),
-                  [](const MachineOperand& use) { return use.getReg().isVirtual(); });
-  }
   [[nodiscard]] std::optional<Register> exitConditionOf(const MachineInstr& source) const {
     const auto feeder = [&](const MachineOperand& use) {
       return use.getReg().isVirtual() ? definitionOf(use.getReg()) : nullptr;
@@ -140,47 +114,64 @@ struct MachineCode {
       return std::nullopt;
     return call->getOperand(2).getReg();
   }
-  [[nodiscard]] std::string copyClause(const MachineInstr& copy) const {
-    const Register from = copy.getOperand(1).getReg();
-    const MachineBasicBlock& block = *copy.getParent();
-    const bool arrives =
-        block.isEntryBlock() &&
-        none_of(make_range(block.instr_begin(), copy.getIterator()),
-                [&](const MachineInstr& earlier) {
-                  return earlier.modifiesRegister(from, registers.getTargetRegisterInfo());
-                });
-    if (!arrives)
-      return fmt::format("it is read from {}, which has a value for each lane", nameOf(from));
-    if (copy.getMF()->getFunction().getCallingConv() == CallingConv::AMDGPU_KERNEL)
-      return fmt::format("it is a work-item id, which a kernel gets in {}", nameOf(from));
-    return fmt::format("it is an argument in {}, which has a value for each lane", nameOf(from));
+  /// A waterfall loop goes round once for each value of what its header reads a first lane of.
+  static const MachineInstr* branchSteeredBy(const MachineInstr& user) {
+    if (user.isTerminator())
+      return &user;
+    if (StringRef(operationOf(user)).contains_insensitive("readfirstlane"))
+      for (const MachineBasicBlock* block : user.getParent()->predecessors())
+        for (const MachineInstr& last : block->terminators())
+          if (operationOf(last) == "SI_WATERFALL_LOOP" &&
+              last.getOperand(0).getMBB() == user.getParent())
+            return &last;
+    return nullptr;
   }
-  [[nodiscard]] std::string sourceClause(const MachineInstr& source) const {
-    const std::string operation = operationOf(source);
-    if (source.isCopy() && source.getOperand(1).getReg().isPhysical())
-      return copyClause(source);
-    if (operation.starts_with("llvm."))
-      return intrinsicClause(operation);
-    if (StringRef(operation).contains("ATOMIC"))
-      return atomicClause;
-    if (source.mayLoad() && source.memoperands_empty())
-      return "it is loaded from unknown memory, which may be different memory in each lane";
-    if (source.isPreISelOpcode() && source.mayLoad() && source.hasOneMemOperand())
-      return loadClause(source.memoperands().front()->getAddrSpace());
-    for (const MachineOperand& use : source.all_uses()) {
-      const Register reg = use.getReg();
-      const TargetRegisterClass* inClass =
-          reg.isVirtual() ? registers.getRegClassOrNull(reg) : nullptr;
-      if (inClass && registers.getTargetRegisterInfo()->isDivergentRegClass(inClass))
-        return fmt::format(
-            "the target takes this {}, which reads the vector register {}, to differ between lanes",
-            operation, nameOf(reg));
+
+  [[nodiscard]] bool isAlwaysUniform(const MachineInstr& instruction) const {
+    return target.getInstrInfo()->getInstructionUniformity(instruction) ==
+           InstructionUniformity::AlwaysUniform;
+  }
+  [[nodiscard]] bool isScalar(Register reg) const {
+    return target.getRegisterInfo()->isUniformReg(registers, *target.getRegBankInfo(), reg);
+  }
+  /// Whether a link counts though LLVM takes the register as uniform. Until `si-fix-sgpr-copies`,
+  /// one of a scalar class can stand for a vector operand.
+  [[nodiscard]] bool canVary(Register reg, CauseKind way) const {
+    const MachineInstr* definition = definitionOf(reg);
+    if (!definition || isAlwaysUniform(*definition))
+      return false;
+    return !isScalar(reg) || (way == CauseKind::Operand && !registers.getType(reg).isValid() &&
+                              !makesLaneMask(*definition) && !definition->isTerminator() &&
+                              !definition->isCall() && !definition->isInlineAsm());
+  }
+  /// A lane mask is one value for the wave, but what reads a bit of it for each lane is not. Gives
+  /// such readers of the masks that the instruction makes, and of those combined from them, once.
+  SmallVector<const MachineInstr*> newReadersOfMask(const MachineInstr& maker) {
+    SmallVector<const MachineInstr*> readers;
+    if (isAlwaysUniform(maker) || !makesLaneMask(maker))
+      return readers;
+    for (SmallVector<Register> pending = resultsOf(maker); !pending.empty();) {
+      const Register mask = pending.pop_back_val();
+      if (!isScalar(mask) || !seenMasks.insert(mask).second)
+        continue;
+      for (const MachineInstr& user : usersOf(mask))
+        if (laneMaskReadBy(user) == mask)
+          readers.push_back(&user);
+        else if (combinesMasks(user))
+          pending.append(resultsOf(user));
     }
-    return fmt::format("the target takes this {} to differ between lanes", operation);
+    return readers;
+  }
+  static bool combinesMasks(const MachineInstr& instruction) {
+    const std::string operation = operationOf(instruction);
+    return instruction.isCopy() || instruction.isPHI() ||
+           any_of(std::array{"S_AND", "S_OR", "S_XOR", "S_NAND", "S_NOR", "S_XNOR", "S_NOT"},
+                  [&](const char* start) { return operation.starts_with(start); });
   }
 
   const MachineRegisterInfo& registers;
-  const TargetInstrInfo& target;
+  const TargetSubtargetInfo& target;
+  DenseSet<Register> seenMasks;
 };
 
 /// Spreads from the sources, breadth first, along the ways by which LLVM's analysis spreads.
@@ -194,68 +185,88 @@ class Search {
   using Link = Cause<Value, Instruction>;
 
 public:
-  Search(const Code& code, GenericUniformityInfo<Context>& info,
+  Search(Code code, GenericUniformityInfo<Context>& info,
          const typename Context::DominatorTreeT& dominators,
          const GenericCycleInfo<Context>& cycles)
-      : code_(code), info_(info), dominators_(dominators), cycles_(cycles),
+      : code_(std::move(code)), info_(info), dominators_(dominators), cycles_(cycles),
         joins_(cycles.getSSAContext(), dominators, cycles) {}
 
   template <typename MakeLink>
-  void reach(Value value, MakeLink makeLink) {
-    if (info_.isDivergent(value) && !causes_.contains(value)) {
-      causes_[value] = makeLink();
-      queue_.push_back(value);
-    }
+  void reach(Value value, CauseKind way, MakeLink makeLink) {
+    if (causes_.contains(value) ||
+        !(info_.isDivergent(value) || (ground_ != Ground::Caution && code_.canVary(value, way))))
+      return;
+    Link link = makeLink();
+    link.kind = way;
+    link.verdict = ground_ == Ground::Source ? Verdict::Divergent : Verdict::NotKnown;
+    causes_[value] = std::move(link);
+    queue_.push_back(value);
   }
 
   typename Code::Causes run(const typename Context::FunctionT& function) {
-    // Some sources tell less than a link that leads further, so they wait until no link is left.
-    SmallVector<const Instruction*> steering;
-    SmallVector<const Instruction*> lastResorts;
+    // A branch tells less than a link that leads further, so it waits until no link is left. Weaker
+    // grounds wait for firmer ones, and so explain only what those do not reach.
+    std::map<Ground, std::vector<std::pair<const Instruction*, Origin>>> waiting;
     for (const Block& block : function)
-      for (const Instruction& instruction : block) {
-        if (!code_.isSource(instruction))
-          continue;
-        if (Code::steersLanes(instruction))
-          steering.push_back(&instruction);
-        else if (Code::mayOnlyPassOn(instruction))
-          lastResorts.push_back(&instruction);
-        else
-          reachSource(instruction);
-      }
+      for (const Instruction& instruction : block)
+        if (std::optional<Origin> origin = code_.originOf(instruction)) {
+          if (origin->ground == Ground::Source && !Code::steersLanes(instruction))
+            reachOrigin(instruction, *origin);
+          else
+            waiting[origin->ground].emplace_back(&instruction, *origin);
+        }
     spread();
-    for (const Instruction* instruction : concat<const Instruction*>(steering, lastResorts)) {
-      std::optional<Value> condition = code_.exitConditionOf(*instruction);
-      if (condition && !causes_.contains(*condition))
-        condition.reset();
-      if (condition)
-        reachUser(*instruction, *condition);
-      reachSource(*instruction);
-      if (instruction->isTerminator())
-        followBranch(*instruction, std::nullopt);
-      spread();
-    }
+    for (const auto& origins : make_second_range(waiting))
+      for (const auto& [instruction, origin] : origins) {
+        ground_ = origin.ground;
+        if (const std::optional<Value> condition = code_.exitConditionOf(*instruction);
+            condition && causes_.contains(*condition))
+          reachUser(*instruction, *condition);
+        reachOrigin(*instruction, origin);
+        if (instruction->isTerminator())
+          followBranch(*instruction, std::nullopt);
+        spread();
+      }
     return std::move(causes_);
   }
 
 private:
   template <typename MakeLink>
-  void reachResults(const Instruction& instruction, MakeLink makeLink) {
+  void reachResults(const Instruction& instruction, CauseKind way, MakeLink makeLink) {
     for (const Value result : Code::resultsOf(instruction))
-      reach(result, makeLink);
+      reach(result, way, makeLink);
   }
 
-  void reachSource(const Instruction& source) {
-    reachResults(source, [&] { return Link{.clause = code_.sourceClause(source)}; });
+  void reachOrigin(const Instruction& instruction, const Origin& origin) {
+    reachResults(instruction, ground_ == Ground::Source ? CauseKind::Source : CauseKind::Caution,
+                 [&] { return Link{.clause = origin.clause}; });
   }
 
   void reachUser(const Instruction& user, Value value) {
-    reachResults(user, [&] {
-      return Link{CauseKind::Operand, value, code_.definitionOf(value),
-                  fmt::format("it depends on {}, which is divergent", code_.nameOf(value))};
-    });
-    if (user.isTerminator())
-      followBranch(user, value);
+    const auto reachFrom = [&](const Instruction& reached, std::string_view how) {
+      reachResults(reached, CauseKind::Operand, [&] {
+        return Link{.next = value,
+                    .instruction = code_.definitionOf(value),
+                    .clause = fmt::format("it {} {}, which is {}", how, code_.nameOf(value),
+                                          nameOf(causes_.at(value).verdict))};
+      });
+    };
+    reachFrom(user, "depends on");
+    for (const Instruction* reader : code_.newReadersOfMask(user))
+      reachFrom(*reader, "reads its lane's bit of a mask that depends on");
+    if (const Instruction* branch = Code::branchSteeredBy(user))
+      followBranch(*branch, value);
+  }
+
+  [[nodiscard]] std::string describeBranch(const Instruction& branch,
+                                           std::optional<Value> condition) const {
+    if (ground_ != Ground::Source)
+      return fmt::format("{}, which is not known to be uniform",
+                         condition ? "the branch on " + code_.nameOf(*condition)
+                                   : Code::operationOf(branch));
+    return condition ? fmt::format("the branch on the divergent {}", code_.nameOf(*condition))
+                     : fmt::format("{}, a branch that LLVM always takes as divergent",
+                                   Code::operationOf(branch));
   }
 
   void spread() {
@@ -266,14 +277,10 @@ private:
 
   void followBranch(const Instruction& branch, std::optional<Value> condition) {
     const Block* from = branch.getParent();
-    if (!info_.hasDivergentTerminator(*from) || !dominators_.isReachableFromEntry(from) ||
-        !followed_.insert(from).second)
+    if (!dominators_.isReachableFromEntry(from) || !followed_.insert(from).second)
       return;
-    const std::string subject =
-        condition ? fmt::format("the branch on the divergent {}", code_.nameOf(*condition))
-                  : fmt::format("{}, a branch that LLVM always takes as divergent",
-                                Code::operationOf(branch));
-    const Link link{CauseKind::Branch, condition, &branch, subject};
+    const Link link{
+        .next = condition, .instruction = &branch, .clause = describeBranch(branch, condition)};
     const auto& reached = joins_.getJoinBlocks(from);
     for (const Block* join : inOrder(reached.JoinDivBlocks))
       followJoin(*join, link);
@@ -299,7 +306,7 @@ private:
                     link.clause;
       for (const Block* block : tangle->blocks())
         for (const Instruction& instruction : *block)
-          reachResults(instruction, [&] { return link; });
+          reachResults(instruction, CauseKind::Branch, [&] { return link; });
       return;
     }
     link.clause = fmt::format("it is a phi in {}, where lanes meet again that took different ways "
@@ -307,7 +314,7 @@ private:
                               code_.nameOf(&join), link.clause);
     for (const Instruction& phi : join.phis())
       if (!Context::isConstantOrUndefValuePhi(phi))
-        reachResults(phi, [&] { return link; });
+        reachResults(phi, CauseKind::Branch, [&] { return link; });
   }
 
   void followExit(const Block& exit, const Link& link) {
@@ -321,20 +328,23 @@ private:
         for (const Value value : Code::resultsOf(inside))
           for (const Instruction& user : code_.usersOf(value))
             if (!left->contains(user.getParent()))
-              reachResults(user, [&] {
-                return Link{CauseKind::LoopExit, link.next, link.instruction,
-                            fmt::format("it uses {} after the loop at {}, which lanes leave in "
-                                        "different iterations through {}",
-                                        code_.nameOf(value), code_.nameOf(left->getHeader()),
-                                        link.clause)};
+              reachResults(user, CauseKind::LoopExit, [&] {
+                return Link{.next = link.next,
+                            .instruction = link.instruction,
+                            .clause = fmt::format(
+                                "it uses {} after the loop at {}, which lanes leave in "
+                                "different iterations through {}",
+                                code_.nameOf(value), code_.nameOf(left->getHeader()), link.clause)};
               });
   }
 
-  const Code& code_;
+  Code code_;
   GenericUniformityInfo<Context>& info_;
   const typename Context::DominatorTreeT& dominators_;
   const GenericCycleInfo<Context>& cycles_;
   GenericSyncDependenceAnalysis<Context> joins_;
+  /// Of the origin that is spreading.
+  Ground ground_ = Ground::Source;
   typename Code::Causes causes_;
   std::deque<Value> queue_;
   SmallPtrSet<const Block*, 8> followed_;
@@ -344,8 +354,13 @@ private:
 } // namespace
 
 std::string_view nameOf(CauseKind kind) {
-  constexpr std::array names{"source", "operand", "branch", "loop-exit"};
+  constexpr std::array names{"source", "operand", "branch", "loop-exit", "caution"};
   return names[std::size_t(kind)];
+}
+
+std::string_view nameOf(Verdict verdict) {
+  constexpr std::array names{"uniform", "not known to be uniform", "divergent"};
+  return names[std::size_t(verdict)];
 }
 
 IrCauses findCauses(Function& function, FunctionAnalysisManager& analyses,
@@ -356,7 +371,7 @@ IrCauses findCauses(Function& function, FunctionAnalysisManager& analyses,
                 analyses.getResult<CycleAnalysis>(function));
   const bool hasVgprs = function.getParent()->getTargetTriple().isAMDGCN();
   for (const Argument& argument : function.args())
-    search.reach(&argument, [&] {
+    search.reach(&argument, CauseKind::Source, [&] {
       return IrCauses::mapped_type{
           .clause = hasVgprs ? "it is an argument in a VGPR, which has a value for each lane"
                              : "it is an argument, for which each lane may pass its own value"};
@@ -365,7 +380,7 @@ IrCauses findCauses(Function& function, FunctionAnalysisManager& analyses,
 }
 
 MachineCauses findCauses(const MachineFunction& function, MachineUniformity& uniformity) {
-  const MachineCode code{function.getRegInfo(), *function.getSubtarget().getInstrInfo()};
+  const MachineCode code{function.getRegInfo(), function.getSubtarget()};
   return Search(code, uniformity.info(), uniformity.dominators(), uniformity.cycles())
       .run(function);
 }

@@ -4,15 +4,20 @@
 
 #include <llvm/Analysis/UniformityAnalysis.h>
 
-/// LLVM's analysis tells which values are divergent, and keeps no record of why. These functions
-/// find a reason for each value that it calls divergent, and never for another. Links lead to a
-/// source by a shortest way, so they form no cycle. A value that no link reaches has no entry.
+/// LLVM's analysis tells which values it takes as divergent, and keeps no record of why. These
+/// functions find a reason for each. A value is divergent only if a true source reaches it, and
+/// else not known to be uniform. In MIR they also find vector registers that LLVM wrongly takes as
+/// uniform. Links lead to an origin by a shortest way, so they form no cycle. A value that no link
+/// reaches has no entry.
 namespace irstep::uniformity {
 
-enum class CauseKind : std::uint8_t { Source, Operand, Branch, LoopExit };
+enum class CauseKind : std::uint8_t { Source, Operand, Branch, LoopExit, Caution };
+enum class Verdict : std::uint8_t { Uniform, NotKnown, Divergent };
 
-/// `source`, `operand`, `branch` or `loop-exit`.
+/// `source`, `operand`, `branch`, `loop-exit` or `caution`.
 std::string_view nameOf(CauseKind kind);
+/// `uniform`, `not known to be uniform` or `divergent`.
+std::string_view nameOf(Verdict verdict);
 
 template <typename Value, typename Instruction>
 struct Cause {
@@ -22,12 +27,20 @@ struct Cause {
   std::optional<Value> next;
   /// The branch, or else the definition of `next`; null for an argument or a source.
   const Instruction* instruction = nullptr;
-  /// It completes "The value is divergent: ...".
+  /// It follows the verdict, as in "The value is divergent: ...".
   std::string clause;
+  Verdict verdict = Verdict::Divergent;
 };
 
 using IrCauses = llvm::DenseMap<const llvm::Value*, Cause<const llvm::Value*, llvm::Instruction>>;
 using MachineCauses = llvm::DenseMap<llvm::Register, Cause<llvm::Register, llvm::MachineInstr>>;
+
+template <typename Causes>
+Verdict verdictOn(typename Causes::key_type value, const Causes& causes, bool isUniformToLlvm) {
+  if (const auto found = causes.find(value); found != causes.end())
+    return found->second.verdict;
+  return isUniformToLlvm ? Verdict::Uniform : Verdict::NotKnown;
+}
 
 /// `name` spells a value or a block.
 IrCauses findCauses(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,

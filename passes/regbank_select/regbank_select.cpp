@@ -134,12 +134,14 @@ private:
     Choice choice{isBoolean ? divergentBoolean : divergentValue, perLane};
     const auto cause = causes_.find(reg);
     if (cause == causes_.end()) {
-      choice.reason = fmt::format("{} goes to {}: LLVM's analysis finds it divergent.", name, home);
+      choice.reason = fmt::format("{} goes to {}: it is not known to be uniform.", name, home);
       return choice;
     }
     choice.reason = fmt::format("{} goes to {}: {}.", name, home, cause->second.clause);
     if (cause->second.next)
-      choice.facts.push_back({.name = "Divergent through",
+      choice.facts.push_back({.name = cause->second.verdict == uniformity::Verdict::Divergent
+                                          ? "Divergent through"
+                                          : "In doubt through",
                               .value = uniformity::nameOf(*cause->second.next, registers_),
                               .about = cause->second.instruction});
     return choice;
@@ -148,9 +150,12 @@ private:
   /// The facts that every decision has go first.
   [[nodiscard]] Choice decide(Register reg) const {
     Choice choice = choose(reg);
+    const uniformity::Verdict verdict = uniformity_.isUniform(reg)
+                                            ? uniformity::Verdict::Uniform
+                                            : uniformity::verdictOn(reg, causes_, false);
     choice.facts.insert(choice.facts.begin(),
                         {{"Type", uniformity::typeOf(reg, registers_)},
-                         {"Uniformity", uniformity_.isUniform(reg) ? "uniform" : "divergent"},
+                         {"Uniformity", std::string(uniformity::nameOf(verdict))},
                          {"Bank", StringRef(choice.bank.getName()).lower()}});
     return choice;
   }

@@ -50,15 +50,16 @@ QString linkOfChain(const ValueFacts& value, const trace::Snapshot& snapshot, co
   if (!value.cause)
     return row(value.line,
                lineBreak +
-                   QObject::tr("LLVM’s analysis calls %1 divergent, but no link to a source was "
-                               "found.")
+                   QObject::tr("LLVM takes %1 as divergent, but no link to a source was found.")
                        .arg(value.name.toHtmlEscaped()));
   const ValueFacts::Cause& cause = *value.cause;
   if (cause.kind == "operand" && value.line && !cause.value.isEmpty())
     return row(value.line,
                ' ' + tinted(QObject::tr("&nbsp;via&nbsp;%1").arg(cause.value.toHtmlEscaped()),
                             Color::Muted, theme));
-  const QString mark = cause.kind == "source" ? QObject::tr("<b>Source:</b> ") : QString();
+  const QString mark = cause.kind == "source"    ? QObject::tr("<b>Source:</b> ")
+                       : cause.kind == "caution" ? QObject::tr("<b>Cause:</b> ")
+                                                 : QString();
   QString html = row(value.line, lineBreak + mark + cause.reason.toHtmlEscaped());
   if ((cause.kind == "branch" || cause.kind == "loop-exit") && cause.line)
     html += row(cause.line, ' ' + tinted(cause.kind == "branch" ? QObject::tr("(that branch)")
@@ -71,7 +72,7 @@ QString chainPage(const std::vector<const ValueFacts*>& chain, const trace::Snap
                   const Theme& theme) {
   const ValueFacts& value = *chain.front();
   const QString name = value.name.toHtmlEscaped();
-  if (value.uniform == true) {
+  if (value.uniformity == Uniformity::Uniform) {
     QString html = heading(QObject::tr("%1 is uniform").arg(name), 0) +
                    paragraph(lineLink(value.line, snapshot, theme)) +
                    paragraph(QObject::tr("It is the same in all lanes of a wave."));
@@ -83,7 +84,15 @@ QString chainPage(const std::vector<const ValueFacts*>& chain, const trace::Snap
   }
   // Rich text is slow to lay out, so a long chain shows its two ends.
   constexpr std::size_t eachEnd = 100;
-  QString html = heading(QObject::tr("Why is %1 divergent?").arg(name), 0);
+  const bool isDivergent = value.uniformity == Uniformity::Divergent;
+  QString html = heading(isDivergent ? QObject::tr("Why is %1 divergent?").arg(name)
+                                     : QObject::tr("%1 is not known to be uniform").arg(name),
+                         0);
+  if (!isDivergent)
+    html += paragraph(
+        QObject::tr(
+            "No source of divergence was found for it, so it may well be the same in all lanes."),
+        2);
   // The end of a long chain is the answer, and would be out of sight.
   constexpr std::size_t fitsOnPage = 6;
   if (const auto& end = chain.back()->cause; end && chain.size() > fitsOnPage)
@@ -206,7 +215,7 @@ void RegistersPane::refresh() {
   else if (!answer_->problem.isEmpty())
     note_->setText(tr("No uniformity: %1.").arg(answer_->problem));
   else
-    note_->setText(tr("Uniformity is from LLVM’s analysis; the links between values are ours."));
+    note_->setText(tr("Uniformity builds on LLVM’s analysis; the causes are ours."));
   select(followsCaret_ ? valueAtCaret() : current_);
 }
 
@@ -242,8 +251,7 @@ QString RegistersPane::valueAtCaret() const {
   for (const QRegularExpressionMatch& match :
        (snapshot_->language == trace::Language::Ir ? irName : mirName).globalMatch(text))
     if (const ValueFacts* value = table_->find(match.captured());
-        value &&
-        (!best || (best->line != line->line && best->uniform == true && value->uniform == false)))
+        value && (!best || (best->line != line->line && value->uniformity > best->uniformity)))
       best = value;
   return best ? best->name : QString();
 }
@@ -257,11 +265,12 @@ void RegistersPane::select(const QString& name) {
 void RegistersPane::showPage() {
   const std::vector<const ValueFacts*> chain = table_->chainFrom(current_);
   QString html;
-  if (!chain.empty() && chain.front()->uniform)
+  if (!chain.empty() && chain.front()->uniformity)
     html = chainPage(chain, *snapshot_, theme_);
   else if (table_ == answer_)
-    html = tinted(tr("Choose a row, or a value in the code, to see why it is divergent."),
-                  Color::Muted, theme_);
+    html =
+        tinted(tr("Choose a row, or a value in the code, to see whether it is divergent, and why."),
+               Color::Muted, theme_);
   // Setting it anew would lose the place on the page.
   if (page_->property("shownHtml") != html) {
     page_->setProperty("shownHtml", html);

@@ -10,11 +10,17 @@ std::optional<std::uint32_t> lineOf(const QJsonObject& object) {
   return line > 0 ? std::optional<std::uint32_t>(line - 1) : std::nullopt;
 }
 
+Uniformity uniformityOf(const QJsonObject& row) {
+  if (row["uniform"].toBool())
+    return Uniformity::Uniform;
+  return row["verdict"].toString() == "divergent" ? Uniformity::Divergent : Uniformity::NotKnown;
+}
+
 ValueTable tableOf(const QList<QJsonObject>& rows) {
   ValueTable table;
   for (const QJsonObject& row : rows) {
     ValueFacts value{row["value"].toString(), lineOf(row), row["type"].toString(),
-                     row["bank"].toString(), row["uniform"].toBool()};
+                     row["bank"].toString(), uniformityOf(row)};
     if (const QJsonObject cause = row["because"].toObject(); !cause.isEmpty())
       value.cause = {cause["kind"].toString(), cause["value"].toString(), lineOf(cause),
                      cause["reason"].toString()};
@@ -24,6 +30,12 @@ ValueTable tableOf(const QList<QJsonObject>& rows) {
 }
 
 } // namespace
+
+QString nameOf(Uniformity uniformity) {
+  if (uniformity == Uniformity::NotKnown)
+    return QObject::tr("not known to be uniform");
+  return uniformity == Uniformity::Uniform ? QObject::tr("uniform") : QObject::tr("divergent");
+}
 
 void ValueTable::add(ValueFacts value) {
   indexes_.insert(value.name, values.size());

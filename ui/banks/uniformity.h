@@ -9,10 +9,14 @@
 
 namespace irstep::ui {
 
+enum class Uniformity : std::uint8_t { Uniform, NotKnown, Divergent };
+
+QString nameOf(Uniformity uniformity);
+
 /// An IR value or a virtual register. Lines are indexes into `Snapshot::lines`.
 struct ValueFacts {
   struct Cause {
-    /// `source`, `operand`, `branch` or `loop-exit`.
+    /// `source`, `operand`, `branch`, `loop-exit` or `caution`.
     QString kind;
     /// The next value of the chain; empty at its end.
     QString value;
@@ -25,7 +29,7 @@ struct ValueFacts {
   QString type;
   QString bank;
   /// None until the analysis has told.
-  std::optional<bool> uniform;
+  std::optional<Uniformity> uniformity;
   std::optional<Cause> cause;
 };
 

@@ -14,7 +14,7 @@
 namespace irstep::ui {
 namespace {
 
-enum Column { Name, Type, Uniformity, BankName, Line, ColumnCount };
+enum Column { Name, Type, Verdict, BankName, Line, ColumnCount };
 
 std::optional<Bank> bankOf(const ValueFacts& value) {
   return bankNamed(value.bank.toStdString());
@@ -26,10 +26,8 @@ QString textOf(const ValueFacts& value, int column) {
     return value.name;
   case Type:
     return value.type;
-  case Uniformity:
-    if (!value.uniform)
-      return {};
-    return *value.uniform ? QObject::tr("uniform") : QObject::tr("divergent");
+  case Verdict:
+    return value.uniformity ? nameOf(*value.uniformity) : QString();
   case BankName:
     if (const auto bank = bankOf(value); bank && lookOf(*bank).name != value.bank)
       return lookOf(*bank).name + ": " + value.bank;
@@ -43,7 +41,7 @@ QString textOf(const ValueFacts& value, int column) {
 bool fits(const ValueFacts& value, const QString& word, const ValueTable& table) {
   if (table.find(word))
     return value.name == word;
-  return std::ranges::any_of(std::array{Name, Type, Uniformity, BankName}, [&](Column column) {
+  return std::ranges::any_of(std::array{Name, Type, Verdict, BankName}, [&](Column column) {
     return textOf(value, column).contains(word, Qt::CaseInsensitive);
   });
 }
@@ -91,7 +89,8 @@ public:
       return {};
     const auto bank = column == Name || column == BankName ? bankOf(value) : std::nullopt;
     if (role == Qt::ForegroundRole) {
-      const bool quiet = column == Line || (column == Uniformity && value.uniform == true);
+      const bool quiet =
+          column == Line || (column == Verdict && value.uniformity == Uniformity::Uniform);
       const Theme::Color plain = quiet ? Theme::Color::Muted : Theme::Color::Text;
       return theme_.color(bank ? lookOf(*bank).color : plain);
     }
@@ -99,7 +98,7 @@ public:
     font.setPointSize(font.pointSize() - 1);
     if (bank)
       return lookOf(*bank).appliedTo(font);
-    return column == Uniformity ? QVariant() : font;
+    return column == Verdict ? QVariant() : font;
   }
 
 private:
@@ -133,9 +132,10 @@ ValueList::ValueList(Theme& theme, QWidget* parent)
   view_->header()->setStretchLastSection(false);
   view_->header()->setSectionResizeMode(QHeaderView::Stretch);
   view_->header()->setSectionResizeMode(Line, QHeaderView::Fixed);
+  view_->header()->setSectionResizeMode(Verdict, QHeaderView::Fixed);
   view_->header()->setSectionResizeMode(BankName, QHeaderView::Interactive);
-  view_->setColumnWidth(Line, 56);
-  view_->setColumnWidth(BankName, 160);
+  view_->setColumnWidth(Line, 48);
+  view_->setColumnWidth(BankName, 136);
   setFocusProxy(text_);
   auto* filters = new QHBoxLayout;
   filters->setContentsMargins(6, 4, 6, 2);
@@ -164,10 +164,15 @@ ValueList::ValueList(Theme& theme, QWidget* parent)
 void ValueList::setTable(std::shared_ptr<const ValueTable> table, bool isMir) {
   if (table == model_->table())
     return;
-  const auto divergent = std::ranges::count(table->values, false, &ValueFacts::uniform);
-  const bool known = !table->values.empty() && table->values.front().uniform.has_value();
+  const auto divergent =
+      std::ranges::count(table->values, Uniformity::Divergent, &ValueFacts::uniformity);
+  const bool known = !table->values.empty() && table->values.front().uniformity.has_value();
   onlyDivergent_->setText(known ? tr(" %1 divergent").arg(divergent) : tr(" Divergent"));
   onlyDivergent_->setEnabled(known);
+  const bool anyNotKnown =
+      std::ranges::count(table->values, Uniformity::NotKnown, &ValueFacts::uniformity) > 0;
+  const QString longest = nameOf(anyNotKnown ? Uniformity::NotKnown : Uniformity::Divergent);
+  view_->setColumnWidth(Verdict, view_->fontMetrics().horizontalAdvance(longest) + 22);
   model_->setTable(std::move(table), isMir);
   view_->setColumnHidden(BankName, !isMir);
   refilter();
@@ -178,9 +183,15 @@ void ValueList::refilter() {
     return;
   const ValueTable& table = *model_->table();
   const QStringList words = text_->text().split(' ', Qt::SkipEmptyParts);
+  // The word alone does not ask for what is not known to be uniform.
+  const bool onlyUniform =
+      words.contains(nameOf(Uniformity::Uniform), Qt::CaseInsensitive) &&
+      !words.join(' ').contains(nameOf(Uniformity::NotKnown), Qt::CaseInsensitive);
   std::vector<const ValueFacts*> rows;
   for (const ValueFacts& value : table.values)
-    if ((!onlyDivergent_->isChecked() || value.uniform != true) &&
+    if ((!onlyDivergent_->isChecked() ||
+         value.uniformity.value_or(Uniformity::Divergent) == Uniformity::Divergent) &&
+        (!onlyUniform || value.uniformity == Uniformity::Uniform) &&
         std::ranges::all_of(words, [&](const QString& word) { return fits(value, word, table); }))
       rows.push_back(&value);
   model_->setRows(std::move(rows));

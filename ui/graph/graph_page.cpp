@@ -23,7 +23,7 @@ bool branches(const Drawing& drawing) {
 std::vector<std::uint32_t> divergentBlocks(const graph::Graph& graph, const ValueTable& table) {
   const auto isDivergent = [&](const std::string& name) {
     const ValueFacts* value = table.find(fromUtf8(name));
-    return value && !value->uniform.value_or(true);
+    return value && value->uniformity == Uniformity::Divergent;
   };
   std::vector<std::uint32_t> blocks;
   for (std::uint32_t index = 0; index < graph.blocks.size(); ++index)

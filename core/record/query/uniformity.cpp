@@ -13,11 +13,16 @@ using namespace llvm;
 constexpr decision::Rule row{"query.uniformity"};
 
 /// The facts of a row, by position. The last two are there only if it has a link.
-enum Column : std::uint8_t { Name, Type, IsUniform, Bank, Kind, Next };
+enum Column : std::uint8_t { Name, Type, Verdict, Bank, Kind, Next };
 
 template <typename Causes, typename Key, typename Spell>
-void report(decision::Log& log, decision::Subject subject, decision::Facts facts,
-            const Causes& causes, Key key, Spell spell) {
+void report(decision::Log& log, decision::Subject subject, std::string type, std::string bank,
+            bool isUniformToLlvm, const Causes& causes, Key key, Spell spell) {
+  const std::string verdict(nameOf(uniformity::verdictOn(key, causes, isUniformToLlvm)));
+  decision::Facts facts{{"value", spell(key)},
+                        {"type", std::move(type)},
+                        {"verdict", verdict},
+                        {"bank", std::move(bank)}};
   const auto found = causes.find(key);
   if (found == causes.end())
     return log.note(row, subject, "", facts);
@@ -25,14 +30,7 @@ void report(decision::Log& log, decision::Subject subject, decision::Facts facts
   facts.push_back({"kind", std::string(nameOf(cause.kind))});
   facts.push_back(
       {.name = "next", .value = cause.next ? spell(*cause.next) : "", .about = cause.instruction});
-  log.note(row, subject, spell(key) + " is divergent: " + cause.clause + ".", facts);
-}
-
-decision::Facts columns(std::string name, std::string type, bool uniform, std::string bank) {
-  return {{"value", std::move(name)},
-          {"type", std::move(type)},
-          {"uniform", uniform ? "yes" : "no"},
-          {"bank", std::move(bank)}};
+  log.note(row, subject, spell(key) + " is " + verdict + ": " + cause.clause + ".", facts);
 }
 
 Error requireLanes(const TargetMachine* machine, const Function& function) {
@@ -71,8 +69,7 @@ Error reportUniformity(Function& function, const decision::FunctionContext& cont
     std::string type;
     raw_string_ostream stream(type);
     value.getType()->print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
-    report(context.log, &value, columns(spell(&value), type, info.isUniform(&value), ""), causes,
-           &value, spell);
+    report(context.log, &value, type, "", info.isUniform(&value), causes, &value, spell);
   };
   for_each(function.args(), add);
   for_each(instructions(function), add);
@@ -108,10 +105,9 @@ Error reportUniformity(MachineFunction& function, decision::Log& log) {
         if (!registers.getRegClassOrRegBank(reg).isNull())
           raw_string_ostream(bank)
               << printRegClassOrBank(reg, registers, registers.getTargetRegisterInfo());
-        report(
-            log, operand.isDef() ? &instruction : decision::Subject(),
-            columns(spell(reg), uniformity::typeOf(reg, registers), analysis.isUniform(reg), bank),
-            causes, reg, spell);
+        report(log, operand.isDef() ? &instruction : decision::Subject(),
+               uniformity::typeOf(reg, registers), bank, analysis.isUniform(reg), causes, reg,
+               spell);
       }
   return Error::success();
 }
@@ -127,8 +123,8 @@ std::vector<Uniformity> readUniformity(const Answer& answer) {
   for (const trace::Decision& note : answer.rows()) {
     const std::vector<trace::Fact> facts = answer.replay.factsOf(note);
     const auto text = [&](Column column) { return std::string(facts.at(column).value); };
-    Uniformity& value = values.emplace_back(Uniformity{text(Name), lineOf(note.item), text(Type),
-                                                       text(IsUniform) == "yes", text(Bank)});
+    Uniformity& value = values.emplace_back(
+        Uniformity{text(Name), lineOf(note.item), text(Type), text(Verdict), text(Bank)});
     if (facts.size() <= Next)
       continue;
     value.because = {text(Kind), text(Next), lineOf(facts[Next].item), std::string(note.reason)};

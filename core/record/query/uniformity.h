@@ -19,11 +19,14 @@ struct Uniformity {
   std::string value;
   std::optional<std::uint32_t> line;
   std::string type;
-  bool uniform = true;
+  /// `uniform`, `divergent` or `not known to be uniform`.
+  std::string verdict;
   /// The bank or class; empty in IR, and before one is assigned.
   std::string bank;
   /// None if it is uniform, or if no link was found.
   std::optional<Link> because;
+
+  [[nodiscard]] bool isUniform() const { return verdict == "uniform"; }
 };
 
 /// In the replay: a note for each value.

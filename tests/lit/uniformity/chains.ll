@@ -14,7 +14,7 @@
 
 target triple = "amdgcn-amd-amdhsa"
 
-; JOIN:      {"value":"%out","line":1,"type":"ptr addrspace(1)","uniform":true,"bank":null,"because":null}
+; JOIN:      {"value":"%out","line":1,"type":"ptr addrspace(1)","uniform":true,"bank":null,"because":null,"verdict":"uniform"}
 ; JOIN-NEXT: {"value":"%0","line":3,"type":"i32","uniform":false,"bank":null,"because":{"kind":"source","value":null,"line":3,"reason":"%0 is divergent: it is a work-item id
 ; JOIN-NEXT: {"value":"%low","line":4,{{.*}}{"kind":"operand","value":"%0","line":3,
 ; JOIN-NEXT: {"value":"%ticket",{{.*}}"kind":"source"{{.*}}atomic operation

@@ -47,6 +47,22 @@ body: |
 ...
 )";
 
+constexpr const char* selected = R"(# RUN: llc -mtriple=amdgcn -mcpu=gfx942 -run-pass=none %s
+---
+name: selected
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $sgpr0, $vgpr0
+    %0:vgpr_32 = COPY $sgpr0
+    %1:vgpr_32 = COPY $vgpr0
+    %2:vgpr_32 = V_NOT_B32_e32 %0, implicit $exec
+    %3:vgpr_32 = V_AND_B32_e32 7, %2, implicit $exec
+    %4:vgpr_32 = V_OR_B32_e32 %3, %1, implicit $exec
+    $vgpr0 = COPY %4
+...
+)";
+
 /// Neither LLVM's new bank legalization nor our built-in rows know the intrinsic.
 constexpr const char* blended =
     R"(; RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -global-isel -new-reg-bank-select %s
@@ -115,6 +131,24 @@ TEST_F(BanksTest, ColoursUsesAndListsRegisters) {
 
   named<QAction>("banks").trigger();
   EXPECT_FALSE(isDrawnAs("%3:vgpr", Bank::Vgpr));
+}
+
+TEST_F(BanksTest, TellsCautionFromDivergence) {
+  open(write("selected.mir", selected));
+  pressAndSettle("Ctrl+Shift+R");
+  EXPECT_THAT(rowsOf("valueTable"),
+              ElementsAre(HasSubstr("|uniform|"), HasSubstr("|divergent|"),
+                          HasSubstr("|not known to be uniform|"),
+                          HasSubstr("|not known to be uniform|"), HasSubstr("|divergent|")));
+  type("uniform");
+  EXPECT_THAT(rowsOf("valueTable"), ElementsAre(StartsWith("%0|")));
+  press("Escape");
+  click("onlyDivergent");
+  EXPECT_THAT(rowsOf("valueTable"), ElementsAre(StartsWith("%1|"), StartsWith("%4|")));
+  clickLine(Side::After, "V_AND_B32");
+  EXPECT_THAT(textOf("chainPage"),
+              AllOf(ContainsRegex("%3 is not known to be uniform.*Cause:.*V_NOT_B32.*register %0"),
+                    Not(HasSubstr("divergent"))));
 }
 
 TEST_F(BanksTest, WhyDivergentLeadsThroughABranchToTheSource) {

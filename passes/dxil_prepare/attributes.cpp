@@ -1,5 +1,6 @@
 #include "passes/dxil_prepare/attributes.h"
 
+#include "core/decision/stock_fault.h"
 #include "passes/dxil_prepare/rules.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -99,16 +100,52 @@ std::string listOf(const SmallSetVector<StringRef, 8>& names) {
   return join(names, ", ");
 }
 
+bool makesMustTailCall(const Function& function) {
+  return any_of(function,
+                [](const BasicBlock& block) { return block.getTerminatingMustTailCall(); });
+}
+
+bool makesMustTailCall(const CallBase& call) {
+  return call.isMustTailCall();
+}
+
+/// Why the verifier asks for a newer attribute; null if it does not.
+template <typename Holder>
+const char* needFor(Attribute attribute, const Holder& holder) {
+  switch (attribute.getKindAsEnum()) {
+  case Attribute::ElementType:
+    return "it gives the type that the call accesses through a pointer";
+  case Attribute::SwiftError:
+    return "a swifterror slot may be passed only as such";
+  case Attribute::Preallocated:
+    return "it ties an argument to its llvm.call.preallocated.setup";
+  case Attribute::ByRef:
+  case Attribute::SwiftAsync:
+  case Attribute::SwiftSelf:
+    return makesMustTailCall(holder) ? "a musttail call must pass arguments as its caller gets them"
+                                     : nullptr;
+  default:
+    return nullptr;
+  }
+}
+
 template <typename Holder>
 bool stripNewer(Holder& holder, const std::string& name, Log& log) {
   AttributeList attributes = holder.getAttributes();
   Sorting sorting;
   for (const unsigned index : attributes.indexes())
     for (const Attribute attribute : attributes.getAttributes(index))
-      if (!attribute.isStringAttribute())
-        sorting.add(
-            attribute, index,
-            is_contained(knownToDxil, Attribute::getNameFromAttrKind(attribute.getKindAsEnum())));
+      if (!attribute.isStringAttribute()) {
+        const StringRef kind = Attribute::getNameFromAttrKind(attribute.getKindAsEnum());
+        if (const char* need = needFor(attribute, holder))
+          log.refuse(neededAttributes, &holder,
+                     fmt::format("Kept on {}, though DXIL cannot express it: {} {}, since {}.",
+                                 name, attribute.getAsString(), placeOf(index), need),
+                     {decision::stockFault(
+                         fmt::format("removes {}, which can leave invalid IR", kind.str()))});
+        else
+          sorting.add(attribute, index, is_contained(knownToDxil, kind));
+      }
   if (sorting.removed.empty()) {
     if (!sorting.kept.empty())
       log.refuse(newerAttributes, &holder,

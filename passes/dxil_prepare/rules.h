@@ -32,6 +32,11 @@ inline constexpr Rule newerAttributes{
     "DXIL is LLVM 3.7's IR, so newer enum attributes go from functions, parameters and calls. The "
     "memory attribute stays, since 3.7 has older spellings for it.",
     Rule::Switch::Unsound};
+inline constexpr Rule neededAttributes{
+    "dxil-prepare.needed-attributes",
+    "A newer attribute stays if the IR is invalid without it, such as elementtype on an operand of "
+    "inline assembly.",
+    Rule::Switch::Fixed};
 inline constexpr Rule stringAttributes{
     "dxil-prepare.string-attributes",
     "String attributes go from functions, except waveops-include-helper-lanes and "
@@ -56,9 +61,9 @@ inline constexpr Rule rootSignatures{
     "dx.rootsignatures is removed: root signatures are stored beside the DXIL, not in it.",
     Rule::Switch::Unsound};
 
-inline constexpr std::array rules{
-    &insertBitcast,       &typeAgrees,      &globalArray,      &arrayAlloca,
-    &constantGeps,        &newerAttributes, &stringAttributes, &experimentalAttributes,
-    &instructionMetadata, &moduleFlags,     &rootSignatures};
+inline constexpr std::array rules{&insertBitcast,       &typeAgrees,       &globalArray,
+                                  &arrayAlloca,         &constantGeps,     &newerAttributes,
+                                  &neededAttributes,    &stringAttributes, &experimentalAttributes,
+                                  &instructionMetadata, &moduleFlags,      &rootSignatures};
 
 } // namespace irstep::passes::dxil

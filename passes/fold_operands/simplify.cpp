@@ -1,5 +1,6 @@
 #include "passes/fold_operands/simplify.h"
 
+#include "core/decision/stock_fault.h"
 #include "passes/amdgpu/banks.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -89,7 +90,8 @@ void simplifyBitOperation(const Context& context, MachineInstr& operation, bool 
     append_range(facts, context.definitionFacts(source));
   if (result->rule == &rules::identity && found->second.kind == Kind::Or &&
       context.numberIn(operation.getOperand(result->source)))
-    facts.push_back({"LLVM 22.1", "keeps the other source here, which is wrong"});
+    facts.push_back(
+        decision::stockFault("keeps the other source of an OR with -1, which is wrong"));
   if (!operation.allImplicitDefsAreDead() && context.log.isOn(rules::flagUnused)) {
     if (explainsRefusal)
       context.log.refuse(rules::flagUnused, &operation,

@@ -3,11 +3,13 @@
 
 #include "passes/promote_alloca/plan.h"
 
+#include "core/decision/stock_fault.h"
 #include "passes/promote_alloca/rules.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <fmt/format.h>
 
@@ -96,9 +98,10 @@ private:
     return true;
   }
 
-  bool foundAccess(const Rule& rule, std::string_view need, std::string sentence) {
+  bool foundAccess(const Rule& rule, std::string_view need, std::string sentence,
+                   Facts facts = {}) {
     plan_.accesses.push_back(at_);
-    return requireOn(rule, need) && found(rule, std::move(sentence));
+    return requireOn(rule, need) && found(rule, std::move(sentence), std::move(facts));
   }
 
   [[nodiscard]] std::int64_t bitsOf(Type* type) const {
@@ -173,9 +176,7 @@ private:
     }
     if (const auto* call = dyn_cast<IntrinsicInst>(at_);
         call && call->getIntrinsicID() == Intrinsic::objectsize)
-      return foundAccess(rules::objectSize, "llvm.objectsize asks for its size",
-                         format("The size is known: the vector takes {} bytes.",
-                                layout_.getTypeAllocSize(plan_.type).getFixedValue()));
+      return checkObjectSize(*call);
     if (isMarker()) {
       plan_.leftovers.emplace_back(at_);
       return requireOn(rules::marker, "a marker refers to it") &&
@@ -282,14 +283,16 @@ private:
         return block(rules::subVector,
                      format("{} covers {} bits, which is no whole number of {}-bit elements",
                             access, bitsOf(type), elementBits));
-      const bool piece = load && index.variable && isAlignedPiece(*load, *plan_.type);
+      Facts facts;
+      const bool piece = load && index.variable && checkPiece(*load, index, facts);
       return foundAccess(
           rules::subVector, access + " covers a part of it",
           format("The {} covers {} of the elements of {}, from index {}: they are {}.",
                  at_->getOpcodeName(), bitsOf(type) / elementBits, plan_.name, textOfIndex(address),
                  piece  ? "aligned, so they are extracted as one wide integer"
                  : load ? "extracted one by one"
-                        : "inserted one by one"));
+                        : "inserted one by one"),
+          facts);
     }
 
     Type* element = plan_.type->getElementType();
@@ -302,6 +305,59 @@ private:
                  format("The {} element {} of {}, so it becomes an {}.",
                         load ? "load reads" : "store writes", textOfIndex(address), plan_.name,
                         load ? "extractelement" : "insertelement"));
+  }
+
+  /// The load's alignment holds for its address. It holds for the offset too only if the alloca is
+  /// as well aligned, or if the index shows it.
+  bool checkPiece(const LoadInst& load, const ElementIndex& index, Facts& facts) {
+    const std::uint64_t bytes = layout_.getTypeStoreSize(load.getType());
+    const std::uint64_t count = bytes / elementBytes_;
+    if (!isPowerOf2_64(count) || plan_.type->getNumElements() % count != 0 ||
+        load.getAlign().value() < bytes)
+      return false;
+    const unsigned zeros = computeKnownBits(index.variable, layout_).countMinTrailingZeros() +
+                           countr_zero(static_cast<std::uint64_t>(index.scale));
+    const bool isMultiple =
+        zeros >= Log2_64(count) && static_cast<std::uint64_t>(index.constant) % count == 0;
+    if (isMultiple || alloca_.getAlign().value() >= bytes)
+      return plan_.pieces.insert(&load).second;
+    facts.push_back(decision::stockFault(
+        format("rounds the index of {} down to a multiple of {}, as if its alignment held for its "
+               "offset, though {} is only {}-byte aligned",
+               log_.nameOf(load), count, plan_.name, alloca_.getAlign().value())));
+    return false;
+  }
+
+  bool checkObjectSize(const IntrinsicInst& call) {
+    const Value* address = call.getArgOperand(0);
+    const ElementIndex index = plan_.indexes.lookup(address);
+    const auto whole =
+        static_cast<std::int64_t>(layout_.getTypeAllocSize(alloca_.getAllocatedType()));
+    const bool isInside = index.constant >= 0 && index.constant < whole / elementBytes_;
+    const std::int64_t left = isInside ? whole - index.constant * elementBytes_ : 0;
+    const unsigned width = call.getType()->getIntegerBitWidth();
+    const bool isKnown = !index.variable && isUIntN(width, left);
+    const bool wantsLeast = cast<Constant>(call.getArgOperand(1))->isOneValue();
+    const APInt size = isKnown      ? APInt(width, left)
+                       : wantsLeast ? APInt::getZero(width)
+                                    : APInt::getAllOnes(width);
+    plan_.sizes[&call] = ConstantInt::get(call.getType(), size);
+
+    Facts facts;
+    if (const std::uint64_t stock = layout_.getTypeAllocSize(plan_.type); size != stock)
+      facts.push_back(decision::stockFault(
+          format("gives {} as the size at {}, which is that of the whole vector and not what is "
+                 "left of {}",
+                 stock, log_.nameOf(*address), plan_.name)));
+    return foundAccess(rules::objectSize, "llvm.objectsize asks for its size",
+                       isKnown ? format("The size is known: {} bytes of {} are left at index {}.",
+                                        left, plan_.name, index.constant)
+                               : format("The size at index {} is {}, so the call gives {}, which "
+                                        "stands for unknown.",
+                                        textOfIndex(address),
+                                        index.variable ? "no constant" : "too large for its type",
+                                        wantsLeast ? 0 : -1),
+                       facts);
   }
 
   bool checkFill(const MemSetInst& fill) {

@@ -37,6 +37,11 @@ struct Plan {
   llvm::DenseMap<const llvm::Value*, ElementIndex> indexes;
   /// What reads or writes the vector.
   llvm::SmallVector<llvm::Instruction*> accesses;
+  /// The loads of a sub-vector that take exactly one piece when the vector is cut into pieces of
+  /// that size.
+  llvm::SmallPtrSet<const llvm::Instruction*, 4> pieces;
+  /// What each call of `llvm.objectsize` gives.
+  llvm::SmallDenseMap<const llvm::Instruction*, llvm::Constant*> sizes;
   /// What is simply deleted: addresses and markers.
   llvm::SmallVector<llvm::WeakVH> leftovers;
   std::vector<Finding> findings;
@@ -54,10 +59,6 @@ Plan makePlan(llvm::AllocaInst& alloca, const SizeLimit& limit, const decision::
 
 /// Carries out a plan without an obstacle.
 void rewrite(const Plan& plan);
-
-/// Whether a load of a sub-vector takes exactly one piece when the vector is cut into pieces of
-/// that size.
-bool isAlignedPiece(const llvm::LoadInst& load, const llvm::FixedVectorType& vector);
 
 std::string textOf(const llvm::Type& type);
 

@@ -171,8 +171,7 @@ private:
     else if (auto* copy = dyn_cast<MemTransferInst>(&access))
       block_->latest = shuffle(*copy);
     else
-      replace(access, ConstantInt::get(access.getType(), layout_.getTypeAllocSize(type_), false,
-                                       /*ImplicitTrunc=*/true));
+      replace(access, plan_.sizes.lookup(&access));
   }
 
   /// In unreachable code, a load may be stored before it is made, and so be its own value.
@@ -191,7 +190,7 @@ private:
 
     FixedVectorType* partType = partCoveredBy(type);
     const unsigned count = partType->getNumElements();
-    if (!isa<ConstantInt>(index) && isAlignedPiece(load, *type_)) {
+    if (!isa<ConstantInt>(index) && plan_.pieces.contains(&load)) {
       // Each variable index is costly on the GPU, and this way needs only one.
       Value* pieces = reinterpret(vector, FixedVectorType::get(builder_.getIntNTy(bitsOf(type)),
                                                                type_->getNumElements() / count));
@@ -263,14 +262,6 @@ private:
 
 void rewrite(const Plan& plan) {
   Rewriter(plan).run();
-}
-
-bool isAlignedPiece(const LoadInst& load, const FixedVectorType& vector) {
-  const DataLayout& layout = load.getDataLayout();
-  const std::uint64_t bytes = layout.getTypeStoreSize(load.getType());
-  const std::uint64_t count = bytes / layout.getTypeStoreSize(vector.getElementType());
-  return isPowerOf2_64(count) && vector.getNumElements() % count == 0 &&
-         load.getAlign().value() >= bytes;
 }
 
 } // namespace irstep::passes::promote_alloca

@@ -99,8 +99,10 @@ inline constexpr Rule copy{
     "promote-alloca.memcpy",
     "A memcpy or memmove of whole elements, between constant places in the same alloca, becomes a "
     "shufflevector."};
-inline constexpr Rule objectSize{"promote-alloca.object-size",
-                                 "A call of llvm.objectsize becomes the size of the vector."};
+inline constexpr Rule objectSize{
+    "promote-alloca.object-size",
+    "A call of llvm.objectsize becomes the number of bytes from its address to the end of the "
+    "alloca, or \"unknown\" if the index is variable."};
 inline constexpr Rule marker{
     "promote-alloca.marker",
     "Lifetime markers and assumptions only describe the memory, so they go away with it."};

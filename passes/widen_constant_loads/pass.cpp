@@ -3,6 +3,7 @@
 
 #include "passes/widen_constant_loads/pass.h"
 
+#include "core/decision/stock_fault.h"
 #include "passes/widen_constant_loads/observer.h"
 
 #include <llvm/Analysis/UniformityAnalysis.h>
@@ -69,6 +70,16 @@ constexpr Rule rewriteRange{
 constexpr Rule dropRange{
     "widen-constant-loads.drop-range",
     "A !range that starts at 0 is dropped: without its upper bound it allows every value.", Fixed};
+constexpr Rule rangeSpansZero{
+    "widen-constant-loads.range-spans-zero",
+    "A !range with both negative and other values is dropped: read as unsigned, its first lower "
+    "bound is not its least value. LLVM lacks this rule.",
+    Unsound};
+constexpr Rule dropNoundef{
+    "widen-constant-loads.drop-noundef",
+    "The wide load loses !noundef: the extra bytes may be padding, which is undefined. LLVM lacks "
+    "this rule.",
+    Unsound};
 constexpr Rule switchedOff{
     "widen-constant-loads.switched-off",
     "amdgpu-codegenprepare widens loads only under -amdgpu-codegenprepare-widen-constant-loads. By "
@@ -77,7 +88,8 @@ constexpr Rule switchedOff{
 
 constexpr std::array rules{&widenLoad,    &narrow,       &constantMemory, &simple,
                            &aligned,      &uniform,      &plainBits,      &used,
-                           &keepMetadata, &rewriteRange, &dropRange,      &switchedOff};
+                           &keepMetadata, &rewriteRange, &rangeSpansZero, &dropRange,
+                           &dropNoundef,  &switchedOff};
 
 constexpr unsigned wordBits = 32;
 constexpr Align wordAlignment = Align::Constant<wordBits / 8>();
@@ -213,16 +225,28 @@ MDNode* decideRange(const LoadInst& load, Log& log) {
     log.refuse(rewriteRange, &load, "The !range is dropped: rewriting it is switched off.");
     return nullptr;
   }
+  if (const std::uint64_t least = unsignedMinimum(*range); least < lower) {
+    if (log.isOn(rangeSpansZero)) {
+      log.refuse(rangeSpansZero, &load,
+                 fmt::format("The !range is dropped: read as unsigned it starts at {}, but it also "
+                             "allows {}.",
+                             lower, least),
+                 {decision::stockFault(
+                     fmt::format("promises that the widened {} is at least {}, which is wrong: it "
+                                 "can be {}",
+                                 log.nameOf(load), lower, least))});
+      return nullptr;
+    }
+    log.note(rangeSpansZero, &load,
+             fmt::format("With this rule off, as in LLVM, the new !range promises too much: the "
+                         "old one allowed {}, which is below {}.",
+                         least, lower));
+  }
   log.accept(rewriteRange, &load,
              fmt::format("The !range becomes \"at least {}\", unsigned: the high bits are unknown, "
                          "so no upper bound is left.",
                          lower),
              {{"New range", fmt::format("[{}, 2^32)", lower)}});
-  if (const std::uint64_t least = unsignedMinimum(*range); least < lower)
-    log.note(rewriteRange, &load,
-             fmt::format("That is LLVM's rule, but it promises too much here: the old !range "
-                         "allowed {}, which is below {}.",
-                         least, lower));
   return MDBuilder(load.getContext()).createRange(APInt(wordBits, lower), APInt::getZero(wordBits));
 }
 
@@ -235,7 +259,14 @@ SmallVector<unsigned> decideMetadata(const LoadInst& load, Log& log) {
   SmallVector<unsigned> kinds;
   std::vector<std::string> listed;
   for (const unsigned kind : make_first_range(attached))
-    if (kind != LLVMContext::MD_range) {
+    if (kind == LLVMContext::MD_noundef && log.isOn(dropNoundef)) {
+      log.refuse(dropNoundef, &load,
+                 "The wide load loses !noundef: that says nothing of the extra bytes.",
+                 {decision::stockFault(
+                     fmt::format("keeps !noundef on the widened {}, which is wrong where the extra "
+                                 "bytes are undefined",
+                                 log.nameOf(load)))});
+    } else if (kind != LLVMContext::MD_range) {
       kinds.push_back(kind);
       listed.push_back("!" + names[kind].str());
     }

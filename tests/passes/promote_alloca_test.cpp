@@ -76,8 +76,9 @@ private:
     text_ += format("define {} void @k{}(ptr %out, i32 %i, i64 %wide, i8 %byte, i1 %c) {{\n",
                     pick({"amdgpu_kernel", ""}), number);
     const unsigned allocas = 1 + below(3);
+    // As aligned as any load, or LLVM would assume too much of a sub-vector's offset.
     for (unsigned alloca = 0; alloca < allocas; ++alloca)
-      text_ += format("  %a{} = alloca {}, addrspace(5)\n", alloca,
+      text_ += format("  %a{} = alloca {}, align 16, addrspace(5)\n", alloca,
                       pick({"[8 x i32]", "[8 x float]", "<8 x i32>", "[2 x [4 x i32]]",
                             "[2 x <3 x float>]", "[4 x i64]", "[16 x half]", "[20 x i32]"}));
     const unsigned blocks = 1 + below(5);

@@ -1,5 +1,6 @@
 #include "core/record/explain/explainer.h"
 
+#include "core/decision/stock_fault.h"
 #include "core/record/explain/ir_copy.h"
 #include "core/record/explain/machine_copy.h"
 
@@ -16,11 +17,21 @@ constexpr std::size_t failuresTolerated = 3;
 
 /// Our twin's run, kept until the stock pass has run too.
 struct Explainer::Trial {
+  void noteStockFault(const decision::Report& report) {
+    for (const decision::Fact& fact : report.facts)
+      if (fact.name == decision::stockFaultName && stockFaults++ == 0)
+        firstStockFault = fact.name + ' ' + fact.value + '.';
+  }
+
+  void addToNote(const std::string& sentence) { note += (note.empty() ? "" : " ") + sentence; }
+
   const decision::PassDefinition& pass;
   Function& function;
   Agreement agreement = Agreement::Agrees;
   std::string note;
   std::vector<trace::ItemVersion> result;
+  std::string firstStockFault;
+  std::size_t stockFaults = 0;
 
   std::string ourPart;
   std::unique_ptr<decision::PartObserver> stockPart;
@@ -87,6 +98,7 @@ void Explainer::tryOnIr(Function& function, StringRef stockPass) {
         tracker.adopt(*copied, body, recorder_.ir().functions(), *original);
     copies.clear();
     decision::Log log(passes_.settings(), [&](const decision::Report& report) {
+      trial_->noteStockFault(report);
       recorder_.addDecision(report, &function, [&](const decision::Subject& subject) {
         return tracker.identityOf(subject.value);
       });
@@ -119,6 +131,7 @@ void Explainer::tryOnMachineCode(Function& function) {
   const MachineTracker& tracker =
       trial_->copyTracker.emplace(*recorder_.machineTrackerOf(function), original, *trial_->copy);
   decision::Log log(passes_.settings(), [&](const decision::Report& report) {
+    trial_->noteStockFault(report);
     recorder_.addDecision(report, &function, [&](const decision::Subject& subject) {
       return tracker.identityOf(subject.machineInstruction);
     });
@@ -160,10 +173,15 @@ void Explainer::afterPass() {
     judgeMachineCode();
   else if (trial_->agreement != Agreement::TwinFailed)
     judgeIr();
-  if (trial_->agreement == Agreement::Differs &&
-      (options_.decisionLimit || !options_.disabledRules.empty()))
-    trial_->note += trial_->note.empty() ? "Our pass ran with rules off or under a limit."
-                                         : " Ours ran with rules off or under a limit.";
+  if (trial_->agreement == Agreement::Differs) {
+    if (trial_->stockFaults > 0)
+      trial_->addToNote("Ours differs on purpose: " + trial_->firstStockFault);
+    if (trial_->stockFaults > 1)
+      trial_->addToNote("In all, " + std::to_string(trial_->stockFaults) +
+                        " decisions name such a fault.");
+    if (options_.decisionLimit || !options_.disabledRules.empty())
+      trial_->addToNote("Our pass ran with rules off or under a limit.");
+  }
   recorder_.encoder().addExplanation({.unit = *recorder_.unitOf(trial_->function),
                                       .twin = trial_->pass.name,
                                       .agreement = trial_->agreement,

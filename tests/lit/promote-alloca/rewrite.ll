@@ -116,7 +116,7 @@ define void @slide() {
 
 ; CHECK-LABEL: @size(
 ; CHECK: ret i32 16
-; WHY: The size is known: the vector takes 16 bytes.
+; WHY: The size is known: 16 bytes of %a are left at index 0.
 ; OFF: the rule promote-alloca.object-size is switched off
 define i32 @size() {
   %a = alloca [4 x i32], addrspace(5)

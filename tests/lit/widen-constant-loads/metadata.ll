@@ -25,9 +25,8 @@ define amdgpu_kernel void @metadata(ptr addrspace(6) %table) {
   %hour = load i8, ptr addrspace(6) %table, align 4, !range !{i8 0, i8 24}
 
 ; CHECK: load i32, {{.*}}, align 4, !range [[ZONE:![0-9]+]]
-; WHY: noted widen-constant-loads.rewrite-range
-; WHY: the old !range allowed 0, which is below 244
-  %zone = load i8, ptr addrspace(6) %table, align 4, !range !{i8 -12, i8 15}
+; WHY: The !range becomes "at least 244"
+  %zone = load i8, ptr addrspace(6) %table, align 4, !range !{i8 -12, i8 0}
 
   call void (...) @use(i8 %month, i8 %hour, i8 %zone)
   ret void

@@ -4,7 +4,7 @@
 #include "core/page/page.h"
 #include "core/trace/destination.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 
@@ -20,14 +20,17 @@ int runExport(const Invocation& invocation) {
   parser.add("--function", function, "The function's symbol; without this, all that changed");
   parser.add("-o,--output", output, "The page to write, or - for standard output");
   parser.add("--hide-debug", options.hideDebugInfo, hideDebugHelp);
+  parser.add("--with-source", options.withSource, "Add the source lines of the page's functions");
   parser.parse();
 
   const trace::Trace trace = openTrace(path);
   if (function)
     options.unit = requireUnit(trace, *function);
+  std::vector<std::filesystem::path> inputs = inputsOf(trace);
+  inputs.emplace_back(path);
   std::optional<trace::Destination> destination;
   if (output != "-")
-    destination.emplace(output, trace::FileKind::Page, inputsOf(trace));
+    destination.emplace(output, trace::FileKind::Page, inputs);
   const page::Page page = page::render(trace, options);
   // A limit on the size of files is then a failed write like any other.
   std::signal(SIGXFSZ, SIG_IGN);
@@ -35,12 +38,20 @@ int runExport(const Invocation& invocation) {
     destination->commit(page.html);
   else
     fmt::print("{}", page.html);
-  if (page.leftOut != 0)
+  if (options.withSource && page.sourceLines == 0)
     fmt::print(stderr,
-               "irstep-cli: note: the page has {} of {} functions, as it stops at {} functions or "
-               "{} MB; --function gives any other\n",
-               page.functions, page.functions + page.leftOut, options.mostFunctions,
-               options.mostBytes / 1'000'000);
+               "irstep-cli: note: the page has no source lines, as the trace holds none for "
+               "its functions\n");
+  if (const std::span names = page.leftOut; !names.empty()) {
+    constexpr std::size_t mostNames = 20;
+    fmt::print(
+        stderr,
+        "irstep-cli: note: the page has {} of {} functions, as it stops at {} MB; --function "
+        "gives any other. Left out: {}{}\n",
+        page.functions, page.functions + names.size(), options.mostBytes / 1'000'000,
+        fmt::join(names.first(std::min(names.size(), mostNames)), ", "),
+        names.size() > mostNames ? ", and more that the page lists" : "");
+  }
   return 0;
 }
 

@@ -1,6 +1,9 @@
 #include "core/page/page.h"
 
 #include "core/diff/diff.h"
+#include "core/page/command_line.h"
+#include "core/page/excerpt.h"
+#include "core/page/redaction.h"
 #include "page_generated.h"
 
 #include <fmt/format.h>
@@ -161,6 +164,31 @@ std::vector<std::string> linesOn(const diff::Diff& diff,
   return found;
 }
 
+/// A function as the page may show it.
+struct State {
+  trace::Snapshot code;
+  /// For each item, its source line. Empty in a page without source.
+  std::vector<int> places;
+
+  [[nodiscard]] int placeOf(const std::optional<diff::Cell>& cell) const {
+    return cell && !places.empty() ? places[code.lines[cell->line].item] : Excerpts::none;
+  }
+};
+
+/// The source line of each row, in runs: a number of rows, and then their line.
+Json placesOf(const diff::Diff& diff, const State& before, const State& after) {
+  std::vector<int> runs;
+  for (const diff::Row& row : diff.rows) {
+    int place = after.placeOf(row.after);
+    if (place == Excerpts::none && !diff.translated)
+      place = before.placeOf(row.before);
+    if (runs.empty() || runs.back() != place)
+      runs.insert(runs.end(), {0, place});
+    ++runs[runs.size() - 2];
+  }
+  return runs;
+}
+
 std::map<std::string, std::string, std::less<>> readNotes() {
   std::map<std::string, std::string, std::less<>> notes;
   for (const std::string_view file : noteFiles)
@@ -175,7 +203,11 @@ std::map<std::string, std::string, std::less<>> readNotes() {
 
 class Writer {
 public:
-  Writer(const trace::Trace& trace, const Options& options) : trace_(trace), options_(options) {}
+  Writer(const trace::Trace& trace, const Options& options)
+      : trace_(trace), options_(options), excerpts_(trace, options.sources) {
+    for (const trace::Decision& decision : trace.decisions())
+      decisions_[{decision.step, decision.unit}].push_back(&decision);
+  }
 
   /// The function in which the run failed leads, so that no limit leaves it out.
   [[nodiscard]] std::vector<UnitId> chooseUnits() const {
@@ -204,18 +236,22 @@ public:
         steps.push_back(stepOf(unit, step, state));
     if (steps.empty())
       return;
-    functions_.push_back({{"name", trace_.unit(unit).name}, {"steps", std::move(steps)}});
-    bytes_ += serialize(functions_.back()).size();
+    Json& function = functions_.emplace_back(
+        Json{{"name", redacted(trace_.unit(unit).name)}, {"steps", std::move(steps)}});
+    for (const Excerpts::Line& line : excerpts_.takeLines()) {
+      function["source"].push_back(Json::array({line.file, line.number, line.text}));
+      ++sourceLines_;
+    }
+    bytes_ += serialize(function).size();
   }
 
   [[nodiscard]] std::size_t functions() const { return functions_.size(); }
+  [[nodiscard]] std::size_t sourceLines() const { return sourceLines_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_ + lines_.bytes; }
 
-  Json finish(std::size_t leftOut) {
-    const trace::Command& command = trace_.command();
-    Json data{{"command", fmt::format("{} {} {}", command.tool, fmt::join(command.arguments, " "),
-                                      fmt::join(command.options, " "))},
-              {"llvm", command.llvmVersion},
+  Json finish(const std::vector<std::string>& leftOut) {
+    Json data{{"command", commandLineOf(trace_)},
+              {"llvm", trace_.command().llvmVersion},
               {"leftOut", leftOut},
               {"notes", Json::object()}};
     data["functions"] = std::move(functions_);
@@ -226,12 +262,12 @@ public:
         data["notes"][pass] = note;
     if (const auto& failure = trace_.failure())
       data["failure"] = {{"step", trace_.steps().size() - 1},
-                         {"summary", failure->summary},
-                         {"message", failure->message}};
+                         {"summary", redacted(failure->summary)},
+                         {"message", redacted(failure->message)}};
     else if (const auto& ending = trace_.ending(); !ending || ending->stopped)
       data["failure"] = {{"summary", "The recording was cut short, so later steps are missing."}};
     else if (!ending->error.empty())
-      data["failure"] = {{"summary", ending->error}};
+      data["failure"] = {{"summary", redacted(ending->error)}};
     return data;
   }
 
@@ -242,40 +278,68 @@ private:
     const trace::Explanation* twin = trace_.explanation(number, unit);
     return (revision && revision->step == number && revision->changed) || step.failed ||
            step.inserted || step.skipped || (twin && twin->agreement != trace::Agreement::Agrees) ||
-           std::ranges::any_of(trace_.decisions(number), [&](const trace::Decision& decision) {
-             return decision.unit == unit && !decision.remark;
-           });
+           !std::ranges::all_of(decisionsAt(unit, number), &trace::Decision::remark);
+  }
+
+  [[nodiscard]] std::span<const trace::Decision* const> decisionsAt(UnitId unit,
+                                                                    StepNumber step) const {
+    const auto found = decisions_.find({step, unit});
+    return found == decisions_.end() ? std::span<const trace::Decision* const>() : found->second;
   }
 
   [[nodiscard]] Json decisionsOf(UnitId unit, StepNumber step,
                                  const trace::Snapshot& before) const {
     Json decisions = Json::array();
     std::unordered_map<trace::ItemId, const trace::Item*> items;
-    if (!trace_.decisions(step).empty())
+    if (!decisionsAt(unit, step).empty())
       for (const trace::Item& item : before.items)
         if (item.id != trace::ItemId::None)
           items[item.id] = &item;
-    for (const trace::Decision& decision : trace_.decisions(step)) {
-      if (decision.unit != unit)
-        continue;
-      const auto item = items.find(decision.item);
-      decisions.push_back({{"rule", decision.rule},
-                           {"outcome", nameOf(decision.outcome)},
-                           {"instruction", item == items.end() ? std::string(decision.instruction)
+    for (const trace::Decision* decision : decisionsAt(unit, step)) {
+      const auto item = items.find(decision->item);
+      decisions.push_back({{"rule", decision->rule},
+                           {"outcome", nameOf(decision->outcome)},
+                           {"instruction", item == items.end() ? redacted(decision->instruction)
                                                                : before.textOf(*item->second)},
-                           {"reason", decision.reason}});
-      if (decision.remark)
+                           {"reason", redacted(decision->reason)}});
+      if (decision->remark)
         decisions.back()["remark"] = true;
     }
     return decisions;
   }
 
+  State stateOf(UnitId unit, StepNumber step) {
+    State state{redacted(trace_.snapshot(unit, step))};
+    if (options_.withSource && unit != UnitId::Globals)
+      state.places = excerpts_.place(unit, state.code);
+    return state;
+  }
+
+  Json twinOf(const trace::Explanation& twin, const trace::Snapshot& stock) {
+    constexpr std::array agreements{"agrees", "differs", "failed"};
+    Json made{{"name", twin.twin},
+              {"agreement", agreements.at(std::size_t(twin.agreement))},
+              {"note", redacted(twin.note)}};
+    if (twin.agreement != trace::Agreement::Differs)
+      return made;
+    // Each is [whether the line is ours, the line, its spans].
+    const diff::Diff diff =
+        diff::compare(stock, redacted(trace_.resultOf(twin)), {.hideDebugInfo = true});
+    for (const diff::Row& row : diff.rows)
+      for (const auto* cell : {&row.before, &row.after})
+        if (row.change != diff::Change::None && *cell)
+          made["lines"].push_back(
+              Json::array({cell == &row.after, lines_.add((*cell)->text), spansOf(*cell)}));
+    return made;
+  }
+
   /// `state` is what the page will hold after the step before, and is brought up to date.
   Json stepOf(UnitId unit, StepNumber number, std::vector<std::string>& state) {
     const trace::Step& step = trace_.steps()[number];
-    const trace::Snapshot before =
-        number == 0 ? trace::Snapshot() : trace_.snapshot(unit, number - 1);
-    const trace::Snapshot after = step.failed ? before : trace_.snapshot(unit, number);
+    const State earlier = number == 0 ? State() : stateOf(unit, number - 1);
+    const State later = step.failed ? earlier : stateOf(unit, number);
+    const trace::Snapshot& before = earlier.code;
+    const trace::Snapshot& after = later.code;
     const diff::Diff diff = diff::compare(before, after, {.hideDebugInfo = options_.hideDebugInfo});
     passes_.emplace(step.pass);
     const Renumbering renumbering(diff);
@@ -293,7 +357,10 @@ private:
         made["before"].push_back(lines_.add(line));
     }
     state = linesOn(diff, &diff::Row::after);
-    note("parameters", number != 0 && !step.parameters.empty(), step.parameters);
+    note("parameters", number != 0 && !step.parameters.empty(), redacted(step.parameters));
+    note("doubt", !step.doubt.empty(), redacted(step.doubt));
+    if (options_.withSource)
+      made["places"] = placesOf(diff, earlier, later);
     note("language", after.exists && (!before.exists || diff.translated), nameOf(after.language));
     const auto& counts = diff.counts;
     note("counts", before.exists && after.exists && !diff.translated,
@@ -305,20 +372,19 @@ private:
     note("skipped", step.skipped, true);
     const Json decisions = decisionsOf(unit, number, before);
     note("decisions", !decisions.empty(), decisions);
-    if (const trace::Explanation* twin = trace_.explanation(number, unit)) {
-      constexpr std::array agreements{"agrees", "differs", "failed"};
-      made["twin"] = {{"name", twin->twin},
-                      {"agreement", agreements.at(std::size_t(twin->agreement))},
-                      {"note", twin->note}};
-    }
+    if (const trace::Explanation* twin = trace_.explanation(number, unit))
+      made["twin"] = twinOf(*twin, after);
     return made;
   }
 
   const trace::Trace& trace_;
   const Options& options_;
+  std::map<std::pair<StepNumber, UnitId>, std::vector<const trace::Decision*>> decisions_;
+  Excerpts excerpts_;
   Lines lines_;
   Json functions_ = Json::array();
   std::set<std::string, std::less<>> passes_;
+  std::size_t sourceLines_ = 0;
   std::size_t bytes_ = 0;
 };
 
@@ -328,13 +394,13 @@ Page render(const trace::Trace& trace, const Options& options, const std::stop_t
   Writer writer(trace, options);
   Page page;
   for (const UnitId unit : writer.chooseUnits()) {
-    if (writer.functions() < options.mostFunctions && writer.bytes() < options.mostBytes &&
-        !stop.stop_requested())
+    if (writer.bytes() < options.mostBytes && !stop.stop_requested())
       writer.addFunction(unit);
     else
-      ++page.leftOut;
+      page.leftOut.push_back(redacted(trace.unit(unit).name));
   }
   page.functions = writer.functions();
+  page.sourceLines = writer.sourceLines();
   if (page.functions == 0)
     throw trace::Error("the trace has no function to show");
   constexpr std::string_view marker = "{{data}}";

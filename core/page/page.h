@@ -11,16 +11,20 @@ struct Options {
   /// None for the functions that changed.
   std::optional<trace::UnitId> unit;
   bool hideDebugInfo = false;
-  /// No further function is begun once the page has this many, or about this size.
-  std::size_t mostFunctions = 200;
+  /// Adds the source lines of the page's functions. No other source text is ever in a page.
+  bool withSource = false;
+  /// Text to take those lines from, besides the trace's.
+  std::vector<trace::SourceFile> sources;
+  /// No further function is begun once the page has about this size.
   std::size_t mostBytes = 10'000'000;
 };
 
 struct Page {
   std::string html;
   std::size_t functions = 0;
-  /// The functions past the limits.
-  std::size_t leftOut = 0;
+  std::size_t sourceLines = 0;
+  /// The functions past the limit, which the page names too.
+  std::vector<std::string> leftOut;
 };
 
 /// Gives part of the page if stopped. Throws `trace::Error` if the trace has nothing to show.

@@ -9,7 +9,11 @@ const languages = {ir: "IR", mir: "MIR"};
 const context = 3;
 const shortestToFold = 40;
 const rowsAtOnce = 1500;
-const view = {fn: null, index: 0, states: [], unfolded: false, size: 16};
+const outcomes = {applied: "✓ Applied", refused: "✗ Refused", noted: "• Noted"};
+const narrow = matchMedia("(max-width: 900px)");
+const view = {fn: null, index: 0, states: [], unfolded: false, outcome: null};
+// The diff on show. `cursor` is the row that N and P last went to, which left it scrolled by `top`.
+const diff = {rows: [], sides: [], entries: [], cursor: -1, top: 0};
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -17,6 +21,22 @@ function make(tag, className, ...children) {
   element.append(...children);
   return element;
 }
+
+function button(action, ...children) {
+  const element = make("button", "", ...children);
+  element.onclick = action;
+  return element;
+}
+
+// Unlike arguments, of which a call takes only so many.
+function fill(parent, children) {
+  const all = document.createDocumentFragment();
+  for (const child of children) all.append(child);
+  parent.replaceChildren(all);
+  return parent;
+}
+
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function textOf(line) {
   const [shape, ...numbers] = data.lines[line];
@@ -44,6 +64,8 @@ function play(step, earlier) {
     else if (row < 0) add(0, true, textOf(-row - 1));
     else for (let count = 0; count < row; ++count) add(0, true, renumbered(before[at], step.shifts));
   }
+  for (let run = 0, first = 0; run < (step.places?.length ?? 0); first += step.places[run], run += 2)
+    for (const row of rows.slice(first, first + step.places[run])) row.place = step.places[run + 1];
   return {rows, state: {language, lines: rows.filter(row => row.right).map(row => row.right.text)}};
 }
 
@@ -104,30 +126,37 @@ function cellOf(cell, change) {
   return element;
 }
 
-// Long diffs come in instalments, since a browser takes seconds over a table of many thousand rows.
-function tableRows(entries, sides) {
-  const elements = entries.slice(0, rowsAtOnce).map(entry => {
-    if (Array.isArray(entry)) return foldOf(entry, sides, `${entry.length} unchanged lines`);
-    const change = sides.length === 2 ? entry.change : 0;
-    return make("tr", change ? "change" : "", ...sides.map(side => cellOf(entry[side], change)));
-  });
-  const rest = entries.slice(rowsAtOnce);
-  if (rest.length) elements.push(foldOf(rest, sides, `${rest.flat().length} more lines`));
-  return elements;
+function rowOf(entry) {
+  if (Array.isArray(entry)) return foldOf(`${entry.length} unchanged lines`, () => instalment(entry, 0));
+  const element = make("tr", entry.change ? "change" : "", ...diff.sides.map(side => cellOf(entry[side], entry.change)));
+  element.row = entry;
+  return entry.element = element;
 }
 
-function foldOf(entries, sides, text) {
+// Long diffs come in instalments, since a browser takes seconds over a table of many thousand rows.
+function instalment(entries, from) {
+  const fold = (rest, where, start) => {
+    if (!rest.length) return [];
+    const rows = rest.flat(), changed = rows.filter(row => row.change).length;
+    return [foldOf(`${rows.length} ${where} lines${changed ? `, ${changed} of them changed` : ""}`,
+      () => instalment(rest, start))];
+  };
+  return [...fold(entries.slice(0, from), "earlier", Math.max(0, from - rowsAtOnce)),
+    ...entries.slice(from, from + rowsAtOnce).map(rowOf), ...fold(entries.slice(from + rowsAtOnce), "more", 0)];
+}
+
+function foldOf(text, unfold) {
   const cell = make("td", "fold", `⋯ ${text} ⋯`), row = make("tr", "", cell);
-  cell.colSpan = sides.length;
+  cell.colSpan = diff.sides.length;
   cell.tabIndex = 0;
-  cell.onclick = () => row.replaceWith(...tableRows(entries, sides));
+  cell.onclick = () => row.replaceWith(...unfold());
   cell.onkeydown = event => { if (event.key === "Enter") cell.click(); };
   return row;
 }
 
 // Each long run of unchanged rows becomes an array.
 function folded(rows) {
-  if (view.unfolded || rows.length < shortestToFold || !rows.some(row => row.change)) return rows;
+  if (view.unfolded || rows.length < shortestToFold || !rows.some(row => row.change)) return [...rows];
   const entries = [];
   for (let at = 0, end = 0; at < rows.length; at = end) {
     while (end < rows.length && !rows[end].change) ++end;
@@ -146,34 +175,139 @@ function showDiff(step) {
     : step.deleted ? {left: "Its last state"}
     : step.failed ? {left: "As the pass found it"}
     : changed ? {left: "Before", right: "After"} : {right: "Unchanged"};
-  const sides = Object.keys(columns);
-  const shown = rows.filter(row => sides.some(side => row[side]));
-  byId("diff").replaceChildren(
-    make("thead", "", make("tr", "", ...sides.map(side => make("th", "", columns[side])))),
-    make("tbody", "", ...tableRows(sides.length === 2 ? folded(shown) : shown, sides)));
+  diff.sides = Object.keys(columns);
+  diff.rows = rows.filter(row => diff.sides.some(side => row[side]));
+  diff.rows.forEach((row, index) => Object.assign(row, {index, change: diff.sides.length === 2 ? row.change : 0}));
+  fill(byId("headings"), diff.sides.map(side => make("b", "", columns[side])));
+  byId("changes").hidden = !diff.rows.some(row => row.change);
+  showSource();
+  layOut(diff.rows.find(row => row.change) ?? diff.rows[0]);
 }
 
-function verdictOn(twin) {
-  const [heading, text] = {
-    agrees: ["✓ Agrees with LLVM", "gave the same code, and the reasons are its own."],
-    differs: ["≠ Differs from LLVM", "gave other code, so its reasons may not be LLVM’s."],
-    failed: ["✗ Not explained", "failed on this step."],
-  }[twin.agreement];
-  return make("p", "verdict", make("b", twin.agreement, heading), `Our twin ${twin.name} ${text} ${twin.note}`);
+function layOut(row) {
+  diff.entries = folded(diff.rows);
+  byId("diff").replaceChildren();
+  if (row) goToRow(row);
 }
 
-function showDecisions(step) {
+const startsChange = row => row.change && !diff.rows[row.index - 1]?.change;
+
+function goToRow(row) {
+  if (!row.element?.isConnected) {
+    const at = diff.entries.findIndex(entry => entry === row || Array.isArray(entry) && entry.includes(row));
+    if (diff.entries[at] !== row) diff.entries = diff.entries.flatMap((entry, index) => index === at ? entry : [entry]);
+    const place = diff.entries.indexOf(row), from = place < rowsAtOnce / 2 ? 0 : place - rowsAtOnce / 10;
+    byId("diff").replaceChildren(make("tbody", "", ...instalment(diff.entries, from)));
+  }
+  const starts = diff.rows.filter(startsChange), passed = starts.filter(each => each.index <= row.index).length;
+  byId("change").textContent = passed ? `Change ${passed} of ${starts.length}` : counted(starts.length, "change");
+  byId("diff").querySelector(".current")?.classList.remove("current");
+  if (row.change) row.element.classList.add("current");
+  // Some lines of context stay above it, if there is room for them.
+  const {top, bottom} = codeArea(), box = row.element.getBoundingClientRect();
+  byId("code").scrollTop += box.top - top - Math.max(0, Math.min((bottom - top) / 3, bottom - top - 2 * box.height));
+  Object.assign(diff, {cursor: row.index, top: byId("code").scrollTop});
+  if (row.change) showPlace(row.place, false);
+}
+
+function codeArea() {
+  return {top: byId("columns").getBoundingClientRect().bottom, bottom: byId("code").getBoundingClientRect().bottom};
+}
+
+// The row that the reader is at, and the last that is wholly in view.
+function position() {
+  const {top, bottom} = codeArea();
+  const shown = diff.rows.filter(row => row.element?.isConnected);
+  const first = shown.find(row => row.element.getBoundingClientRect().bottom > top) ?? shown.at(-1);
+  const last = shown.findLast(row => row.element.getBoundingClientRect().bottom <= bottom + 1);
+  return {at: byId("code").scrollTop === diff.top ? diff.cursor : first?.index, last: last?.index ?? -1};
+}
+
+// A change that is taller than the view is gone through a view at a time, so that no line is passed over.
+function goToChange(direction) {
+  const {at, last} = position();
+  const row = direction > 0 ? diff.rows.find(row => row.index > at && row.change && (startsChange(row) || row.index > last))
+    : diff.rows.findLast(row => row.index < at && startsChange(row));
+  if (row) goToRow(row);
+}
+
+function toggleFolds() {
+  const {at} = position();
+  view.unfolded = !view.unfolded;
+  layOut(diff.rows.find(row => row.change && row.index >= at) ?? diff.rows.findLast(row => row.change) ?? diff.rows[at]);
+}
+
+function showSource() {
+  const lines = (view.fn.source ?? []).map(([file, number, text], place) => ({file, number, text, place}))
+    .sort((first, second) => first.file.localeCompare(second.file) || first.number - second.number);
+  const files = new Set(lines.map(line => line.file));
+  const touched = new Set(diff.rows.filter(row => row.change).map(row => row.place));
+  byId("source").hidden = !lines.length;
+  byId("file").replaceChildren([...files].join(", "),
+    make("small", "changed", lines.some(line => touched.has(line.place)) ? " · this step changed the code of the marked lines" : ""));
+  fill(byId("lines"), lines.map(({file, number, text, place}, index) => {
+    const element = make("p", "", make("span", "muted", files.size > 1 ? `${file}:${number}` : number), make("span", "", text));
+    element.classList.toggle("touched", touched.has(place));
+    element.classList.toggle("apart", index > 0 && lines[index - 1].number !== number - 1);
+    element.dataset.place = place;
+    element.onclick = () => {
+      const rows = diff.rows.filter(row => row.place === place);
+      if (rows.length) goToRow(rows.find(row => row.change) ?? rows[0]);
+      showPlace(place, true);
+    };
+    return element;
+  }));
+}
+
+// Brings a source line into view. Linking marks it and all its code.
+function showPlace(place, links) {
+  const list = byId("lines"), line = list.querySelector(`[data-place="${place}"]`);
+  for (const element of document.querySelectorAll(".linked")) element.classList.remove("linked");
+  if (!line) return;
+  if (line.offsetTop < list.scrollTop || line.offsetTop + line.offsetHeight > list.scrollTop + list.clientHeight)
+    list.scrollTop = line.offsetTop - list.clientHeight / 3;
+  if (links)
+    for (const element of [line, ...diff.rows.filter(row => row.place === place).map(row => row.element)])
+      element?.classList.add("linked");
+}
+
+const verdicts = {
+  agrees: ["✓ Agrees with LLVM", "gave the same code, and the reasons are its own."],
+  differs: ["≠ Differs from LLVM", "gave other code, so its reasons may not be LLVM’s."],
+  failed: ["✗ Not explained", "failed on this step."],
+};
+
+function verdictOn(twin, language) {
+  return fill(make("p", "verdict"), [`Our twin ${twin.name} ${verdicts[twin.agreement][1]} ${twin.note}`,
+    ...(twin.lines ?? []).map(([isOurs, line, spans]) =>
+      make("code", "", make("b", "muted", isOurs ? "Ours" : "LLVM"), codeOf(textOf(line), language, spans)))]);
+}
+
+// `only` is the outcome to list, or null for all.
+function showDecisions(only) {
+  const {twin, decisions = []} = view.fn.steps[view.index];
   const language = view.fn.steps.slice(0, view.index + 1).findLast(each => each.language)?.language;
-  const outcomes = {applied: "✓ Applied", refused: "✗ Refused", noted: "• Noted"};
-  const list = document.createDocumentFragment();
-  if (step.twin) list.append(verdictOn(step.twin));
-  const rank = decision => Object.keys(outcomes).indexOf(decision.outcome);
-  for (const decision of [...step.decisions ?? []].sort((first, second) => rank(first) - rank(second)))
-    list.append(make("p", "", make("b", decision.outcome, outcomes[decision.outcome]), decision.reason, " ",
-      make("small", "muted", decision.remark ? `LLVM’s remark ${decision.rule}` : decision.rule),
-      make("code", "", codeOf(decision.instruction.trim(), language))));
-  byId("decisions").replaceChildren(list);
+  const groups = Object.keys(outcomes).map(outcome => [outcome, decisions.filter(each => each.outcome === outcome)])
+    .filter(([, group]) => group.length);
+  view.outcome = groups.some(([outcome]) => outcome === only) ? only : null;
+  fill(byId("outcomes"), [...twin ? [make("b", twin.agreement, verdicts[twin.agreement][0])] : [],
+    ...groups.map(([outcome, group]) => {
+      const choice = button(() => toggleOutcome(outcome), make("span", outcome, `${outcomes[outcome][0]} ${group.length} ${outcome}`));
+      choice.title = "List only these";
+      choice.setAttribute("aria-pressed", outcome === view.outcome);
+      return choice;
+    })]);
+  fill(byId("decisions"), [...twin && !view.outcome ? [verdictOn(twin, language)] : [],
+    ...groups.flatMap(([outcome, group]) => outcome === (view.outcome ?? outcome) ? group : []).map(decision =>
+      make("p", "", make("b", decision.outcome, outcomes[decision.outcome]), decision.reason, " ",
+        make("small", "muted", decision.remark ? `LLVM’s remark ${decision.rule}` : decision.rule),
+        make("code", "", codeOf(decision.instruction.trim(), language))))]);
   byId("decisions").scrollTop = 0;
+}
+
+function toggleOutcome(outcome) {
+  showDecisions(outcome === view.outcome ? null : outcome);
+  byId("code").focus();
 }
 
 function badgesOf(step, inWords) {
@@ -183,26 +317,31 @@ function badgesOf(step, inWords) {
     if (step[fact]) badges.push(make("small", fact === "failed" ? fact : "muted", fact));
   if (step.language && !step.created)
     badges.push(make("small", "muted", `to ${languages[step.language] ?? "assembly"}`));
+  if (step.doubt) badges.push(make("small", "doubtful", inWords ? "perhaps by another pass" : "?"));
   if (step.twin && step.twin.agreement !== "agrees" && !inWords) badges.push(make("small", "differs", "≠"));
   if (step.decisions?.some(decision => !decision.remark) && !inWords) badges.push(make("small", "applied", "◆"));
   return badges;
 }
 
-function linkTo(fn, step, ...children) {
+function linkTo(name, step, ...children) {
   const link = make("a", "", ...children);
-  link.href = "#" + new URLSearchParams({function: fn.name, step: step.step});
+  link.href = "#" + new URLSearchParams({function: name, step});
   return link;
 }
 
+function showFrame(fn, name) {
+  Object.assign(view, {fn, states: [{lines: []}]});
+  fill(byId("steps"), (fn?.steps ?? []).map(step =>
+    linkTo(name, step.step, make("span", "muted", step.step), make("span", "pass", step.pass), ...badgesOf(step))));
+  byId("name").textContent = byId("name").title = name;
+  byId("name").disabled = fn !== null && data.functions.length + data.leftOut.length === 1;
+  byId("main").hidden = byId("place").parentElement.hidden = !fn;
+  byId("missing").hidden = Boolean(fn);
+}
+
 function show(fn, index) {
-  if (fn !== view.fn) {
-    view.states = [{lines: []}];
-    byId("steps").replaceChildren(...fn.steps.map(step =>
-      linkTo(fn, step, make("span", "muted", step.step), make("span", "pass", step.pass), ...badgesOf(step))));
-    byId("functions").selectedIndex = data.functions.indexOf(fn);
-    byId("name").textContent = byId("name").title = fn.name;
-  }
-  Object.assign(view, {fn, index});
+  if (fn !== view.fn) showFrame(fn, fn.name);
+  view.index = index;
   const step = fn.steps[index], link = byId("steps").children[index];
   byId("steps").querySelector("[aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "step");
@@ -213,44 +352,101 @@ function show(fn, index) {
   byId("next").disabled = index === fn.steps.length - 1;
   byId("title").replaceChildren(make("span", "muted", step.step), make("span", "", step.pass), ...badgesOf(step, true));
   byId("title").title = step.parameters ?? "";
+  byId("doubt").textContent = step.doubt ?? "";
   byId("note").textContent = Object.hasOwn(data.notes, step.pass) ? data.notes[step.pass] : "";
   byId("output").textContent = step.failed ? data.failure?.message || data.failure?.summary : "";
-  showDecisions(step);
+  byId("about").scrollTop = 0;
+  showDecisions(null);
   showDiff(step);
-  byId("main").scrollTop = 0;
-  byId("main").focus();
+  byId("code").focus({preventScroll: true});
+}
+
+function showMissing(name) {
+  showFrame(null, "Functions");
+  document.title = "No such function · irstep";
+  byId("missing").replaceChildren(make("h1", "", `This page does not have “${name}”`),
+    make("p", "", data.leftOut.includes(name) ? "It was left out, as the page had reached its size limit. It can be exported by itself."
+      : "It may have another name, or was not exported with this page."),
+    button(() => openPicker(), `Choose from its ${counted(data.functions.length, "function")}`));
 }
 
 function go(fn, index) {
   if (!fn?.steps[index]) return;
   show(fn, index);
   // Safari refuses to rewrite the address more than a few times a second, as a held key would.
-  try { history.replaceState(null, "", linkTo(fn, fn.steps[index]).hash); } catch {}
+  try { history.replaceState(null, "", linkTo(fn.name, fn.steps[index].step).hash); } catch {}
 }
 
 // A step that the page lacks left the function as the last one before it did.
 function followAddress() {
   const wanted = new URLSearchParams(location.hash.slice(1));
-  const fn = data.functions.find(each => each.name === wanted.get("function")) ?? data.functions[0];
-  show(fn, Math.max(0, fn.steps.findLastIndex(step => step.step <= Number(wanted.get("step")))));
+  const name = wanted.get("function") ?? data.functions[0].name;
+  const fn = data.functions.find(each => each.name === name);
+  if (fn) show(fn, Math.max(0, fn.steps.findLastIndex(step => step.step <= Number(wanted.get("step")))));
+  else showMissing(name);
 }
 
-function scrollToChange(direction) {
-  const mark = byId("main").getBoundingClientRect().top + 90;
-  const distances = [...document.querySelectorAll("tr.change:first-child, tr:not(.change) + tr.change")]
-    .map(row => row.getBoundingClientRect().top - mark).filter(distance => distance * direction > 2);
-  byId("main").scrollBy(0, distances.at(direction > 0 ? 0 : -1) ?? 0);
+function listFunctions() {
+  const words = byId("filter").value.toLowerCase().split(/\s+/);
+  const links = names => names.filter(name => words.every(word => name.toLowerCase().includes(word)))
+    .map(name => linkTo(name, 0, name));
+  const present = links(data.functions.map(fn => fn.name)), absent = links(data.leftOut);
+  const heading = absent.length ? `Left out, past the page’s size limit: ${absent.length}` : present.length ? "" : "No function matches.";
+  fill(byId("functions"), [...present, make("p", "", heading), ...absent]);
+  choose(!byId("filter").value && present.find(link => link.textContent === view.fn?.name) || present[0]);
+}
+
+const chosen = () => byId("functions").querySelector("[aria-current]");
+
+function choose(link) {
+  if (!link) return;
+  chosen()?.removeAttribute("aria-current");
+  link.setAttribute("aria-current", "true");
+  link.scrollIntoView({block: "nearest"});
+}
+
+function openPicker() {
+  byId("filter").value = "";
+  byId("picker").showModal();
+  listFunctions();
+}
+
+function pickByKey(event) {
+  const links = [...byId("functions").querySelectorAll("a")], by = {ArrowDown: 1, ArrowUp: -1}[event.key];
+  if (by) choose(links[links.indexOf(chosen()) + by]);
+  else if (event.key === "Enter") chosen()?.click();
+  else if (event.key === "Escape") byId("picker").close();
+  else return;
+  event.preventDefault();
+}
+
+// Does what may move the rows, and keeps the reader's place.
+function keepingPlace(action) {
+  const row = view.fn && diff.rows[position().at];
+  action();
+  if (row) goToRow(row);
 }
 
 function resize(pixels) {
-  view.size = Math.min(40, Math.max(10, view.size + pixels));
-  root.style.fontSize = `${view.size}px`;
+  const size = parseFloat(getComputedStyle(root).fontSize) + pixels;
+  keepingPlace(() => { root.style.fontSize = `${Math.min(40, Math.max(10, size))}px`; });
+}
+
+function showSteps(shown) {
+  keepingPlace(() => { byId("steps").hidden = !shown; });
+  byId("place").setAttribute("aria-expanded", shown);
+  byId("steps").querySelector("[aria-current]")?.scrollIntoView({block: "center"});
 }
 
 const turn = by => go(data.functions[data.functions.indexOf(view.fn) + by], 0);
+const inFunction = command => () => { if (view.fn) command(); };
 const commands = {
+  name: openPicker,
   next: () => go(view.fn, view.index + 1),
   previous: () => go(view.fn, view.index - 1),
+  place: () => showSteps(byId("steps").hidden),
+  later: inFunction(() => goToChange(1)),
+  earlier: inFunction(() => goToChange(-1)),
   larger: () => resize(2),
   smaller: () => resize(-2),
   theme: () => { root.className = root.className === "dark" ? "light" : "dark"; },
@@ -259,11 +455,10 @@ const commands = {
 const keys = new Map(Object.entries({
   arrowright: commands.next, pagedown: commands.next,
   arrowleft: commands.previous, pageup: commands.previous,
-  home: () => go(view.fn, 0), end: () => go(view.fn, view.fn.steps.length - 1),
-  "]": () => turn(1), "[": () => turn(-1),
-  n: () => scrollToChange(1), p: () => scrollToChange(-1),
-  u: () => { view.unfolded = !view.unfolded; showDiff(view.fn.steps[view.index]); },
-  s: () => { byId("steps").hidden = !byId("steps").hidden; },
+  home: () => go(view.fn, 0), end: () => go(view.fn, view.fn?.steps.length - 1),
+  "]": () => turn(1), "[": () => turn(-1), f: commands.name,
+  n: commands.later, p: commands.earlier, u: inFunction(toggleFolds),
+  r: inFunction(() => toggleOutcome("refused")), s: commands.place,
   "+": commands.larger, "=": commands.larger, "-": commands.smaller,
   t: commands.theme, "?": commands.help,
 }));
@@ -272,28 +467,40 @@ function showNotices() {
   if (data.failure) {
     const notice = make("p", "failure", data.failure.summary, " ");
     const fn = data.functions.find(each => each.steps.at(-1).failed);
-    if (fn) notice.append(linkTo(fn, fn.steps.at(-1), `Go to step ${data.failure.step}`));
+    if (fn) notice.append(linkTo(fn.name, data.failure.step, `Go to step ${data.failure.step}`));
     byId("notices").append(notice);
   }
-  if (data.leftOut)
+  const list = () => {
+    openPicker();
+    byId("functions").querySelector("p").scrollIntoView();
+  };
+  if (data.leftOut.length)
     byId("notices").append(make("p", "muted",
-      `This page has ${data.functions.length} of ${data.functions.length + data.leftOut} functions. The rest were past its limit.`));
+      `This page has ${data.functions.length} of ${data.functions.length + data.leftOut.length} functions, as it reached its size limit. `,
+      button(list, `List the ${data.leftOut.length} left out`)));
 }
 
 root.className = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-byId("command").textContent = byId("command").title = `${data.command.trim()} · LLVM ${data.llvm}`;
-byId("functions").append(...data.functions.map(fn => new Option(fn.name)));
-byId(data.functions.length > 1 ? "name" : "functions").hidden = true;
-byId("functions").onchange = event => go(data.functions[event.target.selectedIndex], 0);
+byId("command").textContent = byId("command").title =
+  (data.command || "Imported from a log") + (data.llvm && ` · LLVM ${data.llvm}`);
+byId("command").onclick = () => byId("command").classList.toggle("whole");
 for (const [id, command] of Object.entries(commands)) byId(id).onclick = command;
+byId("filter").oninput = listFunctions;
+byId("filter").onkeydown = pickByKey;
+byId("picker").onclose = () => byId("code").focus({preventScroll: true});
+byId("picker").onclick = event => { if (event.target.matches("a, dialog")) byId("picker").close(); };
+byId("steps").onclick = () => { if (narrow.matches) showSteps(false); };
+byId("diff").onclick = event => showPlace(event.target.closest("tr")?.row?.place, true);
+narrow.onchange = () => showSteps(!narrow.matches);
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", event => {
   const command = keys.get(event.key.toLowerCase());
   // AltGr, which many layouts need for brackets, counts as Ctrl and Alt on Windows.
   const modified = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
-  if (!command || modified || event.target === byId("functions") || byId("keys").open) return;
+  if (!command || modified || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   command();
 });
 showNotices();
+showSteps(!narrow.matches);
 followAddress();

@@ -38,7 +38,7 @@ void explore(const trace::Trace& trace) {
     return;
   diff::search(trace, {.text = "add"});
   diff::compareRuns(trace, trace);
-  page::render(trace, {.mostFunctions = enough});
+  page::render(trace, {.withSource = true, .mostBytes = 20'000});
 }
 
 trace::Trace decode(std::string records) {

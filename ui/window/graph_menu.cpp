@@ -16,6 +16,27 @@ QString nameFor(Session& session, const QString& ending) {
   return QFileInfo(session.document().source().name).completeBaseName() + ending;
 }
 
+/// The files that are open, which no export may replace.
+std::vector<std::filesystem::path> openFilesOf(Session& session) {
+  std::vector<std::filesystem::path> paths = trace::inputsOf(*session.selection().trace());
+  for (const QString& path :
+       {session.document().source().path, session.shownRecording().openedPath})
+    paths.emplace_back(QFile::encodeName(path).toStdString());
+  return paths;
+}
+
+QString reportOn(const page::Page& made, bool withSource, const QString& path) {
+  QString report = QObject::tr("Saved the page as %1.").arg(path);
+  if (withSource)
+    report += made.sourceLines == 0
+                  ? QObject::tr(" The run holds no source lines for it.")
+                  : QObject::tr(" Source lines in it: %L1.").arg(made.sourceLines);
+  if (!made.leftOut.empty())
+    report +=
+        QObject::tr(" Functions past its limit, which it lists: %L1.").arg(made.leftOut.size());
+  return report;
+}
+
 } // namespace
 
 void Menus::addGraph(QMenu& view) {
@@ -91,22 +112,21 @@ void Menus::addPageExport(QMenu& file) {
     if (path.isEmpty() || !selection.isValid())
       return;
     emit files.said(tr("Exporting…"));
-    const page::Options options{all ? std::nullopt : selection.unit(), selection.hideDebug()};
+    page::Options options{all ? std::nullopt : selection.unit(), selection.hideDebug(),
+                          findChild<QAction*>("exportWithSource")->isChecked()};
+    if (options.withSource)
+      options.sources = session.shownSources();
     exporting->run(
-        [trace = selection.trace(), options, path](const std::stop_token& stop) {
+        [trace = selection.trace(), options, path,
+         inputs = openFilesOf(session)](const std::stop_token& stop) {
+          trace::Destination destination(QFile::encodeName(path).toStdString(),
+                                         trace::FileKind::Page, inputs);
           const page::Page made = page::render(*trace, options, stop);
           if (!stop.stop_requested())
-            trace::Destination(QFile::encodeName(path).toStdString(), trace::FileKind::Page)
-                .commit(made.html);
-          return made.leftOut;
+            destination.commit(made.html);
+          return reportOn(made, options.withSource, path);
         },
-        [&files, path](std::size_t leftOut) {
-          emit files.said(leftOut == 0
-                              ? tr("Saved the page as %1.").arg(path)
-                              : tr("Saved the page as %2, without %L1 functions past its limit.")
-                                    .arg(leftOut)
-                                    .arg(path));
-        });
+        [&files](const QString& report) { emit files.said(report); });
   };
   const Condition ready = [&] { return session.selection().isValid() && !session.isBusy(); };
   QMenu& menu = *file.addMenu(tr("Export as a &Web Page"));
@@ -114,6 +134,12 @@ void Menus::addPageExport(QMenu& file) {
   add(
       menu, "exportPageOfAll", tr("A Page of &All Changed Functions…"), {},
       [write] { write(true); }, ready);
+  menu.addSeparator();
+  // Not a setting: consent to share one file's text is none for the next.
+  QAction* withSource =
+      add(menu, "exportWithSource", tr("Include the Functions' &Source Lines"), {}, {});
+  withSource->setCheckable(true);
+  connect(&session, &Session::opened, withSource, [withSource] { withSource->setChecked(false); });
 }
 
 } // namespace irstep::ui

@@ -35,7 +35,9 @@ class Browser:
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
         for domain in ("Page", "Runtime", "Log", "Network"):
             self.call(domain + ".enable")
-        self.call("Emulation.setDeviceMetricsOverride", width=1366, height=768,
+
+    def resize(self, width, height):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
 
     def close(self):
@@ -89,8 +91,31 @@ class Browser:
 
     def press(self, *keys):
         for key in keys:
-            for kind in ("keyDown", "keyUp"):
-                self.call("Input.dispatchKeyEvent", type=kind, key=key)
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=key if len(key) == 1 else "")
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def in_view(self, selector):
+        """The text and the middle of each element whose first line is there to be seen."""
+        return self.value(f"""[...document.querySelectorAll({json.dumps(selector)})].flatMap(each => {{
+            const box = each.getBoundingClientRect();
+            const x = box.left + box.width / 2, y = box.top + Math.min(box.height / 2, 10);
+            const isSeen = y > 0 && y < innerHeight && each.contains(document.elementFromPoint(x, y));
+            return isSeen ? [{{text: each.textContent, x, y}}] : [];
+        }})""")
+
+    def visible(self, selector):
+        return [each["text"] for each in self.in_view(selector)]
+
+    def click(self, selector, text=""):
+        target = next(each for each in self.in_view(selector) if text in each["text"])
+        for kind in ("mousePressed", "mouseReleased"):
+            self.call("Input.dispatchMouseEvent", type=kind, x=target["x"], y=target["y"],
+                      button="left", clickCount=1)
+        self.settle()
+
+    def settle(self):
+        """Waits for the events that following a link or closing a dialog has queued."""
+        self.value("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

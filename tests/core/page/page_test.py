@@ -1,6 +1,7 @@
 """Exports real runs, and reads the pages in a browser. Usage: page_test.py IRSTEP_CLI"""
 
 import json
+import re
 import resource
 import subprocess
 import sys
@@ -28,6 +29,24 @@ define void @untouched() {{
   ret void
 }}
 """
+C_FILES = {
+    "private headers/key.h": """#define HEADER_KEY 424242 /* private */
+static inline int twice(int x) { return x * 2; } // private
+""",
+    "a.c": """// private
+#include "key.h"
+#define OWN_MACRO "private"
+int ext(int, const char *);
+int scale(int *p, int n) {
+  int sum = 0;
+  // private
+  for (int i = 0; i < n; i++)
+    sum += twice(p[i]) + ext(i, __FILE__); // <b>own</b>
+  return sum;
+}
+int other(int a) { return a + 1; } // private
+"""}
+CHANGES = "td.added, td.removed, td.changed, td.moved"
 
 
 def cli(*arguments, check=True, **options):
@@ -45,6 +64,9 @@ def setUpModule():
 
 
 class PageTest(unittest.TestCase):
+    def setUp(self):
+        browser.resize(1366, 768)
+
     def record(self, tool, *arguments, source=None):
         self.trace = folder / "run.irtrace"
         self.page = folder / "page.html"
@@ -52,6 +74,37 @@ class PageTest(unittest.TestCase):
 
     def record_source(self):
         self.record("opt", "-passes=dce,instsimplify,instcombine", source=SOURCE)
+
+    def record_kernel(self, *flags):
+        self.record("llc", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", *flags,
+                    EXAMPLES / "saxpy-kernel.ll")
+
+    def record_chain(self, length, is_dead):
+        self.record("opt", "-passes=dce", source="define void @f(ptr %p, i32 %x) {\n" + "".join(
+            f"  %dead{n} = xor i32 %x, {n}\n" if is_dead(n) else f"  store i32 {n}, ptr %p\n"
+            for n in range(length)) + "  ret void\n}\n")
+
+    def compile(self, *flags):
+        """Gives IR whose every folder, comment and macro has a telling name."""
+        home = folder / "private work"
+        for name, text in C_FILES.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(text)
+        subprocess.run(["clang-22", "-g", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm",
+                        "-DGIVEN=private", *flags, "-I", home / "private headers", home / "a.c"],
+                       cwd=home, check=True)
+        return home / "a.ll"
+
+    def assert_nothing_private(self, *flags):
+        page = cli("export", self.trace, *flags, "-o", "-").stdout
+        data = json.dumps(json.loads(re.search('application/json">(.*?)</script>', page)[1]))
+        data = re.sub(r"(= |\w, )private\b|\.private_segment|_private_|private_seg", "", data)
+        self.assertEqual(re.findall(f".{{0,40}}(?:private|424242|twice\\(int|{folder.name[:-2]}).{{0,40}}", data), [])
+        return data
+
+    def go_to(self, name):
+        browser.open(browser.value(
+            f"[...document.querySelectorAll('nav a')].find(a => a.children[1].textContent === '{name}').href"))
 
     def open(self, *flags):
         result = cli("export", self.trace, *flags, "-o", self.page)
@@ -67,7 +120,6 @@ class PageTest(unittest.TestCase):
     def test_steps_by_keyboard_and_marks_tokens(self):
         self.record_source()
         self.open()
-        self.assertEqual(browser.texts("option"), ["first", ODD_NAME])
         self.assertEqual(self.title(), ["0", "input"])
         browser.press("ArrowLeft", "ArrowRight")
         self.assertEqual(self.title(), ["1", "dce"])
@@ -109,7 +161,7 @@ class PageTest(unittest.TestCase):
         self.assertEqual((browser.texts("#name"), self.title()[1]), ([ODD_NAME], "instsimplify"))
         browser.open(self.page.as_uri() + "#step=2")
         self.assertEqual(self.title(), ["2", "instsimplify"])
-        browser.open(self.page.as_uri() + "#function=%&step=x")
+        browser.open(self.page.as_uri() + "#step=x")
         self.assertEqual(self.title(), ["0", "input"])
 
     def test_follows_the_readers_theme(self):
@@ -126,7 +178,7 @@ class PageTest(unittest.TestCase):
                          backgrounds[0])
 
     def test_every_state_and_decision_is_the_traces(self):
-        self.record("llc", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx1100", EXAMPLES / "saxpy-kernel.ll")
+        self.record_kernel()
         self.assertGreater(self.compare_with_the_trace(), 0)
 
     def test_renumbered_lines_are_shared_and_shown_right(self):
@@ -153,7 +205,7 @@ class PageTest(unittest.TestCase):
             expected = cli("show", self.trace, function, f"--step={step}", "--definitions").stdout
             self.assertEqual([line.rstrip() for line in browser.texts("td:last-child:not(.gap)")],
                              [line.rstrip() for line in expected.splitlines()], step)
-            shown = " ".join(browser.texts("#decisions p"))
+            shown = " ".join(browser.texts("#outcomes, #decisions p"))
             for decision in decisions:
                 if decision["step"] == step:
                     self.assertIn(decision["reason"], shown)
@@ -171,22 +223,205 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.title(), ["2", "trigger-crash-function"])
         self.assertIn("failed", browser.texts("#title small"))
 
-    def test_says_what_is_past_the_limit(self):
-        self.record("opt", "-passes=dce", source="".join(
-            f"define void @f{number}() {{\n %x = add i8 1, 1\n ret void\n}}\n" for number in range(203)))
-        self.assertIn("200 of 203 functions", self.open().stderr)
-        self.assertIn("200 of 203 functions", browser.texts("#notices")[0])
+        for size in [(390, 760), (1024, 768)]:
+            browser.resize(*size)
+            self.assertIn("PLEASE submit a bug report", browser.visible("#output")[0])
+            self.assertIn("define i32 @first(i32 %0) {", browser.visible("td"))
+        self.assertNotIn("--trace", browser.texts("#output")[0])
+
+    def test_shows_how_a_twin_differs(self):
+        self.record_kernel("--decision-limit=0")
+        self.open()
+        self.assertIn("≠", browser.texts("nav small"))
+        self.go_to("si-fold-operands")
+        self.assertEqual(browser.visible("#outcomes b"), ["≠ Differs from LLVM"])
+        self.assertIn("Ours  %19:sreg_32 = S_MOV_B32 1023", browser.texts(".verdict code"))
+        self.assertTrue(any(line.startswith("LLVM") and ", 1023," in line
+                            for line in browser.texts(".verdict code")))
+
+    def test_counts_the_refusals_and_lists_them_alone(self):
+        self.record_kernel()
+        self.open()
+        self.go_to("si-fold-operands")
+        step = int(self.title()[0])
+        outcomes = [each["outcome"] for each in map(json.loads, cli(
+            "decisions", self.trace, "--function=saxpy", "--json").stdout.splitlines()) if each["step"] == step]
+        self.assertEqual(browser.visible("#outcomes button"),
+                         [f"✓ {outcomes.count('applied')} applied", f"✗ {outcomes.count('refused')} refused"])
+        self.assertEqual(browser.visible("#decisions .refused"), [])
+        browser.click("#outcomes button", "refused")
+        self.assertEqual(browser.texts("#decisions b"), ["✗ Refused"] * outcomes.count("refused"))
+        self.assertTrue(browser.visible("#decisions .refused"))
+        browser.press("r")
+        self.assertEqual(len(browser.texts("#decisions b")), len(outcomes))
+
+    def test_a_link_to_another_function_shows_none(self):
+        self.record_source()
+        self.open()
+        browser.open(self.page.as_uri() + "#function=untouched&step=1")
+        self.assertEqual(browser.visible("h1, td, nav a"), ["This page does not have “untouched”"])
+        browser.press("ArrowRight", "End", "n", "u", "r", "+", "s", "s")
+        browser.click("#missing button")
+        browser.click("#functions a", "first")
+        self.assertEqual((browser.texts("#name"), self.title()), (["first"], ["0", "input"]))
+
+    def test_only_size_limits_a_page_and_it_names_the_rest(self):
+        def record(count, text):
+            self.record("opt", "-passes=dce", source="".join(
+                f'define void @f{n}() {{\n %x = add i8 1, 1\n call void asm "{n}{text}", ""()\n ret void\n}}\n'
+                for n in range(count)))
+        record(300, "")
+        self.assertEqual(self.open().stderr, "")
+        browser.press("f")
+        self.assertEqual(len(browser.texts("#functions a")), 300)
+        record(103, "x" * 100_000)
+        self.assertRegex(self.open().stderr, "100 of 103 functions.*Left out: f100, f101, f102\n")
+        self.assertIn("100 of 103 functions", browser.visible("#notices p")[0])
+        browser.click("#notices button")
+        self.assertEqual(browser.visible("#functions p ~ a"), ["f100", "f101", "f102"])
+        browser.click("#functions a", "f101")
+        self.assertRegex(browser.visible("#missing")[0], "does not have “f101”.*size limit")
+
+    def test_typing_filters_the_functions_and_runs_no_shortcut(self):
+        self.record_source()
+        self.open()
+        theme = browser.value("document.documentElement.className")
+        browser.click("#name")
+        self.assertEqual(browser.visible("#functions a"), ["first", ODD_NAME])
+        browser.press(*"script", "End")
+        self.assertEqual(browser.visible("#functions a"), [ODD_NAME])
+        self.assertEqual(browser.value("document.documentElement.className"), theme)
+        browser.press("Escape", "ArrowRight")
+        self.assertEqual((browser.texts("#name"), self.title()), (["first"], ["1", "dce"]))
+        self.assertTrue(browser.visible("nav a"))
+        browser.press("f", "ArrowDown", "Enter")
+        browser.settle()
+        self.assertEqual(browser.texts("#name"), [ODD_NAME])
+
+    def test_every_step_opens_on_a_change(self):
+        self.record_kernel()
+        for size, keys in [((1024, 768), "++++"), ((1024, 768), "+" * 8), ((390, 760), "")]:
+            browser.resize(*size)
+            self.open()
+            browser.press(*keys)
+            changing = 0
+            for _ in browser.texts("nav a"):
+                if browser.texts(CHANGES):
+                    changing += 1
+                    self.assertTrue(browser.visible(CHANGES), (size, keys, self.title()))
+                browser.press("ArrowRight")
+            self.assertGreater(changing, 20)
+
+    def test_n_and_p_reach_every_change_and_u_hides_none(self):
+        dead = [2000, 2001, 4000, *range(6000, 6060), 8000]
+        self.record_chain(8100, dead.__contains__)
+        self.open()
+        browser.press("ArrowRight")
+        for _ in ("folded", "unfolded"):
+            seen = set(browser.visible("td.removed"))
+            self.assertIn("  %dead2000 = xor i32 %x, 2000", seen)
+            for _ in range(8):
+                browser.press("n")
+                seen.update(browser.visible("td.removed"))
+            self.assertEqual(seen, {f"  %dead{n} = xor i32 %x, {n}" for n in dead})
+            self.assertEqual(browser.visible("#change"), ["Change 4 of 4"])
+            browser.press("p", "p", "p", "u")
+
+    def test_n_goes_on_past_an_instalment(self):
+        self.record_chain(1600, lambda n: n < 1550 or n == 1599)
+        self.open()
+        browser.press("ArrowRight")
+        self.assertEqual(browser.texts("td.fold"), ["⋯ 103 more lines, 52 of them changed ⋯"])
+        browser.value("document.querySelector('td.fold').scrollIntoView()")
+        browser.press(*"nnnnn")
+        self.assertIn("  %dead1599 = xor i32 %x, 1599", browser.visible("td.removed"))
+
+    def test_a_phone_has_a_unified_diff_and_the_steps(self):
+        self.record_source()
+        browser.resize(390, 760)
+        self.open()
+        self.assertEqual(browser.visible("nav a"), [])
+        browser.click("#place")
+        browser.click("nav a", "instsimplify")
+        self.assertEqual(browser.visible("nav a"), [])
+        self.assertEqual(browser.visible("td"), [
+            "define i32 @first(i32 %0) {", "  %2 = add i32 %0, 0", "  %3 = mul i32 %2, 2",
+            "  %2 = mul i32 %0, 2", "  ret i32 %2", "}"])
+        self.assertGreater(browser.value("document.querySelector('td.changed').offsetWidth"), 370)
+        self.assertEqual(browser.value("document.documentElement.scrollWidth"), 390)
+        self.assertTrue(browser.visible("#command"))
+
+    def test_the_header_has_the_users_command(self):
+        source = folder / "my f.ll"
+        source.write_text(SOURCE)
+        (folder / "edit-1").write_text("define void @untouched() {\n  unreachable\n}\n")
+        for words, expected in [
+                (["opt", "-passes=function(dce)", source, "-disable-output", "--pass-timeout=60", "--remarks",
+                  "--skip=2", f"--replace=1:{folder}/edit-1"],
+                 "opt -passes='function(dce)' --skip=2 --replace=1:edit-1 'my f.ll'"),
+                (["llc", "--opt=O2", "-mtriple=x86_64", "-I", folder, source],
+                 "opt -O2 'my f.ll' | llc -mtriple=x86_64 -I …")]:
+            self.record(*words)
+            self.open()
+            self.assertEqual(browser.texts("#command")[0].split(" · ")[0], expected)
+
+    def test_no_target_leaks_source_or_folders(self):
+        embed = ["-gdwarf-5", "-gembed-source", "-fdebug-macro", "-grecord-command-line"]
+        for target, flags in [
+                ("x86_64-linux-gnu", [*embed, "-frecord-command-line", "-fembed-bitcode=marker"]),
+                ("x86_64-linux-gnu", [*embed, "-fdebug-compilation-dir=/private/other"]),
+                ("amdgcn-amd-amdhsa", [*embed, "-nogpulib"]), ("bpf", embed),
+                ("x86_64-pc-windows-msvc", ["-gcodeview"]), ("arm64-apple-macos", []),
+                ("powerpc64-ibm-aix", ["-frecord-command-line"]), ("nvptx64", embed)]:
+            with self.subTest(target):
+                self.record("llc", "--opt=O2", "--remarks", self.compile("-target", target, *flags))
+                self.assertIn('"language": "assembly"', self.assert_nothing_private())
+                # The last is how NVPTX spells the start of a folder in a debug section.
+                self.assertNotIn(".b8 47", self.assert_nothing_private("--function=<globals>"))
+
+    def test_neither_do_logs_mir_and_failures(self):
+        source = self.compile("-target", "x86_64", "-gembed-source", "-fdebug-macro", "-frecord-command-line")
+        mir = source.with_suffix(".mir")
+        self.record("opt", "-passes=sroa,trigger-crash-function", source)
+        self.assertIn("Stack dump", self.assert_nothing_private())
+        subprocess.run(["llc-22", "-stop-after=finalize-isel", source, "-o", mir], check=True)
+        self.record("llc", "-start-after=finalize-isel", mir)
+        self.assert_nothing_private()
+        self.assert_nothing_private("--function=<globals>")
+        with source.with_suffix(".log").open("w") as log:
+            subprocess.run(["opt-22", "-O1", "-print-changed", "-print-module-scope", "-disable-output",
+                            source], stderr=log, check=True)
+        cli("import", log.name, f"--trace={self.trace}")
+        self.assert_nothing_private()
+        self.assert_nothing_private("--function=<globals>")
+
+    def test_with_source_has_the_functions_own_lines(self):
+        self.record("llc", "--opt=O1", self.compile("-target", "x86_64", "-gembed-source"))
+        self.assert_nothing_private("--function=scale", "--with-source")
+        self.open("--function=scale")
+        self.assertEqual(browser.visible("#source"), [])
+        self.open("--function=scale", "--with-source")
+        lines = C_FILES["a.c"].splitlines()
+        self.assertEqual(browser.texts("#lines p"), [f"{n}{lines[n - 1]}" for n in (5, 6, 8, 9, 10, 11)])
+        self.go_to("inline")
+        self.assertEqual(browser.visible("#lines .touched"), ["9" + lines[8]])
+        browser.press("End")
+        browser.click("#lines p", "twice")
+        self.assertTrue(any("call" in line for line in browser.texts("tr.linked")))
+        self.record_source()
+        self.assertIn("no source lines", self.open("--with-source").stderr)
 
     def test_a_refusal_or_a_failed_write_loses_nothing(self):
         self.record_source()
-        self.page.write_text("earlier")
+        earlier = cli("export", self.trace, "-o", "-").stdout + "earlier"
+        self.page.write_text(earlier)
         recorded = self.trace.read_bytes()
         (folder / "link.html").symlink_to(self.trace)
         files = set(folder.iterdir())
         small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))}
         for flags, options, cause in [
-                (["-o", self.trace], {}, "it is a trace"),
-                (["-o", folder / "link.html"], {}, "it is a trace"),
+                (["-o", self.trace], {}, "it is an input"),
+                (["-o", folder / "link.html"], {}, "it is an input"),
                 (["-o", folder], {}, "not a regular file"),
                 (["-o", folder / "none/page.html"], {}, "No such file"),
                 (["-o", self.page, "--function=none"], {}, "none"),
@@ -194,7 +429,7 @@ class PageTest(unittest.TestCase):
             result = cli("export", self.trace, *flags, check=False, **options)
             self.assertEqual(result.returncode, 2)
             self.assertIn(cause, result.stderr)
-        self.assertEqual((self.trace.read_bytes(), self.page.read_text()), (recorded, "earlier"))
+        self.assertEqual((self.trace.read_bytes(), self.page.read_text()), (recorded, earlier))
         self.assertEqual(set(folder.iterdir()), files)
 
 

@@ -164,7 +164,25 @@ TEST_F(GraphTest, ExportsPicturesAndAPage) {
   EXPECT_THAT(test::readFile(folder.path("a.html")), HasSubstr("\"pass\":\"simplifycfg\""));
   page().exportTo(folder.path("none/a.png").c_str());
   settle();
-  EXPECT_THAT(banner(), HasSubstr("Cannot write"));
+  EXPECT_THAT(banner(), HasSubstr("none/a.png': No such file"));
+}
+
+TEST_F(GraphTest, APageHasTheUsersCommandAndSourceOnlyOnRequest) {
+  const QString source = write("f.c", "// elsewhere\nint f(int n) { return n * 2; } // own line\n");
+  open(source);
+  const auto exported = [&] {
+    exportBy("exportPage", folder.path("a.html"));
+    return test::readFile(folder.path("a.html"));
+  };
+  const auto leaks = testing::AnyOf(HasSubstr("// elsewhere"), HasSubstr(folder.path("")));
+  EXPECT_THAT(exported(), testing::AllOf(HasSubstr(R"("command":"opt -O2 f.ll | llc")"),
+                                         Not(HasSubstr("own line")), Not(leaks)));
+  auto* withSource = window->findChild<QAction*>("exportWithSource");
+  withSource->trigger();
+  QFile::remove(folder.path("a.html").c_str());
+  EXPECT_THAT(exported(), testing::AllOf(HasSubstr("// own line"), Not(leaks)));
+  open(write("g.ll", branchy));
+  EXPECT_FALSE(withSource->isChecked());
 }
 
 TEST(Dot, FallsBackToAQuickLayoutAndNamesItsProblems) {

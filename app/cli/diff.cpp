@@ -167,6 +167,7 @@ int runDiff(const Invocation& invocation) {
     Json object{{"step", step},
                 {"against", base},
                 {"pass", trace.steps()[step].pass},
+                {"doubt", trace.steps()[step].doubt},
                 {"function", trace.unit(unit).name}};
     addToJson(object, result);
     printJson(object);
@@ -174,6 +175,8 @@ int runDiff(const Invocation& invocation) {
   }
   fmt::print("--- {} after step {}, {}\n+++ {} after step {}, {}\n", trace.unit(unit).name, base,
              spellPass(trace, base), trace.unit(unit).name, step, spellPass(trace, step));
+  if (const std::string_view doubt = trace.steps()[step].doubt; !doubt.empty())
+    fmt::print("{}\n", doubt);
   printDiff(result, context);
   return 0;
 }

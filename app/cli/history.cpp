@@ -12,6 +12,7 @@ void printAsJson(const trace::Trace& trace, const diff::History& history) {
   for (const diff::Event& event : history.events) {
     Json object{{"step", event.step},
                 {"pass", trace.steps()[event.step].pass},
+                {"doubt", trace.steps()[event.step].doubt},
                 {"event", nameOf(event.kind)},
                 {"side", event.side == diff::Side::Before ? "before" : "after"},
                 {"line", lineNumber(event.line)},
@@ -28,7 +29,9 @@ void printAsJson(const trace::Trace& trace, const diff::History& history) {
 void printEntry(const trace::Trace& trace, trace::StepNumber step, std::string_view what,
                 std::string_view text) {
   constexpr std::string_view indent = "          ";
-  fmt::print("{:>6}  {}: {}\n", step, trace.steps()[step].pass, what);
+  const std::string_view doubt = trace.steps()[step].doubt;
+  fmt::print("{:>6}  {}: {}{}\n", step, trace.steps()[step].pass, what,
+             doubt.empty() ? "" : fmt::format("  ({})", doubt));
   std::string indented(indent);
   for (const char character : text)
     indented.append(1, character).append(character == '\n' ? indent : "");

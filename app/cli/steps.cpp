@@ -55,6 +55,7 @@ void printAsJson(const trace::Trace& trace, const Entry& entry) {
   object["deleted"] = revision && !revision->exists && revision->step == entry.step;
   object["parameters"] = step.parameters;
   object["detail"] = step.detail;
+  object["doubt"] = step.doubt;
   object["scope"] = nameOf(step.scope);
   object["microseconds"] = step.microseconds;
   object["inserted"] = step.inserted;
@@ -87,8 +88,11 @@ void printForPeople(const trace::Trace& trace, const Entry& entry) {
                                  step.pass, entry.unit ? trace.unit(*entry.unit).name : "");
   if (step.scope == trace::Scope::Loop && !step.detail.empty())
     line += fmt::format("  (loop {})", step.detail);
-  else if (trace.command().origin == trace::Origin::Log && !step.detail.empty())
+  else if (trace.command().origin == trace::Origin::Log &&
+           step.doubt.find(step.detail) == std::string_view::npos)
     line += fmt::format("  ({})", step.detail);
+  if (!step.doubt.empty())
+    line += fmt::format("  ({})", step.doubt);
   if (step.inserted)
     line += "  (inserted)";
   fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));

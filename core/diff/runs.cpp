@@ -81,7 +81,8 @@ std::optional<std::size_t> endOfGap(const Course& run, std::size_t index) {
   for (; index < run.changes.size(); ++index) {
     const trace::Step& step = run.step(run.changes[index]);
     if (step.scope != trace::Scope::Loop)
-      return index == 0 || !step.detail.empty() || run.unit == trace::UnitId::Globals
+      return index == 0 || !step.detail.empty() || !step.doubt.empty() ||
+                     run.unit == trace::UnitId::Globals
                  ? std::optional(index)
                  : std::nullopt;
   }

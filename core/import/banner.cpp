@@ -1,5 +1,6 @@
 #include "core/import/banner.h"
 
+#include "core/import/pass_names.h"
 #include "core/import/text.h"
 
 #include <utility>
@@ -27,6 +28,9 @@ void readUnit(std::string_view unit, Banner& banner) {
     banner.scope = Scope::Loop;
     takeUntil(unit, "containing: %");
     banner.loop = takeUntil(unit, "<header>");
+  } else if (isLoopPass(banner.pass)) {
+    banner.scope = Scope::Loop;
+    banner.loop = unit;
   } else {
     banner.scope = Scope::Function;
     banner.functions.emplace_back(unit);
@@ -64,7 +68,35 @@ std::size_t findUnit(std::string_view text, bool mayBeDescription) {
   return mayBeDescription ? text.rfind(" on ") : none;
 }
 
+/// Whether the text has a comment that starts with a word in capitals and a colon.
+bool hasDirective(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find_first_of(";#/")) != none;) {
+    const bool isComment = text[at] != '/' || text.substr(at).starts_with("//");
+    text = trimFront(text.substr(at), ";#/ \t");
+    const std::string_view rest = trimFront(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_");
+    if (isComment && rest.starts_with(':') && isLetter(text[0]))
+      return true;
+  }
+  return false;
+}
+
 } // namespace
+
+std::optional<std::size_t> findBanner(std::string_view line) {
+  const std::size_t stars = line.find("*** IR ");
+  if (stars == none)
+    return std::nullopt;
+  std::string_view before = line.substr(0, stars);
+  std::string_view after = line.substr(stars);
+  takeUntil(after, "IR ");
+  if (!after.starts_with("Dump ") && !after.starts_with("Pass ") && !after.starts_with("Deleted "))
+    return std::nullopt;
+  if (!dropBack(before, "; ") && contains(after, " ***:"))
+    dropBack(before, "# ");
+  if (std::ranges::count(before, '"') % 2 != 0 || before.ends_with('\'') || hasDirective(before))
+    return std::nullopt;
+  return before.size();
+}
 
 std::optional<Banner> takeBanner(std::string_view& line) {
   std::string_view rest = line;
@@ -108,6 +140,7 @@ std::optional<Banner> takeBanner(std::string_view& line) {
     banner.ofChanges |=
         banner.legacy || (!commented && banner.scope == Scope::Loop && !banner.functions.empty());
   }
+  banner.ofEveryRun = commented || machine;
   dropFront(rest, ":");
   if (dropFront(rest, " (function: ") && dropBack(rest, ")")) {
     banner.scope = Scope::Function;

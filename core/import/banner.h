@@ -30,8 +30,19 @@ struct Banner {
   std::string loop;
   /// Only `-print-changed` writes such a line.
   bool ofChanges = false;
+  /// `-print-changed` writes no such line.
+  bool ofEveryRun = false;
   bool legacy = false;
+
+  /// For one on a loop. Before LLVM 19 none does.
+  [[nodiscard]] bool namesItsFunction() const {
+    return scope == trace::Scope::Loop && !functions.empty();
+  }
 };
+
+/// Where a banner starts in the line, whether or not it is whole. What stands before it is a prefix
+/// that the log has gained. None if it is in a string or a FileCheck directive.
+std::optional<std::size_t> findBanner(std::string_view line);
 
 /// None if the line is no banner. Otherwise `line` is left with the start of the dump, which the
 /// legacy manager puts on the same line for an SCC.

@@ -166,7 +166,7 @@ std::vector<std::string_view> parametersOf(std::string_view line) {
 void readLabel(Builder& builder, std::string_view line, bool isEntry) {
   const std::string_view name = nameAt(line);
   builder.open(ItemKind::Block, name);
-  const std::string_view comment = trimFront(line.substr(name.size()), ": ");
+  const std::string_view comment = trimFront(line.substr(name.size()), ": \t");
   if (!isEntry)
     builder.put('\n');
   builder.put(hole::label);
@@ -250,6 +250,51 @@ std::uint64_t Code::meaning() const {
               : ordinals.try_emplace(diff::mix(0, operand.key()), ordinals.size()).first->second);
   }
   return hash;
+}
+
+Flow Code::flow() const {
+  if (language != Language::Ir)
+    return {};
+  std::vector<const Piece*> blocks;
+  tsl::robin_map<std::string_view, std::size_t> byName;
+  tsl::robin_map<std::uint32_t, std::size_t> byNumber;
+  for (const Piece& piece : pieces) {
+    if (piece.kind != ItemKind::Block)
+      continue;
+    byName[trimFront(in(piece.name), "%")] = byNumber[piece.number] = blocks.size();
+    blocks.push_back(&piece);
+  }
+  std::vector<std::vector<std::size_t>> successors(blocks.size());
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    for (const Operand operand : operandsOf(*blocks[index]))
+      if (const auto from = byNumber.find(operand.number); from != byNumber.end())
+        successors[from->second].push_back(index);
+    std::string_view named = in(blocks[index]->shape);
+    for (takeUntil(named, "%"); !named.empty(); takeUntil(named, "%"))
+      if (const auto from = byName.find(nameAt(named)); from != byName.end())
+        successors[from->second].push_back(index);
+  }
+
+  // A header is a block that a depth-first walk comes back to before it has left it.
+  std::vector<bool> seen(blocks.size());
+  std::vector<bool> isOnPath(blocks.size());
+  std::vector<bool> isHeader(blocks.size());
+  for (std::vector<std::size_t> path(blocks.empty() ? 0 : 1); !path.empty();) {
+    const std::size_t block = path.back();
+    seen[block] = true;
+    isOnPath[block] = !successors[block].empty();
+    if (!isOnPath[block]) {
+      path.pop_back();
+      continue;
+    }
+    const std::size_t next = successors[block].back();
+    successors[block].pop_back();
+    if (isOnPath[next])
+      isHeader[next] = true;
+    else if (!seen[next])
+      path.push_back(next);
+  }
+  return {blocks.size(), std::size_t(std::count(isHeader.begin(), isHeader.end(), true))};
 }
 
 Code parseIr(std::string_view text) {

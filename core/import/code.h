@@ -48,6 +48,11 @@ struct Piece {
   trace::ItemVersion version = trace::ItemVersion::None;
 };
 
+struct Flow {
+  std::size_t blocks = 0;
+  std::size_t loops = 0;
+};
+
 /// A function, a loop or the globals, with the numbers set apart from the text.
 struct Code {
   trace::Language language = trace::Language::Ir;
@@ -66,6 +71,8 @@ struct Code {
   Piece& copy(const Code& source, const Piece& piece);
   /// A hash that no renumbering alters.
   [[nodiscard]] std::uint64_t meaning() const;
+  /// Of an IR function, by the predecessors that its labels list.
+  [[nodiscard]] Flow flow() const;
 };
 
 /// Each takes the lines as `Scanner` gives them. `parseIr` takes a function or a loop.

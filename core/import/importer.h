@@ -22,8 +22,9 @@ struct Summary {
   std::string error;
 };
 
-/// Writes records as it reads. It holds one dump and the last state of each function. Throws
-/// `trace::Error` with the cause if the bytes are no log that it can read.
+/// Writes records as it reads. It holds the last state of each function, and one dump once it
+/// knows what kind of log this is. Throws `trace::Error` with the cause if the bytes are no log
+/// that it can read.
 class Importer {
 public:
   /// `path` is stored as the name of the input.
@@ -32,6 +33,10 @@ public:
   Importer(const Importer&) = delete;
   Importer& operator=(const Importer&) = delete;
 
+  /// For a log that is known to have a banner for each pass that ran.
+  void knowThatNoPassIsLeftOut();
+  /// For a log that comes in several files. Errors name the one that is being read.
+  void startFile(std::string name);
   /// The bytes may be cut anywhere.
   void feed(std::string_view bytes);
   /// `stopped` says that the user ended the import before the end of the log.

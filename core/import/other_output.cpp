@@ -14,9 +14,8 @@ void readRunningPass(std::string_view text, Crash& crash) {
   const std::string quote(text.substr(0, 1));
   text.remove_prefix(quote.size());
   std::string_view pass = takeUntil(text, quote + " on ");
-  const bool runsOthers =
-      crash.isDescription ? contains(pass, "Pass Manager") : contains(pass, "(");
-  crash.pass = runsOthers ? "" : takeUntil(pass, crash.isDescription ? "\n" : "<");
+  const bool isManager = crash.isDescription ? contains(pass, "Pass Manager") : contains(pass, "(");
+  crash.pass = isManager ? "" : takeUntil(pass, crash.isDescription ? "\n" : "<");
   if (dropFront(text, "function " + quote)) {
     dropFront(text, crash.isDescription ? "@" : "");
     crash.function = trimFront(text.substr(0, text.find_last_not_of("'\"") + 1), "\"");
@@ -51,7 +50,10 @@ void OtherOutput::add(std::string_view line) {
     crash_->kind = trace::FailureKind::OutOfMemory;
   if (crash_->message.size() < keptAtEachEnd)
     crash_->message.append(kept).push_back('\n');
-  if (takeNumber(line) && dropFront(line, ".\tRunning pass "))
+  if (!takeNumber(line) || !dropFront(line, "."))
+    return;
+  line = trimFront(line);
+  if (dropFront(line, "Running pass "))
     readRunningPass(line, *crash_);
 }
 

@@ -27,6 +27,27 @@ constexpr auto formerClasses = std::to_array<std::pair<std::string_view, std::st
     {"ExpandFpPass", "expand-fp"},
 });
 
+constexpr auto loopClasses = std::to_array<std::string_view>({"CanonicalizeFreezeInLoopsPass",
+                                                              "IndVarSimplifyPass",
+                                                              "LICMPass",
+                                                              "LNICMPass",
+                                                              "LoopBoundSplitPass",
+                                                              "LoopDeletionPass",
+                                                              "LoopFlattenPass",
+                                                              "LoopFullUnrollPass",
+                                                              "LoopIdiomRecognizePass",
+                                                              "LoopIdiomTransformPass",
+                                                              "LoopInstSimplifyPass",
+                                                              "LoopInterchangePass",
+                                                              "LoopPredicationPass",
+                                                              "LoopRerollPass",
+                                                              "LoopRotatePass",
+                                                              "LoopSimplifyCFGPass",
+                                                              "LoopStrengthReducePass",
+                                                              "LoopUnrollAndJamPass",
+                                                              "LoopVersioningLICMPass",
+                                                              "SimpleLoopUnswitchPass"});
+
 } // namespace
 
 std::string nameOfPass(const std::string& title, bool isDescription, const NameLookup& lookup) {
@@ -43,12 +64,16 @@ std::string nameOfPass(const std::string& title, bool isDescription, const NameL
   return name;
 }
 
-bool onlyLooksOn(std::string_view title) {
+bool runsOthers(std::string_view title) {
   for (const std::string_view part :
        {"PassManager", "Pass Manager", "PassAdaptor", "RepeatedPass", "InlinerWrapper",
         "ConditionalWrapper", "AnalysisManagerProxy"})
     if (contains(title, part))
       return true;
+  return false;
+}
+
+bool onlyLooksOn(std::string_view title) {
   for (const std::string_view start :
        {"RequireAnalysisPass", "InvalidateAnalysisPass", "VerifierPass", "MachineVerifierPass",
         "PrintModulePass", "PrintFunctionPass", "PrintMIR", "BitcodeWriterPass",
@@ -56,7 +81,11 @@ bool onlyLooksOn(std::string_view title) {
         "Bitcode Writer", "Print Module IR", "MIR Printing Pass"})
     if (title.starts_with(start))
       return true;
-  return false;
+  return runsOthers(title);
+}
+
+bool isLoopPass(std::string_view className) {
+  return std::ranges::find(loopClasses, className) != loopClasses.end();
 }
 
 } // namespace irstep::import

@@ -12,7 +12,11 @@ using NameLookup = std::function<std::string(const std::string&)>;
 /// and a description is spelled as the recorder spells it.
 std::string nameOfPass(const std::string& title, bool isDescription, const NameLookup& lookup);
 
-/// Managers, adaptors, verifiers and printers, which are no steps.
+/// Managers, adaptors and wrappers.
+bool runsOthers(std::string_view title);
+/// Those, and verifiers and printers, which are no steps.
 bool onlyLooksOn(std::string_view title);
+/// Of LLVM 15 to 18, whose banners name a loop just as they name a function.
+bool isLoopPass(std::string_view className);
 
 } // namespace irstep::import

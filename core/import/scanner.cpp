@@ -1,5 +1,7 @@
 #include "core/import/scanner.h"
 
+#include "core/import/line_kinds.h"
+#include "core/import/pasted_text.h"
 #include "core/import/text.h"
 #include "core/trace/container.h"
 
@@ -15,17 +17,10 @@ using Kind = Banner::Kind;
 constexpr std::size_t largestDump = std::size_t(512) << 20;
 constexpr std::size_t headSize = 512;
 
-void appendLine(std::string& text, std::string_view line) {
+void appendLine(std::string& text, std::string_view line, std::size_t indent = 0) {
+  if (indent != 0)
+    text.append(indent, ' ');
   text.append(line).push_back('\n');
-}
-
-void removeColours(std::string_view line, std::string& plain) {
-  plain.clear();
-  while (!line.empty()) {
-    plain += takeUntil(line, "\x1b[");
-    line = trimFront(line, "0123456789;?");
-    line.remove_prefix(line.empty() ? 0 : 1);
-  }
 }
 
 std::string symbolOf(std::string_view definition) {
@@ -48,53 +43,6 @@ std::string symbolOf(std::string_view definition) {
   return symbol;
 }
 
-bool isLabel(std::string_view line) {
-  const std::string_view name = nameAt(line);
-  line.remove_prefix(name.size());
-  return !name.empty() && dropFront(line, ":") &&
-         (line.empty() || trimFront(line).starts_with("; "));
-}
-
-/// Build tools indent their lines too, but start them with a capital, a digit or a sign.
-bool isBodyLine(std::string_view line) {
-  if (!line.starts_with("  "))
-    return isLabel(line);
-  const std::string_view code = trimFront(line, " ");
-  if (code.empty() || line.size() - code.size() == 3)
-    return false;
-  return (code[0] >= 'a' && code[0] <= 'z') || code[0] == '%' || code[0] == ']' ||
-         code.starts_with("#dbg_") || code.starts_with("<badref>");
-}
-
-bool isGlobalLine(std::string_view line) {
-  for (const std::string_view start : {"declare ", "attributes #", "target datalayout = ",
-                                       "target triple = ", "source_filename = ", "module asm "})
-    if (line.starts_with(start))
-      return true;
-  return line.find_first_of("@!%$") == 0 &&
-         line.substr(1 + nameAt(line.substr(1)).size()).starts_with(" = ");
-}
-
-/// Without the slot index that some passes have in front of it.
-std::string_view machineLine(std::string_view line) {
-  std::string_view rest = trimFront(line, "0123456789");
-  if (rest.size() != line.size() && !dropFront(rest, "B"))
-    return line;
-  return dropFront(rest, "\t") ? rest : line;
-}
-
-bool isMachineLine(std::string_view line) {
-  if (line.starts_with("  "))
-    return !line.starts_with("   ") || (line.starts_with("    ") && !contains(line, "Finished "));
-  for (const std::string_view start :
-       {"bb.", "; predecessors: ", "Function Live Ins:", "Frame Obj",
-        "Jump Tables:", "%jump-table.", "Constant Pool:", "save/restore points", "save points",
-        "restore points", "%bb."})
-    if (line.starts_with(start))
-      return true;
-  return false;
-}
-
 std::string_view kindOfBinary(std::string_view head) {
   if (head.starts_with(trace::magic))
     return "it is a trace already";
@@ -103,43 +51,59 @@ std::string_view kindOfBinary(std::string_view head) {
   if (head.starts_with("\x1f\x8b") || head.starts_with("\x28\xb5\x2f\xfd") ||
       head.starts_with("\xfd\x37zXZ"))
     return "it is compressed. Unpack it, or pipe it in and give - as the log";
-  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
-    return "it is UTF-16 text. Save it as UTF-8";
   return contains(head, {"\0", 1}) ? "it is not text" : "";
 }
 
 } // namespace
 
+void Scanner::startFile(std::string name) {
+  endFile();
+  file_ = std::move(name);
+  decoder_ = {};
+  lineNumber_ = 0;
+}
+
 void Scanner::feed(std::string_view bytes) {
+  split(decoder_.decode(bytes, false));
+}
+
+void Scanner::split(std::string_view text) {
   if (head_.size() < headSize) {
-    head_ += bytes.substr(0, headSize - head_.size());
+    head_ += text.substr(0, headSize - head_.size());
     if (head_.size() == headSize && !kindOfBinary(head_).empty())
       throw trace::Error(whyNoLog());
   }
-  for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos;) {
+  for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos;) {
     if (partialLine_.empty()) {
-      readLine(bytes.substr(0, end));
+      readLine(text.substr(0, end));
     } else {
-      readLine(partialLine_.append(bytes.substr(0, end)));
+      readLine(partialLine_.append(text.substr(0, end)));
       partialLine_.clear();
     }
-    bytes.remove_prefix(end + 1);
+    text.remove_prefix(end + 1);
   }
-  partialLine_ += bytes;
-  if (dumpSize_ + partialLine_.size() > largestDump)
-    throw trace::Error(fmt::format("the dump at line {} is larger than the limit of {} MB",
-                                   lineNumber_, largestDump >> 20));
+  partialLine_ += text;
+  if ((dump_ ? dump_->size : 0) + partialLine_.size() > largestDump)
+    throw trace::Error(
+        fmt::format("the dump at {} is larger than the limit of {} MB", here(), largestDump >> 20));
+}
+
+void Scanner::endFile() {
+  split(decoder_.decode({}, true));
+  if (!partialLine_.empty())
+    readLine(std::exchange(partialLine_, {}));
 }
 
 void Scanner::finish() {
-  if (!partialLine_.empty())
-    readLine(partialLine_);
+  endFile();
   if (!sawBanner_)
     throw trace::Error(whyNoLog());
   if (dump_) {
     // A loop has no mark at its end.
-    dump_->cutOff =
-        place_ == Place::Loop && (!partialLine_.empty() || !contains(dump_->loop, "; Exit blocks"));
+    dump_->cutOff = place_ == Place::Loop
+                        ? !endsBlock(lastCodeLine()) || !contains(dump_->loop, "; Exit blocks") ||
+                              breaksOff(lastCodeLine())
+                        : stray_ && stray_->isInside;
     dump_->last = true;
   }
   endDump();
@@ -157,53 +121,128 @@ std::string Scanner::whyNoLog() const {
          "and -print-changed write";
 }
 
+std::string Scanner::here() const {
+  return fmt::format("line {}{}", lineNumber_, file_.empty() ? "" : " of '" + file_ + "'");
+}
+
+void Scanner::refuse(const Stray& stray) {
+  throw trace::Error(fmt::format("{} is part of a dump, but is not understood: '{}'. If long lines "
+                                 "were wrapped or cut, save the log again with 2> FILE",
+                                 stray.place, stray.text));
+}
+
+std::string_view Scanner::lastCodeLine() const {
+  const std::string& all = isInFunction()          ? dump_->functions.back().text
+                           : place_ == Place::Loop ? dump_->loop
+                                                   : dump_->globals;
+  const std::string_view text = trimBack(all, "\n");
+  return trimFront(text.substr(text.rfind('\n') + 1));
+}
+
 void Scanner::readLine(std::string_view line) {
-  if (++lineNumber_ == 1)
-    dropFront(line, "\xef\xbb\xbf");
-  while (dropBack(line, "\r")) {
-  }
-  if (line.find('\x1b') != std::string_view::npos) {
-    removeColours(line, plainLine_);
-    line = plainLine_;
-  }
+  ++lineNumber_;
+  line = plainLine(line, plainLine_);
   if (line.empty() || readBanner(line))
     return;
-  if (line == "Stack dump:" || line.starts_with("PLEASE submit a bug report"))
-    endDump();
-  bool taken = false;
-  if (place_ == Place::BetweenFunctions)
-    taken = readBetweenFunctions(line);
-  else if (place_ == Place::MachineFunction)
-    taken = readInMachineFunction(line);
-  else if (place_ != Place::Outside)
-    taken = readInFunction(line);
-  if (taken) {
-    dumpSize_ += line.size();
+  // Where a function starts on its banner's line, a false prefix could take an instruction's word.
+  if (!candidates_.empty() && place_ == Place::Function && readCode(line)) {
+    prefix_.clear();
+    candidates_.clear();
     return;
   }
-  sawCode_ |= line.starts_with("define ") || line.starts_with("body:");
-  onOtherLine_(line);
+  for (std::string& candidate : candidates_)
+    if (const auto code = withoutPrefix(line, candidate); code && readCode(*code)) {
+      prefix_ = std::move(candidate);
+      candidates_.clear();
+      return;
+    }
+  const std::string& prefix = candidates_.empty() ? prefix_ : candidates_.front();
+  const std::optional<std::string_view> bare = prefix.empty() ? line : withoutPrefix(line, prefix);
+  if (bare && (bare->empty() || (candidates_.empty() && readCode(*bare))))
+    return;
+  readOther(line, bare.value_or(line));
+}
+
+bool Scanner::readCode(std::string_view line) {
+  const std::string_view code = trimFront(line);
+  const bool isIndented = code.size() != line.size();
+  bool taken = false;
+  if (place_ == Place::BetweenFunctions) {
+    taken = readBetweenFunctions(code);
+  } else if (place_ == Place::MachineFunction) {
+    taken = readInMachineFunction(line);
+  } else if (place_ == Place::Loop) {
+    taken = readInLoop(code, isIndented);
+  } else if (place_ == Place::Function && code == "}") {
+    appendLine(dump_->functions.back().text, code);
+    endFunction();
+    taken = true;
+  } else if (place_ == Place::Function) {
+    taken = readInBody(dump_->functions.back().text, code, isIndented);
+  }
+  if (!taken)
+    return false;
+  if (stray_)
+    refuse(*stray_);
+  dump_->size += line.size();
+  followsCode_ = true;
+  return true;
+}
+
+/// `bare` is the line without its prefix, if it has one.
+void Scanner::readOther(std::string_view line, std::string_view bare) {
+  const std::string_view text = trimFront(bare);
+  if (text == "Stack dump:" || text.starts_with("PLEASE submit a bug report"))
+    endDump();
+  sawCode_ |= text.starts_with("define ") || text.starts_with("body:");
+  onOtherLine_(bare);
+  if (place_ == Place::Outside)
+    return;
+  if (stray_ && (stray_->isInside || dump_->size == 0) &&
+      (text == "}" || text.starts_with("# End machine code")))
+    refuse(*stray_);
+
+  const bool isBetween = place_ == Place::BetweenFunctions;
+  const bool isBroken =
+      (std::exchange(followsCode_, false) && breaksOff(lastCodeLine())) ||
+      (isBetween && (text.starts_with("define ") || text.starts_with("; ModuleID = ") ||
+                     contains(text, "# Machine code for ") ||
+                     (dump_->size == 0 && contains(text, "define ") && text.ends_with('{'))));
+  if (!isBroken &&
+      (isMessage(text) || isMessage(trimFront(line)) || (isBetween && text.starts_with(';'))))
+    return;
+  constexpr std::size_t quoted = 60;
+  if (!stray_) {
+    stray_ = {here(), std::string(text.substr(0, quoted)) + (text.size() > quoted ? "…" : "")};
+    stray_->isInside = isInFunction() || (place_ == Place::Loop && !endsBlock(lastCodeLine()));
+  }
+  stray_->isInside |= isBroken;
 }
 
 bool Scanner::readBanner(std::string_view line) {
-  const std::size_t stars = line.find("*** IR ");
-  if (stars == std::string_view::npos)
+  const std::optional<std::size_t> start = findBanner(line);
+  if (!start)
     return false;
-  const bool inFunction = place_ == Place::Function || place_ == Place::MachineFunction;
-  // A progress bar leaves its line open, and goes back to its start.
-  if (const std::size_t back = line.rfind('\r', stars); back != std::string_view::npos)
-    line.remove_prefix(back + 1);
-  const bool quoted = std::ranges::count(line.substr(0, line.find("*** IR ")), '"') % 2 != 0;
-  std::optional<Banner> banner = takeBanner(line);
-  if ((inFunction && (banner || (!quoted && contains(line, "*** IR Dump ")))) ||
-      (banner && contains(line, "*** IR ")))
+  if (stray_ && stray_->isInside)
+    refuse(*stray_);
+  const std::string_view prefix = line.substr(0, *start);
+  const std::string_view text = line.substr(*start);
+  std::string_view rest = text;
+  std::optional<Banner> banner = takeBanner(rest);
+  if (isInFunction() || (banner && contains(rest, "*** IR ")))
     throw trace::Error(fmt::format(
-        "at line {} one dump starts inside another, as when several threads or compilers write at "
+        "at {} one dump starts inside another, as when several threads or compilers write at "
         "once. Build with -j1, and give rustc -C codegen-units=1",
-        lineNumber_));
-  if (!banner)
-    return false;
+        here()));
   endDump();
+  if (!banner) {
+    // The last line of a log may be cut short. If more follows, it was wrapped.
+    stray_ = {here(), std::string(text.substr(0, headSize)), true};
+    return true;
+  }
+  // A banner may follow a line that was left open, and its `; ` may be the prefix's.
+  candidates_ = {std::string(prefix), prefix_, "",
+                 std::string(line.substr(0, line.find("*** IR ")))};
   onBanner_();
   sawBanner_ = true;
   const Kind kind = banner->kind;
@@ -215,7 +254,8 @@ bool Scanner::readBanner(std::string_view line) {
     return true;
   }
   place_ = Place::BetweenFunctions;
-  readBetweenFunctions(line);
+  if (!rest.empty() && !readCode(rest))
+    readOther(rest, rest);
   return true;
 }
 
@@ -223,12 +263,11 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
   Dump& dump = *dump_;
   const bool empty = !dump.module && dump.functions.empty();
   if (dropFront(line, "; ModuleID = '")) {
-    // Otherwise it is the tool's output.
-    if (empty && dropBack(line, "'"))
-      dump.module = line;
-    else
+    if (!empty) // It is the tool's output.
       place_ = Place::Outside;
-    return place_ != Place::Outside;
+    else if (dropBack(line, "'"))
+      dump.module = line;
+    return empty && dump.module;
   }
   if (line.starts_with("; Function Attrs: ")) {
     attributes_ = std::string(line) + '\n';
@@ -236,7 +275,8 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
     dump.functions.push_back({symbolOf(line), trace::Language::Ir, std::exchange(attributes_, {})});
     appendLine(dump.functions.back().text, line);
     place_ = Place::Function;
-  } else if (std::string_view name = line; dropFront(name, "# Machine code for function ")) {
+  } else if (std::string_view name = line;
+             dropFront(name, "# Machine code for function ") && contains(name, ":")) {
     dump.functions.push_back({std::string(name.substr(0, name.rfind(':'))), trace::Language::Mir});
     appendLine(dump.functions.back().text, line);
     place_ = Place::MachineFunction;
@@ -249,37 +289,61 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
     throw trace::Error("it was written by -print-changed=diff or cdiff, which leave out the "
                        "functions' signatures. Use -print-changed alone");
   } else {
-    return line == "Printing <null> Function" || line.starts_with(" (loop: ") ||
-           line.starts_with(" (function: ");
+    return line == "Printing <null> Function" || line.starts_with("(loop: ") ||
+           line.starts_with("(function: ");
   }
   return true;
 }
 
-bool Scanner::readInFunction(std::string_view line) {
-  if (place_ == Place::Loop) {
-    if (line.starts_with("; ModuleID = ") || line.starts_with('\t'))
-      place_ = Place::Outside;
-    const bool taken = line == "; Loop:" || line == "; Exit blocks" || isBodyLine(line);
-    if (taken)
-      appendLine(dump_->loop, line);
-    return taken;
+/// A loop has no mark at its end, but goes on after a block only with a heading or a label that
+/// lists predecessors.
+bool Scanner::readInLoop(std::string_view line, bool isIndented) {
+  if (line.starts_with("; ModuleID = "))
+    place_ = Place::Outside;
+  if (line == "; Loop:" || line == "; Exit blocks") {
+    appendLine(dump_->loop, line);
+    return true;
   }
-  if (line != "}" && !isBodyLine(line))
+  const bool isBetweenBlocks = stray_ ? !stray_->isInside : endsBlock(lastCodeLine());
+  if (isBetweenBlocks && !(isLabel(line) && contains(line, "; ")))
     return false;
-  appendLine(dump_->functions.back().text, line);
-  if (line == "}")
-    endFunction();
+  return readInBody(dump_->loop, line, isIndented);
+}
+
+bool Scanner::readInBody(std::string& text, std::string_view line, bool isIndented) {
+  const std::optional<std::size_t> indent = indentOfInstruction(line);
+  if (indent ? keepsIndents_ && !isIndented : !isLabel(line))
+    return false;
+  keepsIndents_ |= indent && isIndented;
+  appendLine(text, line, indent.value_or(0));
   return true;
 }
 
 bool Scanner::readInMachineFunction(std::string_view line) {
-  line = machineLine(line);
-  const bool ends = line.starts_with("# End machine code for function ");
-  if (!ends && !isMachineLine(line))
-    return false;
-  appendLine(dump_->functions.back().text, line);
-  if (ends)
+  std::string& text = dump_->functions.back().text;
+  std::string_view code = trimFront(line);
+  const bool hasSlot = takeSlotIndex(code);
+  const std::size_t blanks = (hasSlot ? code : line).size() - trimFront(code).size();
+  code = trimFront(code);
+  if (code.starts_with("# End machine code for function")) {
+    appendLine(text, code);
     endFunction();
+    return true;
+  }
+  std::optional<std::size_t> indent = indentOfMachineNote(code);
+  // Only notes on a function come before its first block.
+  inBlocks_ |= indent && code.starts_with("bb.");
+  if (code.starts_with("%bb.") && inBlocks_)
+    return false;
+  if (!indent) {
+    indent = inBundle_ ? 4 : 2;
+    if (!inBlocks_ || (keepsIndents_ && blanks == 0 && !hasSlot) ||
+        !isMachineInstruction(code, hasSlot || line.starts_with('\t') || blanks == indent))
+      return false;
+  }
+  keepsIndents_ |= indent != 0 && blanks != 0;
+  inBundle_ = code != "}" && (inBundle_ || code.ends_with(" {"));
+  appendLine(text, code, *indent);
   return true;
 }
 
@@ -291,12 +355,13 @@ void Scanner::endFunction() {
 
 void Scanner::endDump() {
   if (dump_) {
-    dump_->cutOff |= place_ == Place::Function || place_ == Place::MachineFunction;
+    dump_->cutOff |= isInFunction();
     onDump_(*dump_);
   }
   dump_.reset();
   attributes_.clear();
-  dumpSize_ = 0;
+  stray_.reset();
+  keepsIndents_ = inBlocks_ = inBundle_ = false;
   place_ = Place::Outside;
 }
 

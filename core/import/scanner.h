@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/import/banner.h"
+#include "core/trace/text.h"
 
 #include <functional>
 
@@ -21,6 +22,8 @@ struct Dump {
   std::string globals;
   /// Set if it shows only a loop, with its preheader and exits.
   std::string loop;
+  /// Of all its text.
+  std::size_t size = 0;
   /// It ends in the middle of a function or a line.
   bool cutOff = false;
   /// No banner follows it.
@@ -29,6 +32,9 @@ struct Dump {
 
 /// Cuts a log into dumps, and holds only the one that it is reading. Throws `trace::Error` if the
 /// bytes are no log that can be read.
+///
+/// A line inside a dump is code, or a message that is known for one. Any other is an error, unless
+/// it turns out to come after the end of the dump. Code gets the indentation that LLVM gave it.
 class Scanner {
 public:
   Scanner(std::function<void(Dump&)> onDump, std::function<void(std::string_view)> onOtherLine,
@@ -36,6 +42,8 @@ public:
       : onDump_(std::move(onDump)), onOtherLine_(std::move(onOtherLine)),
         onBanner_(std::move(onBanner)) {}
 
+  /// Ends the file before it, if any.
+  void startFile(std::string name);
   /// The bytes may be cut anywhere.
   void feed(std::string_view bytes);
   void finish();
@@ -43,14 +51,33 @@ public:
 private:
   enum class Place : std::uint8_t { Outside, BetweenFunctions, Function, MachineFunction, Loop };
 
+  /// The first line of the dump that was not understood.
+  struct Stray {
+    std::string place;
+    std::string text;
+    /// It cannot be what follows the dump, since the code before it is not finished.
+    bool isInside = false;
+  };
+
+  void split(std::string_view text);
+  void endFile();
   void readLine(std::string_view line);
   bool readBanner(std::string_view line);
   /// Each tells whether the line is part of the dump.
+  bool readCode(std::string_view line);
   bool readBetweenFunctions(std::string_view line);
-  bool readInFunction(std::string_view line);
+  bool readInLoop(std::string_view line, bool isIndented);
+  bool readInBody(std::string& text, std::string_view line, bool isIndented);
   bool readInMachineFunction(std::string_view line);
+  void readOther(std::string_view line, std::string_view bare);
   void endFunction();
   void endDump();
+  [[nodiscard]] bool isInFunction() const {
+    return place_ == Place::Function || place_ == Place::MachineFunction;
+  }
+  [[nodiscard]] std::string_view lastCodeLine() const;
+  [[nodiscard]] std::string here() const;
+  [[noreturn]] static void refuse(const Stray& stray);
   [[nodiscard]] std::string whyNoLog() const;
 
   std::function<void(Dump&)> onDump_;
@@ -58,14 +85,25 @@ private:
   std::function<void()> onBanner_;
   std::optional<Dump> dump_;
   Place place_ = Place::Outside;
-  /// The first bytes of the log.
+  trace::TextDecoder decoder_;
+  std::string file_;
+  /// The start of the log.
   std::string head_;
   std::string partialLine_;
   std::string plainLine_;
+  /// What stands in front of the lines of code, as of the last dump that had any.
+  std::string prefix_;
+  /// Until the first line of a dump settles it: what its prefix may be, the likeliest first.
+  std::vector<std::string> candidates_;
   /// The comment that lists the attributes of the function on the next line.
   std::string attributes_;
+  std::optional<Stray> stray_;
   std::uint64_t lineNumber_ = 0;
-  std::size_t dumpSize_ = 0;
+  /// The instructions of this dump are indented, so a line that is not is none.
+  bool keepsIndents_ = false;
+  bool inBlocks_ = false;
+  bool inBundle_ = false;
+  bool followsCode_ = false;
   bool sawBanner_ = false;
   bool sawCode_ = false;
 };

@@ -12,6 +12,10 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline bool startsWithOneOf(std::string_view text, std::string_view characters) {
+  return !text.empty() && std::ranges::count(characters, text.front()) != 0;
+}
+
 inline bool dropFront(std::string_view& text, std::string_view front) {
   const bool found = text.starts_with(front);
   text.remove_prefix(found ? front.size() : 0);
@@ -24,8 +28,20 @@ inline bool dropBack(std::string_view& text, std::string_view back) {
   return found;
 }
 
-inline std::string_view trimFront(std::string_view text, std::string_view characters = " \t") {
+constexpr bool isBlank(char character) {
+  return character == ' ' || character == '\t';
+}
+
+inline std::string_view trimFront(std::string_view text) {
+  return {std::ranges::find_if_not(text, isBlank), text.end()};
+}
+
+inline std::string_view trimFront(std::string_view text, std::string_view characters) {
   return text.substr(std::min(text.find_first_not_of(characters), text.size()));
+}
+
+inline std::string_view trimBack(std::string_view text, std::string_view characters = " \t") {
+  return text.substr(0, text.find_last_not_of(characters) + 1);
 }
 
 /// Takes the text up to the separator, or all of it, and drops the separator.
@@ -44,9 +60,12 @@ constexpr bool isDigit(char character) {
   return character >= '0' && character <= '9';
 }
 
+constexpr bool isLetter(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
 constexpr bool isNameCharacter(char character) {
-  return isDigit(character) || (character >= 'a' && character <= 'z') ||
-         (character >= 'A' && character <= 'Z') || character == '.' || character == '_' ||
+  return isDigit(character) || isLetter(character) || character == '.' || character == '_' ||
          character == '$' || character == '-';
 }
 

@@ -68,6 +68,10 @@ std::string Timeline::listOf(const Suspects& passes, std::string_view conjunctio
                      passes.back());
 }
 
+std::string Timeline::doubtOfSharing(std::string_view claim) {
+  return fmt::format("This change {}, which the log does not show apart.", claim);
+}
+
 const std::string& Timeline::nameOf(const Banner& banner) {
   std::string& name = names_[banner.pass];
   if (!banner.argument.empty())
@@ -104,13 +108,16 @@ Timeline::Run Timeline::runOf(const Dump& dump) {
     for (const Dump::Function& function : dump.functions)
       if (Unit* unit = find(function.name))
         run.units.push_back(unit);
-  // Some versions name a loop by its header alone.
-  if (inLoops_ && run.scope == Scope::Function && run.units.empty() && dump.functions.empty() &&
-      !banner.legacy && banner.kind == Kind::Unchanged && current_)
-    run.scope = module_->globals ? Scope::Loop : run.scope;
-  if (run.scope == Scope::Loop && run.units.empty() && current_ &&
-      (banner.scope != Scope::Loop || banner.functions.empty()))
-    run.units = {current_};
+  // Some versions name a loop by its header alone, and `isLoopPass` knows only their own passes.
+  if (inLoops_ && run.scope == Scope::Function && run.units.empty() && !banner.legacy &&
+      (dump.module || banner.kind == Kind::Unchanged) && current_ && module_->globals)
+    run.scope = Scope::Loop;
+  if (run.scope == Scope::Loop && !banner.namesItsFunction()) {
+    // Where banners are left out, the function that came last need not be the loop's.
+    const bool follows = current_ && (coverage_ == Coverage::All || !dump.module);
+    run.units.assign(follows ? 1 : 0, current_);
+    run.detail = banner.functions.empty() ? banner.loop : banner.functions.front();
+  }
   const bool showsMir = !dump.functions.empty() && dump.functions.back().language == Language::Mir;
   if (run.scope == Scope::Function &&
       (showsMir || (!run.units.empty() && run.units[0]->stored.code().language == Language::Mir)))
@@ -169,6 +176,10 @@ std::vector<Timeline::Sighting> Timeline::sightingsOf(const Dump& dump,
                             : stored.code().language == Language::Mir;
     if (!shown.insert(unit).second || isIdle)
       continue;
+    for (const auto& [pass, ranAt] : onUnknownLoops_)
+      if (ranAt > unit->shownAt && unit->flow.loops != 0)
+        suspect(unit->suspects, pass);
+    unit->shownAt = dumps_;
     sightings.push_back({unit, function.text, function.language,
                          stored.exists() ? unit->suspects : module_->suspects,
                          !stored.exists() && !(knowsAll && dump.module)});
@@ -202,9 +213,11 @@ void Timeline::start(const Dump& dump) {
   ++steps_;
 }
 
-void Timeline::add(const Dump& dump) {
+void Timeline::add(const Dump& dump, Coverage coverage) {
   const Banner& banner = dump.banner;
-  onlyChanges_ |= banner.ofChanges;
+  ++dumps_;
+  coverage_ = coverage;
+  onlyChanges_ |= banner.ofChanges || coverage == Coverage::Changes;
   if (isCutOff(dump)) {
     cutOffIn_ = banner.kind == Kind::Start
                     ? "at the start"
@@ -221,7 +234,7 @@ void Timeline::add(const Dump& dump) {
   // The pass that ran last, and whose result this dump is the first to show.
   std::optional<Run> author = std::exchange(running_, std::nullopt);
   const bool isResult = !looksOn && banner.kind != Kind::Before;
-  announced_ = author.has_value();
+  announced_ = author && (!isResult || author->pass == nameOf(banner));
   if (isResult) {
     if (author && author->pass != nameOf(banner)) {
       suspectOfAll(*author);
@@ -272,8 +285,10 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
   if (author && !isResult)
     suspectOfAll(*author);
   std::vector<Sighting> sightings = sightingsOf(dump, definitions);
-  if (isResult)
+  if (isResult) {
     author = runOf(dump); // Now its functions are known.
+    author->isEnclosed = announced_;
+  }
   const auto take = [&](const auto& isWanted) {
     for (Sighting& sighting : sightings) {
       if (!sighting.unit || !isWanted(sighting))
@@ -288,6 +303,7 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
   };
 
   take([](const Sighting& sighting) { return sighting.isFirst; });
+  countLoops();
   startsLate_ |= isResult && encoder_.hasChanges();
   if (steps_ == 0 && encoder_.hasChanges())
     start(dump);
@@ -295,17 +311,24 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
     writeChanges(firstDumpPass, isResult ? "as after " + author->pass : "");
 
   if (author) {
+    std::string shared;
     if (isResult && dump.banner.legacy && !onlyChanges_ && !announced_ && sightings.size() == 1 &&
         sightings[0].unit && sightings[0].language == Language::Mir)
-      author->detail =
-          unseenAnalyses(sightings[0].unit->stored.code(), *sightings[0].text, author->pass);
+      shared = unseenAnalyses(sightings[0].unit->stored.code(), *sightings[0].text, author->pass);
     // -print-changed vouches that the pass changed this function, though not for every line.
     if (isResult && onlyChanges_ && !dump.module && author->scope != Scope::Module &&
         sightings.size() == 1 && !sightings[0].suspects.empty() && sightings[0].unit) {
       const bool sure = sightings[0].unit->stored.isBehind();
-      author->detail = fmt::format("{} what {} did", sure ? "includes" : "may include",
-                                   listOf(std::exchange(sightings[0].suspects, {}), "and"));
+      shared = fmt::format("{} what {} did", sure ? "includes" : "may include",
+                           listOf(std::exchange(sightings[0].suspects, {}), "and"));
     }
+    if (!shared.empty()) {
+      author->doubt = doubtOfSharing(shared);
+      author->detail = author->scope == Scope::Loop ? author->detail : shared;
+    }
+    if (onlyChanges_ && sightings.size() == 1 && sightings[0].unit &&
+        sightings[0].language != sightings[0].unit->stored.code().language)
+      author->doubt = doubtOfSharing("may include what the code generator's IR passes did");
     for (Sighting& sighting : sightings)
       if (isResult)
         suspect(sighting.suspects, author->pass);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/import/coverage.h"
 #include "core/import/importer.h"
 #include "core/import/other_output.h"
-#include "core/import/scanner.h"
 #include "core/import/stored_unit.h"
 
 #include <deque>
@@ -14,12 +14,13 @@ namespace irstep::import {
 ///
 /// Every unit has suspects: the passes that may have changed it since the log last showed all of
 /// it. A difference goes to a pass if that is the only one that could have made it. Otherwise it
-/// goes to a step of its own, which names them all.
+/// goes to a step of its own, which names them all. A step has a doubt if others may share in its
+/// change, or if the log may have left their banners out.
 class Timeline {
 public:
   Timeline(trace::Sink& sink, std::string path, NameLookup lookup);
 
-  void add(const Dump& dump);
+  void add(const Dump& dump, Coverage coverage);
   Summary finish(const OtherOutput& other, bool stopped);
 
 private:
@@ -29,6 +30,10 @@ private:
     Suspects suspects;
     /// The inliner has left only its shell.
     bool emptied = false;
+    /// Kept only for a log that leaves passes out.
+    Flow flow;
+    /// The count of dumps when it was last shown.
+    std::size_t shownAt = 0;
   };
   struct Module {
     std::map<std::string, Unit*, std::less<>> functions;
@@ -46,6 +51,10 @@ private:
     std::string detail;
     trace::Scope scope = trace::Scope::Module;
     std::vector<Unit*> units;
+    /// Why its change, if it has one, may not be its own.
+    std::string doubt;
+    /// The log shows the code just before it too, so no pass can have run in between.
+    bool isEnclosed = false;
   };
   /// What a dump has of one unit. Without text, the unit is gone.
   struct Sighting {
@@ -67,6 +76,7 @@ private:
 
   static void suspect(Suspects& suspects, const std::string& pass);
   static std::string listOf(const Suspects& passes, std::string_view conjunction);
+  static std::string doubtOfSharing(std::string_view claim);
 
   const std::string& nameOf(const Banner& banner);
   Unit& addUnit(const std::string& name);
@@ -79,14 +89,17 @@ private:
 
   /// `author` ran last. If `isResult`, the dump is the one after it; else it is the next pass's.
   void showCode(const Dump& dump, std::optional<Run> author, bool isResult);
-  void showLoop(const Dump& dump, const std::optional<Run>& author, bool isResult);
+  void showLoop(const Dump& dump, std::optional<Run> author, bool isResult);
   void fallBehind(Unit& unit, const std::string& pass, const std::string& what, Code loop = {});
   void loseSight(const Run& run, const Banner& banner);
   void suspectOfAll(const Run& run);
   void suspectOfModule(const Run& run);
   void noteCallers(const Run& run);
+  bool countLoops();
+  std::string doubtOfCoverage();
   void write(const Run& run);
-  void writeChanges(std::string_view pass, const std::string& detail);
+  void writeChanges(std::string_view pass, const std::string& detail,
+                    const std::string& doubt = {});
   void writeLate(const Suspects& suspects);
   void writeFailure(const Crash& crash, trace::Ending& ending);
 
@@ -107,12 +120,17 @@ private:
   Unit* current_ = nullptr;
   bool inLoops_ = false;
   LoopWatch loop_;
+  Coverage coverage_ = Coverage::All;
+  std::size_t dumps_ = 0;
+  /// Passes on loops whose function the log does not tell, with the count of dumps at the last.
+  std::map<std::string, std::size_t> onUnknownLoops_;
   bool onlyChanges_ = false;
   /// The last dump came before a pass, so nothing ran unseen between the two.
   bool announced_ = false;
   std::string cutOffIn_;
   std::size_t steps_ = 0;
   std::size_t unattributed_ = 0;
+  std::size_t doubted_ = 0;
   std::size_t unseenLoops_ = 0;
   bool startsLate_ = false;
 };

@@ -2,7 +2,37 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace irstep::import {
+
+/// Of the units whose changes wait for their step. Tells whether one may have lost a loop.
+bool Timeline::countLoops() {
+  if (coverage_ == Coverage::All)
+    return false;
+  bool mayHaveLostLoop = false;
+  for (const trace::UnitId id : encoder_.changedUnits()) {
+    Unit& unit = units_[std::size_t(id)];
+    const Flow before = std::exchange(unit.flow, unit.stored.code().flow());
+    // Unrolling an outer loop copies the inner ones, so the count alone may not show it.
+    mayHaveLostLoop |=
+        unit.stored.exists() && unit.stored.code().language == trace::Language::Ir &&
+        ((before.loops != 0 && before.loops != unit.flow.loops) ||
+         (before.loops > 1 && (unit.flow.blocks > before.blocks || unit.stored.isBehind())));
+  }
+  return mayHaveLostLoop;
+}
+
+/// Why a pass without a banner may have made those changes; empty if none can have.
+std::string Timeline::doubtOfCoverage() {
+  const bool mayHaveLostLoop = countLoops();
+  if (coverage_ == Coverage::Some)
+    return "The log may leave passes out, so another pass may have made some or all of this "
+           "change.";
+  return mayHaveLostLoop ? "A quiet log leaves out a pass that removes a loop, and such a pass may "
+                           "have made part of this change."
+                         : "";
+}
 
 void Timeline::write(const Run& run) {
   if (steps_ == 0)
@@ -11,31 +41,45 @@ void Timeline::write(const Run& run) {
   ids.reserve(run.units.size());
   for (const Unit* unit : run.units)
     ids.push_back(unit->stored.id());
+  std::string doubt = encoder_.changedUnits().empty() ? "" : run.doubt;
+  if (const std::string more = doubtOfCoverage();
+      !more.empty() && !run.isEnclosed && !encoder_.changedUnits().empty())
+    doubt += (doubt.empty() ? "" : " ") + more;
+  doubted_ += doubt.empty() ? 0 : 1;
   encoder_.writeStep({.pass = encoder_.intern(run.pass),
                       .detail = encoder_.intern(run.detail),
                       .scope = run.scope,
-                      .units = ids});
+                      .units = ids,
+                      .doubt = encoder_.intern(doubt)});
   ++steps_;
 }
 
 /// A step that stands for no run, and so concerns only the units that it changes.
-void Timeline::writeChanges(std::string_view pass, const std::string& detail) {
+void Timeline::writeChanges(std::string_view pass, const std::string& detail,
+                            const std::string& doubt) {
   const std::vector ids(encoder_.changedUnits().begin(), encoder_.changedUnits().end());
   encoder_.writeStep({.pass = encoder_.intern(pass),
                       .detail = encoder_.intern(detail),
                       .scope = trace::Scope::Function,
-                      .units = ids});
+                      .units = ids,
+                      .doubt = encoder_.intern(doubt)});
   ++steps_;
 }
 
 void Timeline::writeLate(const Suspects& suspects) {
   if (!encoder_.hasChanges())
     return;
+  const std::string unseen = doubtOfCoverage();
   if (suspects.size() == 1) {
-    writeChanges(suspects.front(), "an earlier run, whose result the log shows only here");
+    writeChanges(suspects.front(), "an earlier run, whose result the log shows only here", unseen);
+    doubted_ += unseen.empty() ? 0 : 1;
     return;
   }
-  writeChanges(unattributedPass, "by " + listOf(suspects, "or"));
+  const std::string authors = "by " + listOf(suspects, "or");
+  writeChanges(
+      unattributedPass, authors,
+      fmt::format("The log does not tell which pass made this change. It was made {}{}.", authors,
+                  unseen.empty() || suspects.empty() ? "" : ", or by one that is left out"));
   ++unattributed_;
 }
 
@@ -89,6 +133,10 @@ Summary Timeline::finish(const OtherOutput& other, bool stopped) {
     summary.notes.push_back(
         fmt::format("{} {} '{}': the log does not tell which pass made the change", unattributed_,
                     unattributed_ == 1 ? "step is" : "steps are", unattributedPass));
+  if (doubted_ != 0)
+    summary.notes.push_back(fmt::format(
+        "At {} {}, another pass may have made the change or part of it, and the step says so",
+        doubted_, doubted_ == 1 ? "step" : "steps"));
   if (unseenLoops_ != 0)
     summary.notes.push_back(fmt::format(
         "After {} {} on a loop the log does not show the function. -print-loop-func-scope (LLVM "

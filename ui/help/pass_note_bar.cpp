@@ -30,6 +30,7 @@ void PassNoteBar::describeStep() {
   if (selection_.isValid()) {
     const trace::Step& step = selection_.trace()->steps()[selection_.step()];
     pass_ = toQString(step.pass);
+    isDoubt_ = !step.doubt.empty();
     if (selection_.trace()->command().origin == trace::Origin::Log)
       note = caveatOf(step);
     if (note.isEmpty())
@@ -64,7 +65,7 @@ void PassNoteBar::paintEvent(QPaintEvent* /*event*/) {
   first.setLineWidth(room.width() - indent);
   layout.endLayout();
   painter.setFont(font());
-  painter.setPen(theme_.color(Theme::Color::Muted));
+  painter.setPen(theme_.color(isDoubt_ ? Theme::Color::Warning : Theme::Color::Muted));
   painter.drawText(room.adjusted(indent, 0, 0, 0), Qt::AlignTop,
                    layout.text().left(first.textLength()));
   room.setTop(room.top() + fontMetrics().lineSpacing());

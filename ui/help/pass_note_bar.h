@@ -22,6 +22,7 @@ private:
   const Selection& selection_;
   Theme& theme_;
   QString pass_;
+  bool isDoubt_ = false;
 };
 
 } // namespace irstep::ui

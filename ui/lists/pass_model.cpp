@@ -156,6 +156,8 @@ ListRow PassModel::rowFor(std::uint32_t id) const {
     row.toolTip += (id == 0 ? QString(" for %1") : QString("<%1>")).arg(toQString(step.parameters));
   if (!step.detail.empty())
     row.toolTip += '\n' + toQString(step.detail);
+  if (!step.doubt.empty())
+    row.toolTip += '\n' + toQString(step.doubt);
   if (step.scope == trace::Scope::Loop)
     row.detail = toQString(step.detail);
   addBadges(row, id);
@@ -173,6 +175,8 @@ void PassModel::addBadges(ListRow& row, trace::StepNumber step) const {
     row.badges.push_back({QObject::tr("skipped"), Color::Warning, true});
   if (pass.inserted || trace::isEdit(pass))
     row.badges.push_back({QObject::tr("yours"), Color::Accent, true});
+  if (!pass.doubt.empty())
+    row.badges.push_back({"?", Color::Warning, true});
   if (pass.failed) {
     row.badges.push_back({QObject::tr("failed"), Color::Error, true});
     return;

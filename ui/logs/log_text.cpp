@@ -1,40 +1,36 @@
 #include "ui/logs/log_text.h"
 
 #include "core/import/importer.h"
+#include "core/import/recognition.h"
+#include "core/trace/text.h"
 #include "ui/session/notice.h"
 
 #include <QFileInfo>
-#include <QRegularExpression>
 
 namespace irstep::ui {
 
 bool isLog(QByteArrayView bytes) {
-  // A test of LLVM's can have a banner in a CHECK line, and a program in a string.
-  static const QRegularExpression lead(R"(^(\x{FEFF}|\x1b\[[0-9;]*[A-Za-z]|.*\r)*([;#] )?$)");
-  const std::string_view text(bytes.data(), bytes.size());
-  constexpr std::string_view banner = "*** IR Dump ";
-  for (std::size_t at = text.find(banner); at != std::string_view::npos;
-       at = text.find(banner, text.find('\n', at))) {
-    const std::size_t start = text.rfind('\n', at) + 1;
-    if (at - start < 400 && lead.match(toQString(text.substr(start, at - start))).hasMatch())
-      return true;
-  }
-  return false;
+  return import::isLog({bytes.begin(), bytes.end()});
 }
 
-bool isLogFile(const QString& path) {
+bool isLogFile(const QString& path, bool evenOneDump) {
   constexpr qint64 searched = qint64(8) << 20;
+  if (QFileInfo(path).isDir())
+    return true;
   QFile file(path);
   if (!QFileInfo(path).isFile() || !file.open(QIODevice::ReadOnly))
     return false;
-  return isLog(file.read(searched));
+  const QByteArray start = file.read(searched);
+  trace::TextDecoder decoder;
+  const bool isTooLargeToRun = std::uint64_t(file.size()) > trace::maxInputMegabytes << 20;
+  return import::isLog(decoder.decode({start.begin(), start.end()}, true),
+                       evenOneDump || isTooLargeToRun);
 }
 
 QString caveatOf(const trace::Step& step) {
   const QString detail = toQString(step.detail);
-  if (step.pass == import::unattributedPass)
-    return QObject::tr("The log does not tell which pass made this change. It was made %1.")
-        .arg(detail);
+  if (!step.doubt.empty())
+    return toQString(step.doubt);
   if (step.pass == import::firstDumpPass)
     return QObject::tr("The log first shows this code here%1. No pass made it.")
         .arg(detail.isEmpty() ? detail : ", " + detail);

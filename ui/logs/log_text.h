@@ -6,10 +6,11 @@
 
 namespace irstep::ui {
 
-/// Whether some line starts as the banner of a dump does.
+/// Whether the decoded text is to be imported, and not run.
 bool isLog(QByteArrayView bytes);
-/// The same, of the start of a file: a build can print much before its first dump.
-bool isLogFile(const QString& path);
+/// The same, of the start of a file: a build can print much before its first dump. A folder can
+/// only be the dumps of a run, and the importer says so if it is not.
+bool isLogFile(const QString& path, bool evenOneDump = false);
 
 /// What the log leaves open about a step of an imported trace; empty if nothing.
 QString caveatOf(const trace::Step& step);

@@ -93,7 +93,7 @@ void OtherTool::importLog() {
     error_ = tr("It was ended by signal %1.").arg(process_->exitCode());
   else if (process_->exitCode() != 0)
     error_ = tr("It ended with status %1.").arg(process_->exitCode());
-  if (isLogFile(outputPath()))
+  if (isLogFile(outputPath(), true))
     return import_.import({.name = "log", .path = outputPath()});
   if (const QString said = complaint(); !said.isEmpty())
     fail(said);

@@ -4,6 +4,7 @@
 #include "ui/logs/log_text.h"
 #include "ui/pipeline/presets.h"
 
+#include <QDir>
 #include <QFileInfo>
 
 namespace irstep::ui {
@@ -79,9 +80,8 @@ void Session::openFile(const QString& path, const std::optional<Pipeline>& pipel
     emit stateChanged();
     return;
   }
-  if (isLogFile(path))
-    return openLog({QFileInfo(path).fileName(), QFileInfo(path).absoluteFilePath()},
-                   std::move(wish));
+  if (const QFileInfo log(QDir::cleanPath(QFileInfo(path).absoluteFilePath())); isLogFile(path))
+    return openLog({log.fileName(), log.filePath()}, std::move(wish));
   try {
     open(readSource(path), pipeline, std::move(wish));
   } catch (const trace::Error& error) {

@@ -56,6 +56,13 @@ void Files::openByDialog() {
     openPath(path);
 }
 
+void Files::openDumpFolderByDialog() {
+  const QString path = QFileDialog::getExistingDirectory(
+      &window_, tr("Open the folder of -ir-dump-directory"), folder());
+  if (!path.isEmpty())
+    openPath(path);
+}
+
 void Files::openLessonByDialog() {
   const QString path = QFileDialog::getOpenFileName(&window_, tr("Open a lesson"), folder(),
                                                     tr("Lessons (*.md *.markdown);;All files (*)"));

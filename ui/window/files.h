@@ -21,6 +21,7 @@ public:
   void remember(const QString& path);
 
   void openByDialog();
+  void openDumpFolderByDialog();
   void openLessonByDialog();
   void openPath(const QString& path);
   void openExample(const Example& example);

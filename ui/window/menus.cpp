@@ -89,6 +89,7 @@ void Menus::refresh() {
 void Menus::fillFile(QMenu& menu) {
   Files& files = parts_.files;
   add(menu, "open", tr("&Open…"), {tr("Ctrl+O")}, [&] { files.openByDialog(); });
+  add(menu, "openDumps", tr("Open &Folder of Dumps…"), {}, [&] { files.openDumpFolderByDialog(); });
   QMenu* recent = menu.addMenu(tr("Open &Recent"));
   connect(recent, &QMenu::aboutToShow, this, [&files, recent] {
     recent->clear();

@@ -59,6 +59,16 @@ protected:
     return {passes.begin() + 1, passes.end()};
   }
 
+  static std::string everything(const trace::Trace& trace) {
+    std::string text;
+    for (trace::StepNumber step = 0; step < trace.steps().size(); ++step) {
+      text.append(trace.steps()[step].pass).append("\n");
+      for (const trace::UnitId unit : trace.changedUnits(step))
+        text += trace.snapshot(unit, step).text();
+    }
+    return text;
+  }
+
   static trace::StepNumber stepOf(const trace::Trace& trace, std::string_view pass) {
     for (trace::StepNumber step = 0; step < trace.steps().size(); ++step)
       if (trace.steps()[step].pass == pass && !trace.changedUnits(step).empty())

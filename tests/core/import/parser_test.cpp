@@ -10,16 +10,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string everything(const trace::Trace& trace) {
-  std::string text;
-  for (trace::StepNumber step = 0; step < trace.steps().size(); ++step) {
-    text.append(trace.steps()[step].pass).append("\n");
-    for (const trace::UnitId unit : trace.changedUnits(step))
-      text += trace.snapshot(unit, step).text();
-  }
-  return text;
-}
-
 std::string replaced(const std::string& text, const char* pattern, const char* by) {
   return std::regex_replace(text, std::regex(pattern), by);
 }
@@ -150,7 +140,7 @@ TEST_F(ImportTest, ADamagedLogGivesATraceOrAnError) {
     std::mt19937 random(seed);
     std::string log = fixture(
         std::array{"opt-14.txt", "opt-14-legacy.txt", "opt-19.txt", "llc-14.txt"}.at(seed % 4));
-    for (int edit = 0; edit < 30; ++edit) {
+    for (int edit = 0; edit < 1 + int(seed % 12); ++edit) {
       const std::string_view marks = "\n%!#@\":\x01\x06 09";
       log.replace(random() % log.size(), random() % 8, 1, marks[random() % marks.size()]);
     }

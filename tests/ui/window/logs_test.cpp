@@ -1,5 +1,6 @@
 #include "core/trace/encoder.h"
 #include "core/trace/file_writer.h"
+#include "core/trace/text.h"
 #include "tests/support/process.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/logs/other_tool_dialog.h"
@@ -105,6 +106,33 @@ TEST_F(LogsTest, ALogCanBePasted) {
   pressAndSettle("Ctrl+V");
   ASSERT_TRUE(selection().isValid());
   EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
+}
+
+TEST_F(LogsTest, ALogFromABuildSystemOpens) {
+  QString text;
+  for (const QString& line : QString::fromStdString(log()).split('\n'))
+    text += "#8 0.25 " + line + "\r\n";
+  open(write("build.txt", trace::fromUtf8(text.toStdString(), "UTF-16LE")));
+  ASSERT_TRUE(selection().isValid());
+  clickRow("functions", "first");
+  clickRow("passes", "dce");
+  EXPECT_THAT(pane(Side::Before), HasSubstr("%dead"));
+}
+
+TEST_F(LogsTest, AFolderOfDumpsOpensAndADoubtShowsAtItsStep) {
+  const std::string dumps = folder.path("dumps");
+  test::runStock("opt",
+                 {"-passes=verify,no-op-function,dce,instcombine",
+                  "-print-after=no-op-function,instcombine", "-ir-dump-directory=" + dumps,
+                  "-disable-output"},
+                 foldable);
+  open(QString::fromStdString(dumps + "/"));
+  ASSERT_TRUE(selection().isValid());
+  EXPECT_EQ(window->session().document().source().name, "dumps");
+  clickRow("functions", "first");
+  clickRow("passes", "instcombine");
+  EXPECT_THAT(window->findChild<QWidget*>("passNote")->accessibleDescription().toStdString(),
+              HasSubstr("another pass may have made"));
 }
 
 TEST_F(LogsTest, ABannerInATestDoesNotMakeItALog) {

@@ -3,6 +3,9 @@
 ;   opt-19 with the same passes, and -print-after-all -print-before-all
 ;   opt-14 -enable-new-pm=0 -inline -licm -instcombine -globaldce -print-before-all -print-after-all
 ;   llc-14 -O0 -filter-print-funcs=square -print-after-all
+; and for nest.ll:
+;   opt-16 -passes='loop-mssa(licm),loop(indvars,loop-unroll-full)' -print-changed, and the same
+;   with -print-module-scope
 target triple = "x86_64-unknown-linux-gnu"
 
 declare void @use(i32)

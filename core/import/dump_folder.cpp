@@ -1,0 +1,95 @@
+#include "core/import/dump_folder.h"
+
+#include "core/import/pass_names.h"
+#include "core/import/text.h"
+#include "core/trace/model.h"
+
+#include <fmt/core.h>
+
+#include <tuple>
+
+namespace irstep::import {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// From a name such as `5-0af2009d898adbe3-loop-469b05f73d72fe21-LICMPass-after.ll`.
+struct Entry {
+  enum class Moment : std::uint8_t { Before, After, Invalidated };
+  std::string module;
+  std::uint32_t number = 0;
+  Moment moment = Moment::Before;
+  std::string run;
+  fs::path path;
+
+  [[nodiscard]] auto order() const { return std::tie(module, number, moment, run); }
+};
+
+using Moment = Entry::Moment;
+
+std::optional<Entry> entryOf(const fs::path& path) {
+  const std::string whole = path.filename().string();
+  std::string_view name = whole;
+  const std::optional<std::uint32_t> number = takeNumber(name);
+  Moment moment = Moment::Before;
+  if (dropBack(name, "-after.ll"))
+    moment = Moment::After;
+  else if (dropBack(name, "-invalidated.ll"))
+    moment = Moment::Invalidated;
+  else if (!dropBack(name, "-before.ll"))
+    return std::nullopt;
+  if (!number || !dropFront(name, "-"))
+    return std::nullopt;
+  const std::string_view module = takeUntil(name, "-");
+  return Entry{std::string(module), *number, moment, std::string(name), path};
+}
+
+/// LLVM 22 gives the dump after a loop or SCC that is gone the number of the pass before.
+void putInOrder(std::vector<Entry>& entries) {
+  std::ranges::sort(entries, {}, &Entry::order);
+  const auto takesItsNumber = [](const Entry& first, const Entry& second) {
+    return second.moment == Moment::Invalidated && first.module == second.module &&
+           first.number == second.number &&
+           (first.moment != Moment::Before || first.run != second.run);
+  };
+  if (std::ranges::adjacent_find(entries, takesItsNumber) == entries.end())
+    return;
+  for (Entry& entry : entries)
+    entry.number += entry.moment == Moment::Invalidated ? 1 : 0;
+  std::ranges::sort(entries, {}, &Entry::order);
+}
+
+} // namespace
+
+DumpFolder listDumps(const fs::path& folder) {
+  std::vector<Entry> entries;
+  std::error_code problem;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, problem))
+    if (std::optional<Entry> entry = entryOf(file.path()); entry && file.is_regular_file())
+      entries.push_back(std::move(*entry));
+  if (problem)
+    throw trace::Error(problem.message());
+  if (entries.empty())
+    throw trace::Error("it is a folder with no file such as '1-…-after.ll', which "
+                       "-ir-dump-directory writes under -print-after-all or -print-before-all");
+  putInOrder(entries);
+
+  DumpFolder dumps;
+  const Entry* last = nullptr;
+  for (const Entry& entry : entries) {
+    if (last && last->module == entry.module) {
+      if (last->number == entry.number && last->run != entry.run)
+        throw trace::Error(fmt::format(
+            "'{}' and '{}' are from different runs. Empty the folder, and run the compiler again",
+            last->path.filename().string(), entry.path.filename().string()));
+      dumps.hasEveryPass &= entry.number - last->number <= 1;
+    }
+    last = &entry;
+    // A pass that runs others has its number before theirs, and its result after.
+    if (entry.moment == Moment::Before || !runsOthers(entry.run))
+      dumps.files.push_back(entry.path);
+  }
+  return dumps;
+}
+
+} // namespace irstep::import

@@ -255,6 +255,19 @@ class PageTest(unittest.TestCase):
         browser.press("r")
         self.assertEqual(len(browser.texts("#decisions b")), len(outcomes))
 
+    def test_says_where_a_log_cannot_tell_the_pass(self):
+        self.record_source()
+        log = subprocess.run(["opt-22", "-passes=dce,instsimplify,instcombine", "-disable-output",
+                              "-print-after=dce,instcombine"], input=SOURCE, text=True, check=True,
+                             capture_output=True).stderr
+        (folder / "run.log").write_text(log)
+        cli("import", folder / "run.log", f"--trace={self.trace}")
+        self.open("--function=first")
+        self.assertEqual(browser.visible("#command, #doubt"), ["Imported from a log"])
+        browser.press("End")
+        self.assertIn("log", browser.visible("#doubt")[0])
+        self.assertIn("?", browser.texts("nav a[aria-current] small"))
+
     def test_a_link_to_another_function_shows_none(self):
         self.record_source()
         self.open()

@@ -8,7 +8,7 @@
 /// How `check` and `reduce` print.
 namespace irstep::cli {
 
-constexpr const char* trustHelp = "Also replay stored flags that load, read or write files";
+constexpr const char* trustHelp = "Also replay stored flags that are not known to be harmless";
 constexpr const char* progressHelp = "Tell of progress, also if this is no terminal";
 constexpr const char* inputHelp = "Values to try before our own; repeatable";
 

@@ -5,6 +5,6 @@ add_custom_command(
   DEPENDS format.fbs)
 
 irstep_library(irstep_trace fmt::fmt ${ZSTD_LIBRARY})
-target_link_libraries(irstep_trace PRIVATE tsl::robin_map ICU::uc)
+target_link_libraries(irstep_trace PRIVATE tsl::robin_map ICU::uc irstep_llvm_names)
 target_sources(irstep_trace PRIVATE ${generated}/format_generated.h)
 target_include_directories(irstep_trace SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)

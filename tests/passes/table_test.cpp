@@ -1,3 +1,4 @@
+#include "core/trace/vetting.h"
 #include "passes/table.h"
 
 #include <gmock/gmock.h>
@@ -21,6 +22,14 @@ TEST(PassTable, EachRuleHasItsOwnIdUnderItsPassAndIsExplained) {
       EXPECT_TRUE(rule->explanation.ends_with('.')) << rule->id;
     }
   }
+}
+
+TEST(PassTable, OtherPeoplesCommandsMayNameEachPass) {
+  for (const decision::PassDefinition* pass : table())
+    for (const std::string_view name : {pass->name, pass->alias}) {
+      const std::array flags{"-passes=" + std::string(name)};
+      EXPECT_THAT(trace::vet(flags).withheld, testing::IsEmpty());
+    }
 }
 
 } // namespace

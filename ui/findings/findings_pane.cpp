@@ -201,8 +201,8 @@ bool FindingsPane::settleTrust() {
     return true;
   const int answer =
       ask(*this, tr("Run the trace’s command?"),
-          tr("Checking runs the command in this trace again. These parts of it could load a "
-             "plugin, run a program or write a file:\n\n%1\n\nRun them too? Without them, the "
+          tr("Checking runs the command in this trace again. These parts of it are not known "
+             "to be harmless:\n\n%1\n\nRun them too? Without them, the "
              "replay may not match the trace.")
               .arg(joinWords(flags)),
           QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel);

@@ -144,8 +144,8 @@ void Director::run() {
     return;
   const VettedPipeline vetted = vet(*cue_.pipeline);
   if (!vetted.withheld.isEmpty())
-    problems_ << tr("Part of the lesson’s command was left out, as it could load a plugin, run a "
-                    "program, or read or write a file: %1")
+    problems_ << tr("Part of the lesson’s command was left out, as it is not known to be "
+                    "harmless: %1")
                      .arg(joinWords(vetted.withheld));
   const auto& trace = session_.selection().trace();
   const bool isWhole = trace && trace->ending() && !trace->ending()->stopped;

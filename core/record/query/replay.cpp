@@ -33,8 +33,9 @@ std::vector<std::string> flagsOf(const trace::Trace& trace) {
 std::string causeOfDifference(const trace::Trace& trace, const trace::Trace& replay,
                               const Job& job) {
   if (!job.withheld.empty())
-    return fmt::format("it ran without {}, as a stored command may not load, read or write files",
-                       fmt::join(job.withheld, " "));
+    return fmt::format(
+        "it ran without {}, as a stored command keeps only flags known to be harmless",
+        fmt::join(job.withheld, " "));
   if (trace.command().llvmVersion != replay.command().llvmVersion)
     return fmt::format("the trace is from LLVM {}, and this is {}", trace.command().llvmVersion,
                        replay.command().llvmVersion);

@@ -9,6 +9,16 @@ target_precompile_headers(irstep_ui PRIVATE
 set_source_files_properties(compile/clang.cpp PROPERTIES
   COMPILE_DEFINITIONS IRSTEP_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
+# What `%if` in a RUN line may ask about.
+list(TRANSFORM LLVM_TARGETS_TO_BUILD APPEND -registered-target OUTPUT_VARIABLE features)
+if(LLVM_ENABLE_ASSERTIONS)
+  list(APPEND features asserts)
+endif()
+list(JOIN features " " features)
+string(TOLOWER ${features} features)
+set_source_files_properties(pipeline/lit_script.cpp PROPERTIES COMPILE_DEFINITIONS
+  "IRSTEP_LLVM_FEATURES=\"${features}\";IRSTEP_LLVM_TRIPLE=\"${LLVM_TARGET_TRIPLE}\"")
+
 # resources/themes/dark.json is :/themes/dark.json.
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${resources}/*)

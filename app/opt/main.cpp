@@ -34,6 +34,7 @@ namespace {
 struct {
   const record::Session* session = nullptr;
   Module* module = nullptr;
+  std::string advice;
 } current;
 
 template <typename Value>
@@ -69,7 +70,9 @@ int drive(int argc, char** argv, const record::Session& session) {
     recordPipelinesOf(builder, *session.recorder,
                       &plan.emplace(session.options, *session.recorder, writeModule), &session.own);
   };
-  return optMain(argc, argv, attach);
+  const int status = optMain(argc, argv, attach);
+  record::printAdvice(current.advice);
+  return status;
 }
 
 } // namespace
@@ -80,9 +83,9 @@ std::unique_ptr<Module> parseInput(StringRef path, SMDiagnostic& problem, LLVMCo
   if (current.session->options.withholdsIncludes)
     record::withholdIncludes();
   const auto bytes = record::readInput(path, false, current.session->recorder, problem);
-  auto module = bytes
-                    ? record::parseModule(*bytes, problem, context, std::move(callbacks), positions)
-                    : nullptr;
+  auto module = bytes ? record::parseModule(*bytes, problem, current.advice, context,
+                                            std::move(callbacks), positions)
+                      : nullptr;
   current.module = module.get();
   return module;
 }

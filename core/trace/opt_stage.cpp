@@ -40,7 +40,8 @@ std::optional<StockPipe> stockPipeOf(std::span<const std::string> flags) {
       pipeline = flag.substr(flag.find('=') + 1);
       continue;
     }
-    pipe.llc.push_back(flag);
+    if (name != "data-layout")
+      pipe.llc.push_back(flag);
     if (!isOnlyForLlc(name))
       pipe.opt.push_back(flag);
   }

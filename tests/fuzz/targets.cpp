@@ -7,11 +7,13 @@
 #include "core/import/importer.h"
 #include "core/page/page.h"
 #include "core/trace/decoder.h"
+#include "core/trace/modules.h"
 #include "core/trace/reader.h"
 #include "tests/fuzz/rule_target.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/lessons/lesson.h"
 #include "ui/pipeline/foreign.h"
+#include "ui/pipeline/run_lines.h"
 
 namespace irstep::fuzz {
 namespace {
@@ -83,14 +85,15 @@ bool readLog(std::string_view bytes) {
 bool readRunLines(std::string_view bytes) {
   const QString text = QString::fromUtf8(bytes.data(), qsizetype(bytes.size()));
   ui::parsePipeline(text);
-  const std::vector<ui::Pipeline> pipelines = ui::runLines(text, "/folder");
-  for (const ui::Pipeline& pipeline : pipelines) {
-    const ui::Pipeline safe = ui::vet(pipeline).safe;
+  trace::modulesIn(bytes);
+  const ui::RunLines lines = ui::runLinesOf({"test.ll", "/folder/test.ll", text.toUtf8()});
+  for (const ui::RunLine& line : lines.usable) {
+    const ui::Pipeline safe = ui::vet(line.pipeline).safe;
     if (safe.value("load") || safe.value("load-pass-plugin") || safe.value("o"))
       throw std::logic_error("a flag with effects was let through");
     ui::parsePipeline(safe.text());
   }
-  return !pipelines.empty();
+  return !lines.usable.empty();
 }
 
 bool readLesson(std::string_view bytes) {

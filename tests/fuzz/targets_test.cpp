@@ -17,7 +17,11 @@ std::map<std::string_view, std::string> goodFiles() {
   return {{"trace", test::readFile(root / "tests/core/trace/fixtures/format-1.irtrace")},
           {"log", test::runStock("opt", {"-O1", "-print-changed", "-disable-output", example}).err},
           {"rules", test::readFile(root / "resources/bank-rules/float.rules")},
-          {"run-lines", test::readFile(example)},
+          {"run-lines",
+           "; DEFINE: %{a} = -O1 \\\n; DEFINE: %if !(a || b{{.*}}) %{ -S %} %else %{ -f %}\n"
+           "; RUN: split-file %s %t && opt %{a} -p 'function(dce)' %t/a.ll\n"
+           "; REDEFINE: %{a} = %{a} %{a}\n; RUN: %llc_dwarf %{a} < %s\n"
+           ";--- a.ll\ndefine void @f() {\n  ret void\n}\n"},
           {"lesson", test::readFile(root / "resources/lessons/1-ssa.md")}};
 }
 

@@ -118,7 +118,7 @@ void GpusPane::hideEvent(QHideEvent* event) {
 
 QStringList GpusPane::defaultCpus() const {
   QStringList cpus;
-  for (const Pipeline& line : session_.runLines())
+  for (const auto& [line, part] : runLinesOf(session_.document().source()).usable)
     if (const auto cpu = line.value("mcpu");
         cpu && !cpu->isEmpty() &&
         line.value("mtriple").value_or(session_.triple()).section('-', 0, 0) ==

@@ -12,7 +12,7 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
       settingsKey_("otherPrograms/" + session.pipeline().tool), tool_(session.recorder()),
       program_(new QComboBox), error_(new QPlainTextEdit), progress_(new QProgressBar) {
   const Pipeline& pipeline = session.pipeline();
-  const Source& source = session.document().source();
+  const Source source = session.reading().input();
   setWindowTitle(tr("Run Another %1").arg(pipeline.tool));
   setMinimumWidth(620);
   program_->setObjectName("otherProgram");
@@ -71,7 +71,7 @@ void OtherToolDialog::run(bool compare) {
   QString program = program_->currentText().trimmed();
   if (program.startsWith("~/"))
     program.replace(0, 1, QDir::homePath());
-  tool_.run(program, session_.pipeline(), session_.document().source());
+  tool_.run(program, session_.pipeline(), session_.reading().input());
   if (tool_.isBusy())
     showState();
 }

@@ -1,6 +1,7 @@
 #include "ui/pipeline/pipeline.h"
 
 #include "core/trace/opt_stage.h"
+#include "core/trace/vetting.h"
 #include "ui/pipeline/shell_words.h"
 
 #include <QFileInfo>
@@ -9,32 +10,6 @@
 
 namespace irstep::ui {
 namespace {
-
-/// Flags that are often given their value as the next word. We join the two.
-const QStringList valueFlags{"o",
-                             "x",
-                             "filetype",
-                             "mtriple",
-                             "march",
-                             "mcpu",
-                             "mattr",
-                             "passes",
-                             "opt",
-                             "run-pass",
-                             "start-before",
-                             "start-after",
-                             "stop-before",
-                             "stop-after",
-                             "debug-only",
-                             "load-pass-plugin",
-                             "load",
-                             "pass-timeout",
-                             "memory-limit",
-                             "own",
-                             "disable-rule",
-                             "decision-limit",
-                             "skip",
-                             "replace"};
 
 /// The window takes the result from the trace, and tells the format by the content.
 const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
@@ -85,14 +60,29 @@ QString flagName(const QString& argument) {
   return flag.match(argument).captured(1);
 }
 
+QStringList withValuesJoined(const QStringList& words) {
+  QStringList joined;
+  for (qsizetype index = 0; index < words.size(); ++index) {
+    joined << words[index];
+    const QString name = flagName(words[index]);
+    // Only an LLVM with assertions has -debug-only.
+    if ((trace::needsValue(name.toStdString()) || name == "debug-only") &&
+        !words[index].contains('=') && index + 1 < words.size())
+      joined.last() += '=' + words[++index];
+  }
+  return joined;
+}
+
 QString Pipeline::text() const {
   Pipeline rest = *this;
   const QString first = tool == "llc" ? value("opt").value_or(QString()) : QString();
   if (first.isEmpty())
     return joinWords(QStringList{tool} + arguments);
   rest.takeValues("opt");
-  return joinWords({"opt", QString::fromStdString(trace::optFlagOf(first.toStdString()))}) + " | " +
-         joinWords(QStringList{tool} + rest.arguments);
+  QStringList opt{"opt", QString::fromStdString(trace::optFlagOf(first.toStdString()))};
+  for (const QString& layout : rest.takeValues("data-layout"))
+    opt << "-data-layout=" + layout;
+  return joinWords(opt) + " | " + joinWords(QStringList{tool} + rest.arguments);
 }
 
 std::optional<QString> Pipeline::value(const QString& flag) const {
@@ -135,14 +125,9 @@ std::optional<Pipeline> pipelineOfWords(const QStringList& words, const QString&
   Pipeline pipeline{.tool = program.match(words.value(0)).captured(1)};
   if (pipeline.tool.isEmpty())
     return std::nullopt;
-  for (qsizetype index = 1; index < words.size(); ++index) {
-    QString word = words[index];
-    const QString name = flagName(word);
-    if (valueFlags.contains(name) && !word.contains('=') && index + 1 < words.size())
-      word += '=' + words[++index];
-    if (!outputFlags.contains(name) && !isInput(word, input))
+  for (const QString& word : withValuesJoined(words.sliced(1)))
+    if (!outputFlags.contains(flagName(word)) && !isInput(word, input))
       pipeline.arguments << word;
-  }
   return pipeline;
 }
 

@@ -30,6 +30,9 @@ struct Pipeline {
 /// `mcpu` for `--mcpu=gfx900`; empty for a word that is no flag.
 QString flagName(const QString& argument);
 
+/// `-mcpu=gfx900` for `-mcpu gfx900`, with every flag that takes the next word.
+QStringList withValuesJoined(const QStringList& words);
+
 /// None unless the first word is `opt` or `llc`, with or without a folder and a version. The
 /// program itself is never run. `input` is dropped, as is all that looks like an input file.
 std::optional<Pipeline> pipelineOfWords(const QStringList& words, const QString& input = {});

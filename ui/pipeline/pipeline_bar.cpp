@@ -25,7 +25,8 @@ QString label(const QWidget& widget, const QString& text, int width) {
 
 PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidget* parent)
     : QFrame(parent), session_(session), pickers_(pickers), theme_(theme), command_(new QLineEdit),
-      target_(new QPushButton), cpu_(new QPushButton), run_(new QPushButton) {
+      module_(new QPushButton), target_(new QPushButton), cpu_(new QPushButton),
+      run_(new QPushButton) {
   setProperty("role", "bar");
   auto* open = new QToolButton;
   open->setIcon(theme.icon("folder2-open"));
@@ -38,6 +39,10 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
   suggest->setToolTip(tr("RUN lines and presets (Down)"));
   QAction* copy = command_->addAction(theme.icon("clipboard"), QLineEdit::TrailingPosition);
   copy->setToolTip(tr("Copy the command for stock LLVM"));
+  module_->setObjectName("module");
+  module_->setToolTip(tr("Choose which of the file’s modules is run"));
+  module_->setIcon(theme.icon("file-earmark-code"));
+  module_->setFocusPolicy(Qt::TabFocus);
   target_->setObjectName("target");
   target_->setToolTip(tr("Choose the target"));
   cpu_->setObjectName("cpu");
@@ -50,6 +55,7 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(8, 4, 8, 8);
   layout->addWidget(open);
+  layout->addWidget(module_);
   layout->addWidget(command_, 1);
   for (QPushButton* button : {target_, cpu_, run_}) {
     button->setFocusPolicy(Qt::TabFocus);
@@ -62,6 +68,8 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
           &QShortcut::activated, this, &PipelineBar::showSuggestions);
   connect(suggest, &QAction::triggered, this, &PipelineBar::showSuggestions);
   connect(copy, &QAction::triggered, this, &PipelineBar::copyStockCommand);
+  connect(module_, &QPushButton::clicked, this,
+          [this] { popUp(*module_, &PipelineBar::fillModules); });
   connect(target_, &QPushButton::clicked, this, &PipelineBar::pickTarget);
   connect(cpu_, &QPushButton::clicked, this, &PipelineBar::pickCpu);
   connect(run_, &QPushButton::clicked, this,
@@ -93,6 +101,11 @@ void PipelineBar::updateButtons() {
     command_->clear();
   if (!canRun && !busy)
     run_->setToolTip(command_->toolTip());
+  const std::size_t modules = session_.reading().modules().size();
+  module_->setVisible(modules > 1);
+  module_->setText(tr("Module %1 of %2")
+                       .arg(std::min(session_.reading().module().value_or(0) + 1, modules))
+                       .arg(modules));
   target_->setEnabled(canRun);
   cpu_->setEnabled(canRun);
   const QString architecture =
@@ -123,25 +136,54 @@ void PipelineBar::focusCommand() {
   command_->selectAll();
 }
 
-void PipelineBar::showSuggestions() {
+void PipelineBar::popUp(QWidget& anchor, void (PipelineBar::*fill)(QMenu&)) {
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);
-  fillSuggestions(*menu);
-  menu->popup(command_->mapToGlobal(QPoint(0, command_->height() + 2)));
+  menu->setStyleSheet("menu-scrollable: 1");
+  (this->*fill)(*menu);
+  menu->popup(anchor.mapToGlobal(QPoint(0, anchor.height() + 2)));
+}
+
+void PipelineBar::showSuggestions() {
+  popUp(*command_, &PipelineBar::fillSuggestions);
+}
+
+void PipelineBar::fillModules(QMenu& menu) {
+  const std::vector<trace::ModuleText> modules = session_.reading().modules();
+  for (std::size_t index = 0; index < modules.size(); ++index) {
+    const trace::ModuleText& module = modules[index];
+    QAction* action =
+        menu.addAction(label(menu, titleOf(module), 400) + '\t' +
+                           tr("lines %1 to %2").arg(module.firstLine).arg(module.lastLine),
+                       this, [this, index] { session_.runModule(index); });
+    action->setCheckable(true);
+    action->setChecked(index == session_.reading().module());
+  }
 }
 
 void PipelineBar::fillSuggestions(QMenu& menu) {
-  const std::vector<Pipeline> lines = session_.runLines();
-  if (!lines.empty())
+  const Source& source = session_.document().source();
+  const RunLines lines = runLinesOf(source);
+  const std::vector<trace::ModuleText> parts =
+      trace::splitFileParts({source.bytes.begin(), source.bytes.end()});
+  const int width = command_->width() - 60;
+  if (!lines.usable.empty())
     menu.addAction(tr("RUN lines of this file"))->setEnabled(false);
-
-  for (const Pipeline& line : lines)
-    menu.addAction(label(menu, line.text(), command_->width() - 60), this,
+  for (const RunLine& line : lines.usable) {
+    const QString part = line.part ? ' ' + titleOf(parts[*line.part]) : QString();
+    menu.addAction(label(menu, line.pipeline.text() + part, width), this,
                    [this, line] { session_.runVetted(line); });
+  }
   menu.addSeparator();
+  if (!lines.unusable.isEmpty()) {
+    QMenu& unusable =
+        *menu.addMenu(tr("RUN lines that cannot be used (%1)").arg(lines.unusable.size()));
+    for (const QString& reason : lines.unusable)
+      unusable.addAction(label(menu, reason, 600))->setEnabled(false);
+  }
   // Beside long RUN lines, the presets' second column would double the menu's width.
-  QMenu& presets = lines.empty() ? menu : *menu.addMenu(tr("Presets"));
-  for (const Preset& preset : presetsFor(session_.document().source().format())) {
+  QMenu& presets = lines.usable.empty() ? menu : *menu.addMenu(tr("Presets"));
+  for (const Preset& preset : presetsFor(session_.reading().input().format())) {
     const Pipeline pipeline = applyPreset(preset.pipeline, session_.pipeline());
     presets.addAction(preset.title + '\t' + preset.pipeline.text(), this,
                       [this, pipeline] { session_.run(pipeline); });
@@ -162,13 +204,15 @@ void PipelineBar::copyStockCommand() {
   const std::optional<Pipeline> pipeline = typed();
   if (!pipeline)
     return;
-  const Source& source = session_.document().source();
+  const Source source = session_.reading().input();
   const QString file = source.path.isEmpty() ? source.name : source.path;
   QApplication::clipboard()->setText(
       stockCommand(*pipeline, isSourceCode(source) ? irNameOf(source) : file, source.format()));
   QString message = tr("Copied the command for stock LLVM.");
   if (isSourceCode(source))
     message += tr(" Save clang’s IR for it to read.");
+  else if (session_.reading().module())
+    message += tr(" Put the module in a file of its own for it to read.");
   else if (source.path.isEmpty() || session_.document().isModified())
     message += tr(" Save the input for it to read.");
   if (!session_.insertion().passes.empty())

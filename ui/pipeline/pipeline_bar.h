@@ -33,13 +33,16 @@ signals:
 private:
   /// Reports what is wrong with the text, if it is no pipeline.
   std::optional<Pipeline> typed();
+  void popUp(QWidget& anchor, void (PipelineBar::*fill)(QMenu&));
   void fillSuggestions(QMenu& menu);
+  void fillModules(QMenu& menu);
   void updateButtons();
 
   Session& session_;
   Pickers& pickers_;
   Theme& theme_;
   QLineEdit* command_;
+  QPushButton* module_;
   QPushButton* target_;
   QPushButton* cpu_;
   QPushButton* run_;

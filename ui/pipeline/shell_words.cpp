@@ -32,13 +32,14 @@ private:
         append(escaped);
     } else if (letter.isSpace()) {
       endWord();
-    } else if (letter == '<' && word_) {
+    } else if (letter == '<' && word_ && !startsFileName()) {
       ++openAngles_;
       append(letter);
     } else if (openAngles_ > 0) {
       openAngles_ -= letter == '>' ? 1 : 0;
       append(letter);
     } else if (letter == '<') {
+      endWord();
       use_ = Use::Input;
     } else if (letter == '>' || (letter == '&' && skip('>'))) {
       if (word_ == "1" || word_ == "2")
@@ -55,6 +56,11 @@ private:
       append(letter);
     }
     return true;
+  }
+
+  /// After `<`: no parameter of a pass starts so.
+  [[nodiscard]] bool startsFileName() const {
+    return next_ < line_.size() && (line_[next_].isSpace() || line_[next_] == '%');
   }
 
   bool takeQuoted(QChar quote) {

@@ -51,7 +51,7 @@ QStringList Session::withheldIncludes() const {
 
 bool Session::isStale() const {
   const Source& used = compiler_.result().ir.isEmpty() ? shown_.source : compiler_.result().source;
-  return !isBusy() && shown_.recorded.trace && used.bytes != document_.source().bytes;
+  return !isBusy() && shown_.recorded.trace && used.bytes != reading_.input().bytes;
 }
 
 QString Session::triple() const {
@@ -60,14 +60,7 @@ QString Session::triple() const {
   const auto& trace = selection_.trace();
   if (trace && !trace->steps().empty() && !trace->steps()[0].parameters.empty())
     return toQString(trace->steps()[0].parameters);
-  return tripleOfText(document_.source().text());
-}
-
-std::vector<Pipeline> Session::runLines() const {
-  const Source& source = document_.source();
-  if (!source.bytes.contains("RUN:"))
-    return {};
-  return ui::runLines(source.text(), QFileInfo(source.path).path());
+  return tripleOfText(reading_.input().text());
 }
 
 void Session::openFile(const QString& path, const std::optional<Pipeline>& pipeline, Wish wish) {
@@ -98,14 +91,15 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
   close();
   document_.reset(std::move(source));
   const Source& now = document_.source();
+  const std::optional<Pipeline> runLine = reading_.begin(!pipeline);
   if (pipeline)
     setPipeline(*pipeline, false);
   else if (isSourceCode(now))
     setPipeline(pipelineForSourceCode(), false);
-  else if (const std::vector<Pipeline> lines = runLines(); !lines.empty())
-    setPipeline(lines.front(), true);
+  else if (runLine)
+    setPipeline(*runLine, true);
   else
-    setPipeline(defaultPipeline(now.format(), now.text()), false);
+    setPipeline(defaultPipeline(reading_.input().format(), reading_.input().text()), false);
   emit opened(now.path);
   start(std::move(wish));
 }
@@ -126,6 +120,7 @@ void Session::forget() {
   compiler_.reset();
   lastPlace_ = {};
   selection_.setTrace(nullptr);
+  reading_ = Reading(document_);
   document_.reset({});
   report({});
 }
@@ -153,13 +148,30 @@ void Session::run(const Pipeline& pipeline) {
 void Session::run(const Pipeline& pipeline, Wish wish) {
   if (!canRun())
     return report({.text = whyUnavailable(tr("A new run")), .isError = false});
+  if (pipeline != pipeline_)
+    reading_.dropNotice();
   setPipeline(pipeline, false);
   start(std::move(wish));
 }
 
-void Session::runVetted(const Pipeline& pipeline) {
-  setPipeline(pipeline, true);
-  run(Pipeline(pipeline_));
+void Session::runVetted(const RunLine& line) {
+  const bool isOtherPart = line.part && line.part != reading_.module();
+  reading_.follow(line);
+  reading_.dropNotice();
+  setPipeline(line.pipeline, true);
+  isOtherPart ? start({}) : run(Pipeline(pipeline_));
+}
+
+void Session::runModule(std::size_t module) {
+  const std::vector<RunLine> lines = runLinesOf(document_.source()).usable;
+  if (const auto line = std::ranges::find(lines, module, &RunLine::part); line != lines.end())
+    return runVetted(*line);
+  const trace::InputFormat before = reading_.input().format();
+  reading_.choose(module);
+  reading_.dropNotice();
+  if (const Source input = reading_.input(); input.format() != before)
+    setPipeline(defaultPipeline(input.format(), input.text()), false);
+  start({});
 }
 
 void Session::allowWithheld() {
@@ -177,7 +189,7 @@ void Session::stop() {
 void Session::start(Wish wish) {
   lastPlace_ = wish;
   wish_ = std::move(wish);
-  Run run{document_.source(), pipeline_};
+  Run run{reading_.input(), pipeline_};
   run.insertion = Insertion::takeFrom(run.pipeline);
   if (isSourceCode(run.source))
     return compileAndRecord(std::move(run));
@@ -242,6 +254,8 @@ void Session::fulfil(Wish wish, bool first, bool ended) {
 }
 
 void Session::finish(const Recorded& recorded, const QString& problem) {
+  if (activity_ == Activity::Recording && retry(recorded))
+    return;
   const Activity activity = std::exchange(activity_, Activity::Idle);
   if (activity == Activity::Recording)
     show(recorded, true);
@@ -261,6 +275,21 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
     report(outcomeOf(*recorded.trace, shown_.pipeline));
   emit stateChanged();
   emit finished();
+}
+
+/// Runs again if the input did not parse, and there is a way to make it.
+bool Session::retry(const Recorded& recorded) {
+  if (!recorded.trace || !recorded.trace->steps().empty() || !recorded.trace->ending() ||
+      isSourceCode(document_.source()))
+    return false;
+  const std::optional<QStringList> flags = reading_.recover(*recorded.trace->ending(), pipeline_);
+  if (!flags)
+    return false;
+  pipeline_.arguments << *flags;
+  unvetted_.arguments << *flags;
+  emit pipelineChanged();
+  start(lastPlace_);
+  return true;
 }
 
 void Session::finishLoad(const Recorded& recorded) {

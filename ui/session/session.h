@@ -6,6 +6,7 @@
 #include "ui/session/insertion.h"
 #include "ui/session/notice.h"
 #include "ui/session/placement.h"
+#include "ui/session/reading.h"
 #include "ui/session/recording.h"
 
 namespace irstep::ui {
@@ -50,7 +51,7 @@ public:
   [[nodiscard]] bool isStale() const;
   /// As the command, the trace or the input names it.
   [[nodiscard]] QString triple() const;
-  [[nodiscard]] std::vector<Pipeline> runLines() const;
+  [[nodiscard]] const Reading& reading() const { return reading_; }
 
   /// False for a trace that came from a log or a plugin.
   [[nodiscard]] bool canReplay() const;
@@ -73,7 +74,9 @@ public:
   void run(const Pipeline& pipeline);
   void run(const Pipeline& pipeline, Wish wish);
   /// For someone else's.
-  void runVetted(const Pipeline& pipeline);
+  void runVetted(const RunLine& line);
+  /// Of `Reading::modules`: with its first RUN line, if it has one.
+  void runModule(std::size_t module);
   void allowWithheld();
   void stop();
   void setPassTimeout(int seconds) { passTimeout_ = seconds; }
@@ -126,12 +129,14 @@ private:
   void show(const Recorded& recorded, bool ended);
   void fulfil(Wish wish, bool first, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
+  bool retry(const Recorded& recorded);
   void finishLoad(const Recorded& recorded);
   void adoptEdits(const trace::Command& command);
   void finishReplay(const Recorded& recorded);
   void restore(Run run);
 
   Document document_;
+  Reading reading_{document_};
   Selection selection_;
   Pipeline pipeline_;
   EditFiles editFiles_;

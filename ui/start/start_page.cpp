@@ -3,7 +3,7 @@
 #include "ui/compile/dialect.h"
 #include "ui/diff/comparison.h"
 #include "ui/lessons/library.h"
-#include "ui/pipeline/foreign.h"
+#include "ui/pipeline/run_lines.h"
 
 #include <QBoxLayout>
 #include <QDir>
@@ -32,7 +32,7 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
   summary->setAlignment(Qt::AlignTop);
   const Pipeline pipeline = isSourceCode(example.source)
                                 ? pipelineForSourceCode()
-                                : runLines(example.source.text(), {}).at(0);
+                                : runLinesOf(example.source).usable.at(0).pipeline;
   QLabel* command = makeLabel(pipeline.text(), "command");
   QFont font = theme.codeFont();
   font.setPointSizeF(8.5);

@@ -153,11 +153,12 @@ void MainWindow::showQuestion() {
               false,
               {Remedy::AllowWithheld}};
   else if (!session_.withheld().isEmpty())
-    notice = {tr("Part of the file’s command was left out, as it could load a plugin, run a "
-                 "program or write a file"),
+    notice = {tr("Part of the file’s command was left out, as it is not known to be harmless"),
               joinWords(session_.withheld()),
               false,
               {Remedy::AllowWithheld}};
+  else
+    notice = session_.reading().notice();
   if (const QString words = notice.text + notice.detail; std::exchange(asked_, words) != words)
     question_->setNotice(notice);
 }

@@ -74,20 +74,40 @@ std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* re
 }
 
 std::unique_ptr<Module> parseModule(const MemoryBuffer& bytes, SMDiagnostic& problem,
-                                    LLVMContext& context, ParserCallbacks callbacks,
-                                    AsmParserContext* positions) {
-  std::unique_ptr<Module> module =
-      parseIR(bytes, problem, context, std::move(callbacks), positions);
+                                    std::string& advice, LLVMContext& context,
+                                    ParserCallbacks callbacks, AsmParserContext* positions) {
+  StringRef text = bytes.getBuffer();
+  std::string commented;
+  if (const std::optional<std::size_t> banner = bareBannerOfOneDump(text)) {
+    commented = text;
+    commented[*banner] = ';';
+    text = commented;
+  }
+  std::string layout;
+  callbacks.DataLayout = [&layout, choose = callbacks.DataLayout](StringRef triple, StringRef own) {
+    std::optional<std::string> chosen = choose ? (*choose)(triple, own) : std::nullopt;
+    layout = chosen ? "" : own;
+    return chosen;
+  };
+  std::unique_ptr<Module> module = parseIR({text, bytes.getBufferIdentifier()}, problem, context,
+                                           std::move(callbacks), positions);
   if (module)
     return module;
-  std::string cause = whyBitcodeIsTooNew(bytes.getBuffer());
-  if (startsAsMir(bytes.getBuffer()))
+  std::string cause = whyBitcodeIsTooNew(text);
+  if (startsAsMir(text))
     cause = "this is MIR, not IR. Run llc on it, with -run-pass";
   else if (cause.empty())
-    cause = whyLineIsWrong(problem.getLineContents());
-  if (!cause.empty())
+    cause = whyTextIsWrong(text, problem.getLineContents());
+  if (cause.empty())
+    advice = adviceOn(text, problem, layout);
+  else
     problem = SMDiagnostic(bytes.getBufferIdentifier(), SourceMgr::DK_Error, cause);
   return nullptr;
+}
+
+void printAdvice(StringRef advice) {
+  if (!advice.empty())
+    WithColor::note(errs(), "irstep-cli") << advice << '\n';
 }
 
 } // namespace irstep::record

@@ -18,10 +18,15 @@ namespace irstep::record {
 std::unique_ptr<llvm::MemoryBuffer> readInput(llvm::StringRef path, bool isMir, Recorder* recorder,
                                               llvm::SMDiagnostic& problem);
 
-/// As `llvm::parseIR`, with plainer words for MIR and for bitcode of a newer LLVM.
+/// As `llvm::parseIR`, with plainer words for what is no IR. Where LLVM's own words stay, `advice`
+/// may tell how to get past them.
 std::unique_ptr<llvm::Module> parseModule(const llvm::MemoryBuffer& bytes,
-                                          llvm::SMDiagnostic& problem, llvm::LLVMContext& context,
+                                          llvm::SMDiagnostic& problem, std::string& advice,
+                                          llvm::LLVMContext& context,
                                           llvm::ParserCallbacks callbacks,
                                           llvm::AsmParserContext* positions = nullptr);
+
+/// Prints it as a note, unless it is empty. It goes after the problem.
+void printAdvice(llvm::StringRef advice);
 
 } // namespace irstep::record

@@ -32,6 +32,7 @@ struct LlcFlags {
   Texts runPasses{"run-pass", Help("Run only these machine passes"), llvm::cl::CommaSeparated};
 
   Text optPipeline{"opt", Help("Run opt first: a level such as O2, or what its -passes takes")};
+  Text optLayout{"data-layout", Help("With --opt, the data layout that opt is to use")};
 
   Text passes{"passes", Help("Run this pipeline under the new pass manager")};
   llvm::cl::alias shortPasses{"p", Help("Short for -passes"), llvm::cl::aliasopt(passes)};

@@ -31,8 +31,9 @@ TargetOptions targetOptions(const LlcFlags& flags, const Triple& triple) {
   return options;
 }
 
-Error asError(const SMDiagnostic& problem) {
+Error asError(const SMDiagnostic& problem, StringRef advice = {}) {
   problem.print("llc", errs());
+  printAdvice(advice);
   return createStringError("");
 }
 
@@ -65,6 +66,8 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const LlcFlags& flags, St
 }
 
 Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Recorder* recorder) {
+  if (!flags.optLayout.empty() && flags.optPipeline.empty())
+    return createStringError("-data-layout is a flag of opt. llc takes the target's layout");
   SMDiagnostic problem;
   std::unique_ptr<MemoryBuffer> bytes =
       readInput(flags.input, flags.inputIsMir(), recorder, problem);
@@ -74,11 +77,14 @@ Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Record
   // The parser needs the target's data layout, and only the parser can tell the module's triple.
   LlcInput input;
   std::string noTarget;
+  std::string advice;
   const auto chooseLayout = [&](StringRef triple, StringRef layout) -> std::optional<std::string> {
     if (Error error = createMachine(flags, triple).moveInto(input.machine)) {
       noTarget = toString(std::move(error));
       return std::nullopt;
     }
+    if (!flags.optLayout.empty())
+      return flags.optLayout;
     // opt keeps the module's layout, and does not assume the host.
     if (!flags.optPipeline.empty() && (!layout.empty() || (triple.empty() && flags.triple.empty())))
       return std::nullopt;
@@ -92,12 +98,12 @@ Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Record
     });
     input.module = input.mir ? input.mir->parseIRModule(chooseLayout) : nullptr;
   } else {
-    input.module = parseModule(*bytes, problem, context, ParserCallbacks(chooseLayout));
+    input.module = parseModule(*bytes, problem, advice, context, ParserCallbacks(chooseLayout));
   }
   if (!noTarget.empty())
     return createStringError(noTarget);
   if (!input.module)
-    return isMir ? createStringError("") : asError(problem);
+    return isMir ? createStringError("") : asError(problem, advice);
 
   Module& module = *input.module;
   if (!flags.triple.empty())

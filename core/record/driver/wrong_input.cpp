@@ -1,9 +1,12 @@
 #include "core/record/driver/wrong_input.h"
 
 #include "core/trace/container.h"
+#include "core/trace/modules.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DataLayout.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Regex.h>
 
 namespace irstep::record {
@@ -20,11 +23,17 @@ struct Sign {
 constexpr std::string_view patch =
     "this is a patch, not IR. Apply it, or keep one side and remove the + and - marks";
 
+constexpr std::string_view remarks =
+    "this is an optimization record, a list of remarks, not IR or MIR. Open the source or the IR "
+    "that it was made from: irstep records each pass's remarks itself";
+
+constexpr std::string_view dumpBanner = "*** IR Dump ";
+
 constexpr Sign signs[] = {
+    {"^--- !(Passed|Missed|Analysis|Failure)", remarks},
     {"^(diff -|Index: |From [0-9a-f]{40} |@@ -[0-9]|--- [^ :]*[./]|[+]|-[^-])", patch},
     {"^[0-9]+([^0-9]|$)", "the lines start with line numbers, as in a listing. Remove them"},
     {"^(```|~~~)", "the text starts with a Markdown fence. Keep only the lines inside it"},
-    {"^[*]{3} IR Dump", "this is a log of IR dumps. Read it with 'irstep-cli import'"},
     {"^<(!|html)", "this is a web page. Save the raw file instead"},
     {"^(//|(int|void|static|typedef|struct|extern|template|namespace|using) )",
      "this is source code, not IR. Open it in the window, or compile it with 'clang -S "
@@ -39,26 +48,83 @@ StringRef firstLineOfSubstance(StringRef text) {
   return {};
 }
 
+/// The layout without each part that LLVM refuses.
+std::string acceptedPartsOf(StringRef layout) {
+  std::string kept;
+  for (const StringRef part : split(layout, '-'))
+    if (!part.empty() && all_of(part, [](char each) { return isAlnum(each) || each == ':'; }) &&
+        !errorToBool(DataLayout::parse(part).takeError()))
+      kept += (kept.empty() ? "" : "-") + part.str();
+  return kept.empty() ? "e" : kept;
+}
+
+std::string adviceOnModules(const std::vector<trace::ModuleText>& modules) {
+  const std::string lines =
+      fmt::format("lines {} to {}", modules.front().firstLine, modules.front().lastLine);
+  if (modules.size() == 1)
+    return fmt::format("the module, at {}, stands among other text. Keep only those lines, or open "
+                       "the file in the window",
+                       lines);
+  return fmt::format("the file holds {} modules, the first at {}. Keep only one, or choose one in "
+                     "the window",
+                     modules.size(), lines);
+}
+
+/// A declaration can be made up for a named global, and metadata can be dropped.
+bool lacksDeclarations(StringRef complaint) {
+  const cl::Option* flag = cl::getRegisteredOptions().lookup("allow-incomplete-ir");
+  return flag->getNumOccurrences() == 0 &&
+         Regex("^use of undefined (value '@[^0-9]|metadata '!)").match(complaint);
+}
+
 } // namespace
 
 bool startsAsMir(StringRef text) {
-  return firstLineOfSubstance(text).starts_with("---") && whatElseItIs(text).empty();
+  const StringRef line = firstLineOfSubstance(text);
+  // Other YAML starts with dashes too.
+  return line.starts_with("---") && (line.contains('|') || text.contains("name:")) &&
+         !line.contains('!') && whatElseItIs(text).empty();
+}
+
+std::optional<std::size_t> bareBannerOfOneDump(StringRef text) {
+  const StringRef line = firstLineOfSubstance(text);
+  if (!line.starts_with(dumpBanner) || text.count(dumpBanner) != 1)
+    return std::nullopt;
+  return line.data() - text.data();
+}
+
+std::string adviceOn(StringRef text, const SMDiagnostic& problem, StringRef layout) {
+  if (errorToBool(DataLayout::parse(layout).takeError()))
+    return "LLVM refuses parts of the module's data layout. To do without them, add -data-layout=" +
+           acceptedPartsOf(layout);
+  if (lacksDeclarations(problem.getMessage()))
+    return "if this is part of a module, without its declarations, add -allow-incomplete-ir";
+  if (const auto modules = trace::modulesIn(text);
+      trace::liesOutsideFirst(modules, std::max(problem.getLineNo(), 0)))
+    return adviceOnModules(modules);
+  return {};
 }
 
 std::string_view whatElseItIs(StringRef text) {
   if (text.starts_with(trace::magic))
     return "this is a trace, not IR. Read it with 'irstep-cli steps', or open it in the window";
+  if (text.starts_with("RMRK"))
+    return remarks;
   if (text.take_front(16).contains('\0'))
     return "this is a binary file, and not bitcode. An object file or an archive must be unpacked, "
            "or compiled again with -emit-llvm";
   const StringRef line = firstLineOfSubstance(text);
   for (const Sign& sign : signs)
     if (Regex(sign.pattern).match(line))
-      return sign.cause;
+      return trace::modulesIn(text).size() < 2 ? sign.cause : std::string_view();
   return {};
 }
 
-std::string_view whyLineIsWrong(StringRef line) {
+std::string_view whyTextIsWrong(StringRef text, StringRef line) {
+  // A test can have banners too, in its CHECK lines.
+  const auto isBanner = [](StringRef each) { return each.ltrim(";# ").starts_with(dumpBanner); };
+  if (count_if(split(text, '\n'), isBanner) > 1)
+    return "this is a log of IR dumps. Read it with 'irstep-cli import'";
   return line.starts_with("+") || line.starts_with("- ") ? patch : std::string_view();
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <optional>
 
 /// Files that people open by mistake, of which LLVM's parsers say only "expected top-level entity".
 namespace irstep::record {
@@ -12,8 +15,16 @@ bool startsAsMir(llvm::StringRef text);
 /// it may be valid, or is wrong in a way that the parser tells better.
 std::string_view whatElseItIs(llvm::StringRef text);
 
-/// The same, for the line of IR at which the parser gave up.
-std::string_view whyLineIsWrong(llvm::StringRef line);
+/// The same, once the parser of IR has given up at that line.
+std::string_view whyTextIsWrong(llvm::StringRef text, llvm::StringRef line);
+
+/// How to get past the parser's complaint, to be said after it; empty if nothing is known. A flag
+/// that would help is the last word. `layout` is the data layout that the parser was to use.
+std::string adviceOn(llvm::StringRef text, const llvm::SMDiagnostic& problem,
+                     llvm::StringRef layout);
+
+/// Where the banner starts, if the text is one dump from an LLVM that made no comment of it.
+std::optional<std::size_t> bareBannerOfOneDump(llvm::StringRef text);
 
 /// A sentence if a later major version of LLVM wrote the bitcode; empty otherwise.
 std::string whyBitcodeIsTooNew(llvm::StringRef bytes);

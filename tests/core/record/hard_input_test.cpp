@@ -1,15 +1,10 @@
-#include "core/trace/vetting.h"
 #include "tests/core/record/recording.h"
-
-#include <regex>
 
 namespace irstep::test {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
 
 constexpr std::string_view function = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n";
 
@@ -30,6 +25,11 @@ TEST(HardInput, WhatIsNoIrIsNamed) {
        "ELF\2\1\1\0\0\0"sv,
        "binary"},
       {"IRSTEP\x1a\n", "a trace"},
+      {"--- !Missed\nPass: gvn\nName: LoadClobbered\n...\n", "an optimization record"},
+      {"RMRK\1\0"sv, "an optimization record"},
+      {"*** IR Dump After A ***\ndeclare void @f()\n*** IR Dump After B ***\n", "a log"},
+      {"; *** IR Dump After A ***\n@g = global i8 0\n; *** IR Dump After B ***\n@g = global i8 0\n",
+       "a log"},
   };
   for (const auto& [text, cause] : cases)
     for (const char* tool : {"opt", "llc"}) {
@@ -124,21 +124,6 @@ TEST_F(EarlierTrace, SurvivesAFullDisk) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot write the trace"));
   EXPECT_EQ(readFile(path), before);
   EXPECT_EQ(files(), 1);
-}
-
-TEST(StoredCommands, EveryFlagOfLlvmsThatTakesAFileIsWithheld) {
-  const std::regex takesFile(" +(-[-a-zA-Z0-9_]+)=<(\\w*file\\w*|path|directory)[> ].*",
-                             std::regex::icase);
-  Words flags;
-  for (const char* tool : {"opt", "llc"}) {
-    std::istringstream help(runStock(tool, {"--help-hidden"}).out);
-    std::smatch parts;
-    for (std::string line; std::getline(help, line);)
-      if (line.find("=<") != std::string::npos && std::regex_match(line, parts, takesFile))
-        flags.push_back(parts.str(1) + "=x");
-  }
-  EXPECT_THAT(flags, Not(IsEmpty()));
-  EXPECT_THAT(trace::vet(flags).safe, IsEmpty());
 }
 
 } // namespace

@@ -176,7 +176,7 @@ TEST_F(RecordedTest, EveryExampleOpensOnAChange) {
     EXPECT_EQ(trace.steps()[start.step].pass, example.pass);
     EXPECT_NE(changeAt(trace, start), nullptr);
     EXPECT_TRUE(session.withheld().isEmpty());
-    for (const Pipeline& pipeline : session.runLines()) {
+    for (const auto& [pipeline, part] : runLinesOf(example.source).usable) {
       ASSERT_NO_FATAL_FAILURE(record(example.source, pipeline));
       EXPECT_EQ(session.outcome().text.toStdString(), "");
     }

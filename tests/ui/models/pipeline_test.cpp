@@ -10,10 +10,8 @@
 namespace irstep::ui {
 namespace {
 
-using testing::ElementsAre;
 using testing::EndsWith;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using trace::InputFormat;
 
 Pipeline parsed(const QString& text) {
@@ -22,13 +20,6 @@ Pipeline parsed(const QString& text) {
 
 std::string normal(const QString& text) {
   return parsed(text).text().toStdString();
-}
-
-std::vector<std::string> runs(const QString& text) {
-  std::vector<std::string> commands;
-  for (const Pipeline& pipeline : runLines(text, "/tests"))
-    commands.push_back(pipeline.text().toStdString());
-  return commands;
 }
 
 TEST(ShellWords, JoinedWordsSplitBackTheSame) {
@@ -52,6 +43,9 @@ TEST(Pipeline, TakesACommandAsItIsTyped) {
   EXPECT_EQ(normal("llc -mtriple amdgcn -filetype=obj < a.ll 2>&1 | less"), "llc -mtriple=amdgcn");
   EXPECT_EQ(normal("llc \\\n -O0 'dir/my input.txt' --o=x >log"), "llc -O0");
   EXPECT_EQ(normal("opt -passes="), "opt -passes=");
+  EXPECT_EQ(normal("opt -p dce -inline-threshold -5 -stats"),
+            "opt -p=dce -inline-threshold=-5 -stats");
+  EXPECT_EQ(normal("opt -O1 -data-layout=e | llc"), "opt -O1 -data-layout=e | llc");
 }
 
 TEST(Pipeline, SaysWhatIsWrongWithACommand) {
@@ -76,22 +70,6 @@ TEST(Pipeline, StockCommandHasTheFileAndNoneOfOurFlags) {
       EndsWith(" -O2 '/a b.ll' -S"));
   EXPECT_THAT(stockCommand(parsed("llc -run-pass=none"), "f.txt", InputFormat::Mir).toStdString(),
               EndsWith(" -run-pass=none -x=mir f.txt -o -"));
-}
-
-TEST(RunLines, FollowLitsNotation) {
-  EXPECT_THAT(
-      runs("; RUN: opt -S -passes=dce \\\r\n; RUN:   -mtriple=arm < %s | FileCheck %s\r\n"
-           "# RUN: not --crash llc -O0 %s -o %t 2>&1 | FileCheck %s\n"
-           "; RUN: llvm-as < %s | env A=1 opt -O1 -debug-only=sroa | llc -O3\n"
-           "; RUN: rm -f %t && opt -O3 -pass-remarks-output %t.yaml %s; llc -O2 < %s\n"
-           "; RUN: opt -O1 %s\n"),
-      ElementsAre("opt -passes=dce -mtriple=arm", "llc -O0", "opt -O1", "opt -O3", "llc -O2"));
-}
-
-TEST(RunLines, LeaveOutCommandsOnOtherText) {
-  EXPECT_THAT(
-      runs("; RUN: llc < %t.ll\n; RUN: sed s/a/b/ %s | opt -O2\n; RUN: opt '%s\n; opt %s\n"),
-      IsEmpty());
 }
 
 TEST(Vetting, WithholdsWhatHasEffects) {

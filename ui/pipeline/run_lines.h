@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ui/input/document.h"
+#include "ui/pipeline/pipeline.h"
+
+#include <vector>
+
+namespace irstep::ui {
+
+/// A command that a lit test runs on its own text. It is not vetted.
+struct RunLine {
+  Pipeline pipeline;
+  /// Which of `trace::splitFileParts` it reads; none for the whole text.
+  std::optional<std::size_t> part;
+};
+
+struct RunLines {
+  /// Each once, in order.
+  std::vector<RunLine> usable;
+  /// For every other command of `opt` or `llc`, and each line with none, its place and the reason.
+  QStringList unusable;
+};
+
+RunLines runLinesOf(const Source& test);
+
+} // namespace irstep::ui

@@ -15,7 +15,8 @@ bool endsBlock(const Listing& listing, std::uint32_t index) {
 /// The pairs that stay in place: the heaviest chain in order. A block's label and its last
 /// instruction each outweigh its body, so code moves past them and not they past the code. An
 /// instruction that went from one lasting block to another moved, even if it crossed nothing. One
-/// in a block that was split or merged did not.
+/// in a block that was split or merged did not. A replacement gives way to an instruction that
+/// lasted.
 std::vector<Pair> stationaryPairs(const Matching& matching, const std::vector<Link>& links) {
   constexpr std::uint64_t instructionWeight = std::uint64_t(1) << 20;
   constexpr std::uint64_t unchangedBonus = std::uint64_t(1) << 10;
@@ -36,6 +37,8 @@ std::vector<Pair> stationaryPairs(const Matching& matching, const std::vector<Li
                          (entry.block == index ||
                           (endsBlock(before, index) && endsBlock(matching.after, pair.after)));
     std::uint64_t weight = instructionWeight * (isFrame ? blockSizes[entry.block] : 1);
+    if (!isFrame && matching.settledBefore[index])
+      weight = unchangedBonus;
     weight += links[index].changed ? 0 : unchangedBonus;
     pairs.push_back({pair, entry.debug ? 1 : weight});
   }
@@ -71,7 +74,8 @@ Alignment::Alignment(const Listing& before, const Listing& after, const Options&
                           .changed = changedInSight,
                           .moved = true,
                           .byContent =
-                              item.id == trace::ItemId::None || item.id != after.item(other).id};
+                              !matching.settledBefore[index] &&
+                              (item.id == trace::ItemId::None || item.id != after.item(other).id)};
   }
   for (const Pair pair : stationaryPairs(matching, beforeItems))
     beforeItems[pair.before].moved = false;

@@ -239,7 +239,7 @@ void ContentMatcher::alignGap(Items before, Items after, int depth) {
 bool ContentMatcher::mayPair(Pair items) const {
   const trace::Item& before = before_.item(items.before);
   const trace::Item& after = after_.item(items.after);
-  if (before.kind != after.kind || !matching_.items.isFree(items))
+  if (before.kind != after.kind || !matching_.isOpen(items))
     return false;
   switch (before.kind) {
   case ItemKind::Argument:

@@ -67,7 +67,7 @@ struct Link {
   std::optional<std::uint32_t> other;
   bool changed = false;
   bool moved = false;
-  /// The two have no identity in common: they were paired because they read alike.
+  /// Neither an identity nor a replacement joins the two: they were paired because they read alike.
   bool byContent = false;
 };
 
@@ -96,8 +96,8 @@ struct Options {
   bool hideDebugInfo = false;
 };
 
-/// Aligns two snapshots by identity, then by content. Renumbering is no change. Either side may be
-/// one that does not exist.
+/// Aligns two snapshots by identity, then by recorded replacements, then by content. Renumbering is
+/// no change. Either side may be one that does not exist.
 Diff compare(const trace::Snapshot& before, const trace::Snapshot& after,
              const Options& options = {});
 

@@ -1,6 +1,7 @@
 #include "core/diff/history.h"
 
 #include "core/diff/alignment.h"
+#include "core/trace/replacements.h"
 
 #include <array>
 #include <memory>
@@ -148,7 +149,7 @@ public:
             {next->revision.step, translated ? EventKind::TranslatedOut : EventKind::Removed,
              Side::Before, state->lineOf(item), state->textOf(item, options_)});
         if (!translated)
-          history.replacedBy = successorOf(state->snapshot.items[item].id, next->revision.step);
+          history.replacedBy = successorOf(state->snapshot, item, next->revision.step);
         return;
       }
       item = *link.other;
@@ -170,29 +171,29 @@ private:
   }
 
   /// A replacement can itself be replaced before the step is over, so this follows the chain.
-  [[nodiscard]] std::optional<Successor> successorOf(trace::ItemId id, StepNumber removedAt) const {
-    std::optional<trace::Replacement> replacement = trace_.replacement(id);
-    if (!replacement || replacement->step > removedAt)
-      return std::nullopt;
-    const StepNumber step = replacement->step;
-    const trace::Revision* revision = trace_.revisionAt(unit_, step);
+  [[nodiscard]] std::optional<Successor>
+  successorOf(const trace::Snapshot& last, std::uint32_t item, StepNumber removedAt) const {
+    const trace::ItemId id = last.items[item].id;
+    const auto first = last.replacements ? last.replacements->lastOf(id, removedAt) : std::nullopt;
+    const trace::Revision* revision = first ? trace_.revisionAt(unit_, first->step) : nullptr;
     if (!revision)
       return std::nullopt;
+    const StepNumber step = first->step;
     const State state(trace_, unit_, *revision);
     const std::vector<trace::Item>& items = state.snapshot.items;
-    constexpr int longestChain = 64;
-    for (int hop = 0; hop < longestChain && replacement && replacement->step == step; ++hop) {
-      if (replacement->by == trace::ItemId::None)
-        return Successor{step, std::string(replacement->text)};
-      if (const auto found = std::ranges::find(items, replacement->by, &trace::Item::id);
-          found != items.end()) {
-        const auto index = std::uint32_t(found - items.begin());
-        const bool isArgument = found->kind == trace::ItemKind::Argument;
-        return Successor{step, state.textOf(index, options_), state.lineOf(isArgument ? 0 : index)};
-      }
-      replacement = trace_.replacement(replacement->by);
-    }
-    return std::nullopt;
+    const auto find = [&](trace::ItemId by) {
+      return std::ranges::find(items, by, &trace::Item::id);
+    };
+    const trace::Replacement heir =
+        last.replacements
+            ->follow(id, step, [&](trace::ItemId by) { return find(by) != items.end(); })
+            .value_or(*first);
+    if (heir.by == trace::ItemId::None)
+      return heir.text.empty() ? std::nullopt
+                               : std::optional(Successor{step, std::string(heir.text)});
+    const auto index = std::uint32_t(find(heir.by) - items.begin());
+    const bool isArgument = items[index].kind == trace::ItemKind::Argument;
+    return Successor{step, state.textOf(index, options_), state.lineOf(isArgument ? 0 : index)};
   }
 
   const trace::Trace& trace_;

@@ -1,6 +1,7 @@
 #include "core/diff/matching.h"
 
 #include "core/diff/content.h"
+#include "core/diff/replaced.h"
 
 #include <map>
 
@@ -117,9 +118,44 @@ void pairBlocksByMembers(Matching& matching) {
       matching.pair({blocks.first, blocks.second});
 }
 
-/// Calls `visit` with the loose names that paired items have in the same place.
+/// Pairs the `@3` of one side with what that global is on the other, and tells whether that is
+/// known.
+bool pairUnnamedGlobals(Matching& matching) {
+  const trace::Snapshot& before = matching.before.snapshot();
+  const trace::Snapshot& after = matching.after.snapshot();
+  // Numbers are fixed in machine code.
+  if (before.language == trace::Language::Mir ||
+      (before.renumberedAt && before.renumberedAt == after.renumberedAt)) {
+    for (std::uint32_t name = 0; name < matching.before.names().size(); ++name)
+      if (const Listing::Name& global = matching.before.names()[name];
+          global.loose && global.key.starts_with('@'))
+        if (const std::uint32_t other = matching.after.find(global.key); other != absent)
+          matching.names.add({name, other});
+    return true;
+  }
+  const auto identitiesIn = [](const Listing& listing) {
+    std::vector<Keyed> found;
+    for (const auto [number, id] : listing.snapshot().unnamedGlobals)
+      if (const std::uint32_t name = listing.find('@' + std::to_string(number));
+          name != absent && id != ItemId::None && listing.item(0).id != ItemId::None)
+        found.emplace_back(std::uint64_t(id), name);
+    return found;
+  };
+  const std::vector<Keyed> ours = identitiesIn(matching.before);
+  const std::vector<Keyed> theirs = identitiesIn(matching.after);
+  for (const Pair names : pairByKey(ours, theirs, false))
+    matching.names.add(names);
+  return !ours.empty() && !theirs.empty();
+}
+
+/// Whether only the code can tell what a name is on the other side.
+bool isUnsettled(const Listing::Name& name, bool globalsKnown) {
+  return name.loose && !(globalsKnown && name.key.starts_with('@'));
+}
+
+/// Calls `visit` with the unsettled names that paired items have in the same place.
 template <typename Visit>
-void forLooseNames(const Matching& matching, Visit visit) {
+void forLooseNames(const Matching& matching, bool globalsKnown, Visit visit) {
   for (std::uint32_t index = 0; index < matching.before.size(); ++index) {
     const std::uint32_t other = matching.items.afterOf(index);
     if (other == absent || matching.before.entry(index).debug)
@@ -127,26 +163,27 @@ void forLooseNames(const Matching& matching, Visit visit) {
     const auto before = matching.before.namesIn(index);
     const auto after = matching.after.namesIn(other);
     for (std::size_t at = 0; at < std::min(before.size(), after.size()); ++at)
-      if (matching.before.names()[before[at]].loose && matching.after.names()[after[at]].loose)
+      if (isUnsettled(matching.before.names()[before[at]], globalsKnown) &&
+          isUnsettled(matching.after.names()[after[at]], globalsKnown))
         visit(Pair{index, other}, Pair{before[at], after[at]});
   }
 }
 
 /// A register that some instruction still has under its number was not renumbered, whatever
 /// happened to its definition. Any other goes where its definition went.
-void settleLooseNames(Matching& matching, bool trustSpelling) {
+void settleLooseNames(Matching& matching, bool globalsKnown, bool trustSpelling) {
   const std::vector<Listing::Name>& before = matching.before.names();
   const std::vector<Listing::Name>& after = matching.after.names();
   if (std::ranges::none_of(before, &Listing::Name::loose))
     return;
   for (std::uint32_t name = 0; name < before.size(); ++name)
-    if (before[name].loose)
+    if (isUnsettled(before[name], globalsKnown))
       matching.names.remove(name);
-  forLooseNames(matching, [&](Pair, Pair names) {
+  forLooseNames(matching, globalsKnown, [&](Pair, Pair names) {
     if (before[names.before].key == after[names.after].key)
       matching.names.add(names);
   });
-  forLooseNames(matching, [&](Pair items, Pair names) {
+  forLooseNames(matching, globalsKnown, [&](Pair items, Pair names) {
     const Pair definers{before[names.before].definer, after[names.after].definer};
     const bool defined = definers.before == items.before && definers.after == items.after;
     const bool foreign = definers.before == absent && definers.after == absent;
@@ -155,7 +192,7 @@ void settleLooseNames(Matching& matching, bool trustSpelling) {
       matching.names.add(names);
   });
   for (std::uint32_t name = 0; trustSpelling && name < before.size(); ++name)
-    if (before[name].loose && matching.names.afterOf(name) == absent)
+    if (isUnsettled(before[name], globalsKnown) && matching.names.afterOf(name) == absent)
       if (const std::uint32_t other = matching.after.find(before[name].key); other != absent)
         matching.names.add({name, other});
 }
@@ -163,8 +200,9 @@ void settleLooseNames(Matching& matching, bool trustSpelling) {
 } // namespace
 
 bool Matching::pair(Pair pair) {
-  if (before.item(pair.before).kind != after.item(pair.after).kind || !items.add(pair))
+  if (before.item(pair.before).kind != after.item(pair.after).kind || !isOpen(pair))
     return false;
+  items.add(pair);
   const Pair results{before.entry(pair.before).result, after.entry(pair.after).result};
   if (results.before != absent && results.after != absent)
     names.add(results);
@@ -188,9 +226,11 @@ bool Matching::inRelatedBlocks(Pair pair) const {
 Matching match(const Listing& before, const Listing& after) {
   Matching matching(before, after);
   pairFreeItems(matching, false, identityOf);
+  const bool globalsKnown = pairUnnamedGlobals(matching);
   if (!matching.items.isExhausted()) {
     pairFreeItems(matching, false, titleOf);
     pairByPosition(matching);
+    pairReplaced(matching);
     pairBlocksByMembers(matching);
     pairEntryBlocks(matching);
   }
@@ -199,7 +239,7 @@ Matching match(const Listing& before, const Listing& after) {
       break;
     if (likeness == Likeness::Similar)
       pairFreeItems(matching, true, nameAndOpcodeOf);
-    settleLooseNames(matching, likeness == Likeness::Similar);
+    settleLooseNames(matching, globalsKnown, likeness == Likeness::Similar);
     ContentMatcher matcher(matching, likeness);
     matcher.followValues();
     matcher.alignBlocks();
@@ -208,7 +248,7 @@ Matching match(const Listing& before, const Listing& after) {
     matcher.alignBlocks();
     matcher.pairTwins();
   }
-  settleLooseNames(matching, true);
+  settleLooseNames(matching, globalsKnown, true);
   return matching;
 }
 

@@ -48,9 +48,14 @@ private:
 struct Matching {
   Matching(const Listing& beforeSide, const Listing& afterSide)
       : before(beforeSide), after(afterSide), items(before.size(), after.size()),
-        names(before.names().size(), after.names().size()) {}
+        names(before.names().size(), after.names().size()), settledBefore(before.size()),
+        settledAfter(after.size()) {}
 
-  /// Pairs two items if both are free, and with them what they define.
+  /// Whether neither item has a partner or is settled.
+  [[nodiscard]] bool isOpen(Pair pair) const {
+    return items.isFree(pair) && !settledBefore[pair.before] && !settledAfter[pair.after];
+  }
+  /// Pairs two items if they are open, and with them what they define.
   bool pair(Pair pair);
 
   /// Whether the items' blocks are partners, or neither item has one.
@@ -67,9 +72,13 @@ struct Matching {
   const Listing& after;
   Bijection items;
   Bijection names;
+  /// The items that were replaced, or that replace another. Likeness has no say over these.
+  std::vector<bool> settledBefore;
+  std::vector<bool> settledAfter;
 };
 
-/// Pairs by identity, then what is left by content. The sides must be in one language.
+/// Pairs by identity, then by recorded replacements, then what is left by content. The sides must
+/// be in one language.
 Matching match(const Listing& before, const Listing& after);
 
 } // namespace irstep::diff

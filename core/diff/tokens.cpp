@@ -109,7 +109,6 @@ void markDebugInfo(std::span<Token> tokens) {
 bool typeFollows(const Token& token) {
   switch (token.hash) {
   case hashOf("("):
-  case hashOf("{"):
   case hashOf("x"):
   case hashOf("to"):
   case hashOf("alloca"):
@@ -124,19 +123,40 @@ bool typeFollows(const Token& token) {
   case hashOf("call"):
   case hashOf("ret"):
   case hashOf("insertvalue"):
+  case hashOf("atomic"):
+  case hashOf("inalloca"):
+  case hashOf("landingpad"):
     return true;
   default:
     return false;
   }
 }
 
+/// Whether an operand starts with this token, so that what stands before it is a type.
+bool startsOperand(const Token& token) {
+  switch (token.hash) {
+  case hashOf("{"):
+  case hashOf("<"):
+  case hashOf("poison"):
+  case hashOf("undef"):
+  case hashOf("zeroinitializer"):
+    return true;
+  default:
+    return token.kind == TokenKind::Name || token.kind == TokenKind::Symbol;
+  }
+}
+
 void markInIr(std::span<Token> tokens, std::string_view line, ItemKind kind) {
+  // Braces hold only types and constants.
+  int braces = 0;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     Token& token = tokens[at];
+    braces += int(token.hash == hashOf("{")) - int(token.hash == hashOf("}"));
     if (token.kind != TokenKind::Name || line[token.begin] != '%')
       continue;
-    const bool nameFollows = at + 1 < tokens.size() && tokens[at + 1].kind == TokenKind::Name;
-    if (kind == ItemKind::Global || nameFollows || (at != 0 && typeFollows(tokens[at - 1])))
+    if (kind == ItemKind::Global || braces > 0 ||
+        (at + 1 < tokens.size() && startsOperand(tokens[at + 1])) ||
+        (at != 0 && typeFollows(tokens[at - 1])))
       token.kind = TokenKind::Word;
     else if (kind == ItemKind::Header)
       token.defines = true;

@@ -100,11 +100,7 @@ void Recorder::update(const PassRun& run) {
     if (run.scope == trace::Scope::MachineFunction)
       for (Function* function : run.functions)
         updateMachineCode(*function, false);
-    Body* body = run.neighbourhood.empty() ? nullptr : ir_->bodyOf(*run.functions.front());
-    if (body && FunctionTracker::areUnchanged(*body, run.neighbourhood))
-      ir_->update({}, false);
-    else
-      ir_->update(run.functions, run.pass == "inline");
+    ir_->update(run.functions, run.pass == "inline");
     return;
   }
   ir_->findFunctions();

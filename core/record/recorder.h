@@ -21,10 +21,6 @@ struct PassRun {
   trace::StringId detail = trace::StringId::Empty;
   trace::Scope scope = trace::Scope::Module;
   llvm::SmallVector<llvm::Function*, 1> functions;
-  /// For a loop pass that claims to have changed nothing: the loop, with the blocks before and
-  /// after it. If those are as they were, the rest of the function is not looked at, so that a
-  /// function with many loops is not read once for each.
-  llvm::ArrayRef<const llvm::BasicBlock*> neighbourhood;
   /// It may have changed any function, not only its own.
   bool reachesModule = false;
   /// An analysis, a printer or an adaptor: a step only if it changes the code.

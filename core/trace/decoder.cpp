@@ -65,6 +65,14 @@ void Decoder::decodeFrame(const std::shared_ptr<const std::string>& frame) {
   }
 }
 
+void Decoder::indexReplacements() {
+  std::shared_ptr<const Replacements>& index = trace_.replacements_;
+  if (!index)
+    index = std::make_shared<const Replacements>();
+  if (!replacements_.empty())
+    index = std::make_shared<const Replacements>(*index, std::exchange(replacements_, {}));
+}
+
 void Decoder::decode(const format::Start& start) {
   Command& command = trace_.command_;
   command.llvmVersion = view(start.llvm_version());
@@ -162,7 +170,7 @@ void Decoder::decode(const format::Additions& additions) {
   forEach(additions.decisions(), [&](auto* decision) { decode(*decision); });
   forEach(additions.explanations(), [&](auto* explanation) { decode(*explanation); });
   forEach(additions.replacements(), [&](const format::Replacement* stored) {
-    trace_.replacements_.emplace_back(
+    replacements_.emplace_back(
         ItemId(stored->item()),
         Replacement{stepNumber(), ItemId(stored->by()), string(stored->text())});
   });

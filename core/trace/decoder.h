@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/trace/replacements.h"
 #include "core/trace/trace.h"
 
 namespace irstep::trace {
@@ -23,6 +24,8 @@ public:
   explicit Decoder(Trace& trace) : trace_(trace) {}
 
   void decodeFrame(const std::shared_ptr<const std::string>& frame);
+  /// Must follow the last frame.
+  void indexReplacements();
 
 private:
   void decode(const format::Start& start);
@@ -42,6 +45,7 @@ private:
   [[nodiscard]] StepNumber stepNumber() const { return StepNumber(trace_.steps_.size()); }
 
   Trace& trace_;
+  std::vector<Replacements::Entry> replacements_;
 };
 
 } // namespace irstep::trace

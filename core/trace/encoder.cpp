@@ -2,6 +2,7 @@
 
 #include "core/trace/format_generated.h"
 #include "core/trace/holes.h"
+#include "core/trace/unnamed_globals.h"
 
 #include <tsl/robin_map.h>
 
@@ -54,6 +55,9 @@ struct Encoder::Tables {
   tsl::robin_map<std::size_t, StringId> strings;
   /// For each string, which of its first 64 holes take a metadata number.
   std::vector<std::uint64_t> metadataHoles{0};
+  /// For the strings that mention unnamed globals, their numbers.
+  tsl::robin_map<StringId, std::vector<std::uint32_t>> mentions;
+  std::vector<ItemId> unnamedGlobals;
   std::vector<format::Item> items;
   /// For each item, its place in the last state that held it.
   std::vector<std::uint32_t> positions;
@@ -167,6 +171,8 @@ StringId Encoder::intern(std::string_view text) {
         bit <<= 1;
       }
     tables_->metadataHoles.push_back(metadataHoles);
+    if (std::vector<std::uint32_t> numbers = unnamedGlobalsIn(text); !numbers.empty())
+      tables_->mentions[entry->second] = std::move(numbers);
   }
   return entry->second;
 }
@@ -194,18 +200,31 @@ void Encoder::addReplacement(ItemId item, ItemId by, std::string_view constant) 
   tables_->newReplacements.emplace_back(raw(item), raw(by), raw(intern(constant)));
 }
 
+void Encoder::setUnnamedGlobals(std::vector<ItemId> identities) {
+  tables_->unnamedGlobals = std::move(identities);
+}
+
 ItemVersion Encoder::addItem(const ItemContent& content, ItemVersion previous) {
   Tables& tables = *tables_;
+  std::vector<std::uint32_t>& operands = tables.operands;
+  const std::size_t first = operands.size();
+  operands.insert(operands.end(), content.operands.begin(), content.operands.end());
+  if (const auto found = tables.mentions.find(content.text);
+      found != tables.mentions.end() && !tables.unnamedGlobals.empty())
+    for (const std::uint32_t number : found->second)
+      operands.push_back(raw(number < tables.unnamedGlobals.size() ? tables.unnamedGlobals[number]
+                                                                   : ItemId::None));
+  const format::Item item(raw(content.id), raw(content.text), raw(content.name), first,
+                          operands.size() - first, raw(content.kind));
   if (previous != ItemVersion::None) {
     const format::Item& old = tables.items[raw(previous)];
-    if (old.id() == raw(content.id) && old.text() == raw(content.text) &&
-        old.name() == raw(content.name) &&
-        std::ranges::equal(tables.operandsOf(old), content.operands))
+    if (old.id() == item.id() && old.text() == item.text() && old.name() == item.name() &&
+        std::ranges::equal(tables.operandsOf(old), tables.operandsOf(item))) {
+      operands.resize(first);
       return previous;
+    }
   }
-  tables.items.emplace_back(raw(content.id), raw(content.text), raw(content.name),
-                            tables.operands.size(), content.operands.size(), raw(content.kind));
-  tables.operands.insert(tables.operands.end(), content.operands.begin(), content.operands.end());
+  tables.items.push_back(item);
   tables.positions.push_back(0);
   return ItemVersion(tables.items.size() - 1);
 }

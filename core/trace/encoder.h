@@ -52,6 +52,9 @@ public:
   /// Stores the line that defines `#3` or `!7`.
   void define(std::string_view key, std::string_view text, bool debug);
   void addReplacement(ItemId item, ItemId by, std::string_view constant);
+  /// The identities of `@0`, `@1` and so on. Items that are added from now on keep those that they
+  /// mention.
+  void setUnnamedGlobals(std::vector<ItemId> identities);
 
   /// Gives `previous` back if it has this content already.
   ItemVersion addItem(const ItemContent& content, ItemVersion previous = ItemVersion::None);

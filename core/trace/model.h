@@ -132,9 +132,9 @@ struct Unit {
 /// All uses of an IR instruction were given to another value.
 struct Replacement {
   StepNumber step = 0;
-  /// The instruction or argument; `None` for a constant.
+  /// The instruction or argument; `None` for a constant, and for a value that did not last.
   ItemId by = ItemId::None;
-  /// The constant, with its type.
+  /// The constant, with its type; else empty.
   std::string_view text;
 };
 

@@ -69,6 +69,7 @@ void Reader::checkHeader(std::string_view header) const {
 }
 
 std::size_t Reader::readFrames(std::string_view bytes) {
+  Decoder decoder(trace_);
   std::size_t used = 0;
   while (used < bytes.size() && trace_.steps().size() < enoughSteps_) {
     const std::string_view rest = bytes.substr(used);
@@ -77,9 +78,10 @@ std::size_t Reader::readFrames(std::string_view bytes) {
       break;
     if (ZSTD_isError(size))
       throw Error(ZSTD_getErrorName(size));
-    Decoder(trace_).decodeFrame(decompress(rest.substr(0, size)));
+    decoder.decodeFrame(decompress(rest.substr(0, size)));
     used += size;
   }
+  decoder.indexReplacements();
   return used;
 }
 

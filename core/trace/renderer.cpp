@@ -1,6 +1,7 @@
 #include "core/trace/renderer.h"
 
 #include "core/trace/holes.h"
+#include "core/trace/unnamed_globals.h"
 
 #include <algorithm>
 #include <charconv>
@@ -31,6 +32,8 @@ Snapshot Renderer::render(std::span<const std::uint32_t> items) {
     if (language_ == Language::Ir) {
       fillHoles(item, names_[position], filled);
       text = filled;
+      if (item.kind != ItemKind::Debug)
+        noteUnnamedGlobals(item, snapshot);
     }
     if (language_ != Language::Assembly && item.kind != ItemKind::Debug)
       noteReferences(text);
@@ -95,6 +98,18 @@ void Renderer::fillHoles(const Trace::StoredItem& item, std::string_view ownName
       text += character;
     }
   }
+}
+
+void Renderer::noteUnnamedGlobals(const Trace::StoredItem& item, Snapshot& snapshot) const {
+  const std::string_view text = trace_.strings_[item.text];
+  const std::vector<std::uint32_t> numbers = unnamedGlobalsIn(text);
+  if (numbers.empty())
+    return;
+  std::size_t next =
+      std::ranges::count(text, hole::value) + std::ranges::count(text, hole::metadata);
+  for (const std::uint32_t number : numbers)
+    snapshot.unnamedGlobals.push_back(
+        {number, next < item.operandCount ? ItemId(item.operands[next++]) : ItemId::None});
 }
 
 void Renderer::noteReferences(std::string_view text) {

@@ -19,6 +19,7 @@ private:
   void nameItems(std::span<const std::uint32_t> items);
   [[nodiscard]] std::string_view nameOf(ItemId id) const;
   void fillHoles(const Trace::StoredItem& item, std::string_view ownName, std::string& text) const;
+  void noteUnnamedGlobals(const Trace::StoredItem& item, Snapshot& snapshot) const;
   void noteReferences(std::string_view text);
   void appendDefinitions(Snapshot& snapshot);
 

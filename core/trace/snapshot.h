@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +50,14 @@ struct Line {
   std::uint32_t item = 0;
 };
 
+struct UnnamedGlobal {
+  std::uint32_t number = 0;
+  /// `None` if the trace does not tell, as in a log.
+  ItemId id = ItemId::None;
+};
+
+class Replacements;
+
 /// A function, or the globals, after some step, as LLVM prints it. Attribute groups and metadata
 /// nodes keep one number throughout a trace.
 struct Snapshot {
@@ -56,6 +66,16 @@ struct Snapshot {
   Language language = Language::Ir;
   std::vector<Item> items;
   std::vector<Line> lines;
+
+  // What a trace knows beyond the text. A snapshot that is not a step's has none of it.
+
+  /// The step that stored this state.
+  std::uint32_t step = 0;
+  std::shared_ptr<const Replacements> replacements;
+  /// Each mention of one in IR, debug records aside.
+  std::vector<UnnamedGlobal> unnamedGlobals;
+  /// Where those lack identities: the last step that may have renumbered them.
+  std::optional<std::uint32_t> renumberedAt;
 
   /// Adds an item, with a line for each line of `text`; none if that is empty.
   void append(ItemId id, ItemKind kind, std::string name, std::string_view text);

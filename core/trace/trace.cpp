@@ -2,6 +2,7 @@
 
 #include "core/trace/container.h"
 #include "core/trace/renderer.h"
+#include "core/trace/replacements.h"
 
 #include <algorithm>
 #include <numeric>
@@ -75,8 +76,27 @@ Snapshot Trace::snapshot(UnitId id, StepNumber step) const {
     return {};
   if (!revision->exists)
     return {.language = revision->language};
-  return Renderer(*this, id, revision->language)
-      .render(itemsOf(id, revision - unit(id).revisions.data()));
+  const Revision* first = unit(id).revisions.data();
+  Snapshot result = Renderer(*this, id, revision->language).render(itemsOf(id, revision - first));
+  result.step = revision->step;
+  result.replacements = replacements_;
+  if (std::ranges::count(result.unnamedGlobals, ItemId::None, &UnnamedGlobal::id) != 0) {
+    while (revision != first && !mayRenumberGlobals(revision->step))
+      --revision;
+    result.renumberedAt = revision->step;
+  }
+  return result;
+}
+
+/// Numbers shift only when a global or a function comes, goes or moves.
+bool Trace::mayRenumberGlobals(StepNumber step) const {
+  const Revision* globals = revisionAt(UnitId::Globals, step);
+  if (!globals)
+    return steps_.at(step).scope == Scope::Module;
+  return globals->step == step || std::ranges::any_of(changedUnits(step), [&](UnitId id) {
+           const Revision* before = revisionAt(id, step - 1);
+           return !before || before->exists != revisionAt(id, step)->exists;
+         });
 }
 
 std::string_view Trace::definition(std::string_view key) const {
@@ -88,11 +108,7 @@ std::string_view Trace::definition(std::string_view key) const {
 }
 
 std::optional<Replacement> Trace::replacement(ItemId item) const {
-  const auto found = std::find_if(replacements_.rbegin(), replacements_.rend(),
-                                  [&](const auto& entry) { return entry.first == item; });
-  if (found == replacements_.rend())
-    return std::nullopt;
-  return found->second;
+  return replacements_ ? replacements_->lastOf(item, StepNumber(steps_.size())) : std::nullopt;
 }
 
 std::span<const Decision> Trace::decisions(StepNumber step) const {

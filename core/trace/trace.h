@@ -81,6 +81,7 @@ private:
   };
 
   [[nodiscard]] std::vector<std::uint32_t> itemsOf(UnitId id, std::size_t revision) const;
+  [[nodiscard]] bool mayRenumberGlobals(StepNumber step) const;
 
   std::vector<std::shared_ptr<const std::string>> frames_;
   Command command_;
@@ -98,7 +99,8 @@ private:
   std::unordered_map<std::string_view, std::string_view> definitions_;
   /// The definitions of debug metadata, which are many and seldom wanted, as key and text.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> debugDefinitions_;
-  std::vector<std::pair<ItemId, Replacement>> replacements_;
+  /// Null before the first record.
+  std::shared_ptr<const Replacements> replacements_;
   std::vector<Decision> decisions_;
   std::vector<Explanation> explanations_;
   std::optional<Failure> failure_;

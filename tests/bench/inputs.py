@@ -9,6 +9,7 @@ STB_IMAGE = Path("/usr/include/stb/stb_image.h")
 LIBCLC = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
 UNOPTIMIZED = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]
 GPU_FUNCTIONS = 500
+LOOPS = 300
 
 REGEX_SOURCE = """
 #include <regex>
@@ -63,6 +64,16 @@ def regex(folder: Path) -> Path:
     if not path.exists():
         clang = ["clang++-22", *UNOPTIMIZED, "-xc++", "-", "-o", "-"]
         path.write_bytes(output_of(clang, REGEX_SOURCE))
+    return path
+
+
+def loops(folder: Path) -> Path:
+    path = folder / "loops.ll"
+    if not path.exists():
+        body = "".join(f"for (int i = 0; i < n; ++i) g(k * {i + 3});\n" for i in range(LOOPS))
+        source = f"void g(int);\nvoid f(int n, int k) {{\n{body}}}\n"
+        clang = ["clang-22", *UNOPTIMIZED, "-fno-discard-value-names", "-xc", "-", "-o", "-"]
+        path.write_bytes(output_of(clang, source))
     return path
 
 

@@ -37,6 +37,7 @@ CASES = {
     "stb": Case(OPT, inputs.stb_image),
     "stb-g": Case(OPT, partial(inputs.stb_image, debug=True)),
     "regex": Case(OPT, inputs.regex),
+    "loops": Case(OPT, inputs.loops),
     "gpu": Case(LLC, inputs.gpu_library),
     "stb-x10": Case(OPT, partial(inputs.stb_image, copies=10)),
     "gpu-x10": Case(LLC, partial(inputs.gpu_library, scale=10)),

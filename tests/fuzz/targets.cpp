@@ -45,7 +45,9 @@ void explore(const trace::Trace& trace) {
 
 trace::Trace decode(std::string records) {
   trace::Trace trace;
-  trace::Decoder(trace).decodeFrame(std::make_shared<const std::string>(std::move(records)));
+  trace::Decoder decoder(trace);
+  decoder.decodeFrame(std::make_shared<const std::string>(std::move(records)));
+  decoder.indexReplacements();
   return trace;
 }
 

@@ -54,7 +54,8 @@ void writeStory(const std::string& path) {
   step("hoist");
 
   setBody({call, instruction(7, "  %a = shl nsw i8 %x, 1"), instruction(6, "  ret i8 %a")});
-  encoder.addReplacement(ItemId(4), ItemId(7), "");
+  encoder.addReplacement(ItemId(4), ItemId(3), "");
+  encoder.addReplacement(ItemId(3), ItemId(7), "");
   step("combine");
   encoder.deleteUnit(helper);
   step("dce", Scope::Module);

@@ -11,21 +11,6 @@ using namespace llvm;
 using trace::ItemId;
 using trace::ItemKind;
 
-namespace {
-
-template <typename See>
-void forEachSighting(const BasicBlock& block, const See& see) {
-  see({&block, hashOfName(block)});
-  for (const Instruction& instruction : block) {
-    if (instruction.DebugMarker)
-      for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-        see({&record, hashOf(record)});
-    see({&instruction, hashOf(instruction)});
-  }
-}
-
-} // namespace
-
 void FunctionTracker::Handle::deleted() {
   tracker_.values_.erase(getValPtr());
   tracker_.freed_.insert(getValPtr());
@@ -37,7 +22,8 @@ void FunctionTracker::Handle::deleted() {
 
 void FunctionTracker::Handle::allUsesReplacedWith(Value* replacement) {
   tracker_.markDirty(*entry.body);
-  if (isa<Instruction>(getValPtr()))
+  // Passes give dead instructions over to poison before they erase them, even with no uses left.
+  if (isa<Instruction>(getValPtr()) && !(getValPtr()->use_empty() && isa<UndefValue>(replacement)))
     tracker_.replacements_.emplace_back(entry.id, replacement);
 }
 
@@ -122,33 +108,19 @@ bool FunctionTracker::hashAll(const Body& body) {
   };
   for (const Argument& argument : body.function->args())
     see({&argument, hashOfName(argument)});
-  for (const BasicBlock& block : *body.function)
-    forEachSighting(block, see);
+  for (const BasicBlock& block : *body.function) {
+    see({&block, hashOfName(block)});
+    for (const Instruction& instruction : block) {
+      if (instruction.DebugMarker)
+        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
+          see({&record, hashOf(record)});
+      see({&instruction, hashOf(instruction)});
+    }
+  }
   if (differs || (old == body.sightings.end() && !body.dirty))
     return differs;
   sightings_.assign(body.sightings.begin(), old);
   return old != body.sightings.end();
-}
-
-bool FunctionTracker::areUnchanged(Body& body, ArrayRef<const BasicBlock*> blocks) {
-  const auto isBlock = [](const Body::Sighting& sighting) {
-    return isa_and_nonnull<BasicBlock>(dyn_cast<const Value*>(sighting.object));
-  };
-  if (body.dirty) // Then some of the old sightings may be of deleted values.
-    return false;
-  if (body.blockPositions.empty())
-    for (const auto& [position, sighting] : enumerate(body.sightings))
-      if (isBlock(sighting))
-        body.blockPositions[cast<const Value*>(sighting.object)] = position;
-  return all_of(blocks, [&](const BasicBlock* block) {
-    auto old = body.sightings.begin() + body.blockPositions.lookup(block);
-    bool same = true;
-    forEachSighting(*block, [&](const Body::Sighting& sighting) {
-      same = same && old != body.sightings.end() && *old == sighting;
-      old += same ? 1 : 0;
-    });
-    return same && (old == body.sightings.end() || isBlock(*old));
-  });
 }
 
 /// Walks the old and the new sightings together, since most of a function stays as it was and
@@ -256,6 +228,8 @@ void FunctionTracker::rewriteHeader(Body& body) {
 FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention) {
   const bool sameHeader = std::exchange(body.headerHash, hashOf(*body.function)) == body.headerHash;
   body.dirty |= !sameHeader;
+  if (std::exchange(body.bodyHash, hashOfBody(*body.function)) == body.bodyHash && !body.dirty)
+    return Change::None;
   const bool sameHashes = !hashAll(body) && sameHeader;
   if (sameHashes && !body.dirty)
     return Change::None;
@@ -273,7 +247,6 @@ FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention) {
   body.items.push_back(body.closingBrace);
   body.sightings = sightings_;
   body.stored = stored_;
-  body.blockPositions.clear();
   body.dirty = false;
   return sameHashes && !anyNew ? Change::OnlyText : Change::Content;
 }
@@ -282,7 +255,7 @@ void FunctionTracker::endStep() {
   for (const auto& [id, value] : replacements_) {
     if (const auto* constant = dyn_cast_or_null<Constant>(value))
       encoder_.addReplacement(id, ItemId::None, writer_.textOf(*constant));
-    else if (const ItemId by = identityOf(value); by != ItemId::None && by != id)
+    else if (const ItemId by = identityOf(value); by != id)
       encoder_.addReplacement(id, by, {});
   }
   replacements_.clear();

@@ -30,11 +30,10 @@ struct Body {
   /// Null once the function is deleted.
   llvm::Function* function = nullptr;
   std::uint64_t headerHash = 0;
+  std::uint64_t bodyHash = 0;
   std::vector<Sighting> sightings;
   /// One for each sighting.
   std::vector<Stored> stored;
-  /// Where each block stands among the sightings; empty until it is needed.
-  llvm::DenseMap<const llvm::Value*, std::uint32_t> blockPositions;
   std::vector<trace::ItemVersion> items;
   trace::ItemId headerId = trace::ItemId::None;
   trace::ItemVersion header = trace::ItemVersion::None;
@@ -57,9 +56,6 @@ public:
   enum class Change : std::uint8_t { None, OnlyText, Content };
   /// Brings `body.items` up to date, and calls `mention` for the globals in the text it writes.
   Change scan(Body& body, llvm::function_ref<void(const llvm::GlobalValue&)> mention);
-
-  /// Whether these blocks are as the last scan saw them.
-  static bool areUnchanged(Body& body, llvm::ArrayRef<const llvm::BasicBlock*> blocks);
 
   /// Has a value in a copy of a function go on with the identity of the one it was copied from.
   void adopt(const llvm::Value& copy, Body& body, const FunctionTracker& originals,

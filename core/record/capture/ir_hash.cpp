@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalAlias.h>
 #include <llvm/IR/GlobalVariable.h>
+#include <llvm/IR/ValueSymbolTable.h>
 
 namespace irstep::record {
 namespace {
@@ -45,9 +46,8 @@ void addLocation(Hash& hash, const Metadata* location) {
       hash.add(argument->getValue());
 }
 
-} // namespace
-
-void addTraits(Hash& hash, const Instruction& instruction) {
+// Inlined, so that the running hash stays in a register.
+[[gnu::always_inline]] inline void addOwnTraits(Hash& hash, const Instruction& instruction) {
   hash.add(instruction.getType(), std::uint64_t(instruction.getOpcode()) << 32 |
                                       instruction.getRawSubclassOptionalData() << 16 |
                                       SubclassData::of(instruction));
@@ -96,19 +96,29 @@ void addTraits(Hash& hash, const Instruction& instruction) {
   }
 }
 
-// Flattened, so that the running hash stays in a register.
-[[gnu::flatten]] std::uint64_t hashOf(const Instruction& instruction) {
+[[gnu::always_inline]] inline Hash hashButForName(const Instruction& instruction) {
   Hash hash;
   hash.add(&instruction, instruction.getDebugLoc().getAsMDNode());
-  addTraits(hash, instruction);
+  addOwnTraits(hash, instruction);
   for (const Value* operand : instruction.operand_values())
     hash.add(operand);
   if (const auto* phi = dyn_cast<PHINode>(&instruction))
     for (const BasicBlock* block : phi->blocks())
       hash.add(block);
-  addName(hash, instruction);
   if (instruction.hasMetadataOtherThanDebugLoc())
     addAttachments(hash, instruction);
+  return hash;
+}
+
+} // namespace
+
+void addTraits(Hash& hash, const Instruction& instruction) {
+  addOwnTraits(hash, instruction);
+}
+
+[[gnu::flatten]] std::uint64_t hashOf(const Instruction& instruction) {
+  Hash hash = hashButForName(instruction);
+  addName(hash, instruction);
   return hash.value();
 }
 
@@ -167,6 +177,25 @@ std::uint64_t hashOfName(const Value& value) {
   Hash hash;
   addName(hash.add(&value), value);
   return hash.value();
+}
+
+[[gnu::flatten]] std::uint64_t hashOfBody(const Function& function) {
+  Hash hash;
+  for (const BasicBlock& block : function) {
+    hash.add(&block);
+    for (const Instruction& instruction : block) {
+      if (instruction.DebugMarker)
+        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
+          hash.add(hashOf(record));
+      hash.add(hashButForName(instruction).value());
+    }
+  }
+  // To ask each value for its name would be a lookup in a table of the whole context.
+  std::uint64_t names = 0;
+  if (const ValueSymbolTable* symbols = function.getValueSymbolTable())
+    for (const ValueName& name : *symbols)
+      names += Hash().add(name.getValue(), name.getKey()).value();
+  return hash.add(names).value();
 }
 
 } // namespace irstep::record

@@ -22,5 +22,8 @@ std::uint64_t hashOf(const llvm::DbgRecord& record);
 std::uint64_t hashOf(const llvm::GlobalValue& global);
 /// An argument or a block: its address and its name.
 std::uint64_t hashOfName(const llvm::Value& value);
+/// All arguments, blocks, instructions and debug records, at a fraction of the cost of their
+/// hashes.
+std::uint64_t hashOfBody(const llvm::Function& function);
 
 } // namespace irstep::record

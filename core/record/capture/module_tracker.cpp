@@ -2,6 +2,9 @@
 
 #include "core/record/capture/ir_hash.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace irstep::record {
@@ -19,6 +22,35 @@ bool isListed(const GlobalValue& global) {
 bool isEmptied(const Function& function) {
   return function.use_empty() && function.isDiscardableIfUnused() && !function.empty() &&
          isa<UnreachableInst>(function.front().front());
+}
+
+bool isLibraryFunction(const GlobalValue& global) {
+  static const TargetLibraryInfoImpl library{Triple()};
+  LibFunc which{};
+  return isa<Function>(global) && library.getLibFunc(global.getName(), which);
+}
+
+/// Differs once a global is added: a named one anywhere, or an unnamed one at the end.
+std::uint64_t hashOfLists(const Module& module) {
+  const auto last = [](auto list) { return list.empty() ? nullptr : &*std::prev(list.end()); };
+  return Hash()
+      .add(module.getValueSymbolTable().size(), last(module.functions()), last(module.globals()),
+           last(module.aliases()), last(module.ifuncs()))
+      .value();
+}
+
+/// Lists of named metadata can be as long as the module, and passes only add to them. Module flags
+/// are few, and are changed in place.
+std::uint64_t hashOfExtras(const Module& module) {
+  Hash hash;
+  hash.add(StringRef(module.getDataLayoutStr()), StringRef(module.getTargetTriple().str()));
+  for (const NamedMDNode& named : module.named_metadata())
+    hash.add(&named, named.getNumOperands());
+  if (const NamedMDNode* flags = module.getModuleFlagsMetadata())
+    for (const MDNode* flag : flags->operands())
+      for (const MDOperand& operand : flag->operands())
+        hash.add(operand.get());
+  return hash.value();
 }
 
 } // namespace
@@ -62,28 +94,39 @@ void ModuleTracker::updateAll() {
 
 void ModuleTracker::update(ArrayRef<Function*> functions, bool inlined) {
   const SaveAndRestore inlining(inlined_, inlined);
-  if (rollNeeded_ || lastGlobals_ != lastGlobals())
+  if (rollNeeded_ || listsHash_ != hashOfLists(module_))
     callRoll();
-  for (const Function* function : functions) {
-    // The pass may have deleted the function, so the pointer is only a key.
-    const Global* global = globals_.lookup(function);
-    if (!global || !global->definition || global->definition->lowered)
-      continue;
-    scan(*global->definition);
-    // A pass may raise a variable's alignment, or add attributes to a declaration that it calls.
-    for (const Global* mentioned : global->definition->mentioned)
-      if (mentioned->get() && !mentioned->definition &&
-          mentioned->hash != hashOf(*mentioned->get()))
-        rollNeeded_ = true;
-  }
+  // The pass may have deleted a function, so the pointer is only a key.
+  for (const Function* function : functions)
+    if (const Global* global = globals_.lookup(function); global && global->definition)
+      scanWithMentions(*global->definition);
+  if (!functions.empty())
+    for (const Global* global : libraryFunctions_)
+      look(*global);
   settle();
-  if (globalsTouched_)
-    storeGlobals(false);
+  if (const bool extras = extrasHash_ != hashOfExtras(module_); extras || globalsTouched_)
+    storeGlobals(extras);
 }
 
-std::pair<const void*, const void*> ModuleTracker::lastGlobals() const {
-  return {module_.empty() ? nullptr : &module_.getFunctionList().back(),
-          module_.global_empty() ? nullptr : &*std::prev(module_.global_end())};
+void ModuleTracker::scanWithMentions(Definition& definition) {
+  scan(definition);
+  for (const Global* global : definition.mentioned)
+    look(*global);
+}
+
+/// A pass may raise a variable's alignment, add attributes to a function that it calls, or lower
+/// the profile counts of one that it inlines.
+void ModuleTracker::look(const Global& global) {
+  const GlobalValue* value = global.get();
+  if (!value)
+    return;
+  Definition* definition = global.definition;
+  if (isListed(*value)) {
+    rollNeeded_ |= global.hash != hashOf(*value);
+  } else if (definition && !definition->lowered && !definition->dead && !definition->dirty &&
+             definition->headerHash != hashOf(*value)) {
+    functions_.markDirty(*definition);
+  }
 }
 
 void ModuleTracker::noteTypeNames() {
@@ -97,29 +140,40 @@ void ModuleTracker::noteTypeNames() {
     markStale(*global, true);
 }
 
+ModuleTracker::Global& ModuleTracker::entryOf(const GlobalValue& value) {
+  Global*& global = globals_[&value];
+  if (!global) {
+    global = &allGlobals_.emplace_back(*this, const_cast<GlobalValue&>(value));
+    global->id = encoder_.newIdentity();
+    rollNeeded_ = true;
+  }
+  return *global;
+}
+
 void ModuleTracker::callRoll() {
   roll_.clear();
-  unsigned unnamed = 0;
+  std::vector<trace::ItemId> unnamed;
   bool renumbered = false;
   for (GlobalValue& value : concat<GlobalValue>(module_.globals(), module_.aliases(),
                                                 module_.ifuncs(), module_.functions())) {
-    Global*& global = globals_[&value];
-    if (!global) {
-      global = &allGlobals_.emplace_back(*this, value);
-      global->id = encoder_.newIdentity();
+    Global& global = entryOf(value);
+    roll_.push_back(&global);
+    std::string number;
+    if (!value.hasName()) {
+      number = std::to_string(unnamed.size());
+      unnamed.push_back(global.id);
     }
-    roll_.push_back(global);
-    const std::string number = value.hasName() ? "" : std::to_string(unnamed++);
-    if (const StringRef name = value.hasName() ? value.getName() : number; name != global->name) {
+    if (const StringRef name = value.hasName() ? value.getName() : number; name != global.name) {
       renumbered |= !value.hasName();
-      noteName(*global, name.str());
+      noteName(global, name.str());
     }
   }
+  encoder_.setUnnamedGlobals(std::move(unnamed));
   if (renumbered)
     writer_.forgetShapes();
   for (Global* global : roll_)
     noteBody(*global);
-  lastGlobals_ = lastGlobals();
+  listsHash_ = hashOfLists(module_);
   rollNeeded_ = false;
   globalsTouched_ = true;
 }
@@ -132,6 +186,8 @@ void ModuleTracker::noteName(Global& global, std::string name) {
     markUsersStale(*global.get(), countsAsChange);
   }
   global.name = std::move(name);
+  if (isLibraryFunction(*global.get()))
+    libraryFunctions_.insert(&global);
   if (global.definition) {
     global.definition->name = global.name;
     encoder_.renameUnit(global.definition->unit, global.name);
@@ -167,16 +223,36 @@ void ModuleTracker::markStale(Global& global, bool countsAsChange) {
   }
 }
 
-void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
+/// Visits the functions and other globals whose text has the value in it.
+void ModuleTracker::forEachHolder(const Value& value, function_ref<void(Global&)> visit) {
   for (const User* user : value.users()) {
     const Value* holder = user;
     if (const auto* instruction = dyn_cast<Instruction>(user))
       holder = instruction->getParent() ? instruction->getFunction() : nullptr;
     else if (!isa<GlobalValue>(user))
-      markUsersStale(*user, countsAsChange);
+      forEachHolder(*user, visit);
     if (Global* global = globals_.lookup(holder))
-      markStale(*global, countsAsChange);
+      visit(*global);
   }
+}
+
+void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
+  forEachHolder(value, [&](Global& holder) { markStale(holder, countsAsChange); });
+}
+
+/// To delete, merge or rename a block alters the constants that hold its address, wherever they
+/// are.
+void ModuleTracker::noteAddresses(Definition& definition) {
+  Hash blocks;
+  for (const BasicBlock& block : *definition.function)
+    if (const BlockAddress* address =
+            block.hasAddressTaken() ? BlockAddress::lookup(&block) : nullptr) {
+      blocks.add(hashOfName(block));
+      forEachHolder(*address, [&](Global& holder) { definition.addressHolders.insert(&holder); });
+    }
+  if (std::exchange(definition.addresses, blocks.value()) != blocks.value())
+    for (Global* holder : definition.addressHolders)
+      markStale(*holder, true);
 }
 
 void ModuleTracker::scan(Definition& definition) {
@@ -192,13 +268,8 @@ void ModuleTracker::scan(Definition& definition) {
     encoder_.deleteUnit(definition.unit);
     return;
   }
-  const auto change = functions_.scan(definition, [&](const GlobalValue& value) {
-    Global* global = globals_.lookup(&value);
-    if (!global)
-      rollNeeded_ = true;
-    else if (!global->definition)
-      definition.mentioned.insert(global);
-  });
+  const auto change = functions_.scan(
+      definition, [&](const GlobalValue& value) { definition.mentioned.insert(&entryOf(value)); });
   if (change == FunctionTracker::Change::None)
     return;
   rollNeeded_ |=
@@ -206,6 +277,7 @@ void ModuleTracker::scan(Definition& definition) {
   const bool replaced = std::exchange(definition.operandReplaced, false);
   changed_.try_emplace(&definition, true).first->second &=
       change == FunctionTracker::Change::OnlyText && !replaced;
+  noteAddresses(definition);
 }
 
 void ModuleTracker::settle() {
@@ -215,7 +287,7 @@ void ModuleTracker::settle() {
     const std::vector<Body*> dirty = functions_.takeDirty();
     for (Body* body : dirty)
       if (body->dirty)
-        scan(static_cast<Definition&>(*body));
+        scanWithMentions(static_cast<Definition&>(*body));
     settled = dirty.empty();
   }
   for (const auto& [definition, renumbered] : changed_)
@@ -234,6 +306,7 @@ void ModuleTracker::settle() {
 }
 
 void ModuleTracker::writeExtras() {
+  extrasHash_ = hashOfExtras(module_);
   const auto line = [&](const std::string& key, const std::string& text) {
     Extra& extra = extras_[key];
     if (extra.id == trace::ItemId::None)

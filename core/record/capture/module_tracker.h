@@ -9,8 +9,9 @@ namespace irstep::record {
 
 /// Follows an IR module: which functions it has, their bodies, and its unit of globals.
 ///
-/// After a pass on one function it looks only at that function, the globals that it mentions,
-/// and what value handles have reported. So the cost of a step does not grow with the module.
+/// After a pass on some functions it looks only at what LLVM's passes can get to from there: those
+/// functions, the globals that they mention, library functions, the module's outline, and what
+/// value handles have reported. So the cost of a step does not grow with the module.
 class ModuleTracker {
 public:
   ModuleTracker(llvm::Module& module, trace::Encoder& encoder, Numbering& numbering);
@@ -34,8 +35,11 @@ private:
   struct Global;
   struct Definition : Body {
     std::string name;
-    /// The variables and declarations that it mentions, or once did.
+    /// The globals that it mentions, or once did.
     llvm::SmallSetVector<Global*, 8> mentioned;
+    /// A hash of the blocks whose address is taken, and the globals that hold those addresses.
+    std::uint64_t addresses = 0;
+    llvm::SmallSetVector<Global*, 2> addressHolders;
     /// Its text is stale for a reason that counts as a change, not for new numbers.
     bool operandReplaced = false;
     /// The inliner has emptied it, and it only waits to be erased.
@@ -64,17 +68,21 @@ private:
     trace::ItemVersion version = trace::ItemVersion::None;
   };
 
+  Global& entryOf(const llvm::GlobalValue& value);
   void callRoll();
   void noteName(Global& global, std::string name);
   void noteBody(Global& global);
+  void forEachHolder(const llvm::Value& value, llvm::function_ref<void(Global&)> visit);
   void markUsersStale(const llvm::Value& value, bool countsAsChange);
   void markStale(Global& global, bool countsAsChange);
   void noteTypeNames();
+  void noteAddresses(Definition& definition);
   void scan(Definition& definition);
+  void scanWithMentions(Definition& definition);
+  void look(const Global& global);
   void settle();
   void storeGlobals(bool withExtras);
   void writeExtras();
-  [[nodiscard]] std::pair<const void*, const void*> lastGlobals() const;
 
   llvm::Module& module_;
   trace::Encoder& encoder_;
@@ -86,7 +94,10 @@ private:
   llvm::DenseMap<const llvm::Value*, Global*> globals_;
   /// In printing order.
   std::vector<Global*> roll_;
-  std::pair<const void*, const void*> lastGlobals_;
+  /// A pass can find these by name, and alter them with no call to show for it.
+  llvm::SmallSetVector<const Global*, 16> libraryFunctions_;
+  std::uint64_t listsHash_ = 0;
+  std::uint64_t extrasHash_ = 0;
   std::vector<llvm::StructType*> types_;
   std::uint64_t typeNames_ = 0;
   /// Definitions whose function is gone, by name: another may have taken its place.

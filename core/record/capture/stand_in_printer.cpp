@@ -52,7 +52,8 @@ const Value* localValueIn(const Value* operand) {
   return local ? local->getValue() : nullptr;
 }
 
-StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering)
+StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering,
+                               SetVector<StructType*>& unnamedTypes)
     : numbering_(numbering), scratch_("scratch", module.getContext()), slots_(&module, false) {
   scratch_.setDataLayout(module.getDataLayout());
   // Unnamed types are numbered in the order in which their module mentions them.
@@ -60,8 +61,10 @@ StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering)
   types.run(module, /*onlyNamed=*/false);
   for (StructType* type : types)
     if (!type->hasName() && !type->isLiteral())
-      scratch_.getOrInsertGlobal(
-          standInName.str() + "type" + std::to_string(scratch_.global_size()), type);
+      unnamedTypes.insert(type);
+  for (StructType* type : unnamedTypes)
+    scratch_.getOrInsertGlobal(standInName.str() + "type" + std::to_string(scratch_.global_size()),
+                               type);
   LLVMContext& context = module.getContext();
   auto* host = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
                                 GlobalValue::ExternalLinkage, standInName + "host", scratch_);

@@ -2,6 +2,7 @@
 
 #include "core/record/capture/numbering.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 
 namespace irstep::record {
@@ -20,7 +21,9 @@ struct Pattern {
 /// Metadata attachments are left out.
 class StandInPrinter {
 public:
-  StandInPrinter(const llvm::Module& module, Numbering& numbering);
+  /// Numbers the unnamed types in the order of `unnamedTypes`, to which it adds those that are new.
+  StandInPrinter(const llvm::Module& module, Numbering& numbering,
+                 llvm::SetVector<llvm::StructType*>& unnamedTypes);
   ~StandInPrinter();
   StandInPrinter(const StandInPrinter&) = delete;
   StandInPrinter& operator=(const StandInPrinter&) = delete;

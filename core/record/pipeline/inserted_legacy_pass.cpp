@@ -2,6 +2,7 @@
 
 #include "core/record/catalog.h"
 #include "core/record/explain/pass_wrappers.h"
+#include "core/record/pipeline/foreign_passes.h"
 #include "core/record/pipeline/inserted_ir_pass.h"
 #include "core/record/pipeline/legacy_passes.h"
 #include "core/record/pipeline/new_manager.h"
@@ -144,6 +145,7 @@ private:
                       .scope = dynamic_cast<MachineFunctionPass*>(&pass) ? Scope::MachineFunction
                                                                          : Scope::Function,
                       .functions = {&function_},
+                      .reachesModule = isForeign(pass),
                       .onlyIfChanged = onlyIfChanged};
     recorder_.begin(run);
     pass.runOnFunction(function_);

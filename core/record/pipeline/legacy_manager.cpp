@@ -1,5 +1,6 @@
 #include "core/record/pipeline/legacy_manager.h"
 
+#include "core/record/pipeline/foreign_passes.h"
 #include "core/record/pipeline/inserted_legacy_pass.h"
 #include "core/record/pipeline/legacy_passes.h"
 
@@ -28,6 +29,7 @@ struct Subject {
   bool isMachinePass = false;
   bool onlyIfChanged = false;
   const AsmPrinter* printer = nullptr;
+  bool foreign = false;
 };
 
 /// Says no to the one pass that runs while it lives. Only a pass that LLVM can do without asks.
@@ -218,7 +220,7 @@ const Subject* Hooks::describe(Pass* pass) {
   return &subjects_.emplace_back(Subject{pass, name, recorder_.intern(pass->getPassName()),
                                          dynamic_cast<MachineFunctionPass*>(pass) != nullptr,
                                          isAnalysis || isPlumbing(name),
-                                         dynamic_cast<AsmPrinter*>(pass)});
+                                         dynamic_cast<AsmPrinter*>(pass), isForeign(*pass)});
 }
 
 void Hooks::addProbes(PMDataManager& manager) {
@@ -272,7 +274,7 @@ void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
           .detail = loop ? recorder_.intern(loop->getName()) : next->description,
           .scope = next->isMachinePass ? Scope::MachineFunction : scope,
           .functions = {functions.begin(), functions.end()},
-          .reachesModule = scope == Scope::Module,
+          .reachesModule = scope == Scope::Module || next->foreign,
           .onlyIfChanged = next->onlyIfChanged,
           .skipped = !next->onlyIfChanged && plan_.skipsNextStep(),
           .legacyPass = next->pass};
@@ -287,7 +289,10 @@ void Hooks::crossOutside(const Subject* next, bool finalizing) {
   if (!next)
     return;
   open_ = next;
-  run_ = {.pass = next->name, .detail = next->description, .onlyIfChanged = true};
+  run_ = {.pass = next->name,
+          .detail = next->description,
+          .reachesModule = true,
+          .onlyIfChanged = true};
   recorder_.begin(run_);
 }
 

@@ -1,6 +1,7 @@
 #include "core/record/pipeline/new_manager.h"
 
 #include "core/record/pipeline/edit_analyses.h"
+#include "core/record/pipeline/foreign_passes.h"
 #include "core/record/pipeline/inserted_ir_pass.h"
 #include "core/record/pipeline/pass_parameters.h"
 
@@ -49,10 +50,13 @@ StringRef nameOfAdaptor(StringRef className) {
   return className.contains("ToLoopPassAdaptor") ? "loop" : className;
 }
 
-/// Call-graph passes that change no function outside their SCC, except by deleting instructions,
-/// which value handles report.
-bool staysInItsScc(StringRef pass) {
-  return pass == "inline" || pass == "function-attrs" || pass == "argpromotion";
+/// Whether a call-graph pass is known to have changed no more than `ModuleTracker::update` finds.
+/// Others work on the whole module, whatever they report.
+bool stayedInItsScc(StringRef pass, bool preservedAll, const Module& module) {
+  if (pass == "openmp-opt-cgscc")
+    return !module.getModuleFlag("openmp");
+  return pass == "inline" || pass == "function-attrs" || pass == "argpromotion" ||
+         (preservedAll && pass.starts_with("coro-"));
 }
 
 class Hooks {
@@ -72,8 +76,7 @@ public:
   Hooks& operator=(const Hooks&) = delete;
 
   void before(StringRef className, const Any& unit);
-  /// `loop` is the one that the pass ran on, if it still exists.
-  void after(bool preservedAll, const Loop* loop);
+  void after(bool preservedAll);
   /// Asked only of passes that LLVM does not require.
   bool shouldRun(StringRef className, const Any& unit);
   /// The pass does not run, for `--skip` or for a reason of LLVM's.
@@ -87,6 +90,7 @@ private:
   struct Place {
     Role role = Role::Pass;
     StringRef pass;
+    bool foreign = false;
     std::optional<StringRef> parameters;
   };
   struct Frame {
@@ -105,7 +109,6 @@ private:
   Error replace(const PassRun& lastRun, const trace::Edit& edit, bool last);
   std::uint64_t placeOf(StringRef className);
   void describeUnit(const Any& unit, PassRun& run);
-  ArrayRef<const BasicBlock*> neighbourhoodOf(const Loop& loop);
   void followPlan(const PassRun& lastRun);
   Error insert(const PassRun& lastRun, StringRef pass, bool last);
 
@@ -121,7 +124,6 @@ private:
   StringMap<unsigned> loopPasses_;
   BumpPtrAllocator allocator_;
   UniqueStringSaver strings_{allocator_};
-  std::vector<const BasicBlock*> neighbourhood_;
   unsigned insertions_ = 0;
   bool started_ = false;
   bool skipping_ = false;
@@ -150,18 +152,6 @@ void Hooks::describeUnit(const Any& unit, PassRun& run) {
   } else if (const auto* code = any_cast<const MachineFunction*>(&unit)) {
     add(Scope::MachineFunction, (*code)->getFunction());
   }
-}
-
-ArrayRef<const BasicBlock*> Hooks::neighbourhoodOf(const Loop& loop) {
-  neighbourhood_.assign(loop.block_begin(), loop.block_end());
-  // Code for a loop may be put ahead of any loop around it.
-  for (const Loop* around = &loop; around; around = around->getParentLoop())
-    if (const BasicBlock* entry = around->getLoopPredecessor())
-      neighbourhood_.push_back(entry);
-  SmallVector<BasicBlock*> exits;
-  loop.getExitBlocks(exits);
-  append_range(neighbourhood_, exits);
-  return neighbourhood_;
 }
 
 void Hooks::start() {
@@ -195,7 +185,7 @@ void Hooks::skip(StringRef className, const Any& unit) {
     return;
   }
   before(className, unit);
-  after(true, nullptr);
+  after(true);
 }
 
 void Hooks::before(StringRef className, const Any& unit) {
@@ -203,7 +193,6 @@ void Hooks::before(StringRef className, const Any& unit) {
   // A pass that turns out to run others answers for what it did before the first of them.
   if (Frame& parent = frames_.back(); parent.role == Role::Pass) {
     parent.run.onlyIfChanged = true;
-    parent.run.reachesModule = parent.run.scope == Scope::Module;
     recorder_.end(parent.run);
   }
   Frame frame{.place = placeOf(className)};
@@ -213,6 +202,8 @@ void Hooks::before(StringRef className, const Any& unit) {
     const StringRef name =
         builder_.getPassInstrumentationCallbacks()->getPassNameForClassName(className);
     place = {roleOf(className), strings_.save(name.empty() ? nameOfAdaptor(className) : name)};
+    place.foreign =
+        (place.role == Role::Pass || place.role == Role::Observer) && isForeign(className);
   }
   describeUnit(unit, frame.run);
   if (place.pass == "loop")
@@ -225,20 +216,18 @@ void Hooks::before(StringRef className, const Any& unit) {
   frame.run.pass = place.pass;
   frame.run.parameters = place.parameters.value_or("");
   frame.run.onlyIfChanged = place.role != Role::Pass;
+  frame.run.reachesModule =
+      place.foreign || (place.role == Role::Pass && frame.run.scope == Scope::Module);
   recorder_.begin(frames_.emplace_back(std::move(frame)).run);
 }
 
-void Hooks::after(bool preservedAll, const Loop* loop) {
+void Hooks::after(bool preservedAll) {
   Frame frame = frames_.pop_back_val();
   PassRun& run = frame.run;
   if (frame.role != Role::Pass)
     run.functions.clear();
   else if (run.scope == Scope::CallGraphScc)
-    run.reachesModule = !preservedAll && !staysInItsScc(run.pass);
-  else
-    run.reachesModule = run.scope == Scope::Module;
-  if (loop && preservedAll && frame.role == Role::Pass)
-    run.neighbourhood = neighbourhoodOf(*loop);
+    run.reachesModule |= !stayedInItsScc(run.pass, preservedAll, recorder_.module());
   if (recorder_.end(run))
     followPlan(run);
   // What goes wrong between two passes is the fault of the one that runs them.
@@ -338,13 +327,11 @@ void recordPipelinesOf(PassBuilder& builder, Recorder& recorder, Plan* plan, Own
   callbacks.registerBeforeNonSkippedPassCallback(
       [hooks](StringRef name, const Any& unit) { hooks->before(name, unit); });
   callbacks.registerAfterPassCallback(
-      [hooks](StringRef, const Any& unit, const PreservedAnalyses& kept) {
-        const auto* loop = any_cast<const Loop*>(&unit);
-        hooks->after(kept.areAllPreserved(), loop ? *loop : nullptr);
+      [hooks](StringRef, const Any&, const PreservedAnalyses& kept) {
+        hooks->after(kept.areAllPreserved());
       });
-  callbacks.registerAfterPassInvalidatedCallback([hooks](StringRef, const PreservedAnalyses& kept) {
-    hooks->after(kept.areAllPreserved(), nullptr);
-  });
+  callbacks.registerAfterPassInvalidatedCallback(
+      [hooks](StringRef, const PreservedAnalyses& kept) { hooks->after(kept.areAllPreserved()); });
 }
 
 } // namespace irstep::record

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <set>
 
 namespace irstep::test {
 namespace {
@@ -140,6 +141,48 @@ std::string faultIn(const diff::Diff& diff, const Snapshot& before, const Snapsh
       if (forward.emplace(left.names[at], right.names[at]).first->second != right.names[at] ||
           backward.emplace(right.names[at], left.names[at]).first->second != left.names[at])
         return "takes another operand for a renaming in: " + text;
+  }
+  return "";
+}
+
+std::string replacementFault(const trace::Trace& trace, const Snapshot& earlier,
+                             const Snapshot& later) {
+  using trace::ItemId;
+  std::map<ItemId, std::size_t> positions;
+  for (std::size_t index = 0; index < later.items.size(); ++index)
+    positions[later.items[index].id] = index;
+  std::map<std::size_t, ItemId> heirOf;
+  std::set<ItemId> heirs;
+  for (std::size_t index = 0; index < earlier.items.size(); ++index) {
+    for (ItemId id = earlier.items[index].id; id != ItemId::None && !positions.contains(id);) {
+      const std::optional<trace::Replacement> replacement = trace.replacement(id);
+      if (!replacement || replacement->step <= earlier.step)
+        break;
+      heirOf[index] = id = replacement->by;
+      heirs.insert(id);
+    }
+  }
+  for (const std::vector<diff::Link>& links :
+       {diff::compare(earlier, later).beforeItems, diff::compare(later, earlier).afterItems}) {
+    std::set<std::size_t> linked;
+    for (std::size_t index = 0; index < links.size(); ++index) {
+      if (!links[index].other)
+        continue;
+      linked.insert(*links[index].other);
+      const trace::Item& old = earlier.items[index];
+      const trace::Item& now = later.items[*links[index].other];
+      if (old.kind == trace::ItemKind::Instruction && old.id != now.id &&
+          (heirOf.contains(index) ? heirOf[index] != now.id : heirs.contains(now.id)))
+        return earlier.textOf(old) + "\nis said to have become: " + later.textOf(now);
+    }
+    for (const auto& [index, heir] : heirOf)
+      if (const auto found = positions.find(heir);
+          found != positions.end() &&
+          later.items[found->second].kind == trace::ItemKind::Instruction &&
+          !linked.contains(found->second) &&
+          areRelated(earlier.textOf(earlier.items[index]), later.textOf(later.items[found->second]),
+                     false))
+        return "loses the heir of: " + earlier.textOf(earlier.items[index]);
   }
   return "";
 }

@@ -39,7 +39,7 @@ public:
 TEST_F(Story, AHistoryIsTheSameFromAnyStepAndOutlivesIdentity) {
   const auto expected = ElementsAre(
       "0 input @1: %a = mul i8 %x, 2", "2 changed @1: %a = mul nsw i8 %x, 2",
-      "4 changed* @2: %a = shl nsw i8 %x, 1", "6 translated out @2: %a = shl nsw i8 %x, 1");
+      "4 changed @2: %a = shl nsw i8 %x, 1", "6 translated out @2: %a = shl nsw i8 %x, 1");
   EXPECT_THAT(eventsOf(0, 1), expected);
   EXPECT_THAT(eventsOf(3, 2), expected);
   EXPECT_THAT(eventsOf(5, 2), expected);

@@ -66,6 +66,17 @@ TEST(IrDiff, TypesAreNotTakenForValues) {
       ElementsAre("-%0 = alloca i8", "~%2 = alloca {%struct.a} => %1 = alloca {%struct.b}"));
 }
 
+TEST(IrDiff, AnUnnamedTypeIsKnownWhereverItStands) {
+  for (const std::string text :
+       {"call void @f(i8 0, %T poison)", "%v = freeze %T zeroinitializer",
+        "%v = call fastcc %T @f()", "%v = alloca { i8, %T, i8 }", "%v = landingpad %T cleanup"}) {
+    const auto withType = [&](const char* number) {
+      return ir("1|" + std::string(text).replace(text.find('T'), 1, number));
+    };
+    EXPECT_EQ(tally(compare(withType("3"), withType("2"))), "+0 -0 ~1 >0") << text;
+  }
+}
+
 TEST(IrDiff, FlagsAndMetadataAreChanges) {
   const Diff diff = compare(ir("1|%a = add i8 1, 2\n2|%b = load i8, ptr @g, !range !1"),
                             ir("1|%a = add nuw nsw i8 1, 2\n2|%b = load i8, ptr @g, !range !2"));

@@ -27,6 +27,12 @@ TEST(MirDiff, RegistersBlocksAndSlotIndexesCanBeRenumbered) {
   EXPECT_THAT(changesOf(compare(withoutIdentities(before), withoutIdentities(after))), IsEmpty());
 }
 
+TEST(MirDiff, AnotherGlobalRegisterOrBlockIsAChange) {
+  const std::string start = "1|bb.0:\n2|bb.1:\n3|%2:r = A\n4|%3:r = A\n5|USE ";
+  for (const auto& [before, after] : {std::pair("@3", "@2"), {"%3", "%2"}, {"%bb.1", "%bb.0"}})
+    EXPECT_EQ(tally(compare(mir(start + before), mir(start + after))), "+0 -0 ~1 >0") << before;
+}
+
 TEST(MirDiff, ClassesBanksAndFlagsAreChanges) {
   EXPECT_THAT(changesOf(compare(mir("1|%0:_(s32) = COPY $v0\n2|USE %0"),
                                 mir("1|%0:vgpr(s32) = COPY $v0\n2|USE killed %0"))),

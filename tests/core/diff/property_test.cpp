@@ -1,10 +1,8 @@
 #include "core/diff/history.h"
-#include "core/trace/reader.h"
 #include "tests/core/diff/checker.h"
 #include "tests/core/diff/random_module.h"
+#include "tests/core/diff/recorded.h"
 #include "tests/core/diff/sketch.h"
-#include "tests/support/process.h"
-#include "tests/support/scratch_folder.h"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -15,16 +13,10 @@ namespace {
 
 using test::faultIn;
 using test::identityFault;
+using test::record;
+using test::replacementFault;
 using testing::HasSubstr;
 using trace::Snapshot;
-
-trace::Trace record(std::vector<std::string> command, std::string_view input) {
-  const test::ScratchFolder folder;
-  command.insert(command.end(), {"-o", folder.path("out"), "--trace=" + folder.path("trace")});
-  const test::Outcome outcome = test::runCli(std::move(command), input);
-  EXPECT_EQ(outcome.status, 0) << outcome.err;
-  return trace::load(folder.path("trace"));
-}
 
 /// Every step's diff, with identities and without, and the diff across all steps of each language.
 void checkAllDiffs(const trace::Trace& trace) {
@@ -38,6 +30,7 @@ void checkAllDiffs(const trace::Trace& trace) {
       Snapshot after = trace.snapshot(trace::UnitId(index), revision.step);
       ASSERT_EQ(identityFault(before, after), "");
       ASSERT_EQ(faultIn(compare(before, after), before, after), "");
+      ASSERT_EQ(replacementFault(trace, before, after), "");
       ASSERT_EQ(faultIn(compare(test::withoutIdentities(before), test::withoutIdentities(after)),
                         before, after),
                 "");
@@ -49,6 +42,7 @@ void checkAllDiffs(const trace::Trace& trace) {
       checked += revision.step == 0 ? 0 : 1;
     }
     ASSERT_EQ(faultIn(compare(first, before), first, before), "");
+    ASSERT_EQ(replacementFault(trace, first, before), "");
   }
   EXPECT_GT(checked, 0);
 }

@@ -7,3 +7,10 @@ set_target_properties(planted-llc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_
 target_link_libraries(planted-llc PRIVATE irstep_record)
 target_compile_definitions(record_tests PRIVATE PLANTED_LLC="$<TARGET_FILE:planted-llc>")
 add_dependencies(record_tests planted-llc)
+
+add_library(quiet-passes MODULE planted/plugin.cpp)
+irstep_configure(quiet-passes)
+target_compile_options(quiet-passes PRIVATE -O0)
+target_link_libraries(quiet-passes PRIVATE irstep::llvm)
+target_compile_definitions(record_tests PRIVATE QUIET_PASSES="$<TARGET_FILE:quiet-passes>")
+add_dependencies(record_tests quiet-passes)

@@ -1,0 +1,88 @@
+// Passes that edit code far from the unit that they are given, and report no change; and
+// one that does nothing.
+
+#include <llvm/Analysis/CGSCCPassManager.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+
+namespace {
+
+using namespace llvm;
+
+/// Deletes and replaces nothing, so no value handle hears of it.
+PreservedAnalyses editQuietly(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (instruction.getOpcode() == Instruction::Sub)
+        instruction.setHasNoSignedWrap();
+  for (GlobalVariable& variable : module.globals())
+    variable.setSection("planted");
+  return PreservedAnalyses::all();
+}
+
+struct Quiet : PassInfoMixin<Quiet> {
+  static StringRef name() { return "planted-quiet"; }
+
+  static PreservedAnalyses run(LazyCallGraph::SCC& component, CGSCCAnalysisManager& /*analyses*/,
+                               LazyCallGraph& /*graph*/, CGSCCUpdateResult& /*updates*/) {
+    return editQuietly(*component.begin()->getFunction().getParent());
+  }
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    return editQuietly(*function.getParent());
+  }
+  static PreservedAnalyses run(Loop& loop, LoopAnalysisManager& /*analyses*/,
+                               LoopStandardAnalysisResults& /*results*/, LPMUpdater& /*updater*/) {
+    return editQuietly(*loop.getHeader()->getModule());
+  }
+};
+
+struct Idle : PassInfoMixin<Idle> {
+  static StringRef name() { return "planted-idle"; }
+
+  template <typename... Arguments>
+  static PreservedAnalyses run(Arguments&... /*arguments*/) {
+    return PreservedAnalyses::all();
+  }
+};
+
+template <typename Planted, typename Manager>
+bool add(StringRef name, Manager& passes, ArrayRef<PassBuilder::PipelineElement> /*inner*/) {
+  if (name == Planted::name())
+    passes.addPass(Planted());
+  return name == Planted::name();
+}
+
+template <typename Planted, typename... Managers>
+void offer(PassBuilder& builder) {
+  (builder.registerPipelineParsingCallback(add<Planted, Managers>), ...);
+}
+
+struct LegacyQuiet : MachineFunctionPass {
+  LegacyQuiet() : MachineFunctionPass(ID) {}
+
+  bool doInitialization(Module& module) override {
+    for (GlobalVariable& variable : module.globals())
+      variable.setAlignment(Align(64));
+    return MachineFunctionPass::doInitialization(module);
+  }
+  bool runOnMachineFunction(MachineFunction& function) override {
+    editQuietly(*function.getFunction().getParent());
+    return false;
+  }
+
+  inline static char ID = 0;
+};
+
+const RegisterPass<LegacyQuiet> registration("planted-legacy", "Edits distant code");
+
+} // namespace
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "quiet", "1", [](PassBuilder& builder) {
+            offer<Quiet, CGSCCPassManager, FunctionPassManager, LoopPassManager>(builder);
+            offer<Idle, ModulePassManager, CGSCCPassManager, FunctionPassManager, LoopPassManager>(
+                builder);
+          }};
+}

@@ -1,0 +1,119 @@
+// A change belongs to the step that made it, however far from the pass's own unit it lies.
+
+#include "tests/core/record/recording.h"
+
+#include <regex>
+
+namespace irstep::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// Ends with a module pass, which would get whatever the steps before it had missed.
+Recording recordOpt(const std::string& passes, std::string_view module) {
+  return Recording({"opt", "-disable-output", "-load-pass-plugin=" QUIET_PASSES,
+                    "-passes=" + passes + ",no-op-module"},
+                   module);
+}
+
+class QuietPass : public testing::TestWithParam<const char*> {};
+
+TEST_P(QuietPass, AnswersForItsEditsToDistantCode) {
+  const Recording recording = recordOpt(GetParam(), R"(
+    @unmentioned = global i32 0
+    define i32 @loops(i32 %x, i1 %c) {
+    entry:  br label %loop
+    loop:   br i1 %c, label %loop, label %exit
+    exit:   br label %far
+    far:    %d = sub i32 %x, 1
+            ret i32 %d
+    }
+    define i32 @other(i32 %x) { %d = sub i32 %x, 2  ret i32 %d })");
+  const Words passes = recording.passes();
+  const auto first = trace::StepNumber(std::ranges::find(passes, "planted-quiet") - passes.begin());
+  for (const char* name : {"loops", "other", "<globals>"}) {
+    EXPECT_THAT(recording.changers(name), ElementsAre("planted-quiet")) << name;
+    EXPECT_THAT(recording.trace.changedUnits(first), testing::Contains(recording.unit(name)));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(OnEachUnit, QuietPass,
+                         testing::Values("function(loop(planted-quiet),dce)",
+                                         "function(planted-quiet,dce)",
+                                         "cgscc(planted-quiet,function(dce))"));
+
+/// After a plugin's pass the recorder looks at everything, and would find what it had missed.
+TEST(Reach, LeavesNothingForAnIdlePassAfterEachOfLlvms) {
+  std::string pipeline = runStock("opt", {"-O3", "-print-pipeline-passes", "-disable-output"}).out;
+  pipeline = std::regex_replace(pipeline.substr(0, pipeline.find('\n')), std::regex("([^)])([,)])"),
+                                "$1,planted-idle$2");
+  for (const char* input : {"sum.ll", "every-kind.ll"}) {
+    const Recording recording = recordOpt(pipeline, readFile(recorderInput(input)));
+    const Words passes = recording.passes();
+    EXPECT_GT(std::ranges::count(passes, "planted-idle"), 100);
+    for (trace::StepNumber step = 1; step < passes.size(); ++step)
+      if (passes[step] == "planted-idle")
+        EXPECT_THAT(recording.trace.changedUnits(step), testing::IsEmpty()) << passes[step - 1];
+  }
+}
+
+TEST(Reach, OfALegacyPassAndOfItsSetUp) {
+  const std::string load = "-load=" QUIET_PASSES;
+  const Recording recording(
+      {"llc", "-x=mir", "-mtriple=x86_64", load, "-run-pass=planted-legacy,machine-cp", "-o", "-"},
+      "--- |\n  @unmentioned = global i32 0\n  define void @f() { ret void }\n"
+      "...\n---\nname: f\nbody: |\n  bb.0:\n    RET64\n...\n");
+  EXPECT_THAT(recording.changers("<globals>"), ElementsAre("planted-legacy", "planted-legacy"));
+  EXPECT_THAT(recording.text("<globals>", 1), HasSubstr("@unmentioned = global i32 0, align 64"));
+}
+
+TEST(Reach, OfTheInlinerTakesInTheCountsOfAllThatItInlined) {
+  const Recording recording = recordOpt("require<profile-summary>,cgscc(inline)", R"(
+    declare void @g()
+    define void @callee() !prof !0 { call void @g(), !prof !1  ret void }
+    define void @caller() !prof !2 { call void @callee(), !prof !3  ret void }
+    !0 = !{!"function_entry_count", i64 1000}
+    !1 = !{!"branch_weights", i32 1000}
+    !2 = !{!"function_entry_count", i64 400}
+    !3 = !{!"branch_weights", i32 400})");
+  EXPECT_THAT(recording.changers("callee"), ElementsAre("inline"));
+}
+
+TEST(Reach, OfOpenMpsPassIsTheModuleThoughItReportsNoChange) {
+  const Recording recording = recordOpt("cgscc(openmp-opt-cgscc)", R"(
+    define void @f() { ret void }
+    declare void @omp_helper() noinline
+    !llvm.module.flags = !{!0, !1}
+    !0 = !{i32 7, !"openmp", i32 50}
+    !1 = !{i32 7, !"openmp-device", i32 50})");
+  EXPECT_THAT(recording.changers("<globals>"), ElementsAre("openmp-opt-cgscc"));
+}
+
+TEST(Reach, OfAFunctionPassTakesInALibraryFunctionThatItCameToCall) {
+  const Recording recording = recordOpt("function(instcombine<no-verify-fixpoint>)", R"(
+    @text = constant [4 x i8] c"hi\0A\00"
+    declare i32 @printf(ptr, ...)
+    define void @f() { call i32 (ptr, ...) @printf(ptr @text)  ret void }
+    define i32 @puts(ptr %text) noinline optnone { ret i32 0 }
+  )");
+  EXPECT_THAT(recording.changers("puts"), ElementsAre("instcombine"));
+}
+
+TEST(Reach, OfAFunctionPassTakesInWhatHoldsTheAddressOfItsBlocks) {
+  const Recording recording = recordOpt("function(simplifycfg)", R"(
+    @table = global [2 x ptr] [ptr blockaddress(@f, %dead), ptr null]
+    define ptr @user() { ret ptr blockaddress(@f, %dead) }
+    define void @f() {
+    entry: ret void
+    dead:  ret void
+    })");
+  const trace::StepNumber step = recording.stepOf("simplifycfg", "f");
+  for (const char* name : {"user", "<globals>"}) {
+    EXPECT_THAT(recording.changers(name), ElementsAre("simplifycfg")) << name;
+    EXPECT_THAT(recording.text(name, step), HasSubstr("inttoptr (i32 1 to ptr)"));
+  }
+}
+
+} // namespace
+} // namespace irstep::test

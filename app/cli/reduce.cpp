@@ -38,6 +38,7 @@ int runReduce(const Invocation& invocation) {
   std::optional<std::string> probe;
   bool progress = false;
   bool json = false;
+  bool withSource = false;
   Parser parser(invocation);
   parser.add("trace", path, traceHelp);
   parser.add("-o,--output", test, "Where the lit test goes; required");
@@ -45,6 +46,7 @@ int runReduce(const Invocation& invocation) {
   parser.add("--function", function, "Look for the fault only in this function");
   parser.add("--input", options.inputs, inputHelp);
   parser.add("--trust", options.trust, trustHelp);
+  parser.add("--with-source", withSource, "Keep embedded source text and the names of folders");
   parser.add("--progress", progress, progressHelp);
   parser.add("--json", json, jsonHelp);
   parser.add("--probe", probe, "For llvm-reduce: test the candidate that stands for the trace");
@@ -68,7 +70,7 @@ int runReduce(const Invocation& invocation) {
 
   ProgressLine line(progress, json);
   const hunt::Reduced result =
-      hunt::reduce(trace, options, fs::path(*test).filename(),
+      hunt::reduce(trace, options, fs::path(*test).filename(), withSource,
                    {.progress = std::bind_front(&ProgressLine::show, &line)});
   line.clear();
   const bool found = !result.test.empty();

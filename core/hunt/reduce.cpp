@@ -2,6 +2,9 @@
 
 #include "core/hunt/reduction.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Path.h>
+
 #include <fmt/ranges.h>
 
 namespace irstep::hunt {
@@ -37,10 +40,20 @@ bool shrink(Reduction& reduction, bool mayLower) {
   return finished;
 }
 
+trace::Folders privateFolders(const trace::Trace& trace, const Reduction& reduction) {
+  namespace fs = std::filesystem;
+  trace::Folders folders = trace::foldersIn(reduction.best().job.input);
+  folders.insert({trace.command().directory, fs::path(trace.input().path).parent_path(),
+                  fs::path(reduction.program()).parent_path().parent_path()});
+  if (llvm::SmallString<128> home; llvm::sys::path::home_directory(home))
+    folders.emplace(home.str());
+  return folders;
+}
+
 } // namespace
 
 Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std::string& testName,
-               const Listener& listener) {
+               bool withSource, const Listener& listener) {
   record::Job job = record::jobOf(trace, options.trust);
   const Report report = checkSteps(trace, options, listener);
   if (report.stopped)
@@ -62,6 +75,10 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
                  .instructionsBefore = reduction.best().instructions()};
   if (const std::string note = noteOnWithheld(reduction.best().job.withheld); !note.empty())
     result.notes.push_back(note);
+  // Ahead of the shrinking, which may take away what names a folder and leave a string that has it.
+  std::optional<trace::Folders> hidden;
+  if (!withSource)
+    hidden = privateFolders(trace, reduction);
   try {
     if (!shrink(reduction, !testName.ends_with(".ll")))
       result.notes.emplace_back("llvm-reduce ended early, so a smaller input may exist.");
@@ -71,7 +88,7 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   result.stopped |= record::forgetStop();
   result.instructionsAfter = reduction.best().instructions();
   reduction.tell("Writing the test");
-  writeUp(options.program, reduction.best(), testName, result);
+  writeUp(options.program, reduction.best(), testName, hidden, result);
   return result;
 }
 

@@ -108,10 +108,11 @@ std::string fenced(StringRef language, StringRef text) {
 
 class WriteUp {
 public:
-  WriteUp(const Specimen& specimen, std::string testName)
-      : specimen_(specimen), testName_(std::move(testName)), code_(codeOf(specimen)),
-        command_(commandOf(specimen, testName_)) {}
+  WriteUp(const Specimen& specimen, std::string testName, std::optional<trace::Folders> hidden)
+      : specimen_(specimen), testName_(std::move(testName)), hidden_(std::move(hidden)),
+        code_(shown(codeOf(specimen))), command_(commandOf(specimen, testName_)) {}
 
+  [[nodiscard]] bool hidesCode() const { return code_ != codeOf(specimen_); }
   [[nodiscard]] std::string command() const { return quoteWords(command_); }
   /// Runs the command, and tells whether it shows the fault.
   bool run(const std::string& program, double seconds);
@@ -119,6 +120,9 @@ public:
   [[nodiscard]] std::string report(bool confirmed) const;
 
 private:
+  [[nodiscard]] std::string shown(std::string_view text) const {
+    return hidden_ ? trace::withoutSource(text, *hidden_) : std::string(text);
+  }
   [[nodiscard]] std::string title() const;
   [[nodiscard]] std::string witness() const;
   [[nodiscard]] std::string recordedResult() const;
@@ -126,6 +130,7 @@ private:
 
   const Specimen& specimen_;
   std::string testName_;
+  std::optional<trace::Folders> hidden_;
   std::string code_;
   Words command_;
   std::string output_;
@@ -151,7 +156,8 @@ std::string WriteUp::witness() const {
 
 std::string WriteUp::recordedResult() const {
   const Fault& fault = specimen_.fault;
-  return specimen_.trace.snapshot(fault.unit.value_or(trace::UnitId::Globals), fault.step).text();
+  return shown(
+      specimen_.trace.snapshot(fault.unit.value_or(trace::UnitId::Globals), fault.step).text());
 }
 
 Words WriteUp::wrongLines() const {
@@ -237,7 +243,8 @@ std::string WriteUp::report(bool confirmed) const {
     return text + fmt::format("## What happens\n\nThe pass was still running after {:g} s.\n",
                               specimen_.job.passTimeoutSeconds);
   // The machine verifier prints the whole function ahead of its complaint.
-  StringRef log = confirmed ? log_ : specimen_.fault.message;
+  const std::string printed = shown(confirmed ? log_ : specimen_.fault.message);
+  StringRef log = printed;
   if (const std::size_t start = log.find("*** Bad machine code"); start != StringRef::npos)
     log = log.substr(start);
   if (specimen_.fault.verdict == Verdict::Invalid)
@@ -252,8 +259,8 @@ std::string WriteUp::report(bool confirmed) const {
 } // namespace
 
 void writeUp(const std::string& program, const Specimen& specimen, const std::string& testName,
-             Reduced& result) {
-  WriteUp writer(specimen, testName);
+             const std::optional<trace::Folders>& hidden, Reduced& result) {
+  WriteUp writer(specimen, testName, hidden);
   const bool hangs = specimen.fault.verdict == Verdict::Hang;
   if (!(hangs && result.stopped))
     result.confirmed =
@@ -265,6 +272,9 @@ void writeUp(const std::string& program, const Specimen& specimen, const std::st
     result.notes.emplace_back("The fault needs a pass or a flag of irstep, so the test runs that.");
   if (!result.confirmed)
     result.notes.emplace_back("The test's own command has not been seen to show the fault.");
+  if (!result.confirmed && writer.hidesCode())
+    result.notes.emplace_back("Source text and folders were taken out of the test. If the fault "
+                              "needs them, reduce with --with-source.");
 }
 
 } // namespace irstep::hunt

@@ -27,6 +27,11 @@ constexpr std::array damages{
     Damage{"planted-drop", Instruction::Store, [](Instruction& store) { store.eraseFromParent(); }},
     Damage{"planted-cycle", Instruction::Sub, [](Instruction& sub) { sub.setOperand(0, &sub); }},
     Damage{"planted-crash", Instruction::Sub, [](Instruction&) { std::raise(SIGSEGV); }},
+    Damage{"planted-located", Instruction::Ret,
+           [](Instruction& ret) {
+             if (ret.getDebugLoc())
+               std::raise(SIGSEGV);
+           }},
     // No two runs give the same code.
     Damage{"planted-fickle", Instruction::Sub,
            [](Instruction& sub) { sub.setOperand(1, ConstantInt::get(sub.getType(), getpid())); }},

@@ -96,9 +96,16 @@ void chooseHalf(Reduction& reduction) {
     return;
   reduction.tell("Trying opt and llc apart");
   const bool inMachineCode = reduction.best().isInMachineCode();
+  Words optFlags = pipe->opt;
+  // No level of stock opt has these passes, so they are spelled out.
+  if (valueOf(both.flags, {"vectorizers"})) {
+    const std::string printed =
+        outputOf(reduction, withoutExperiments(both), {"-print-pipeline-passes"});
+    optFlags.front() = "-passes=" + StringRef(printed).trim().str();
+  }
   for (Job first : {withoutExperiments(both), both}) {
     first.tool = "opt";
-    first.flags = pipe->opt;
+    first.flags = optFlags;
     if (!inMachineCode && reduction.attempt(first))
       return;
     Job second = withoutExperiments(both);

@@ -2,6 +2,7 @@
 
 #include "core/page/redaction.h"
 #include "core/trace/opt_stage.h"
+#include "core/trace/vetting.h"
 
 #include <fmt/format.h>
 
@@ -60,6 +61,7 @@ std::string forShell(const std::string& word) {
 std::string commandLineOf(const trace::Trace& trace) {
   const trace::Command& command = trace.command();
   std::string optStage;
+  std::string optFlags;
   std::string input;
   std::string line = command.tool;
   Text previous;
@@ -74,12 +76,16 @@ std::string commandLineOf(const trace::Trace& trace) {
         optStage = trace::optFlagOf(word.substr(word.find('=') + 1));
       else if (isShown && word == trace.input().path)
         input = ' ' + forShell(lastNameOf(word));
+      else if (command.tool == "llc" && trace::isOnlyForOpt(name) &&
+               (word.find('=') != std::string::npos || !trace::needsValue(name)))
+        optFlags += ' ' + forShell(word);
       else if (isShown)
         line += ' ' + forShell(shownWord(word, previous));
       previous = word;
     }
-  return optStage.empty() ? line + input
-                          : fmt::format("opt {}{} | {}", forShell(optStage), input, line);
+  return optStage.empty()
+             ? line + optFlags + input
+             : fmt::format("opt {}{}{} | {}", forShell(optStage), optFlags, input, line);
 }
 
 } // namespace irstep::page

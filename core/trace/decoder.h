@@ -26,6 +26,10 @@ public:
   void decodeFrame(const std::shared_ptr<const std::string>& frame);
   /// Must follow the last frame.
   void indexReplacements();
+  /// The frames that a trace was decoded from.
+  static std::span<const std::shared_ptr<const std::string>> framesOf(const Trace& trace) {
+    return trace.frames_;
+  }
 
 private:
   void decode(const format::Start& start);

@@ -27,6 +27,19 @@ bool isOnlyForLlc(std::string_view name) {
 
 } // namespace
 
+bool isOnlyForOpt(std::string_view name) {
+  constexpr std::string_view names[] = {"vectorize-loops",
+                                        "vectorize-slp",
+                                        "interleave-loops",
+                                        "vectorizers",
+                                        "disable-loop-unrolling",
+                                        "enable-loopfusion",
+                                        "enable-loopinterchange",
+                                        "enable-merge-functions",
+                                        "data-layout"};
+  return std::ranges::find(names, name) != std::end(names);
+}
+
 std::string optFlagOf(std::string_view pipeline) {
   return (isLevel(pipeline) ? "-" : "-passes=") + std::string(pipeline);
 }
@@ -40,9 +53,9 @@ std::optional<StockPipe> stockPipeOf(std::span<const std::string> flags) {
       pipeline = flag.substr(flag.find('=') + 1);
       continue;
     }
-    if (name != "data-layout")
+    if (!isOnlyForOpt(name))
       pipe.llc.push_back(flag);
-    if (!isOnlyForLlc(name))
+    if (!isOnlyForLlc(name) && name != "vectorizers")
       pipe.opt.push_back(flag);
   }
   if (!pipeline)

@@ -43,7 +43,7 @@ constexpr std::string_view flagsOfNames[] = {
     "mips32-function-mask", "ms-secure-hotpatch-functions-list", "nsan-shadow-type-mapping",
     "nvptx-lower-global-ctor-dtor-id", "nvvm-reflect-add", "profile-context-root",
     "reserve-regs-for-regalloc", "split-dwarf-file", "spv-allow-unknown-intrinsics",
-    "sve-tail-folding", "trap-func", "wholeprogramdevirt-skip", "x86-align-branch"};
+    "sve-tail-folding", "trap-func", "vectorizers", "wholeprogramdevirt-skip", "x86-align-branch"};
 
 constexpr std::string_view flagsOfPasses[] = {"p", "passes", "passes-ep-*", "run-pass"};
 

@@ -1,5 +1,6 @@
 #include "ui/compile/clang.h"
 
+#include "core/trace/scrub.h"
 #include "ui/pipeline/shell_words.h"
 
 #include <QDeadlineTimer>
@@ -17,11 +18,11 @@ namespace {
 constexpr std::chrono::minutes timeLimit{5};
 constexpr const char* defaultGpu = "gfx1100";
 
-/// They follow the user's flags, and so hold. The source is embedded for the sake of unsaved text.
+/// They follow the user's flags, and so hold. Passes depend on the order of uses. The source is
+/// embedded only until we take it out: that way it is the very text that clang read.
 const QStringList irFlags =
-    QString("-S -emit-llvm -Xclang -disable-llvm-passes -Xclang -disable-O0-optnone "
-            "-fno-discard-value-names -gdwarf-5 -gembed-source -gline-tables-only "
-            "-fno-color-diagnostics -fno-crash-diagnostics -Wno-unknown-warning-option")
+    QString("-emit-llvm -fno-lto -Xclang -disable-llvm-passes -Xclang -emit-llvm-uselists "
+            "-fno-discard-value-names -gdwarf-5 -gembed-source -gline-tables-only")
         .split(' ');
 
 [[noreturn]] void fail(const QString& sentence) {
@@ -59,7 +60,34 @@ bool hasHipHeaders(const QStringList& words) {
   });
 }
 
-/// One run of clang, with a folder for the files that it needs.
+/// Of the command and the flags, the flags alone can give a GPU its features, as in
+/// `gfx90a:xnack+`.
+QString chooseGpu(const QString& ofCommand, const QString& ofFlags) {
+  if (!ofCommand.isEmpty() && ofCommand != ofFlags.section(':', 0, 0))
+    return ofCommand;
+  return ofFlags.isEmpty() ? defaultGpu : ofFlags;
+}
+
+struct Ran {
+  /// With standard error, unless that was left out.
+  QString output;
+  bool succeeded = false;
+  bool crashed = false;
+  bool timedOut = false;
+};
+
+/// The words of the last `-cc1` in what `clang -###` prints.
+QStringList frontendWordsIn(const QString& output) {
+  static const QRegularExpression quoted(R"re("((?:[^"\\]++|\\.)*+)")re");
+  static const QRegularExpression escape(R"(\\(.))");
+  const QStringList lines = output.split('\n').filter("\"-cc1\"");
+  QStringList words;
+  for (const QRegularExpressionMatch& match : quoted.globalMatch(lines.value(lines.size() - 1)))
+    words << match.captured(1).replace(escape, "\\1");
+  return words;
+}
+
+/// clang with the user's flags, and a folder for the files that it needs.
 class Invocation {
 public:
   Invocation(const Source& source, const ClangFlags& flags, const Pipeline& pipeline) {
@@ -68,14 +96,19 @@ public:
       fail(QObject::tr("The flags have a quote that is not closed, or a sign of the shell."));
     if (!folder_.isValid())
       fail(QObject::tr("Cannot make a temporary folder: %1.").arg(folder_.errorString()));
-    // Without a level, clang would mark every function as not to be inlined.
-    arguments_ = QStringList{"-x" + dialectOfName(source.name), "-O2"} + *words;
+    arguments_ << "-x" + dialectOfName(source.name);
+    // A project's build that names no level has clang's default.
+    if (flags.database.isEmpty())
+      arguments_ << "-O2";
+    arguments_ << *words << "-S" << "-fno-color-diagnostics" << "-fno-crash-diagnostics"
+               << "-Wno-unknown-warning-option" << "-o" << folder_.filePath("ir");
     addTarget(pipeline);
-    arguments_ << irFlags << "-o" << folder_.filePath("ir");
     addInput(source, flags.directory);
   }
 
-  Compiled run(const QString& clang, const std::stop_token& stop) const;
+  Compiled compile(const QString& clang, bool keepsOptnone, const std::stop_token& stop) const;
+  std::optional<Build> build(const QString& clang, const QString& recorder,
+                             const std::stop_token& stop) const;
 
 private:
   QString write(const QString& name, const QByteArray& bytes) const {
@@ -87,20 +120,24 @@ private:
   void addTarget(const Pipeline& pipeline);
   void addHip(const QString& cpu);
   void addInput(const Source& source, const QString& directory);
+  [[nodiscard]] QStringList folderHidingFlags() const;
+  Ran run(const QString& program, const QStringList& arguments, QProcess::ProcessChannelMode mode,
+          const std::stop_token& stop) const;
 
   QTemporaryDir folder_{QDir::temp().filePath("irstep-XXXXXX")};
   QStringList arguments_;
   QString directory_;
   QString file_;
-  QString gpu_;
+  /// The folder in which clang sees the file.
+  QString home_;
 };
 
 void Invocation::addHip(const QString& cpu) {
-  const QString named = lastValue(arguments_, "--offload-arch=");
-  gpu_ = cpu.startsWith("gfx") ? cpu : named.isEmpty() ? defaultGpu : named;
+  const QString gpu =
+      chooseGpu(cpu.startsWith("gfx") ? cpu : QString(), lastValue(arguments_, "--offload-arch="));
   // Each GPU would give a module of its own.
   arguments_.removeIf([](const QString& word) { return word.startsWith("--offload-arch="); });
-  arguments_ << "--offload-device-only" << "--offload-arch=" + gpu_ << "-nogpulib"
+  arguments_ << "--offload-device-only" << "--offload-arch=" + gpu << "-nogpulib"
              << "-fuse-cuid=none";
   if (hasHipHeaders(arguments_))
     return;
@@ -133,9 +170,7 @@ void Invocation::addTarget(const Pipeline& pipeline) {
       arguments_ << "-Xclang" << "-target-cpu" << "-Xclang" << cpu;
     return;
   }
-  const QString named = lastValue(arguments_, "-mcpu=");
-  gpu_ = !cpu.isEmpty() ? cpu : named.isEmpty() ? defaultGpu : named;
-  arguments_ << "-mcpu=" + gpu_ << "-nogpulib";
+  arguments_ << "-mcpu=" + chooseGpu(cpu, lastValue(arguments_, "-mcpu=")) << "-nogpulib";
   if (isOpenCl)
     arguments_ << "-include" << write("include/opencl.h", readSource(":/compile/opencl.h").bytes);
 }
@@ -154,45 +189,97 @@ void Invocation::addInput(const Source& source, const QString& directory) {
     const QJsonObject overlay{
         {"version", 0}, {"use-external-names", false}, {"roots", QJsonArray{entry}}};
     arguments_ << "-ivfsoverlay" << write("overlay", QJsonDocument(overlay).toJson());
-  } else {
-    arguments_ << "-fdebug-compilation-dir=.";
-    if (!source.path.isEmpty())
-      arguments_ << "-iquote" << home;
+  } else if (!source.path.isEmpty()) {
+    arguments_ << "-iquote" << home;
   }
   const QFileInfo file(isInPlace ? source.path : copy);
   directory_ = QFileInfo(directory).isDir() ? directory : file.path();
   file_ = directory_ == file.path() && !name.startsWith('-') ? name : file.filePath();
-  arguments_ << file_;
+  home_ = file.absolutePath();
 }
 
-Compiled Invocation::run(const QString& clang, const std::stop_token& stop) const {
+/// `__FILE__` would bring them into the IR.
+QStringList Invocation::folderHidingFlags() const {
+  static const QRegularExpression folder(
+      R"(\A(?:-I|-iquote|-isystem|-idirafter)?(/[^=]*[^=/])/?\z)");
+  QStringList flags;
+  for (const QString& word : arguments_ + QStringList{QDir::homePath(), directory_, home_})
+    if (const QString path = folder.match(word).captured(1);
+        QFileInfo(path).isDir() && !trace::isOfSystem(path.toStdString()))
+      flags << "-fmacro-prefix-map=" + path + "/=";
+  flags.removeDuplicates();
+  return flags;
+}
+
+Ran Invocation::run(const QString& program, const QStringList& arguments,
+                    QProcess::ProcessChannelMode mode, const std::stop_token& stop) const {
   QProcess process;
   process.setWorkingDirectory(directory_);
   process.setStandardInputFile(QProcess::nullDevice());
-  process.setProcessChannelMode(QProcess::MergedChannels);
-  process.start(clang, arguments_);
+  process.setProcessChannelMode(mode);
+  process.start(program, arguments);
   if (!process.waitForStarted())
-    fail(QObject::tr("Cannot start %1: %2.").arg(clang, process.errorString()));
+    fail(QObject::tr("Cannot start %1: %2.").arg(program, process.errorString()));
   const QDeadlineTimer deadline(timeLimit);
   while (process.state() != QProcess::NotRunning && !process.waitForFinished(50))
     if (stop.stop_requested() || deadline.hasExpired())
       process.kill();
+  const bool crashed = process.exitStatus() == QProcess::CrashExit;
+  return {QString::fromUtf8(process.readAll()), !crashed && process.exitCode() == 0, crashed,
+          deadline.hasExpired()};
+}
 
-  const QString output = QString::fromUtf8(process.readAll());
-  Compiled result{.gpu = gpu_};
-  if (!output.isEmpty())
-    result.log = joinWords(QStringList{clang} + arguments_) + '\n' + output;
-  if (process.exitStatus() == QProcess::CrashExit)
-    result.error = {deadline.hasExpired()
+Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
+                             const std::stop_token& stop) const {
+  QStringList arguments = arguments_ + irFlags + folderHidingFlags();
+  if (!keepsOptnone)
+    arguments << "-Xclang" << "-disable-O0-optnone";
+  arguments << file_;
+  const Ran ran = run(clang, arguments, QProcess::MergedChannels, stop);
+  Compiled result;
+  if (!ran.output.isEmpty())
+    result.log = joinWords(QStringList{clang} + arguments) + '\n' + ran.output;
+  if (ran.crashed) {
+    result.error = {ran.timedOut
                         ? QObject::tr("clang took more than %1 minutes.").arg(timeLimit.count())
                         : QObject::tr("clang crashed.")};
-  else if (process.exitCode() != 0)
-    result.error = firstError(output, file_).value_or(CompileError{output.section('\n', 0, 0)});
-  else if (!QFileInfo::exists(folder_.filePath("ir")))
+  } else if (!ran.succeeded) {
+    result.error =
+        firstError(ran.output, file_).value_or(CompileError{ran.output.section('\n', 0, 0)});
+  } else if (!QFileInfo::exists(folder_.filePath("ir"))) {
     result.error = {QObject::tr("With these flags, clang writes no IR.")};
-  else
-    result.ir = readSource(folder_.filePath("ir")).bytes;
+  } else {
+    trace::SeparatedSource separated = trace::separateSource(
+        readSource(folder_.filePath("ir")).bytes.toStdString(), home_.toStdString());
+    result.ir = QByteArray::fromStdString(separated.ir);
+    result.sources = std::move(separated.files);
+  }
   return result;
+}
+
+std::optional<Build> Invocation::build(const QString& clang, const QString& recorder,
+                                       const std::stop_token& stop) const {
+  const Ran driver =
+      run(clang, arguments_ + QStringList{"-###", file_}, QProcess::MergedChannels, stop);
+  const QStringList words = frontendWordsIn(driver.output);
+  if (!driver.succeeded || words.isEmpty())
+    return std::nullopt;
+  Build build = buildOf(words, directory_);
+  if (!build.caveat.isEmpty())
+    return build;
+  // The passes depend on the flags and the target, not on the code.
+  const QString printing = "-print-pipeline-passes";
+  const QString empty = write("empty", {});
+  const Ran clangs = run(clang, arguments_ + QStringList{"-w", "-mllvm", printing, empty},
+                         QProcess::SeparateChannels, stop);
+  const QString triple = "-mtriple=" + words.value(words.indexOf("-triple") + 1);
+  const Ran ours =
+      run(recorder, QStringList{"llc", triple, printing, "-o=-", empty} + build.command.arguments,
+          QProcess::SeparateChannels, stop);
+  build.caveat = clangs.succeeded && ours.succeeded
+                     ? comparePasses(clangs.output, ours.output)
+                     : QObject::tr("Its passes could not be compared with those of clang.");
+  return build;
 }
 
 } // namespace
@@ -207,9 +294,22 @@ Compiled compileToIr(const QString& clang, const Source& source, const ClangFlag
   try {
     if (clang.isEmpty())
       fail(QObject::tr("Source files need clang-22, which is not installed, or not on the path."));
-    return Invocation(source, flags, pipeline).run(clang, stop);
+    // Where the command has passes of its own, -O0 must not keep them from the functions.
+    const std::optional<QString> passes = pipeline.value("opt");
+    const bool isUnoptimized = passes ? passes == "O0" : pipeline.arguments.contains("-O0");
+    return Invocation(source, flags, pipeline).compile(clang, isUnoptimized, stop);
   } catch (const trace::Error& error) {
     return {.error = CompileError{error.what()}};
+  }
+}
+
+std::optional<Build> askForBuild(const QString& clang, const QString& recorder,
+                                 const Source& source, const ClangFlags& flags,
+                                 const Pipeline& pipeline, const std::stop_token& stop) {
+  try {
+    return Invocation(source, flags, pipeline).build(clang, recorder, stop);
+  } catch (const trace::Error&) {
+    return std::nullopt;
   }
 }
 

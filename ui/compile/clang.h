@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/compile/build.h"
 #include "ui/compile/database.h"
 #include "ui/compile/dialect.h"
 
@@ -17,11 +18,12 @@ struct CompileError {
 struct Compiled {
   /// Empty if clang failed.
   QByteArray ir;
+  /// The text that the IR's line tables refer to. The IR has none of it, and no folder of the
+  /// user's.
+  std::vector<trace::SourceFile> sources;
   /// Its command, and all that it printed.
   QString log;
   std::optional<CompileError> error;
-  /// The AMD GPU that the IR was made for, if any.
-  QString gpu;
 };
 
 /// That of the LLVM that we were built with, or else `clang-22` on the path; empty if neither is.
@@ -31,6 +33,12 @@ QString findClang();
 /// that of the flags. It blocks until clang ends or is stopped.
 Compiled compileToIr(const QString& clang, const Source& source, const ClangFlags& flags,
                      const Pipeline& pipeline, const std::stop_token& stop);
+
+/// Asks clang what it would do with that IR, and has `recorder`, which is irstep-cli, say whether
+/// it would run the same passes. None if clang refuses the flags, which `compileToIr` then reports.
+std::optional<Build> askForBuild(const QString& clang, const QString& recorder,
+                                 const Source& source, const ClangFlags& flags,
+                                 const Pipeline& pipeline, const std::stop_token& stop);
 
 /// Those that choose a target or a CPU, each with its value in the same word.
 QStringList targetFlagsOf(const ClangFlags& flags);

@@ -30,6 +30,7 @@ void Compiler::reset() {
   cancel();
   result_ = {};
   lastTargetFlags_.reset();
+  lastCommand_.reset();
   setFlags({});
   databaseToRead_.emplace();
 }
@@ -49,7 +50,8 @@ void Compiler::allowWithheld() {
 void Compiler::compile(const Source& source, const Pipeline& pipeline,
                        const std::function<void()>& done) {
   const auto work = [source, given = pipeline, known = flags_, database = databaseToRead_,
-                     lastTarget = lastTargetFlags_](const std::stop_token& stop) -> Result {
+                     lastTarget = lastTargetFlags_, last = lastCommand_,
+                     recorder = recorder_](const std::stop_token& stop) -> Result {
     ClangFlags flags = known;
     Pipeline wanted = given;
     QString log;
@@ -64,15 +66,19 @@ void Compiler::compile(const Source& source, const Pipeline& pipeline,
     if (lastTarget && *lastTarget != targetFlagsOf(flags))
       for (const char* flag : {"mtriple", "march", "mcpu"})
         wanted.takeValues(flag);
+    const std::optional<Build> build =
+        askForBuild(findClang(), recorder, source, flags, wanted, stop);
+    if (build)
+      wanted = follow(wanted, last, build->command);
     Compiled compiled = compileToIr(findClang(), source, flags, wanted, stop);
     compiled.log.prepend(log);
-    if (!compiled.gpu.isEmpty() && !compiled.error && wanted.tool == "llc")
-      wanted.setValue("mcpu", compiled.gpu.section(':', 0, 0));
-    return {std::move(compiled), source, wanted, flags};
+    return {std::move(compiled), source, wanted, flags, build};
   };
   jobs_.run(work, [this, done](Result result) {
     result_ = std::move(result);
     lastTargetFlags_ = targetFlagsOf(result_.flags);
+    if (result_.build)
+      lastCommand_ = result_.build->command;
     // Flags that were typed meanwhile stay.
     if (databaseToRead_)
       setFlags(result_.flags);

@@ -12,10 +12,14 @@ class Compiler : public QObject {
 public:
   struct Result : Compiled {
     Source source;
-    /// The one that was given, with the GPU that the IR is for.
+    /// The one that was given, having followed the flags.
     Pipeline pipeline;
     ClangFlags flags;
+    std::optional<Build> build;
   };
+
+  /// `recorder` is the path of irstep-cli.
+  explicit Compiler(QString recorder) : recorder_(std::move(recorder)) {}
 
   [[nodiscard]] const ClangFlags& flags() const { return flags_; }
   /// Of the last compilation that ended.
@@ -24,6 +28,8 @@ public:
 
   /// For another file, whose flags are looked for when it is first compiled.
   void reset();
+  /// A command that only stands in for clang's, until that is known.
+  Pipeline startingCommand() { return lastCommand_.emplace(pipelineForSourceCode()); }
   void setFlags(ClangFlags flags);
   /// The next compilation takes its flags from there.
   void useDatabase(const QString& path) { databaseToRead_ = path; }
@@ -37,10 +43,13 @@ signals:
   void flagsChanged();
 
 private:
+  QString recorder_;
   ClangFlags flags_;
   /// Empty for the nearest that has the file.
   std::optional<QString> databaseToRead_;
   std::optional<QStringList> lastTargetFlags_;
+  /// What the flags last called for.
+  std::optional<Pipeline> lastCommand_;
   Result result_;
   Jobs jobs_;
 };

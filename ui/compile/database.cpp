@@ -1,5 +1,6 @@
 #include "ui/compile/database.h"
 
+#include "core/trace/vetting.h"
 #include "ui/input/document.h"
 #include "ui/pipeline/shell_words.h"
 
@@ -33,8 +34,8 @@ bool isBesideThePoint(const QString& flag) {
   static const QRegularExpression pattern = whole(
       "-([cSEv-]|o.*|-output.*|M.*|W[la],.*|Wp,-MM?D,[^,]*|Werror.*|pedantic-errors|[lL].*|"
       "X(linker|assembler)|g(?!cc|en|pu).*|pipe|shared|static|rdynamic|emit-llvm|-?save-.*|"
-      "-?coverage|dependency-file|-?serialize-diagnostics.*|f(no-)?(lto|color-diagnostics|"
-      "diagnostics-|message-length|time-|stack-usage|test-coverage|profile-arcs|dump-|deps-|"
+      "dependency-file|-?serialize-diagnostics.*|f(no-)?(color-diagnostics|"
+      "diagnostics-|message-length|time-|stack-usage|test-coverage|dump-|deps-|"
       "fat-lto|save-optimization|optimization-record|use-ld|syntax-only|debug-|file-prefix).*)");
   return matches(pattern, flag);
 }
@@ -60,8 +61,14 @@ bool isHarmless(const QString& flag) {
       R"((asynchronous-)?unwind-tables|unroll-loops|(slp-|tree-)?vectorize|jump-tables|)"
       R"(delete-null-pointer-checks|threadsafe-statics|sized-deallocation|permissive|)"
       R"(coroutines|(ms|gnu)-extensions|gnu89-inline|openmp(-simd)?|gpu-rdc|sanitize|)"
+      R"(lto|veclib|tree-slp-vectorize|loop-interchange|align-(functions|loops)|addrsig|)"
+      R"(merge-all-constants|unique-section-names|zero-initialized-in-bss|tls-model|)"
+      R"(inline-hint-functions|gpu-(flush-denormals-to-zero|approx-transcendentals)|)"
       R"(optimize-sibling-calls|trivial-auto-var-init|(template|constexpr)-(depth|steps)))"
       R"((=\w[\w,+-]*)?)");
+  static const QRegularExpression forLlvm = whole("-mllvm[ =](.*)");
+  if (const QRegularExpressionMatch match = forLlvm.match(flag); match.hasMatch())
+    return trace::vet(std::array{match.captured(1).toStdString()}).withheld.empty();
   return matches(pattern, flag) && !flag.contains(QChar::Null);
 }
 
@@ -106,7 +113,11 @@ ClangFlags flagsOfCommand(const QStringList& words, const QString& directory, co
     safe << flagsOfCompiler(words[index]);
   while (index < words.size()) {
     const qsizetype length = takesNextWord(words[index]) ? 2 : 1;
-    const QStringList flag = words.mid(std::exchange(index, index + length), length);
+    QStringList flag = words.mid(std::exchange(index, index + length), length);
+    // A flag of LLVM and its value are judged together.
+    if (flag.size() == 2 && flag[0] == "-mllvm" && !flag[1].contains('=') &&
+        words.value(index) == "-mllvm" && !words.value(index + 1, "-").startsWith('-'))
+      flag[1] += '=' + words[std::exchange(index, index + 2) + 1];
     if (isBesideThePoint(flag.first()) || isSameFile(directory, flag.first(), file))
       continue;
     (flag.size() == length && isHarmless(flag.join(' ')) ? safe : result.withheld) << flag;

@@ -28,10 +28,14 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
   origin_->setObjectName("flagsOrigin");
   auto* ir = new QPushButton(theme.icon("file-earmark-code"), tr("Show IR"));
   ir->setToolTip(tr("The unoptimized IR that clang made, and the run starts from"));
+  auto* restore = new QPushButton(tr("Use clang’s Command"));
+  restore->setToolTip(tr("The command above is not what clang would run with these flags"));
+  restore->hide();
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(10, 5, 8, 5);
   layout->addWidget(label);
   layout->addWidget(flags_, 1);
+  layout->addWidget(restore);
   layout->addWidget(origin_);
   layout->addWidget(ir);
 
@@ -51,8 +55,15 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
   connect(flags_, &QLineEdit::returnPressed, this, &FlagsBar::runWanted);
   connect(ir, &QPushButton::clicked, this, &FlagsBar::showIr);
   connect(&compiler, &Compiler::flagsChanged, this, &FlagsBar::showFlags);
-  connect(&session, &Session::stateChanged, this,
-          [ir, &compiler] { ir->setEnabled(!compiler.result().ir.isEmpty()); });
+  connect(restore, &QPushButton::clicked, this, [&session, &compiler] {
+    if (const std::optional<Build>& build = compiler.result().build)
+      session.run(restored(*build, session.pipeline()));
+  });
+  connect(&session, &Session::stateChanged, this, [ir, restore, &compiler] {
+    const Compiler::Result& result = compiler.result();
+    ir->setEnabled(!result.ir.isEmpty());
+    restore->setVisible(result.build && departsFrom(*result.build, result.pipeline));
+  });
   connect(&session.document(), &Document::statusChanged, this,
           [this] { setVisible(isSourceCode(session_.document().source())); });
   showFlags();

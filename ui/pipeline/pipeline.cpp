@@ -14,10 +14,14 @@ namespace {
 /// The window takes the result from the trace, and tells the format by the content.
 const QStringList outputFlags{"o", "S", "f", "x", "disable-output", "filetype"};
 
-const QStringList ownFlags{"trace",        "pass-timeout",     "memory-limit", "own",
-                           "disable-rule", "decision-limit",   "bank-rules",   "skip",
-                           "stop-at",      "insert",           "replace",      "remarks",
-                           "check-banks",  "withhold-includes"};
+const QStringList ownFlags{"trace",        "pass-timeout",
+                           "memory-limit", "own",
+                           "disable-rule", "decision-limit",
+                           "bank-rules",   "skip",
+                           "stop-at",      "insert",
+                           "replace",      "remarks",
+                           "check-banks",  "withhold-includes",
+                           "vectorizers"};
 
 bool isInput(const QString& word, const QString& input) {
   static const QRegularExpression file(R"(\A(-|%s|[^-@].*\.(ll|bc|mir))\z)",
@@ -80,9 +84,10 @@ QString Pipeline::text() const {
     return joinWords(QStringList{tool} + arguments);
   rest.takeValues("opt");
   QStringList opt{"opt", QString::fromStdString(trace::optFlagOf(first.toStdString()))};
-  for (const QString& layout : rest.takeValues("data-layout"))
-    opt << "-data-layout=" + layout;
-  return joinWords(opt) + " | " + joinWords(QStringList{tool} + rest.arguments);
+  QStringList llc{tool};
+  for (const QString& word : std::as_const(rest.arguments))
+    (trace::isOnlyForOpt(flagName(word).toStdString()) ? opt : llc) << word;
+  return joinWords(opt) + " | " + joinWords(llc);
 }
 
 std::optional<QString> Pipeline::value(const QString& flag) const {

@@ -217,6 +217,8 @@ void PipelineBar::copyStockCommand() {
     message += tr(" Save the input for it to read.");
   if (!session_.insertion().passes.empty())
     message += tr(" It lacks the passes that you added.");
+  if (pipeline->value("vectorizers"))
+    message += tr(" It lacks --vectorizers, which stock opt does not have.");
   emit said(message);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/session/session.h"
 
+#include "core/trace/copy.h"
 #include "core/trace/includes.h"
 #include "ui/logs/log_text.h"
 #include "ui/pipeline/presets.h"
@@ -25,7 +26,7 @@ Source sourceOf(const trace::Input& input) {
 } // namespace
 
 Session::Session(QString recorder, QObject* parent)
-    : QObject(parent), recording_(std::move(recorder)) {
+    : QObject(parent), recording_(recorder), compiler_(std::move(recorder)) {
   connect(&recording_, &Recording::grew, this, [this](const Recorded& recorded) {
     if (activity_ == Activity::Recording)
       show(recorded, false);
@@ -95,7 +96,7 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
   if (pipeline)
     setPipeline(*pipeline, false);
   else if (isSourceCode(now))
-    setPipeline(pipelineForSourceCode(), false);
+    setPipeline(compiler_.startingCommand(), false);
   else if (runLine)
     setPipeline(*runLine, true);
   else
@@ -273,6 +274,9 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
             problem.trimmed()});
   else if (recorded.trace && recorded.trace->steps().empty() && activity != Activity::Replaying)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
+  if (const auto& build = compiler_.result().build;
+      build && !build->caveat.isEmpty() && outcome_.text.isEmpty())
+    report({tr("This is not the build that clang would do"), build->caveat, false});
   emit stateChanged();
   emit finished();
 }
@@ -411,13 +415,16 @@ void Session::undoAllPasses() {
   undoPass();
 }
 
-void Session::saveTrace(const QString& path) const {
+void Session::saveTrace(const QString& path, bool withSource) const {
   if (!canSaveTrace())
     throw trace::Error(tr("The trace cannot be saved until the run has ended.").toStdString());
-  QFile file(shown_.recorded.path());
-  if (!file.open(QIODevice::ReadOnly))
-    throw trace::Error(tr("Cannot read the recording: %1.").arg(file.errorString()).toStdString());
-  writeFile(path, file.readAll(), trace::FileKind::Trace);
+  const trace::Trace& trace = *shown_.recorded.trace;
+  trace::Command command = trace.command();
+  // The window is often started in the source's folder.
+  if (!sources_.empty())
+    command.directory.clear();
+  trace::saveCopy(trace, path.toStdString(), command,
+                  withSource ? sources_ : std::span<const trace::SourceFile>());
 }
 
 void Session::showFailure() {

@@ -89,7 +89,7 @@ public:
 
   [[nodiscard]] bool canSaveTrace() const { return !isBusy() && shown_.recorded.trace; }
   /// Throws `trace::Error`.
-  void saveTrace(const QString& path) const;
+  void saveTrace(const QString& path, bool withSource = false) const;
 
   void showFailure();
   void report(Notice notice);

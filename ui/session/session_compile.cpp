@@ -30,6 +30,7 @@ void Session::compileAndRecord(Run run) {
         notice.remedies.push_back(Remedy::ShowLog);
       return endWithoutIr(notice);
     }
+    sources_ = result.sources;
     run.source = {irNameOf(run.source), {}, result.ir};
     record(run, Activity::Recording);
   });

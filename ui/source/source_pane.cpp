@@ -147,7 +147,7 @@ void SourcePane::showMap(diff::SourceMap map) {
     if (selection.trace()->command().origin == trace::Origin::Log)
       return showNotice(tr("A log tells of source lines only in MIR, and only with -g."));
     return showNotice(tr("This function has no source locations here.\nCompile it with -g or "
-                         "-gline-tables-only; add -gembed-source to keep the source in the IR."));
+                         "-gline-tables-only."));
   }
   const std::uint32_t lastLine = frame_.line;
   map_ = std::move(map);
@@ -233,8 +233,12 @@ void SourcePane::showFrame(const diff::Frame& frame, bool lit) {
   if (const QString path = pathOf(file); path != loaded_) {
     loaded_ = path;
     chosen_ = 0;
-    reading_.run([file, folders = folders(), chosen = located_.value(path)](
-                     const std::stop_token&) { return findSource(file, folders, chosen); },
+    diff::SourceFile known = file;
+    for (const trace::SourceFile& each : session_.shownSources())
+      if (fromUtf8(each.path) == path)
+        known.text = each.text;
+    reading_.run([known, folders = folders(), chosen = located_.value(path)](
+                     const std::stop_token&) { return findSource(known, folders, chosen); },
                  [this](const SourceText& source) { showText(source); });
     reading_.waitFor(patience);
   } else if (!reading_.isBusy()) {
@@ -244,9 +248,8 @@ void SourcePane::showFrame(const diff::Frame& frame, bool lit) {
 
 void SourcePane::showText(const SourceText& source) {
   editor_->load(loaded_, source.text.value_or(QString()));
-  files_->setToolTip(plainTooltip(source.path.isEmpty() && source.text
-                                      ? tr("Embedded in the debug information")
-                                      : source.path));
+  files_->setToolTip(plainTooltip(
+      source.path.isEmpty() && source.text ? tr("The text that was compiled") : source.path));
   notice_->setText(source.problem);
   warning_->setText(source.problem);
   warning_->setVisible(source.text && !source.problem.isEmpty());

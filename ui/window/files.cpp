@@ -150,15 +150,19 @@ bool Files::saveTo(const QString& path) {
   });
 }
 
-void Files::saveTrace() {
+void Files::saveTrace(bool withSource) {
   const QString name = QFileInfo(session_.document().source().name).completeBaseName() + ".irtrace";
-  const QString path = askWhereToSave(tr("Save the trace"), name, tr("Traces (*.irtrace)"));
+  const QString path =
+      askWhereToSave(withSource ? tr("Save the trace, with the source text") : tr("Save the trace"),
+                     name, tr("Traces (*.irtrace)"));
   if (path.isEmpty())
     return;
   attempt([&] {
-    session_.saveTrace(path);
+    session_.saveTrace(path, withSource);
     remember(path);
-    emit said(tr("Saved the trace as %1.").arg(path));
+    emit said(session_.shownSources().empty() ? tr("Saved the trace as %1.").arg(path)
+              : withSource ? tr("Saved the trace as %1, with the source text.").arg(path)
+                           : tr("Saved the trace as %1, without the source text.").arg(path));
   });
 }
 

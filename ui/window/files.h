@@ -34,7 +34,7 @@ public:
   /// Each tells whether it saved.
   bool save();
   bool saveAs();
-  void saveTrace();
+  void saveTrace(bool withSource = false);
   /// Asks where, offering that name.
   void saveBytes(const QString& name, const QByteArray& bytes, trace::FileKind kind);
   void reload();

@@ -115,6 +115,12 @@ void Menus::fillFile(QMenu& menu) {
   add(
       menu, "saveTrace", tr("Save &Trace…"), {tr("Ctrl+Shift+S")}, [&] { files.saveTrace(); },
       [this] { return parts_.session.canSaveTrace(); });
+  add(
+      menu, "saveTraceWithSource", tr("Save Trace with So&urce Text…"), {},
+      [&] { files.saveTrace(true); },
+      [&session = parts_.session] {
+        return session.canSaveTrace() && !session.shownSources().empty();
+      });
   addPageExport(menu);
   menu.addSeparator();
   add(menu, "close", tr("&Close"), {tr("Ctrl+W")}, [&] { files.close(); }, hasInput());

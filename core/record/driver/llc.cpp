@@ -9,6 +9,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LLVMRemarkStreamer.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/Regex.h>
@@ -93,7 +94,7 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
                    [&] { (file->os() << bytes).flush(); },
                    recording};
   if (!flags.optPipeline.empty())
-    if (Error error = runOptPipeline(job))
+    if (Error error = runOptPipeline(job); error || PrintPipelinePasses)
       return error;
   const bool doneByPlugin = any_of(flags.plugins, [&](const PassPlugin& plugin) {
     return plugin.invokePreCodeGenCallback(*input->module, *input->machine, codegen::getFileType(),

@@ -33,6 +33,10 @@ struct LlcFlags {
 
   Text optPipeline{"opt", Help("Run opt first: a level such as O2, or what its -passes takes")};
   Text optLayout{"data-layout", Help("With --opt, the data layout that opt is to use")};
+  Texts vectorizers{"vectorizers", Help("With a level for --opt, run these too: loop, slp"),
+                    llvm::cl::CommaSeparated};
+  One<bool> noUnrolling{"disable-loop-unrolling", Help("With --opt, as in opt")};
+  One<bool> loopFusion{"enable-loopfusion", Help("With --opt, as in opt")};
 
   Text passes{"passes", Help("Run this pipeline under the new pass manager")};
   llvm::cl::alias shortPasses{"p", Help("Short for -passes"), llvm::cl::aliasopt(passes)};

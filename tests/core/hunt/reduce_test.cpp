@@ -58,6 +58,38 @@ TEST_F(Reduce, GivesTheHalfOfAPipeThatHasTheFault) {
   }
 }
 
+TEST_F(Reduce, TakesARunWithVectorizersThatItsLevelLacks) {
+  record({"llc", "--opt=O1", "--vectorizers=slp", "-o=-", sample("poison-default-arm.ll")});
+  const json result = ask("reduce", {"-o", folder.path("test.ll")});
+  EXPECT_THAT(text(result["run"]), testing::StartsWith("opt -passes='simplifycfg"));
+  EXPECT_EQ(result["confirmed"], true);
+}
+
+TEST_F(Reduce, LeavesOutSourceTextAndFoldersUnlessAsked) {
+  recordPlanted("planted-located", R"(source_filename = "/home/ann/acme/f.c"
+define void @f() !dbg !3 {
+  ret void, !dbg !4
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "acme/f.c", directory: "/home/ann", source: "void f() {} // hush")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DILocation(line: 1, scope: !3)
+)");
+  const std::string path = folder.path("test.ll");
+  const auto written = [&] {
+    return test::readFile(path) + test::readFile(folder.path("test.md"));
+  };
+  EXPECT_EQ(ask("reduce", {"-o", path, "--trust"})["confirmed"], true);
+  EXPECT_THAT(written(), HasSubstr(R"(!DIFile(filename: "f.c", directory: ""))"));
+  for (const char* word : {"hush", "acme", "/home/ann"})
+    EXPECT_THAT(written(), Not(HasSubstr(word)));
+  EXPECT_EQ(ask("reduce", {"-o", path, "--trust", "--with-source"})["confirmed"], true);
+  EXPECT_THAT(written(), HasSubstr(R"(directory: "/home/ann", source: "void f() {} // hush")"));
+}
+
 TEST_F(Reduce, ShrinksACrashInMachineCode) {
   recordRunLine(sample("crash-low-half.mir"));
   const std::string path = folder.path("test.mir");

@@ -32,6 +32,10 @@ TEST_P(OptThenLlc, GivesWhatTheStockPipeGives) {
 
 INSTANTIATE_TEST_SUITE_P(Commands, OptThenLlc,
                          testing::Values(Words{"--opt=O2"},
+                                         Words{"--opt=O3", "-vectorize-slp=false",
+                                               "-disable-loop-unrolling",
+                                               "-interleave-loops=false"},
+                                         Words{"--opt=Oz"},
                                          Words{"--opt=O3", "-mcpu=znver4", "-O3"},
                                          Words{"--opt=sroa,instcombine", "-O0", "-asm-verbose=0"}));
 
@@ -64,6 +68,7 @@ TEST(OptThenLlc, TakesExperimentsInBothHalves) {
 }
 
 TEST(OptThenLlc, NamesWhatIsWrong) {
+  EXPECT_EQ(runCli({"llc", "--opt=nonsense", sum, "-o", "-", "--pass-timeout=60"}).status, 1);
   EXPECT_THAT(runCli({"llc", "--opt=nonsense", sum, "-o", "-"}).err,
               HasSubstr("--opt: unknown pass name 'nonsense'"));
   EXPECT_THAT(

@@ -1,6 +1,8 @@
+#include "core/trace/decoder.h"
 #include "tests/support/process.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/input/input_pane.h"
+#include "ui/source/source_pane.h"
 
 #include <QClipboard>
 #include <QDir>
@@ -12,6 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
+using testing::StartsWith;
 
 class SourceFiles : public WindowTest {
 protected:
@@ -33,6 +36,21 @@ protected:
     editor().getCursorPosition(&place.first, &place.second);
     return {place.first + 1, place.second + 1};
   }
+  /// What the Source pane has for the function.
+  std::string shownSource(const char* name) {
+    auto* source = window->findChild<SourcePane*>();
+    selection().goTo(selection().trace()->findUnit(name).value(), 0);
+    if (!source->isVisible())
+      press("F9");
+    settle();
+    waitUntil([&] { return !source->isBusy(); });
+    return source->editor().isVisible() ? source->editor().text().toStdString() : "";
+  }
+  [[nodiscard]] bool hasButton(const QString& text) const {
+    return std::ranges::any_of(window->findChildren<QPushButton*>(), [&](QPushButton* button) {
+      return button->isVisible() && button->text().contains(text);
+    });
+  }
   void setFlags(const QString& text) {
     press("Ctrl+Alt+F");
     type(text);
@@ -46,7 +64,7 @@ TEST_F(SourceFiles, GoFromUnsavedTextToAssembly) {
       write("f.c", "#include \"inc/n.h\"\nint f(int count) { return count + N; }\n");
   open(path);
   ASSERT_EQ(banner(), "");
-  EXPECT_EQ(command(), "opt -O2 | llc");
+  EXPECT_EQ(command(), "opt -O2 | llc -relocation-model=pic -addrsig");
   EXPECT_THAT(ir(), HasSubstr("%count.addr = alloca"));
   EXPECT_THAT(assembly("f"), HasSubstr("1234"));
 
@@ -57,8 +75,8 @@ TEST_F(SourceFiles, GoFromUnsavedTextToAssembly) {
   EXPECT_TRUE(window->session().isStale());
   setFlags("-O0 -DM=1");
   EXPECT_FALSE(window->session().isStale());
-  EXPECT_THAT(ir(), Not(HasSubstr("optnone")));
-  EXPECT_THAT(ir(), HasSubstr("2 * N + M")) << "the source pane reads the embedded text";
+  EXPECT_THAT(ir(), Not(HasSubstr("2 * N + M")));
+  EXPECT_THAT(shownSource("g"), HasSubstr("2 * N + M"));
   EXPECT_THAT(assembly("g"), HasSubstr("2469"));
 
   const std::string saved = folder.path("saved.ll");
@@ -99,10 +117,10 @@ TEST_F(SourceFiles, ShowAnErrorAtItsPlace) {
 TEST_F(SourceFiles, AreCompiledForTheGpuThatWasLastNamed) {
   open(write("k.hip", "extern \"C\" __global__ void k(int* p) { p[threadIdx.x] = 1; }\n"));
   ASSERT_EQ(banner(), "");
-  EXPECT_EQ(command(), "opt -O2 | llc -mcpu=gfx1100");
+  EXPECT_THAT(command(), StartsWith("opt -O2 | llc -mcpu=gfx1100 -amdgpu-internalize-symbols"));
   EXPECT_THAT(assembly("k"), HasSubstr("global_store_b32"));
   setFlags("--offload-arch=gfx90a");
-  EXPECT_EQ(command(), "opt -O2 | llc -mcpu=gfx90a");
+  EXPECT_THAT(command(), StartsWith("opt -O2 | llc -mcpu=gfx90a "));
   EXPECT_THAT(assembly("k"), HasSubstr("global_store_dword"));
   run("opt -O1 | llc -mcpu=gfx1200");
   EXPECT_THAT(ir(), HasSubstr(R"("target-cpu"="gfx1200")"));
@@ -152,6 +170,7 @@ TEST_F(SourceFiles, TakeTheirFlagsFromADatabase) {
 
   open(writeIn("src/g.c", "int g(void) { return M; }\n"));
   EXPECT_EQ(flags(), "-DM=5");
+  EXPECT_THAT(command(), StartsWith("opt -O0 | llc -O0"));
   window->session().compiler().useDatabase(write("other.json", "{"));
   pressAndSettle("F5");
   EXPECT_THAT(banner(), HasSubstr("it is not JSON"));
@@ -159,17 +178,104 @@ TEST_F(SourceFiles, TakeTheirFlagsFromADatabase) {
   EXPECT_EQ(banner(), "");
 }
 
+std::string contentOf(const QString& path) {
+  const trace::Trace trace = trace::load(path.toStdString());
+  std::string content;
+  for (const auto& frame : trace::Decoder::framesOf(trace))
+    content += *frame;
+  return content;
+}
+
+TEST_F(SourceFiles, StayOutOfASavedTraceUnlessAskedFor) {
+  const QString header = writeIn("acme/inc/n.h", "#define SECRET 7\nstatic int twice(int x) {\n"
+                                                 "  assert(x);\n  return 2 * x;\n}\n");
+  writeIn("acme/build/compile_commands.json",
+          QString(R"([{"directory": ".", "file": "../src/f.c", "command": "cc -O1 -I%1 f.c"}])")
+              .arg(QFileInfo(header).path())
+              .replace(" f.c", " ../src/f.c")
+              .toStdString());
+  const QString path =
+      writeIn("acme/src/f.c", "#include <assert.h>\n#include <n.h>\n// hush\n"
+                              "int f(int x) { assert(x < 9); return twice(x); }\n");
+  const QString started = QDir::currentPath();
+  QDir::setCurrent(QFileInfo(path).path());
+  open(path);
+  QDir::setCurrent(started);
+  ASSERT_EQ(banner(), "");
+  const QString plain = QString::fromStdString(folder.path("plain.irtrace"));
+  const QString full = QString::fromStdString(folder.path("full.irtrace"));
+  inDialog("Ctrl+Shift+S", choosing(plain));
+  window->findChild<QAction*>("saveTraceWithSource")->setShortcut(QKeySequence("F12"));
+  inDialog("F12", choosing(full));
+  for (const char* word : {"SECRET", "hush", "acme"})
+    EXPECT_EQ(contentOf(plain).find(word), std::string::npos) << word;
+  EXPECT_EQ(contentOf(full).find("acme"), std::string::npos);
+  const std::size_t steps = selection().trace()->steps().size();
+
+  open(plain);
+  EXPECT_EQ(selection().trace()->steps().size(), steps);
+  EXPECT_EQ(banner("question"), "");
+  EXPECT_EQ(shownSource("f"), "");
+  open(full);
+  EXPECT_THAT(shownSource("twice"), HasSubstr("#define SECRET 7"));
+  pressAndSettle("F5");
+  EXPECT_THAT(shownSource("f"), HasSubstr("// hush"));
+  open(full);
+  window->session().saveTrace(full);
+  EXPECT_EQ(contentOf(full).find("hush"), std::string::npos);
+}
+
+TEST_F(SourceFiles, HaveACommandThatFollowsTheFlagsAndKeepsEdits) {
+  open(write("f.c", "void f(int* p, int n) { for (int i = 0; i < n; ++i) p[i] += 3; }\n"));
+  setFlags("-O3");
+  EXPECT_THAT(assembly("f"), HasSubstr("paddd"));
+  setFlags("-O3 -fno-vectorize -fno-slp-vectorize -fno-pic");
+  EXPECT_EQ(command(), "opt -O3 -vectorize-loops=false -vectorize-slp=false | "
+                       "llc -O3 -relocation-model=static -addrsig");
+  EXPECT_THAT(assembly("f"), Not(HasSubstr("paddd")));
+  pressAndSettle("F5");
+  setFlags("-O0");
+  EXPECT_EQ(command(), "opt -O0 | llc -O0 -relocation-model=pic -addrsig");
+  EXPECT_THAT(ir(), HasSubstr("optnone"));
+  EXPECT_FALSE(hasButton("Use clang"));
+
+  run("opt -passes=sroa | llc -O0 -enable-misched=false");
+  EXPECT_EQ(command(), "opt -passes=sroa | llc -O0 -enable-misched=false");
+  EXPECT_THAT(ir(), Not(HasSubstr("optnone")));
+  setFlags("-O3 -ffunction-sections");
+  EXPECT_EQ(command(), "opt -passes=sroa | llc -O3 -enable-misched=false -function-sections");
+  press("Ctrl+E");
+  click("Use clang");
+  EXPECT_EQ(command(), "opt -O3 | llc -O3 -relocation-model=pic -function-sections -addrsig");
+  EXPECT_FALSE(hasButton("Use clang"));
+}
+
+TEST_F(SourceFiles, SayWhatOfClangsBuildIsMissing) {
+  open(write("f.c", "int f(int* p) { return *p; }\n"));
+  setFlags("-O2 -fsanitize=address");
+  EXPECT_THAT(banner(), testing::ContainsRegex("passes that this run lacks: .*asan"));
+  setFlags("-O2 -flto");
+  EXPECT_THAT(banner(), HasSubstr("to the linker"));
+  setFlags("-O2 -fsanitize=signed-integer-overflow");
+  EXPECT_EQ(banner(), "");
+}
+
 TEST(DatabaseFlags, AreWithheldUnlessKnownToBeHarmless) {
   const auto vet = [](const QString& line) {
     return flagsOfCommand(("cc " + line).split(' '), "/", "/f.c");
   };
-  for (const char* line : {"-std=c++20 -O3 -Wall -fPIC -march=x86-64-v3 -fno-exceptions",
-                           "-isystem /a -include b.h --sysroot=/c -I/d -UE -ffp-contract=fast"})
+  for (const char* line :
+       {"-std=c++20 -O3 -Wall -fPIC -march=x86-64-v3 -fno-exceptions",
+        "-isystem /a -include b.h --sysroot=/c -I/d -UE -ffp-contract=fast",
+        "-mllvm -inline-threshold=9 -fveclib=libmvec -fno-slp-vectorize -flto=thin"})
     EXPECT_EQ(vet(line).text.toStdString(), line);
   for (const char* line : {"-fplugin=a.so",
                            "-fpass-plugin=a.so",
                            "-Xclang -load",
-                           "-mllvm -stats",
+                           "-mllvm -load=a.so",
+                           "-mllvm -info-output-file=a",
+                           "-mllvm @flags",
+                           "--coverage",
                            "@flags",
                            "-I@flags",
                            "-D @flags",

@@ -175,7 +175,7 @@ TEST_F(GraphTest, APageHasTheUsersCommandAndSourceOnlyOnRequest) {
     return test::readFile(folder.path("a.html"));
   };
   const auto leaks = testing::AnyOf(HasSubstr("// elsewhere"), HasSubstr(folder.path("")));
-  EXPECT_THAT(exported(), testing::AllOf(HasSubstr(R"("command":"opt -O2 f.ll | llc")"),
+  EXPECT_THAT(exported(), testing::AllOf(HasSubstr(R"("command":"opt -O2 f.ll | llc -reloc)"),
                                          Not(HasSubstr("own line")), Not(leaks)));
   auto* withSource = window->findChild<QAction*>("exportWithSource");
   withSource->trigger();

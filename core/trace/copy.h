@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/trace/model.h"
+
+#include <filesystem>
+#include <span>
+
+namespace irstep::trace {
+
+class Trace;
+
+/// Writes a trace that was read, with `command` and `sources` in place of those that it has.
+/// Throws `Error`.
+void saveCopy(const Trace& trace, const std::filesystem::path& path, const Command& command,
+              std::span<const SourceFile> sources);
+
+} // namespace irstep::trace

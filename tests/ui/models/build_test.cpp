@@ -1,0 +1,158 @@
+#include "core/trace/reader.h"
+#include "tests/support/process.h"
+#include "tests/support/scratch_folder.h"
+#include "ui/compile/clang.h"
+#include "ui/pipeline/foreign.h"
+
+#include <QDir>
+#include <QRegularExpression>
+
+#include <gmock/gmock.h>
+
+namespace irstep::ui {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words wordsOf(const QStringList& list) {
+  Words words;
+  for (const QString& word : list)
+    words.push_back(word.toStdString());
+  return words;
+}
+
+std::string without(const std::string& text, const QStringList& patterns) {
+  QString rest = QString::fromStdString(text);
+  for (const QString& pattern : patterns)
+    rest.remove(QRegularExpression(pattern, QRegularExpression::MultilineOption));
+  return rest.toStdString();
+}
+
+/// Without the line tables, which only irstep asks for, and the names, whose numbers differ.
+std::string essenceOfIr(const std::string& ir) {
+  return without(test::runStock("opt", {"-S", "-passes=strip"}, ir).out,
+                 {R"(^(!|;|source_filename).*\n)", R"((?<=!)\d+)", R"("target-features"="[^"]*")"});
+}
+
+std::string essenceOfAssembly(const std::string& assembly) {
+  return without(assembly,
+                 {R"([ \t]*(# |; |// |@ ).*$)",
+                  R"(^\t\.section\t\.debug_.*\n((?!\t\.(section|text|ident|addrsig|hidden)).*\n)*)",
+                  R"(^\s*(\.(loc|file|cfi_\w+|text)\b.*|\.L(tmp|func_begin|sec_end)\d+:)$)",
+                  // Unoptimized, clang declares this for the sake of a constant that nothing uses.
+                  R"(^\t\.(weak|addrsig_sym)\sthreadIdx$)", R"((?<=\.Ltmp|\.Lfunc_begin)\d+)",
+                  R"(^\s*\n)"});
+}
+
+struct Case {
+  const char* file;
+  const char* flags;
+};
+
+void PrintTo(const Case& each, std::ostream* out) {
+  *out << each.file << ' ' << each.flags;
+}
+
+class ClangsBuild : public testing::TestWithParam<Case> {
+protected:
+  std::string runClang(const QString& path, const QStringList& more) {
+    QStringList words{findClang(), "-S", "-fno-discard-value-names", "-o", "-", path};
+    if (path.endsWith(".cl"))
+      words << "--target=amdgcn-amd-amdhsa" << "-nogpulib" << "-cl-std=CL2.0";
+    if (path.endsWith(".hip")) {
+      std::filesystem::create_directory(folder.path("hip"));
+      folder.write("hip/hip_runtime.h", readSource(":/compile/hip_runtime.h").bytes.toStdString());
+      words << "--offload-device-only" << "-nogpulib" << "-nogpuinc" << "-fuse-cuid=none"
+            << "-isystem" << QString::fromStdString(folder.path(""));
+    }
+    const test::Outcome outcome =
+        test::run(wordsOf(words + QString(GetParam().flags).split(' ') + more));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  }
+
+  test::ScratchFolder folder;
+};
+
+TEST_P(ClangsBuild, IsWhatRuns) {
+  const Source source =
+      readSource(QDir(IRSTEP_SOURCE_DIR "/tests/ui/models/inputs").filePath(GetParam().file));
+  const ClangFlags flags{GetParam().flags};
+  const Build build = askForBuild(findClang(), IRSTEP_CLI, source, flags, {}, {}).value();
+  SCOPED_TRACE(build.command.text().toStdString());
+  EXPECT_EQ(build.caveat.toStdString(), "");
+  EXPECT_EQ(vet(build.command).withheld.join(' ').toStdString(), "") << "a saved trace replays";
+  const std::string ir =
+      compileToIr(findClang(), source, flags, build.command, {}).ir.toStdString();
+  const auto runOurs = [&](const std::string& flag) {
+    Words words = wordsOf(QStringList{"llc", "-o=-"} + build.command.arguments);
+    words.push_back(flag);
+    const test::Outcome outcome = test::runCli(words, ir);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return outcome.out;
+  };
+
+  const std::string path = folder.path("run.irtrace");
+  EXPECT_EQ(essenceOfAssembly(runOurs("--trace=" + path)),
+            essenceOfAssembly(runClang(source.path, {})));
+
+  const trace::Trace trace = trace::load(path);
+  std::size_t last = trace.steps().size() - 1;
+  while (last != 0 && trace.steps()[last].pass != "annotation-remarks")
+    --last;
+  const std::string optimized = essenceOfIr(runOurs("--stop-at=" + std::to_string(last)));
+  EXPECT_THAT(optimized, testing::HasSubstr("define "));
+  EXPECT_EQ(optimized, essenceOfIr(runClang(source.path, {"-emit-llvm"})));
+}
+
+constexpr Case cases[] = {
+    {"build.c", "-O0"},
+    {"build.c", "-O1"},
+    {"build.c", "-O2"},
+    {"build.c", "-O3 -fno-vectorize"},
+    {"build.c", "-Os -fno-pic"},
+    {"build.c", "-Oz"},
+    {"build.c", "-Og -fPIC"},
+    {"build.c", "-Ofast -march=x86-64-v3 -fveclib=libmvec"},
+    {"build.c", "-O1 -fvectorize -fslp-vectorize -funroll-loops"},
+    {"build.c", "-O2 -fno-slp-vectorize -fno-unroll-loops -fno-builtin"},
+    {"build.c", "-O2 -mllvm -inline-threshold=2000 -mllvm -force-vector-width -mllvm 2"},
+    {"build.c", "-O2 -mfma -ffp-contract=fast -masm=intel -falign-loops=64"},
+    {"build.c",
+     "-O2 -ffunction-sections -fdata-sections -fno-zero-initialized-in-bss -fno-addrsig"},
+    {"build.c", "-O2 -mcmodel=medium -mlarge-data-threshold=8 -femulated-tls -floop-interchange"},
+    {"build.c", "-O3 --target=aarch64-linux-gnu -mcpu=neoverse-v1 -ffast-math -fveclib=SLEEF"},
+    {"build.c", "-O2 --target=riscv64-linux-gnu -march=rv64gcv"},
+    {"build.c", "-O2 --target=armv7a-linux-gnueabihf"},
+    {"build.cc", "-O0"},
+    {"build.cc", "-O3 -fPIC -fno-use-init-array"},
+    {"build.cl", "-O2 -mcpu=gfx1100 -mwavefrontsize64"},
+    {"build.cl", "-O3 -mcpu=gfx90a:xnack+ -cl-fast-relaxed-math"},
+    {"build.hip", "-O0 --offload-arch=gfx1100"},
+    {"build.hip", "-O3 --offload-arch=gfx942"},
+    {"build.hip", "-O1 --offload-arch=gfx90a:xnack- -ffp-contract=fast"},
+};
+
+INSTANTIATE_TEST_SUITE_P(Flags, ClangsBuild, testing::ValuesIn(cases));
+
+Pipeline parsed(const QString& text) {
+  return parsePipeline(text).pipeline.value();
+}
+
+TEST(Following, LeavesACommandThatWasGivenAtTheStartItsLevel) {
+  const Pipeline build = parsed("opt -O1 -disable-loop-unrolling | llc -O1 -mcpu=gfx90a -addrsig");
+  EXPECT_EQ(follow(parsed("opt -O3 | llc"), {}, build).text().toStdString(),
+            "opt -O3 | llc -mcpu=gfx90a -addrsig");
+}
+
+TEST(Following, GivesEachToolOnlyItsOwnFlags) {
+  const Pipeline last = parsed("opt -O2 | llc");
+  const Pipeline now = parsed("opt -O1 -disable-loop-unrolling | llc -O1");
+  EXPECT_EQ(follow(parsed("opt -O3"), last, now).text().toStdString(),
+            "opt -O1 -disable-loop-unrolling");
+  EXPECT_EQ(follow(parsed("llc -global-isel"), last, now).text().toStdString(),
+            "llc -global-isel -O1");
+}
+
+} // namespace
+} // namespace irstep::ui

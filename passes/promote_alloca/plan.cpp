@@ -57,6 +57,13 @@ std::string howItEscapes(const Instruction& user) {
   return format("its address is an operand of {}", user.getOpcodeName());
 }
 
+bool mayWritePoison(const Use* use) {
+  if (const auto* store = dyn_cast<StoreInst>(use->getUser()))
+    return !isGuaranteedNotToBePoison(store->getValueOperand());
+  const auto* fill = dyn_cast<MemSetInst>(use->getUser());
+  return fill && !isGuaranteedNotToBePoison(fill->getValue());
+}
+
 /// Each check returns whether the search goes on.
 class Planner {
 public:
@@ -67,6 +74,7 @@ public:
     if (!checkStatic() || !chooseType() || !checkSize(limit))
       return;
     plan_.indexes[&alloca_] = {};
+    mayHoldPoison_ = any_of(plan_.uses, mayWritePoison);
     for (Use* use : plan_.uses) {
       at_ = cast<Instruction>(use->getUser());
       operand_ = static_cast<int>(use->getOperandNo());
@@ -319,12 +327,18 @@ private:
                            countr_zero(static_cast<std::uint64_t>(index.scale));
     const bool isMultiple =
         zeros >= Log2_64(count) && static_cast<std::uint64_t>(index.constant) % count == 0;
-    if (isMultiple || alloca_.getAlign().value() >= bytes)
+    if (!isMultiple && alloca_.getAlign().value() < bytes)
+      facts.push_back(decision::stockFault(format(
+          "rounds the index of {} down to a multiple of {}, as if its alignment held for its "
+          "offset, though {} is only {}-byte aligned",
+          log_.nameOf(load), count, plan_.name, alloca_.getAlign().value())));
+    else if (count > 1 && mayHoldPoison_)
+      facts.push_back(decision::stockFault(
+          format("takes the elements of {} as one integer, so all are poison if one is, and what "
+                 "is stored to {} may be poison",
+                 log_.nameOf(load), plan_.name)));
+    else
       return plan_.pieces.insert(&load).second;
-    facts.push_back(decision::stockFault(
-        format("rounds the index of {} down to a multiple of {}, as if its alignment held for its "
-               "offset, though {} is only {}-byte aligned",
-               log_.nameOf(load), count, plan_.name, alloca_.getAlign().value())));
     return false;
   }
 
@@ -403,6 +417,7 @@ private:
   const DataLayout& layout_;
   const decision::Log& log_;
   /// What is being checked.
+  bool mayHoldPoison_ = false;
   Instruction* at_ = &alloca_;
   int operand_ = -1;
   std::int64_t elementBytes_ = 0;

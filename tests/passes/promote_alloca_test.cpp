@@ -59,7 +59,7 @@ private:
       text_ += format("  store {} {}, ptr %out\n", type, value);
     } else if (kind < 8) {
       const std::string value =
-          kind == 7 ? "zeroinitializer" : define(format("load {}, ptr %out", type));
+          kind == 7 ? "zeroinitializer" : define(format("load {}, ptr %out, !noundef !{{}}", type));
       text_ += format("  store {} {}, ptr addrspace(5) {}\n", type, value, address);
     } else if (kind == 8) {
       text_ += format("  call void @llvm.memset(ptr addrspace(5) %a{}, i8 {}, i32 32, i1 false)\n",
@@ -73,10 +73,11 @@ private:
   }
 
   void addKernel(unsigned number) {
-    text_ += format("define {} void @k{}(ptr %out, i32 %i, i64 %wide, i8 %byte, i1 %c) {{\n",
-                    pick({"amdgpu_kernel", ""}), number);
+    text_ +=
+        format("define {} void @k{}(ptr %out, i32 %i, i64 %wide, i8 noundef %byte, i1 %c) {{\n",
+               pick({"amdgpu_kernel", ""}), number);
     const unsigned allocas = 1 + below(3);
-    // As aligned as any load, or LLVM would assume too much of a sub-vector's offset.
+    // As aligned as any load, and given no poison, or LLVM would get sub-vectors wrong.
     for (unsigned alloca = 0; alloca < allocas; ++alloca)
       text_ += format("  %a{} = alloca {}, align 16, addrspace(5)\n", alloca,
                       pick({"[8 x i32]", "[8 x float]", "<8 x i32>", "[2 x [4 x i32]]",

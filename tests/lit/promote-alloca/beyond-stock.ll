@@ -56,11 +56,24 @@ define <2 x i32> @odd_offset(<4 x i32> %all, i32 %i) {
 ; CHECK: extractelement <4 x i128>
 ; WHY: on even_offset
 ; WHY-NEXT: agrees with LLVM
-define <4 x i32> @even_offset(<16 x i32> %all, i32 %i) "amdgpu-promote-alloca-to-vector-vgpr-ratio"="1" {
+define <4 x i32> @even_offset(<16 x i32> noundef %all, i32 %i) "amdgpu-promote-alloca-to-vector-vgpr-ratio"="1" {
   %a = alloca [16 x i32], align 4, addrspace(5)
   store <16 x i32> %all, ptr addrspace(5) %a, align 4
   %even = shl i32 %i, 1
   %p = getelementptr i64, ptr addrspace(5) %a, i32 %even
   %four = load <4 x i32>, ptr addrspace(5) %p, align 16
   ret <4 x i32> %four
+}
+
+; CHECK-LABEL: @poison_neighbour(
+; CHECK-NOT: i64
+; CHECK: extractelement <4 x i32> %all, i32 %i
+; WHY: on poison_neighbour
+; WHY-NEXT: on purpose: LLVM 22.1 takes the elements of %pair as one integer, so all are poison if one is
+define <2 x i32> @poison_neighbour(<4 x i32> %all, i32 %i) {
+  %a = alloca [4 x i32], align 16, addrspace(5)
+  store <4 x i32> %all, ptr addrspace(5) %a
+  %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  %pair = load <2 x i32>, ptr addrspace(5) %p, align 8
+  ret <2 x i32> %pair
 }

@@ -9,7 +9,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: [[PIECE:%.*]] = extractelement <2 x i128> [[PIECES]], i32 [[WHICH]]
 ; CHECK: [[PAIR:%.*]] = bitcast i128 [[PIECE]] to <2 x i64>
 ; CHECK: inttoptr <2 x i64> [[PAIR]] to <2 x ptr>
-define <2 x ptr> @pointer_pair(<4 x ptr> %all, i32 %i) {
+define <2 x ptr> @pointer_pair(<4 x ptr> noundef %all, i32 %i) {
   %a = alloca [4 x ptr], align 16, addrspace(5)
   store <4 x ptr> %all, ptr addrspace(5) %a
   %p = getelementptr ptr, ptr addrspace(5) %a, i32 %i

@@ -105,7 +105,7 @@ constexpr Flag flags[] = {
        options.command.bankRules.push_back({.path = value.str()});
        return !value.empty();
      }},
-    {"withhold-includes", "", "files that inline assembly includes read as empty",
+    {"withhold-includes", "", "files that the code includes read as empty",
      [](llvm::StringRef value, Options& options) {
        options.withholdsIncludes = true;
        return value.empty();

@@ -5,7 +5,7 @@
 namespace irstep::trace {
 namespace {
 
-constexpr std::string_view opening = "irstep-cli: warning: inline assembly was not given the file ";
+constexpr std::string_view opening = "irstep-cli: warning: the code was not given the file ";
 
 } // namespace
 

@@ -441,6 +441,9 @@ void Session::showFailure() {
 }
 
 void Session::report(Notice notice) {
+  // The errors of `core` are worded to follow a program's name.
+  if (notice.text.startsWith("cannot "))
+    notice.text[0] = 'C';
   outcome_ = std::move(notice);
   emit outcomeChanged();
 }

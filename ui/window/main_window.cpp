@@ -146,8 +146,8 @@ void MainWindow::showQuestion() {
               {Remedy::Reload}};
   else if (const QStringList files = session_.withheldIncludes(); !files.isEmpty())
     notice = {session_.withheld().isEmpty()
-                  ? tr("Inline assembly asks for files of yours, which were taken to be empty")
-                  : tr("Files that inline assembly asks for were taken to be empty, and part of "
+                  ? tr("The code asks for files of yours, which were taken to be empty")
+                  : tr("Files that the code asks for were taken to be empty, and part of "
                        "the command was left out"),
               (files.join(' ') + '\n' + joinWords(session_.withheld())).trimmed(),
               false,

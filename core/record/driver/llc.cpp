@@ -72,6 +72,8 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
   const std::string path = outputPath(flags, input->module->getTargetTriple());
   if (trace::isSameFile(path, session.options.tracePath) && sys::fs::is_regular_file(path))
     return createStringError("the output would take the place of the trace. Name another with -o");
+  if (session.options.withholdsIncludes && input->machine->getTargetTriple().isBPF())
+    withholdSourceLines(*input->module);
   session.own.start(input->machine.get());
   input->machine->Options.ObjectFilenameForDebug = path;
   std::optional<ToolOutputFile> file;

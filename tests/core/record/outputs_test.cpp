@@ -144,5 +144,24 @@ TEST(Includes, AreEmptyWhenWithheldHoweverTheyAreSpelled) {
   }
 }
 
+TEST(Includes, CoverTheLinesThatBpfCopies) {
+  ScratchFolder folder;
+  const std::string code = R"(define void @f() !dbg !3 {
+  ret void, !dbg !4
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, line: 1, type: !DISubroutineType(types: !{null}), unit: !0)
+!4 = !DILocation(line: 1, scope: !3)
+!1 = !DIFile(directory: "", filename: ")" +
+                           folder.write("secret", "hunter2\n") + "\")\n";
+  EXPECT_THAT(Recording({"llc", "-mtriple=bpf"}, code).outcome.out, HasSubstr("hunter2"));
+  const Recording shut({"llc", "-mtriple=bpf", "--withhold-includes"}, code);
+  EXPECT_THAT(shut.outcome.out, testing::AllOf(HasSubstr(".BTF"), Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(trace::withheldIncludes(shut.trace), ElementsAre(HasSubstr("secret")));
+}
+
 } // namespace
 } // namespace irstep::test

@@ -64,7 +64,8 @@ struct IrCode {
 
   // LLVM overlooks nothing in IR, where a boolean is a value like any other.
   static bool canVary(const Value* /*value*/, CauseKind /*way*/) { return false; }
-  static std::array<const Instruction*, 0> newReadersOfMask(const Instruction& /*maker*/) {
+  static std::array<const Instruction*, 0> newReadersOfMask(const Instruction& /*maker*/,
+                                                            CauseKind /*way*/) {
     return {};
   }
 
@@ -140,15 +141,17 @@ struct MachineCode {
     const MachineInstr* definition = definitionOf(reg);
     if (!definition || isAlwaysUniform(*definition))
       return false;
-    return !isScalar(reg) || (way == CauseKind::Operand && !registers.getType(reg).isValid() &&
-                              !makesLaneMask(*definition) && !definition->isTerminator() &&
-                              !definition->isCall() && !definition->isInlineAsm());
+    return !isScalar(reg) ||
+           (way == CauseKind::Operand && !registers.getType(reg).isValid() &&
+            !makesLaneMask(*definition) && followsOperandsToVectorUnit(*definition));
   }
   /// A lane mask is one value for the wave, but what reads a bit of it for each lane is not. Gives
   /// such readers of the masks that the instruction makes, and of those combined from them, once.
-  SmallVector<const MachineInstr*> newReadersOfMask(const MachineInstr& maker) {
+  /// Where ways meet or a loop is left, a mask holds the bits of lanes that went differently.
+  SmallVector<const MachineInstr*> newReadersOfMask(const MachineInstr& maker, CauseKind way) {
     SmallVector<const MachineInstr*> readers;
-    if (isAlwaysUniform(maker) || !makesLaneMask(maker))
+    const bool joinsLanes = way == CauseKind::Branch || way == CauseKind::LoopExit;
+    if (isAlwaysUniform(maker) || !(makesLaneMask(maker) || (joinsLanes && combinesMasks(maker))))
       return readers;
     for (SmallVector<Register> pending = resultsOf(maker); !pending.empty();) {
       const Register mask = pending.pop_back_val();
@@ -161,12 +164,6 @@ struct MachineCode {
           pending.append(resultsOf(user));
     }
     return readers;
-  }
-  static bool combinesMasks(const MachineInstr& instruction) {
-    const std::string operation = operationOf(instruction);
-    return instruction.isCopy() || instruction.isPHI() ||
-           any_of(std::array{"S_AND", "S_OR", "S_XOR", "S_NAND", "S_NOR", "S_XNOR", "S_NOT"},
-                  [&](const char* start) { return operation.starts_with(start); });
   }
 
   const MachineRegisterInfo& registers;
@@ -235,6 +232,18 @@ private:
   void reachResults(const Instruction& instruction, CauseKind way, MakeLink makeLink) {
     for (const Value result : Code::resultsOf(instruction))
       reach(result, way, makeLink);
+    // On weaker grounds, each reader of a mask is an origin itself.
+    if (ground_ != Ground::Source)
+      return;
+    for (const Instruction* reader : code_.newReadersOfMask(instruction, way))
+      reachReader(*reader, way, makeLink());
+  }
+
+  /// The link is that of the mask, and its clause begins with "it".
+  void reachReader(const Instruction& reader, CauseKind way, Link link) {
+    link.clause.replace(0, 2, "it reads its lane's bit of a mask that");
+    for (const Value result : Code::resultsOf(reader))
+      reach(result, way, [&] { return link; });
   }
 
   void reachOrigin(const Instruction& instruction, const Origin& origin) {
@@ -243,17 +252,12 @@ private:
   }
 
   void reachUser(const Instruction& user, Value value) {
-    const auto reachFrom = [&](const Instruction& reached, std::string_view how) {
-      reachResults(reached, CauseKind::Operand, [&] {
-        return Link{.next = value,
-                    .instruction = code_.definitionOf(value),
-                    .clause = fmt::format("it {} {}, which is {}", how, code_.nameOf(value),
-                                          nameOf(causes_.at(value).verdict))};
-      });
-    };
-    reachFrom(user, "depends on");
-    for (const Instruction* reader : code_.newReadersOfMask(user))
-      reachFrom(*reader, "reads its lane's bit of a mask that depends on");
+    reachResults(user, CauseKind::Operand, [&] {
+      return Link{.next = value,
+                  .instruction = code_.definitionOf(value),
+                  .clause = fmt::format("it depends on {}, which is {}", code_.nameOf(value),
+                                        nameOf(causes_.at(value).verdict))};
+    });
     if (const Instruction* branch = Code::branchSteeredBy(user))
       followBranch(*branch, value);
   }

@@ -30,9 +30,28 @@ constexpr auto perLaneOpcodes = std::to_array<StringRef>(
     {"MBCNT", "WRITELANE", "PERMLANE", "_dpp", "_DPP", "SWIZZLE", "ADDTID", "INTERP", "PARAM_LOAD",
      "DIRECT_LOAD", "MFMA", "WMMA", "ORDERED_COUNT", "LOAD_TR", "_TR_B", "_TR16_B", "DS_BVH"});
 
+/// The opcodes that give a lane mask whose bits differ of themselves.
+constexpr auto maskSources =
+    std::to_array<StringRef>({"SI_LIVE_MASK", "SI_PS_LIVE", "SI_INIT_WHOLE_WAVE",
+                              "SI_WHOLE_WAVE_FUNC_SETUP", "S_INVERSE_BALLOT"});
+
+/// The scalar opcodes that work on each bit alone, and so on each lane of a mask.
+constexpr auto bitwiseOpcodes = std::to_array<StringRef>(
+    {"S_AND", "S_OR", "S_XOR", "S_NAND", "S_NOR", "S_XNOR", "S_NOT", "S_CSELECT"});
+
+/// The other opcodes that `si-fix-sgpr-copies` moves to the vector unit if an operand is there.
+constexpr auto movableOpcodes = std::to_array<StringRef>(
+    {"S_ADD",   "S_SUB",  "S_UADDO", "S_USUBO", "S_MUL",  "S_MIN",    "S_MAX",
+     "S_ABS",   "S_LSH",  "S_ASHR",  "S_BFE",   "S_BREV", "S_BCNT1",  "S_FF1",
+     "S_FLBIT", "S_SEXT", "S_PACK",  "S_CVT",   "WQM",    "SOFT_WQM", "STRICT_W"});
+
 /// The opcodes whose last register is a lane mask.
 constexpr auto maskReaders =
     std::to_array<StringRef>({"V_CNDMASK", "V_ADDC", "V_SUBB", "V_DIV_FMAS"});
+
+bool startsWithAny(StringRef name, ArrayRef<StringRef> starts) {
+  return any_of(starts, [&](StringRef start) { return name.starts_with(start); });
+}
 
 std::string operationClause(StringRef name) {
   if (name.contains("workitem.id") || name.contains("sreg.tid") || name.contains("read.tidig"))
@@ -94,8 +113,11 @@ Origin originOfCopyFromPhysical(const MachineInstr& copy) {
 std::optional<Origin> originOfLoad(const MachineInstr& load) {
   if (load.memoperands_empty())
     return {{Ground::Doubt, "it is loaded from unknown memory, which may be private to each lane"}};
+  // A memory operand with no pointer names the flat address space too.
+  const bool canBeFlat = load.isPreISelOpcode() || operationOf(load).starts_with("FLAT_");
   for (const MachineMemOperand* memory : load.memoperands())
-    if (is_contained({AMDGPUAS::PRIVATE_ADDRESS, AMDGPUAS::FLAT_ADDRESS}, memory->getAddrSpace()))
+    if (memory->getAddrSpace() == AMDGPUAS::PRIVATE_ADDRESS ||
+        (canBeFlat && memory->getAddrSpace() == AMDGPUAS::FLAT_ADDRESS))
       return {{Ground::Source, loadClause(memory->getAddrSpace())}};
   return std::nullopt;
 }
@@ -144,7 +166,7 @@ std::optional<Origin> originOf(const MachineInstr& instruction) {
   if (instruction.isInlineAsm())
     return {{Ground::Source, assemblyClause}};
   if (is_contained<StringRef>({"SI_IF", "SI_ELSE", "SI_LOOP"}, name) || name.contains("ATOMIC") ||
-      (name.starts_with("DS_") && name.contains("_RTN")) ||
+      (name.starts_with("DS_") && name.contains("_RTN")) || startsWithAny(name, maskSources) ||
       any_of(perLaneOpcodes, [&](StringRef part) { return name.contains(part); }))
     return {{Ground::Source, operationClause(name)}};
   if (std::optional<Origin> origin =
@@ -168,8 +190,7 @@ Register laneMaskReadBy(const MachineInstr& instruction) {
                ? from
                : Register();
   }
-  const std::string operation = operationOf(instruction);
-  if (none_of(maskReaders, [&](StringRef start) { return operation.starts_with(start); }))
+  if (!startsWithAny(operationOf(instruction), maskReaders))
     return {};
   for (const MachineOperand& use : reverse(instruction.uses()))
     if (use.isReg() && use.isUse() &&
@@ -180,11 +201,25 @@ Register laneMaskReadBy(const MachineInstr& instruction) {
 
 bool makesLaneMask(const MachineInstr& instruction) {
   const MachineRegisterInfo& registers = instruction.getMF()->getRegInfo();
-  return operationOf(instruction).starts_with("V_") ||
+  const std::string operation = operationOf(instruction);
+  return operation.starts_with("V_") || startsWithAny(operation, maskSources) ||
          any_of(instruction.all_uses(), [&](const MachineOperand& use) {
            return isInBooleanClass(use.getReg(), registers) ||
                   registers.getType(use.getReg()) == LLT::scalar(1);
          });
+}
+
+bool combinesMasks(const MachineInstr& instruction) {
+  const std::string operation = operationOf(instruction);
+  return instruction.isCopy() || instruction.isPHI() || startsWithAny(operation, bitwiseOpcodes) ||
+         operation.starts_with("S_WQM");
+}
+
+bool followsOperandsToVectorUnit(const MachineInstr& instruction) {
+  const std::string operation = operationOf(instruction);
+  return instruction.isCopy() || instruction.isPHI() || instruction.isRegSequence() ||
+         instruction.isInsertSubreg() || startsWithAny(operation, bitwiseOpcodes) ||
+         startsWithAny(operation, movableOpcodes);
 }
 
 } // namespace irstep::uniformity

@@ -30,5 +30,10 @@ std::optional<Origin> originOf(const llvm::MachineInstr& instruction);
 llvm::Register laneMaskReadBy(const llvm::MachineInstr& instruction);
 /// Whether a scalar result of it has a bit for each lane.
 bool makesLaneMask(const llvm::MachineInstr& instruction);
+/// Whether its result is a lane mask if its operands are.
+bool combinesMasks(const llvm::MachineInstr& instruction);
+/// Whether a scalar result of it will have a value for each lane if an operand has. Any other
+/// instruction, such as a reduction over the wave or a scalar load, gives one value all the same.
+bool followsOperandsToVectorUnit(const llvm::MachineInstr& instruction);
 
 } // namespace irstep::uniformity

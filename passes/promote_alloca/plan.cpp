@@ -88,6 +88,7 @@ public:
       if (!checkCopy(*copy))
         return;
     }
+    freezeMergedLanes();
   }
 
 private:
@@ -332,7 +333,8 @@ private:
           "rounds the index of {} down to a multiple of {}, as if its alignment held for its "
           "offset, though {} is only {}-byte aligned",
           log_.nameOf(load), count, plan_.name, alloca_.getAlign().value())));
-    else if (count > 1 && mayHoldPoison_)
+    else if (count > 1 && cast<FixedVectorType>(load.getType())->getNumElements() > 1 &&
+             mayHoldPoison_)
       facts.push_back(decision::stockFault(
           format("takes the elements of {} as one integer, so all are poison if one is, and what "
                  "is stored to {} may be poison",
@@ -340,6 +342,22 @@ private:
     else
       return plan_.pieces.insert(&load).second;
     return false;
+  }
+
+  void freezeMergedLanes() {
+    plan_.frozen = storesThatSpreadPoison(plan_);
+    for (Finding& finding : plan_.findings) {
+      const auto* store = dyn_cast<StoreInst>(finding.instruction);
+      if (!plan_.frozen.contains(store))
+        continue;
+      const Value& value = *store->getValueOperand();
+      finding.text += " The value is frozen first, so that a poison lane cannot spread to the "
+                      "others in its element.";
+      finding.facts.push_back(decision::stockFault(
+          format("merges the lanes of {} into {} elements, so a poison lane spreads to its "
+                 "neighbours, which a load of {} reads apart",
+                 log_.nameOf(value), textOf(*plan_.type->getElementType()), plan_.name)));
+    }
   }
 
   bool checkObjectSize(const IntrinsicInst& call) {
@@ -416,8 +434,8 @@ private:
   AllocaInst& alloca_;
   const DataLayout& layout_;
   const decision::Log& log_;
-  /// What is being checked.
   bool mayHoldPoison_ = false;
+  /// What is being checked.
   Instruction* at_ = &alloca_;
   int operand_ = -1;
   std::int64_t elementBytes_ = 0;

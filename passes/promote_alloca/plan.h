@@ -40,6 +40,8 @@ struct Plan {
   /// The loads of a sub-vector that take exactly one piece when the vector is cut into pieces of
   /// that size.
   llvm::SmallPtrSet<const llvm::Instruction*, 4> pieces;
+  /// The stores whose value is frozen before it is cast to elements.
+  llvm::SmallPtrSet<const llvm::Instruction*, 4> frozen;
   /// What each call of `llvm.objectsize` gives.
   llvm::SmallDenseMap<const llvm::Instruction*, llvm::Constant*> sizes;
   /// What is simply deleted: addresses and markers.
@@ -56,6 +58,10 @@ struct SizeLimit {
 
 /// Changes nothing, and reports nothing: the log only tells names and which rules are on.
 Plan makePlan(llvm::AllocaInst& alloca, const SizeLimit& limit, const decision::Log& log);
+
+/// The stores that put a lane which may be poison in one element with another, where a load may
+/// then read those apart. The plan has all its accesses and indexes.
+llvm::SmallPtrSet<const llvm::Instruction*, 4> storesThatSpreadPoison(const Plan& plan);
 
 /// Carries out a plan without an obstacle.
 void rewrite(const Plan& plan);

@@ -208,6 +208,8 @@ private:
   Value* write(StoreInst& store) {
     Value* index = indexOf(store.getPointerOperand());
     Value* value = store.getValueOperand();
+    if (plan_.frozen.contains(&store))
+      value = builder_.CreateFreeze(value);
     if (coversAll(value->getType(), index))
       return reinterpret(value, type_);
     if (!value->getType()->isVectorTy()) {

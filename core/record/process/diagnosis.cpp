@@ -36,6 +36,12 @@ StringRef verifierFinding(llvm::ArrayRef<StringRef> lines) {
   return first == lines.end() ? StringRef() : *first;
 }
 
+/// The assembler counts the lines of its own text, and of the macros and files that it expands.
+bool isOfAssembler(StringRef line) {
+  line.consume_front("Included from ");
+  return line.starts_with("<inline asm>:");
+}
+
 Headline findHeadline(StringRef log) {
   llvm::SmallVector<StringRef> lines;
   log.split(lines, '\n', -1, false);
@@ -58,6 +64,8 @@ Headline findHeadline(StringRef log) {
       text = parts[4];
     text.consume_front("<unknown>:0:0: ");
     headline.text = text.take_front(longestHeadline);
+    if (headline.line != 0 && std::ranges::any_of(lines, isOfAssembler))
+      return {headline.text + " (in inline assembly)"};
     const StringRef finding = verifierFinding(llvm::ArrayRef(lines).take_front(index));
     if (verified.match(text) && !finding.empty())
       headline.text =

@@ -1,5 +1,6 @@
 #include "ui/compile/build.h"
 
+#include "core/trace/llvm_names.h"
 #include "core/trace/opt_stage.h"
 
 #include <QDir>
@@ -117,22 +118,28 @@ private:
   QStringList llvm_;
 };
 
-/// Each function names its CPU and features. On x86 and AArch64 nothing else depends on them.
 QStringList targetFlags(const Frontend& frontend) {
-  static const QRegularExpression selfContained(R"(\A(x86_64|i\d86|aarch64|arm64))");
-  const QString triple = frontend.value("-triple ");
-  if (triple.contains(selfContained))
-    return {};
+  // RISC-V's driver spells out each of the hundreds of extensions that are off. AArch64 needs the
+  // features only for its assembler, and they must not undo a function's `target` attribute.
+  static const QRegularExpression onlyAdds(R"(\A(riscv|aarch64|arm64))");
   QStringList flags;
   if (const QString cpu = frontend.value("-target-cpu "); !cpu.isEmpty())
     flags << "-mcpu=" + cpu;
   QStringList features = frontend.values("-target-feature ");
-  // There the driver spells out each of the hundreds of extensions that are off.
-  if (triple.startsWith("riscv"))
+  if (frontend.value("-triple ").contains(onlyAdds))
     features.removeIf([](const QString& feature) { return feature.startsWith('-'); });
   if (!features.isEmpty())
     flags << "-mattr=" + features.join(',');
   return flags;
+}
+
+/// Whether it is a flag of clang's own, which `-mllvm` reaches too.
+bool llcLacks(const QString& word) {
+  const std::string name = flagName(word).toStdString();
+  // The list leaves out those of Polly.
+  return !name.empty() && !word.contains("polly") &&
+         !std::ranges::binary_search(trace::llvm_names::flags, std::string_view(name), {},
+                                     &trace::llvm_names::Flag::name);
 }
 
 /// How clang's pipeline differs from the one that `opt` has for the level.
@@ -191,6 +198,30 @@ QStringList partFor(const Pipeline& command, const Pipeline& build) {
   return part;
 }
 
+/// Whether the edit dropped flags that came from clang. Those that it still has are then meant.
+bool isRewritten(const Pipeline& command, const LastRun& last) {
+  return std::ranges::any_of(partFor(command, last.build), [&](const QString& word) {
+    const QString setting = settingOf(word);
+    return setting != "mcpu" && setting != "mattr" && last.command.arguments.contains(word) &&
+           wordsFor(command.arguments, setting).isEmpty();
+  });
+}
+
+/// The `-mattr` that has clang's features, and then the user's, which so win.
+QStringList featuresFor(const Pipeline& command, const std::optional<LastRun>& last,
+                        const Pipeline& now) {
+  QStringList typed = command.list("mattr");
+  const QStringList old = last ? last->build.list("mattr") : QStringList();
+  if ((last && typed == last->command.list("mattr")) ||
+      std::ranges::all_of(old, [&](const QString& feature) { return typed.contains(feature); }))
+    for (const QString& feature : old)
+      typed.removeOne(feature);
+  QStringList features = now.list("mattr");
+  features.removeIf([&](const QString& feature) { return typed.contains(feature); });
+  features << typed;
+  return features.isEmpty() ? QStringList() : QStringList{"-mattr=" + features.join(',')};
+}
+
 QStringList passesIn(const QString& pipeline) {
   static const QRegularExpression separator(R"([,()\s]+)");
   // These do nothing without a profile, or without more debug information than line tables.
@@ -219,27 +250,41 @@ Build buildOf(const QStringList& frontendWords, const QString& directory) {
   QStringList flags{QString("--opt=O") + level};
   if (level.isDigit() && level != '2')
     flags << QString("-O") + level;
-  flags << targetFlags(frontend);
+  Build build;
+  // Each function names its CPU and features. On x86 nothing else depends on them, and on AArch64
+  // only the assembly between functions does.
+  static const QRegularExpression x86(R"(\A(x86_64|i\d86))");
+  const QString triple = frontend.value("-triple ");
+  if (triple.startsWith("aarch64") || triple.startsWith("arm64"))
+    build.forAssembly = targetFlags(frontend);
+  else if (!triple.contains(x86))
+    flags << targetFlags(frontend);
   const QString contraction = frontend.value("-ffp-contract=");
   if (contraction == "fast" || (contraction.isEmpty() && frontend.has("-ffast-math")))
     flags << "-fp-contract=fast";
-  for (const QString& plugin : frontend.values("-fpass-plugin="))
+  const QStringList plugins = frontend.values("-fpass-plugin=");
+  for (const QString& plugin : plugins)
     flags << "-load-pass-plugin=" +
                  (plugin.contains('/') ? QDir(directory).filePath(plugin) : plugin);
-  flags << frontend.llvmFlags();
+  QStringList lacking = frontend.words().filter(unmatched);
+  // A plugin brings flags that no list has.
+  for (const QString& word : frontend.llvmFlags())
+    (plugins.isEmpty() && llcLacks(word) ? lacking : flags) << word;
   for (const auto& [from, to, usual] : translations) {
     const QString value = frontend.value(from);
     if (!frontend.values(from).isEmpty() && (value.isEmpty() || value != usual) &&
         !(from + value).contains(unmatched))
       flags << to + spellings.value(value, value);
   }
-  Build build{{"llc", flags + tuningFlags(frontend)}};
-  if (!frontend.values("-flto=").isEmpty() || frontend.has("-fgpu-rdc"))
-    build.caveat = QObject::tr("With these flags, clang leaves the last passes and code generation "
-                               "to the linker. This run compiles the file by itself.");
-  else if (const QStringList rest = frontend.words().filter(unmatched); !rest.isEmpty())
-    build.caveat =
-        QObject::tr("llc has nothing like %1, so this run lacks it.").arg(rest.join(' '));
+  build.command = {"llc", flags + tuningFlags(frontend)};
+  build.leavesRestToLinker = !frontend.values("-flto=").isEmpty() || frontend.has("-fgpu-rdc");
+  QStringList caveats;
+  if (build.leavesRestToLinker)
+    caveats << QObject::tr("With these flags, clang leaves the last passes and code generation "
+                           "to the linker. This run compiles the file by itself.");
+  if (!lacking.isEmpty())
+    caveats << QObject::tr("llc has nothing like %1, so this run lacks it.").arg(lacking.join(' '));
+  build.caveat = caveats.join(' ');
   return build;
 }
 
@@ -255,8 +300,8 @@ QString comparePasses(const QString& clangs, const QString& ours) {
   return sentences.join(' ');
 }
 
-Pipeline follow(Pipeline command, const std::optional<Pipeline>& last, const Pipeline& now) {
-  const QStringList before = last ? partFor(command, *last) : QStringList();
+Pipeline follow(Pipeline command, const std::optional<LastRun>& last, const Pipeline& now) {
+  const QStringList before = last ? partFor(command, last->build) : QStringList();
   const QStringList after = partFor(command, now);
   const QString level = levelWordOf(command);
   QStringList kept;
@@ -265,13 +310,22 @@ Pipeline follow(Pipeline command, const std::optional<Pipeline>& last, const Pip
   // What comes with clang's level does not go with another.
   if (!last && level.right(2) != now.value("opt"))
     kept << "O" << "vectorizers" << "disable-loop-unrolling" << "interleave-loops";
+  const bool rewritten = last && isRewritten(command, *last);
   for (const QString& word : before + after) {
     const QString setting = settingOf(word);
-    const QStringList wanted = wordsFor(after, setting);
+    const QStringList old = wordsFor(before, setting);
     const QStringList given = wordsFor(command.arguments, setting);
-    // The IR is for one CPU, so the command always names that.
-    const bool follows = (setting == "mcpu" && !wanted.isEmpty()) ||
-                         (last ? wordsFor(before, setting) != wanted : given.isEmpty());
+    QStringList wanted = wordsFor(after, setting);
+    bool follows = wanted != old;
+    if (setting == "mcpu") // The IR is for one CPU, so the command always names that.
+      follows = !wanted.isEmpty();
+    else if (setting == "mattr")
+      wanted = featuresFor(command, last, now);
+    else if (!last)
+      follows = given.isEmpty();
+    else if (given != wordsFor(last->command.arguments, setting) ||
+             (!given.isEmpty() && last->hadSameFlags && (rewritten || given != old)))
+      follows = false;
     if (!follows || kept.contains(setting))
       continue;
     kept << setting;

@@ -10,6 +10,10 @@ struct Build {
   Pipeline command;
   /// What of it that command does not do, as a sentence; empty if it does all.
   QString caveat;
+  /// The last passes are not clang's to run, so its list of passes says nothing of ours.
+  bool leavesRestToLinker = false;
+  /// What the command needs too if the module has assembly outside its functions.
+  QStringList forAssembly;
 };
 
 /// From the words of the `clang -cc1` that the driver would run.
@@ -19,9 +23,21 @@ Build buildOf(const QStringList& frontend, const QString& directory);
 /// gives them.
 QString comparePasses(const QString& clangs, const QString& ours);
 
-/// Carries the change from `last` to `now` over to a command that the user may have edited. With no
-/// `last` the command is the user's alone, and gets only the flags that it does not name.
-Pipeline follow(Pipeline command, const std::optional<Pipeline>& last, const Pipeline& now);
+/// The run before this one.
+struct LastRun {
+  /// What clang would have done.
+  Pipeline build;
+  /// What ran.
+  Pipeline command;
+  /// Whether clang had the flags that it has now.
+  bool hadSameFlags = false;
+};
+
+/// Carries the change from the last build to `now` over to a command that the user may have edited.
+/// What was typed since the last run stays; what was typed earlier gives way only to new flags for
+/// clang. With no `last` the command is the user's alone, and gets only the flags that it does not
+/// name.
+Pipeline follow(Pipeline command, const std::optional<LastRun>& last, const Pipeline& now);
 
 /// The build's command, for the target that `current` names.
 Pipeline restored(const Build& build, const Pipeline& current);

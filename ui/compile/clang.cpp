@@ -33,6 +33,8 @@ std::optional<QStringList> wordsOf(const ClangFlags& flags) {
   const auto stages = splitStages(flags.text);
   if (!stages || stages->size() > 1)
     return std::nullopt;
+  // GCC's way to say how many jobs the linker may run.
+  static const QRegularExpression ltoJobs(R"(\A-flto=\d+\z)");
   QStringList words;
   for (const QString& word : stages->empty() ? QStringList() : stages->front().words)
     if (words.endsWith("-x"))
@@ -40,7 +42,7 @@ std::optional<QStringList> wordsOf(const ClangFlags& flags) {
     else if (words.endsWith("-target"))
       words.last() = "--target=" + word;
     else
-      words << word;
+      words << (word.contains(ltoJobs) ? "-flto" : word);
   return words;
 }
 
@@ -107,8 +109,7 @@ public:
   }
 
   Compiled compile(const QString& clang, bool keepsOptnone, const std::stop_token& stop) const;
-  std::optional<Build> build(const QString& clang, const QString& recorder,
-                             const std::stop_token& stop) const;
+  Build build(const QString& clang, const QString& recorder, const std::stop_token& stop) const;
 
 private:
   QString write(const QString& name, const QByteArray& bytes) const {
@@ -164,9 +165,11 @@ void Invocation::addTarget(const Pipeline& pipeline) {
   if (dialect == "cl" && lastValue(arguments_, "-cl-std=").isEmpty())
     arguments_ << "-cl-std=CL2.0";
   if (!triple.startsWith("amdgcn")) {
+    // Only for these does clang know a CPU named `generic`.
+    static const QRegularExpression arm(R"(\A(aarch64|arm|thumb))");
     if (cpu == "native")
       arguments_ << "-march=native";
-    else if (!cpu.isEmpty() && cpu != "generic")
+    else if (!cpu.isEmpty() && (cpu != "generic" || triple.contains(arm)))
       arguments_ << "-Xclang" << "-target-cpu" << "-Xclang" << cpu;
     return;
   }
@@ -257,15 +260,17 @@ Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
   return result;
 }
 
-std::optional<Build> Invocation::build(const QString& clang, const QString& recorder,
-                                       const std::stop_token& stop) const {
+Build Invocation::build(const QString& clang, const QString& recorder,
+                        const std::stop_token& stop) const {
   const Ran driver =
       run(clang, arguments_ + QStringList{"-###", file_}, QProcess::MergedChannels, stop);
   const QStringList words = frontendWordsIn(driver.output);
   if (!driver.succeeded || words.isEmpty())
-    return std::nullopt;
+    fail(firstError(driver.output, file_)
+             .value_or(CompileError{QObject::tr("clang does not say how it would build this.")})
+             .message);
   Build build = buildOf(words, directory_);
-  if (!build.caveat.isEmpty())
+  if (build.leavesRestToLinker)
     return build;
   // The passes depend on the flags and the target, not on the code.
   const QString printing = "-print-pipeline-passes";
@@ -276,9 +281,10 @@ std::optional<Build> Invocation::build(const QString& clang, const QString& reco
   const Ran ours =
       run(recorder, QStringList{"llc", triple, printing, "-o=-", empty} + build.command.arguments,
           QProcess::SeparateChannels, stop);
-  build.caveat = clangs.succeeded && ours.succeeded
-                     ? comparePasses(clangs.output, ours.output)
-                     : QObject::tr("Its passes could not be compared with those of clang.");
+  const QString passes = clangs.succeeded && ours.succeeded
+                             ? comparePasses(clangs.output, ours.output)
+                             : QObject::tr("Its passes could not be compared with those of clang.");
+  build.caveat = (passes + ' ' + build.caveat).trimmed();
   return build;
 }
 
@@ -303,14 +309,9 @@ Compiled compileToIr(const QString& clang, const Source& source, const ClangFlag
   }
 }
 
-std::optional<Build> askForBuild(const QString& clang, const QString& recorder,
-                                 const Source& source, const ClangFlags& flags,
-                                 const Pipeline& pipeline, const std::stop_token& stop) {
-  try {
-    return Invocation(source, flags, pipeline).build(clang, recorder, stop);
-  } catch (const trace::Error&) {
-    return std::nullopt;
-  }
+Build askForBuild(const QString& clang, const QString& recorder, const Source& source,
+                  const ClangFlags& flags, const Pipeline& pipeline, const std::stop_token& stop) {
+  return Invocation(source, flags, pipeline).build(clang, recorder, stop);
 }
 
 QStringList targetFlagsOf(const ClangFlags& flags) {

@@ -35,10 +35,10 @@ Compiled compileToIr(const QString& clang, const Source& source, const ClangFlag
                      const Pipeline& pipeline, const std::stop_token& stop);
 
 /// Asks clang what it would do with that IR, and has `recorder`, which is irstep-cli, say whether
-/// it would run the same passes. None if clang refuses the flags, which `compileToIr` then reports.
-std::optional<Build> askForBuild(const QString& clang, const QString& recorder,
-                                 const Source& source, const ClangFlags& flags,
-                                 const Pipeline& pipeline, const std::stop_token& stop);
+/// it would run the same passes. Throws `trace::Error`, with clang's reason, if it refuses the
+/// flags.
+Build askForBuild(const QString& clang, const QString& recorder, const Source& source,
+                  const ClangFlags& flags, const Pipeline& pipeline, const std::stop_token& stop);
 
 /// Those that choose a target or a CPU, each with its value in the same word.
 QStringList targetFlagsOf(const ClangFlags& flags);

@@ -16,6 +16,8 @@ public:
     Pipeline pipeline;
     ClangFlags flags;
     std::optional<Build> build;
+    /// The command's `-mcpu` is clang's choice, not the user's.
+    bool hasAddedCpu = false;
   };
 
   /// `recorder` is the path of irstep-cli.
@@ -29,7 +31,7 @@ public:
   /// For another file, whose flags are looked for when it is first compiled.
   void reset();
   /// A command that only stands in for clang's, until that is known.
-  Pipeline startingCommand() { return lastCommand_.emplace(pipelineForSourceCode()); }
+  Pipeline startingCommand() { return lastBuild_.emplace(pipelineForSourceCode()); }
   void setFlags(ClangFlags flags);
   /// The next compilation takes its flags from there.
   void useDatabase(const QString& path) { databaseToRead_ = path; }
@@ -47,9 +49,8 @@ private:
   ClangFlags flags_;
   /// Empty for the nearest that has the file.
   std::optional<QString> databaseToRead_;
-  std::optional<QStringList> lastTargetFlags_;
   /// What the flags last called for.
-  std::optional<Pipeline> lastCommand_;
+  std::optional<Pipeline> lastBuild_;
   Result result_;
   Jobs jobs_;
 };

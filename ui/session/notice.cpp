@@ -22,6 +22,11 @@ QString readableSummary(const trace::Trace& trace) {
   return summary;
 }
 
+QString cpuHint() {
+  return QObject::tr(
+      "The command names no CPU, and the target’s default may lack what this code needs.");
+}
+
 } // namespace
 
 QString toQString(std::string_view text) {
@@ -69,9 +74,7 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   }
   const bool inAddedPass = !trace.steps().empty() && trace.steps().back().inserted;
   if (pipeline.tool == "llc" && !pipeline.value("mcpu") && !trace.steps().empty() && !inAddedPass) {
-    const QString hint = QObject::tr(
-        "The command names no CPU, and the target’s default may lack what this code needs.");
-    notice.detail = (notice.detail + '\n' + hint).trimmed();
+    notice.detail = (notice.detail + '\n' + cpuHint()).trimmed();
     notice.remedies.insert(notice.remedies.begin(), Remedy::PickCpu);
   }
   if (missingBankRule(trace))
@@ -82,6 +85,16 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   if (!logOf(trace).isEmpty())
     notice.remedies.push_back(Remedy::ShowLog);
   return notice;
+}
+
+Notice withCaveat(Notice outcome, const QString& caveat) {
+  const QString title = QObject::tr("This is not the build that clang would do");
+  if (outcome.text.isEmpty())
+    return {title, caveat, false};
+  std::erase(outcome.remedies, Remedy::PickCpu);
+  outcome.detail =
+      (outcome.detail.remove(cpuHint()).trimmed() + '\n' + title + ". " + caveat).trimmed();
+  return outcome;
 }
 
 const trace::Decision* missingBankRule(const trace::Trace& trace) {

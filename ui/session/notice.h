@@ -30,6 +30,10 @@ struct Notice {
 /// What went wrong in a run that has ended, if anything did.
 Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline);
 
+/// Adds how the run differs from clang's build, which is a likelier cause of a failure than the
+/// CPU.
+Notice withCaveat(Notice outcome, const QString& caveat);
+
 /// The first instruction that our bank legalization had no row for; null if there is none.
 const trace::Decision* missingBankRule(const trace::Trace& trace);
 

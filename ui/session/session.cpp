@@ -275,8 +275,9 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
   else if (recorded.trace && recorded.trace->steps().empty() && activity != Activity::Replaying)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
   if (const auto& build = compiler_.result().build;
-      build && !build->caveat.isEmpty() && outcome_.text.isEmpty())
-    report({tr("This is not the build that clang would do"), build->caveat, false});
+      build && !build->caveat.isEmpty() &&
+      (activity == Activity::Recording || activity == Activity::Replaying))
+    report(withCaveat(outcome_, build->caveat));
   emit stateChanged();
   emit finished();
 }

@@ -3,9 +3,11 @@
 #include "tests/support/scratch_folder.h"
 #include "ui/compile/clang.h"
 #include "ui/pipeline/foreign.h"
+#include "ui/session/session.h"
 
 #include <QDir>
 #include <QRegularExpression>
+#include <QTest>
 
 #include <gmock/gmock.h>
 
@@ -78,7 +80,7 @@ TEST_P(ClangsBuild, IsWhatRuns) {
   const Source source =
       readSource(QDir(IRSTEP_SOURCE_DIR "/tests/ui/models/inputs").filePath(GetParam().file));
   const ClangFlags flags{GetParam().flags};
-  const Build build = askForBuild(findClang(), IRSTEP_CLI, source, flags, {}, {}).value();
+  const Build build = askForBuild(findClang(), IRSTEP_CLI, source, flags, {}, {});
   SCOPED_TRACE(build.command.text().toStdString());
   EXPECT_EQ(build.caveat.toStdString(), "");
   EXPECT_EQ(vet(build.command).withheld.join(' ').toStdString(), "") << "a saved trace replays";
@@ -148,10 +150,132 @@ TEST(Following, LeavesACommandThatWasGivenAtTheStartItsLevel) {
 TEST(Following, GivesEachToolOnlyItsOwnFlags) {
   const Pipeline last = parsed("opt -O2 | llc");
   const Pipeline now = parsed("opt -O1 -disable-loop-unrolling | llc -O1");
-  EXPECT_EQ(follow(parsed("opt -O3"), last, now).text().toStdString(),
+  EXPECT_EQ(follow(parsed("opt -O3"), LastRun{last, parsed("opt -O3")}, now).text().toStdString(),
             "opt -O1 -disable-loop-unrolling");
-  EXPECT_EQ(follow(parsed("llc -global-isel"), last, now).text().toStdString(),
+  EXPECT_EQ(follow(parsed("llc -global-isel"), LastRun{last, last}, now).text().toStdString(),
             "llc -global-isel -O1");
+}
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class SourceSession : public testing::Test {
+protected:
+  void open(const QString& flags, const QByteArray& text = "int f(int* p) { return *p + 1; }\n") {
+    session.open({"f.c", {}, text});
+    settle();
+    if (!flags.isEmpty())
+      setFlags(flags);
+  }
+  std::string setFlags(const QString& flags) {
+    session.compiler().setFlags({flags});
+    return run(session.pipeline());
+  }
+  /// Each gives the command that ran.
+  std::string run(const Pipeline& command) {
+    session.run(Pipeline(command));
+    settle();
+    return session.pipeline().text().toStdString();
+  }
+  std::string type(const QString& flags) { return run(parsed("opt -O2 | llc " + flags)); }
+  std::string edit(const QString& flag, const QString& value) {
+    Pipeline command = session.pipeline();
+    command.setValue(flag, value);
+    return run(command);
+  }
+  [[nodiscard]] std::string banner() const {
+    return (session.outcome().text + '\n' + session.outcome().detail).trimmed().toStdString();
+  }
+  void settle() {
+    ASSERT_TRUE(QTest::qWaitFor([&] { return !session.isBusy(); }, 120'000));
+  }
+
+  Session session{IRSTEP_CLI};
+};
+
+TEST_F(SourceSession, KeepsWhatIsTypedWithANewTarget) {
+  open({});
+  EXPECT_THAT(type("-mtriple=riscv64 -mattr=+v"), ContainsRegex("-mattr=[^ ]*\\+m,[^ ]*\\+v( |$)"));
+  EXPECT_EQ(banner(), "");
+  EXPECT_THAT(type("-mtriple=aarch64 -mcpu=neoverse-v1 -mattr=+sve2"),
+              HasSubstr("-mtriple=aarch64 -mcpu=neoverse-v1 -mattr=+sve2"));
+  type("-mcpu=gfx1100");
+  EXPECT_THAT(type("-mtriple=x86_64-linux-gnu -mcpu=znver4"), HasSubstr("-mcpu=znver4"));
+  EXPECT_THAT(session.compiler().result().ir.toStdString(), HasSubstr(R"("target-cpu"="znver4")"));
+  EXPECT_THAT(type("-mtriple=riscv64"), HasSubstr("-relocation-model=static"));
+  EXPECT_EQ(type("-mtriple=x86_64-linux-gnu -relocation-model=static"),
+            "opt -O2 | llc -mtriple=x86_64-linux-gnu -relocation-model=static");
+}
+
+TEST_F(SourceSession, KeepsWhatWasTypedEarlierWhenOnlyTheTripleIsEdited) {
+  open({});
+  type("-mtriple=riscv64 -mattr=+v -relocation-model=pic");
+  EXPECT_THAT(edit("mtriple", "riscv32"),
+              AllOf(HasSubstr(",+v "), HasSubstr("-relocation-model=pic"),
+                    HasSubstr("-mcpu=generic-rv32"), HasSubstr("-target-abi=ilp32")));
+  type("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942");
+  EXPECT_THAT(edit("mtriple", "amdgcn-amd-amdpal"), HasSubstr("-mcpu=gfx942"));
+}
+
+TEST_F(SourceSession, DropsWhatItAddedForTheLastTarget) {
+  open({});
+  EXPECT_THAT(edit("mtriple", "riscv64"), HasSubstr("-mcpu=generic-rv64"));
+  run(session.pipeline());
+  EXPECT_THAT(edit("mtriple", "armv7a-none-eabi"),
+              AllOf(Not(HasSubstr("rv64")), Not(HasSubstr("lp64")), Not(HasSubstr("+m,"))));
+  EXPECT_EQ(banner(), "");
+  edit("mtriple", {});
+  EXPECT_EQ(session.pipeline().text().toStdString(),
+            session.compiler().result().build.value().command.text().toStdString());
+  EXPECT_EQ(banner(), "");
+}
+
+TEST_F(SourceSession, LetsNewFlagsChooseTheTargetUnlessOneIsTypedWithThem) {
+  open({});
+  type("-mtriple=riscv64");
+  EXPECT_THAT(setFlags("--target=aarch64-linux-gnu"), Not(ContainsRegex("riscv|rv64")));
+  session.compiler().setFlags({"--target=i686-linux-gnu"});
+  EXPECT_THAT(type("-mtriple=riscv32"), HasSubstr("-mtriple=riscv32"));
+}
+
+TEST_F(SourceSession, TakesGccsNumberOfJobsAsLto) {
+  open("-O3 -fno-vectorize -flto=4");
+  EXPECT_THAT(session.pipeline().text().toStdString(),
+              testing::StartsWith("opt -O3 -vectorize-loops=false"));
+  EXPECT_THAT(banner(), HasSubstr("to the linker"));
+}
+
+TEST_F(SourceSession, ShowsNoBuildForFlagsThatClangRefuses) {
+  open("-O3 -flto=bogus");
+  EXPECT_THAT(banner(), HasSubstr("unsupported argument 'bogus'"));
+  EXPECT_FALSE(session.selection().trace());
+}
+
+TEST_F(SourceSession, GivesAssemblyBetweenFunctionsItsFeatures) {
+  open("--target=aarch64-linux-gnu -march=armv8.1-a",
+       R"(__asm__("bump:\n\n ldadd w0, w0, [x1]"); int f(int a) { return a; })");
+  EXPECT_EQ(banner(), "");
+  setFlags("--target=aarch64-linux-gnu -march=armv8-a");
+  EXPECT_THAT(banner(), HasSubstr("instruction requires: lse (in inline assembly)"));
+  EXPECT_EQ(session.selection().trace()->ending().value().line, 0U);
+}
+
+TEST_F(SourceSession, ExplainsAFailureByWhatTheRunLacks) {
+  open("-O2 -fprofile-instr-generate");
+  EXPECT_TRUE(session.outcome().isError);
+  EXPECT_THAT(banner(),
+              AllOf(ContainsRegex("this run lacks: .*instrprof"), Not(HasSubstr("names no CPU"))));
+  EXPECT_THAT(session.outcome().remedies, Not(testing::Contains(Remedy::PickCpu)));
+}
+
+TEST_F(SourceSession, LeavesOutFlagsThatOnlyClangHas) {
+  open("-O2 -fsanitize=address -mllvm -sanitizer-early-opt-ep -mllvm -inline-threshold=9");
+  EXPECT_FALSE(session.outcome().isError);
+  EXPECT_THAT(banner(),
+              AllOf(HasSubstr("nothing like -sanitizer-early-opt-ep"), HasSubstr("asan")));
+  EXPECT_EQ(session.pipeline().value("inline-threshold"), "9");
 }
 
 } // namespace

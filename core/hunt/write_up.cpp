@@ -1,6 +1,7 @@
 #include "core/hunt/flags.h"
 #include "core/hunt/reduce.h"
 #include "core/hunt/specimen.h"
+#include "core/trace/includes.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -262,7 +263,11 @@ void writeUp(const std::string& program, const Specimen& specimen, const std::st
              const std::optional<trace::Folders>& hidden, Reduced& result) {
   WriteUp writer(specimen, testName, hidden);
   const bool hangs = specimen.fault.verdict == Verdict::Hang;
-  if (!(hangs && result.stopped))
+  // The stock tool would read those files, and its messages would quote them in the report.
+  const bool includes = !withheldIncludes(specimen.trace).empty();
+  if (includes)
+    result.notes.emplace_back("The test was not run, as it would read files that its code names.");
+  else if (!(hangs && result.stopped))
     result.confirmed =
         writer.run(program, result.stopped ? secondsWhenStopped : specimen.job.passTimeoutSeconds);
   result.run = writer.command();

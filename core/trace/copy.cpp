@@ -9,8 +9,8 @@
 namespace irstep::trace {
 
 void saveCopy(const Trace& trace, const std::filesystem::path& path, const Command& command,
-              std::span<const SourceFile> sources) {
-  Destination destination(path, FileKind::Trace);
+              std::span<const SourceFile> sources, std::span<const std::filesystem::path> inputs) {
+  Destination destination(path, FileKind::Trace, inputs);
   {
     FileWriter writer(destination.path());
     writeCommand(writer, command);
@@ -29,7 +29,19 @@ void saveCopy(const Trace& trace, const std::filesystem::path& path, const Comma
       writeSourceFile(writer, file);
     writer.flush();
   }
-  destination.commit();
+  if (!destination.tryCommit())
+    throw Error("cannot write '" + path.string() +
+                "': that trace has steps, and this run has none");
+}
+
+bool embedsSource(const Trace& trace) {
+  // Both an input in text and the stored definitions spell the field so.
+  constexpr std::string_view field = ", source: \"";
+  for (const auto& frame : Decoder::framesOf(trace))
+    for (std::size_t at = 0; (at = frame->find(field, at)) != std::string::npos;)
+      if ((*frame)[at += field.size()] != '"')
+        return true;
+  return false;
 }
 
 } // namespace irstep::trace

@@ -3,6 +3,7 @@
 #include "core/trace/container.h"
 #include "core/trace/reader.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -13,6 +14,9 @@ namespace irstep::trace {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// With room for a suffix, in the 255 bytes of a name.
+constexpr std::size_t longestStem = 230;
 
 bool has(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -89,7 +93,8 @@ Destination::Destination(fs::path target, FileKind kind, std::span<const fs::pat
   requireSameKind();
   const bool replaces = exists(status) && file_size(target_, missing) != 0;
   if (kind_ != FileKind::Trace || replaces)
-    path_ = fmt::format("{}.{}.part", target_.string(), getpid());
+    path_.replace_filename(
+        fmt::format("{}.{}.part", target_.filename().string().substr(0, longestStem), getpid()));
   else
     removes_ = !exists(status);
   if ((exists(status) && access(target_.c_str(), W_OK) != 0) ||
@@ -100,6 +105,15 @@ Destination::Destination(fs::path target, FileKind kind, std::span<const fs::pat
 Destination::~Destination() {
   if (removes_)
     unlink(path_.c_str());
+}
+
+const fs::path& Destination::path() const {
+  std::error_code missing;
+  if (const fs::file_status before = fs::status(target_, missing);
+      path_ != target_ && exists(before))
+    close(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC,
+               mode_t(before.permissions() | fs::perms::owner_write)));
+  return path_;
 }
 
 void Destination::refuse(std::string_view cause) const {
@@ -124,19 +138,16 @@ void Destination::keepIncomplete() {
   if (path_ != target_ && !holdsRun(path_))
     return;
   if (path_ != target_)
-    fmt::print(stderr, "irstep-cli: '{}' is as it was. The steps so far are in '{}'.\n",
-               name_.string(), path_.string());
+    std::fprintf(stderr, "irstep-cli: '%s' is as it was. The steps so far are in '%s'.\n",
+                 name_.c_str(), path_.c_str());
   removes_ = false;
 }
 
-void Destination::commit() {
+bool Destination::tryCommit() {
   if (path_ != target_) {
     requireSameKind();
-    if (kind_ == FileKind::Trace && !holdsRun(path_) && holdsRun(target_)) {
-      fmt::print(stderr, "irstep-cli: '{}' is as it was, since this run has no steps.\n",
-                 name_.string());
-      return;
-    }
+    if (kind_ == FileKind::Trace && !holdsRun(path_) && holdsRun(target_))
+      return false;
     std::error_code missing;
     if (const fs::file_status before = fs::status(target_, missing); exists(before))
       fs::permissions(path_, before.permissions(), missing);
@@ -147,10 +158,17 @@ void Destination::commit() {
       refuse(std::strerror(errno));
   }
   removes_ = false;
+  return true;
+}
+
+void Destination::commit() {
+  if (!tryCommit())
+    std::fprintf(stderr, "irstep-cli: '%s' is as it was, since no pass ran on any code.\n",
+                 name_.c_str());
 }
 
 void Destination::commit(std::string_view bytes) {
-  std::FILE* file = std::fopen(path_.c_str(), "wbe");
+  std::FILE* file = std::fopen(path().c_str(), "wbe");
   if (!file)
     refuse(std::strerror(errno));
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();

@@ -36,10 +36,12 @@ public:
   Destination(const Destination&) = delete;
   Destination& operator=(const Destination&) = delete;
 
-  /// The file to write.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// The file to write. One beside the target is made here, no more readable than the target.
+  [[nodiscard]] const std::filesystem::path& path() const;
 
-  /// A trace that holds no run does not replace one that does: a line on standard error says so.
+  /// False, with the target as it was, if a trace that holds no run would replace one that does.
+  [[nodiscard]] bool tryCommit();
+  /// The same, where a line on standard error is enough to say so.
   void commit();
   /// Writes the whole file, and commits it.
   void commit(std::string_view bytes);

@@ -7,6 +7,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
 
@@ -104,11 +105,15 @@ bool holdsRun(const std::filesystem::path& path) {
     return true;
   }
   const Trace& trace = reader.trace_;
-  if (trace.command().origin == Origin::Recorder &&
-      trace.input().bytes.find_first_not_of(" \t\r\n") == std::string_view::npos)
+  if (trace.steps().empty() ||
+      (trace.units().size() == 1 &&
+       trace.snapshot(UnitId::Globals, 0).text().find('@') == std::string::npos))
     return false;
-  return trace.steps().size() > 1 ||
-         (trace.steps().size() == 1 && trace.ending() && trace.ending()->exitStatus == 0);
+  if (trace.steps().size() == 1)
+    return trace.command().origin == Origin::Log ||
+           (trace.ending() && trace.ending()->exitStatus == 0 &&
+            std::ranges::count(trace.command().options, "--stop-at=0") != 0);
+  return !trace.steps()[1].failed || trace.failure()->kind != FailureKind::Refused;
 }
 
 bool isTrace(const std::filesystem::path& path) {

@@ -39,8 +39,8 @@ private:
 /// Reads a whole trace. Throws `Error` as `Reader` does, and if the file cannot be opened.
 Trace load(const std::filesystem::path& path);
 
-/// False for a trace whose input was blank, or that failed before any pass ran. One that cannot be
-/// read may hold a run.
+/// False for a trace with no code, or in which no pass ran though it was not told to stop first.
+/// One that cannot be read may hold a run.
 bool holdsRun(const std::filesystem::path& path);
 
 /// Whether the file starts as a trace does.

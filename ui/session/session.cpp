@@ -424,8 +424,10 @@ void Session::saveTrace(const QString& path, bool withSource) const {
   // The window is often started in the source's folder.
   if (!sources_.empty())
     command.directory.clear();
+  const std::array<std::filesystem::path, 2> inputs{document_.source().path.toStdString(),
+                                                    shown_.recorded.openedPath.toStdString()};
   trace::saveCopy(trace, path.toStdString(), command,
-                  withSource ? sources_ : std::span<const trace::SourceFile>());
+                  withSource ? sources_ : std::span<const trace::SourceFile>(), inputs);
 }
 
 void Session::showFailure() {

@@ -1,5 +1,6 @@
 #include "ui/window/files.h"
 
+#include "core/trace/copy.h"
 #include "ui/lessons/library.h"
 #include "ui/widgets/widgets.h"
 
@@ -151,6 +152,14 @@ bool Files::saveTo(const QString& path) {
 }
 
 void Files::saveTrace(bool withSource) {
+  if (const auto& trace = session_.shownRecording().trace;
+      !withSource && trace && embedsSource(*trace) &&
+      ask(window_, tr("The input holds source text"),
+          tr("The debug information of %1 embeds source text, which a trace cannot leave out. Save "
+             "the trace with it?")
+              .arg(session_.document().source().name),
+          QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
+    return;
   const QString name = QFileInfo(session_.document().source().name).completeBaseName() + ".irtrace";
   const QString path =
       askWhereToSave(withSource ? tr("Save the trace, with the source text") : tr("Save the trace"),

@@ -20,7 +20,7 @@ IrTextWriter::IrTextWriter(const Module& module, trace::Encoder& encoder, Number
 }
 
 void IrTextWriter::forgetShapes() {
-  printer_ = std::make_unique<StandInPrinter>(module_, numbering_, unnamedTypes_);
+  printer_ = std::make_unique<StandInPrinter>(module_, numbering_);
   shapes_.clear();
   fragments_.clear();
 }

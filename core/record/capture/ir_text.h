@@ -56,7 +56,6 @@ private:
   trace::Encoder& encoder_;
   Numbering& numbering_;
   /// They keep their numbers when others fall out of use.
-  llvm::SetVector<llvm::StructType*> unnamedTypes_;
   std::unique_ptr<StandInPrinter> printer_;
   llvm::DenseMap<std::uint64_t, Shape> shapes_;
   /// Of types, expressions and plain constants, which live as long as their context.

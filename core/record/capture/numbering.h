@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Attributes.h>
 #include <llvm/IR/ModuleSlotTracker.h>
 
@@ -28,6 +29,8 @@ public:
 
   /// Prints the nodes that were passed to `numberOf` with those numbers.
   llvm::ModuleSlotTracker& slots() { return slots_; }
+  /// By their numbers.
+  llvm::SetVector<llvm::StructType*>& unnamedTypes() { return unnamedTypes_; }
 
 private:
   unsigned slotOf(const llvm::MDNode& node);
@@ -38,6 +41,7 @@ private:
   llvm::AbstractSlotTrackerStorage* storage_ = nullptr;
   llvm::BitVector defined_;
   llvm::DenseMap<llvm::AttributeSet, unsigned> groups_;
+  llvm::SetVector<llvm::StructType*> unnamedTypes_;
 };
 
 } // namespace irstep::record

@@ -52,8 +52,7 @@ const Value* localValueIn(const Value* operand) {
   return local ? local->getValue() : nullptr;
 }
 
-StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering,
-                               SetVector<StructType*>& unnamedTypes)
+StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering)
     : numbering_(numbering), scratch_("scratch", module.getContext()), slots_(&module, false) {
   scratch_.setDataLayout(module.getDataLayout());
   // Unnamed types are numbered in the order in which their module mentions them.
@@ -61,8 +60,8 @@ StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering,
   types.run(module, /*onlyNamed=*/false);
   for (StructType* type : types)
     if (!type->hasName() && !type->isLiteral())
-      unnamedTypes.insert(type);
-  for (StructType* type : unnamedTypes)
+      numbering.unnamedTypes().insert(type);
+  for (StructType* type : numbering.unnamedTypes())
     scratch_.getOrInsertGlobal(standInName.str() + "type" + std::to_string(scratch_.global_size()),
                                type);
   LLVMContext& context = module.getContext();

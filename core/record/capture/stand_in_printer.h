@@ -2,7 +2,6 @@
 
 #include "core/record/capture/numbering.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 
 namespace irstep::record {
@@ -21,9 +20,8 @@ struct Pattern {
 /// Metadata attachments are left out.
 class StandInPrinter {
 public:
-  /// Numbers the unnamed types in the order of `unnamedTypes`, to which it adds those that are new.
-  StandInPrinter(const llvm::Module& module, Numbering& numbering,
-                 llvm::SetVector<llvm::StructType*>& unnamedTypes);
+  /// Gives the unnamed types that are new their numbers.
+  StandInPrinter(const llvm::Module& module, Numbering& numbering);
   ~StandInPrinter();
   StandInPrinter(const StandInPrinter&) = delete;
   StandInPrinter& operator=(const StandInPrinter&) = delete;

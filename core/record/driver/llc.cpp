@@ -120,7 +120,7 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
 Error run(const LlcFlags& flags, const Session& session) {
   if (!is_contained<StringRef>({"", "ir", "mir"}, flags.language))
     return createStringError("-x takes ir or mir");
-  if (!Regex("^(none|0*[1-9][0-9]*(\\.[0-9]+)?)?$").match(flags.binutils))
+  if (!Regex("^(none|0*[1-9][0-9]{0,8}(\\.[0-9]{1,9})?)?$").match(flags.binutils))
     return createStringError("-binutils-version takes none, or major.minor");
   if (!flags.passes.empty() && !flags.namedPasses().empty())
     return createStringError("-run-pass cannot go with -passes");

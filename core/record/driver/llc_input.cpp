@@ -68,6 +68,10 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const LlcFlags& flags, St
 Expected<LlcInput> loadInput(const LlcFlags& flags, LLVMContext& context, Recorder* recorder) {
   if (!flags.optLayout.empty() && flags.optPipeline.empty())
     return createStringError("-data-layout is a flag of opt. llc takes the target's layout");
+  if ((!flags.vectorizers.empty() || flags.noUnrolling || flags.loopFusion) &&
+      flags.optPipeline.empty())
+    return createStringError(
+        "-vectorizers, -disable-loop-unrolling and -enable-loopfusion need --opt");
   SMDiagnostic problem;
   std::unique_ptr<MemoryBuffer> bytes =
       readInput(flags.input, flags.inputIsMir(), recorder, problem);

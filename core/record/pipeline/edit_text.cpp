@@ -167,9 +167,13 @@ private:
   }
 
   Error shareTypes() {
+    // A whole module has LLVM's numbers, as `--stop-at` writes it. Other text has the trace's.
     TypeFinder types;
-    types.run(live_, false);
-    for (StructType* type : types)
+    if (result_.isWholeModule)
+      types.run(live_, false);
+    for (StructType* type : result_.isWholeModule
+                                ? ArrayRef(std::to_address(types.begin()), types.size())
+                                : numbering_.unnamedTypes().getArrayRef())
       if (!type->isLiteral() && !type->hasName())
         slots_.Types.emplace(slots_.Types.size(), type);
     for (const Token& token : tokens_)

@@ -55,7 +55,7 @@ public:
       throw std::system_error(errno, std::generic_category(), "cannot start the compiler");
     if (id_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGTERM);
-      for (const int signal : {SIGINT, SIGTERM})
+      for (const int signal : {SIGINT, SIGTERM, SIGPIPE})
         std::signal(signal, SIG_DFL);
       dup2(ends[1], STDERR_FILENO);
       std::exit(run());
@@ -278,8 +278,8 @@ Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace
     if (const auto* outcome = std::get_if<Outcome>(&result))
       return *outcome;
     options.twinFailures.push_back(std::get<TwinFailure>(result));
-    fmt::print(stderr, "irstep-cli: warning: {} Repeating the run without it.\n",
-               options.twinFailures.back().summary);
+    std::fprintf(stderr, "irstep-cli: warning: %s Repeating the run without it.\n",
+                 options.twinFailures.back().summary.c_str());
     lseek(attempts.inputCopy, 0, SEEK_SET);
     dup2(attempts.inputCopy, STDIN_FILENO);
   }
@@ -289,6 +289,7 @@ Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace
 
 int supervise(Options options, const Compile& compile) {
   try {
+    std::signal(SIGPIPE, SIG_IGN); // The run goes on if nobody reads its messages.
     requireOtherOutputs(options);
     trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath,
                                    trace::FileKind::Trace, inputsOf(options.command));

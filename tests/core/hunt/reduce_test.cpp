@@ -104,6 +104,17 @@ TEST_F(Reduce, ShrinksACrashInMachineCode) {
   EXPECT_EQ(ask("reduce", {"-o", again, "--report", folder.path("bug")})["test"], again);
 }
 
+TEST_F(Reduce, QuotesNoFileThatTheCodeIncludes) {
+  const std::string secret = folder.write("secret", "hunter2\n");
+  const std::string code = "module asm \".include \\22" + secret + "\\22\"\n" +
+                           test::readFile(sample("crash-byte-distance.ll"));
+  record({"llc", "-mcpu=gfx1100", "-global-isel", "-new-reg-bank-select", "-o=-",
+          "--withhold-includes", folder.write("in.ll", code)});
+  reduceUntilTheInputShrinks(folder.path("test.ll"));
+  EXPECT_THAT(test::readFile(folder.path("test.md")),
+              testing::AllOf(HasSubstr("crashes on"), testing::Not(HasSubstr("hunter2"))));
+}
+
 TEST_F(Reduce, WritesTheBestSoFarWhenStopped) {
   recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
   const std::string path = folder.path("test.ll");

@@ -66,6 +66,31 @@ std::string refusal(const Recording& recording) {
   return recording.trace.ending().value().error;
 }
 
+TEST(UneditedText, KeepsItsUnnamedTypesThoughOthersHaveGone) {
+  constexpr std::string_view input = R"(%0 = type { i8, i8 }
+%1 = type { i64, i64 }
+%2 = type { i32, i32 }
+define internal ptr @dead(ptr %p) {
+  %q = getelementptr %0, ptr %p, i32 0, i32 1
+  ret ptr %q
+}
+define ptr @f(ptr %p) {
+  %q = getelementptr %1, ptr %p, i32 0, i32 1
+  ret ptr %q
+}
+define ptr @g(ptr %p) {
+  %q = getelementptr %2, ptr %p, i32 0, i32 1
+  ret ptr %q
+})";
+  const auto with = [&](const std::string& flag) {
+    return Recording({"opt", "-S", "-passes=globaldce,function(dce,instcombine)", flag}, input);
+  };
+  const Recording plain = with("--remarks");
+  ScratchFolder folder;
+  for (const std::string& text : {plain.text("f", 1), with("--stop-at=1").outcome.out})
+    EXPECT_EQ(with("--replace=1:" + folder.write("edit.ll", text)).outcome.out, plain.outcome.out);
+}
+
 TEST(Skip, LeavesOneRunOutAndKeepsItsNumber) {
   const Recording skipped = skip({"opt", "-S", "-passes=instcombine,dce"}, 1);
   EXPECT_THAT(skipped.passes(), ElementsAre("input", "instcombine", "dce", "instcombine", "dce",

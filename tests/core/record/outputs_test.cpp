@@ -41,7 +41,7 @@ TEST_F(Outputs, ReplaceOnlyTheirOwnKind) {
   const std::string link = folder.path("link.irtrace");
   fs::create_symlink(mine, link);
   expectHarmless({"export", trace, "-o", mine}, 2, "is not a page");
-  expectHarmless({"export", trace, "-o", trace}, 2, "is not a page");
+  expectHarmless({"export", trace, "-o", trace}, 2, "is an input");
   expectHarmless({"export", trace, "-o", folder.write("own.html", "<!DOCTYPE html><p>Mine")}, 2,
                  "is not a page");
   expectHarmless({"import", log, "--trace=" + mine}, 2, "is not a trace");
@@ -64,6 +64,12 @@ TEST_F(Outputs, ARunWithNoStepsLeavesAGoodTrace) {
   expectHarmless({"opt", mine, "-S", "-passes=typo", "--trace=" + trace}, 1, kept);
   expectHarmless({"llc", mine, "-typo", "--trace=" + trace}, 1, kept);
   expectHarmless({"opt", "-O2", "-S", "--trace=" + trace}, 0, kept);
+  expectHarmless({"opt", mine, "-S", "--trace=" + trace}, 0, kept);
+  expectHarmless({"opt", "-O2", "-S", folder.write("note.ll", "; To do\n"), "--trace=" + trace}, 0,
+                 kept);
+  expectHarmless({"opt", mine, "-O2", "-S", "--replace=0:" + folder.write("bad.ll", "bad"),
+                  "--trace=" + trace},
+                 1, kept);
   expectHarmless({"opt", "--version", "--trace=" + trace}, 0, kept);
   EXPECT_EQ(runCli({"opt", mine, "-S", "--stop-at=0", "--trace=" + trace}).status, 0);
   EXPECT_EQ(trace::load(trace).steps().size(), 1U);
@@ -116,6 +122,15 @@ TEST_F(Outputs, ARunThatIsEndedLeavesNoEmptyOutput) {
   limited.emplace_back("--pass-timeout=0.2");
   EXPECT_EQ(run(limited).status, 124);
   EXPECT_FALSE(fs::exists(output));
+}
+
+TEST_F(Outputs, TheTraceIsWholeThoughNobodyReadsTheMessages) {
+  const std::string path = folder.path(std::string(250, 'n'));
+  fs::copy_file(trace, path);
+  run({"sh", "-c", R"("$@" 2>&1 | true)", "sh", IRSTEP_CLI, "opt", "-O3", "-print-after-all",
+       "-disable-output", sum, "--trace=" + path});
+  EXPECT_THAT(trace::load(path).command().arguments, testing::Contains("-O3"));
+  EXPECT_EQ(trace::load(path).ending().value().exitStatus, 0);
 }
 
 TEST_F(Outputs, AFullDiskThatTakesNoMessageEitherIsNoCrash) {

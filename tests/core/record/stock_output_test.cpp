@@ -50,6 +50,8 @@ TEST(StockStatus, IsGivenForOddFlags) {
       {{"-binutils-version=0"}, {sum}},
       {{"-binutils-version=2.35"}, {sum}},
       {{"-pgo-kind=foo"}, {sum}},
+      {{"-binutils-version=99999999999"}, {sum}},
+      {{"-disable-loop-unrolling"}, {sum}},
       {{"-pgo-kind=pgo-sample-use-pipeline"}, {sum}},
       {{"-mxcoff-roptr", "-mtriple=x86_64"}, {sum}},
       {{"-mxcoff-roptr", "-mtriple=powerpc64-ibm-aix", "-data-sections=false"}, {sum}},

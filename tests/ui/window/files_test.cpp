@@ -154,6 +154,25 @@ TEST_F(WindowTest, SomeoneElsesAssemblyReadsNoFileUnasked) {
   }
 }
 
+TEST_F(WindowTest, DoesNotSayThatItSavedARunWithNoSteps) {
+  const QString saved = folder.path("run.irtrace").c_str();
+  open(write("f.ll", foldable));
+  window->session().saveTrace(saved);
+  run("opt -passes=typo");
+  EXPECT_THROW(window->session().saveTrace(saved), trace::Error);
+  EXPECT_GT(trace::load(saved.toStdString()).steps().size(), 1U);
+}
+
+TEST_F(WindowTest, AsksBeforeItSavesSourceThatTheInputEmbeds) {
+  open(write("f.ll", std::string(foldable) + R"(!files = !{!0}
+!0 = !DIFile(filename: "f.c", directory: "", source: "int secret;")
+)"));
+  inDialog("Ctrl+Shift+S", [](QWidget& box) {
+    EXPECT_THAT(box.property("text").toString().toStdString(), HasSubstr("embeds source text"));
+    box.close();
+  });
+}
+
 TEST_F(WindowTest, OpensUtf16AndSavesItSo) {
   const QString path = write("é.ll", trace::fromUtf8(foldable, "UTF-16LE"));
   open(path);

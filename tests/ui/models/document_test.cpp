@@ -36,7 +36,7 @@ TEST_F(DocumentTest, NamesWhyAFileCannotBeReadOrSaved) {
               ThrowsMessage<trace::Error>(HasSubstr("folder")));
   document.edit("two");
   EXPECT_THAT([&] { document.saveAs(folder.path("no/such.ll").c_str()); },
-              ThrowsMessage<trace::Error>(HasSubstr("Cannot save")));
+              ThrowsMessage<trace::Error>(HasSubstr("cannot write")));
   EXPECT_TRUE(document.isModified());
   std::filesystem::resize_file(path.toStdString(), (trace::maxInputMegabytes << 20) + 1);
   EXPECT_THAT([&] { readSource(path); }, ThrowsMessage<trace::Error>(HasSubstr("limit of 512 MB")));

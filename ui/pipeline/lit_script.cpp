@@ -177,8 +177,9 @@ private:
 } // namespace
 
 std::vector<ScriptLine> litScript(const QString& text) {
+  // lit takes a keyword anywhere. One in a string of the program does not make the file a test.
   static const QRegularExpression directive(
-      R"(^[ \t]*(?:;|#|//)+[ \t]*(RUN:|DEFINE:|REDEFINE:|END\.)(.*)$)",
+      R"(^(?:[^";#/\n]*+[;#/].*?|[ \t*]*+)(RUN:|DEFINE:|REDEFINE:|END\.(?=[ \t\r]*$))(.*)$)",
       QRegularExpression::MultilineOption);
   std::vector<ScriptLine> script;
   Substitutions substitutions(text.size());

@@ -16,6 +16,8 @@ struct Text {
   std::optional<std::size_t> part;
   /// Names that other thing.
   QString other;
+  /// If that is what one `opt` command makes of the test or the part.
+  std::optional<Pipeline> opt;
 };
 
 QStringList withoutWrappers(QStringList words) {
@@ -69,17 +71,34 @@ public:
       return refuse(QObject::tr("it has a quote that is not closed"));
     bool isAccountedFor = stages->empty();
     Text piped;
+    // Whether the last usable command is from this pipe.
+    bool endsInPipe = false;
     for (const Stage& stage : *stages) {
       const QStringList words = withoutWrappers(stage.words);
       const QString program = words.value(0);
       const Text input = inputOf(stage, words, piped);
       const bool copies = QStringList{"cat", "llvm-as", "llvm-dis"}.contains(program);
       piped = copies ? input : Text{.other = QObject::tr("the output of %1").arg(program)};
+      endsInPipe &= stage.piped;
       const std::optional<Pipeline> pipeline = pipelineOfWords(words);
       isAccountedFor |= pipeline || program.endsWith("split-file");
-      if (pipeline)
-        if (const QString reason = add(*pipeline, input); !reason.isEmpty())
-          refuse(reason);
+      if (pipeline) {
+        const ParsedPipeline command = commandOf(*pipeline, input);
+        if (command.pipeline) {
+          endsInPipe = add({*command.pipeline, input.part}, endsInPipe && input.opt);
+          piped.part = input.part;
+          piped.opt = pipeline->tool == "opt" ? command.pipeline : std::nullopt;
+        } else {
+          refuse(command.error);
+          if (std::exchange(endsInPipe, false) && result.usable.size() == 1)
+            result.restOfFirst = result.unusable.last();
+        }
+      } else if (!copies && program != "FileCheck") {
+        // It may change the files that it names.
+        for (const QString& word : words)
+          written_.remove(word);
+      }
+      isAccountedFor |= noteOutput(stage, words, piped) && copies;
     }
     if (isAccountedFor)
       return;
@@ -95,6 +114,8 @@ private:
   [[nodiscard]] Text textAt(const QString& path) const {
     if (path == "%s")
       return {};
+    if (written_.contains(path))
+      return written_[path];
     // split-file writes below %t, which the test may have made its working folder.
     if (!path.startsWith("%S"))
       for (const QString& name : {path, path.section('/', 1), path.section('/', -1)})
@@ -110,8 +131,9 @@ private:
         [](const QString& word) { return word.startsWith('-') || word.startsWith('@'); });
     // Any of them may be the value of a flag that this LLVM lacks, or stand for flags.
     static const QRegularExpression file(R"(\A%[sStT](?!\w)|\.(ll|bc|mir)\z)");
-    files.removeIf(
-        [&](const QString& word) { return !word.contains(file) && !parts_.contains(word); });
+    files.removeIf([&](const QString& word) {
+      return !word.contains(file) && !parts_.contains(word) && !written_.contains(word);
+    });
     if (files.isEmpty() && !stage.standardInput.isEmpty())
       files << stage.standardInput;
     if (files.size() > 1)
@@ -121,26 +143,56 @@ private:
     return stage.piped ? piped : Text{.other = QObject::tr("no file")};
   }
 
-  /// Gives the reason if the command cannot be used.
-  QString add(Pipeline pipeline, const Text& input) {
+  /// Whether the stage writes a file.
+  bool noteOutput(const Stage& stage, const QStringList& words, const Text& output) {
+    QString path = Pipeline{.arguments = withValuesJoined(words)}.value("o").value_or("-");
+    if (path == "-")
+      path = stage.standardOutput;
+    if (!path.isEmpty())
+      written_[path] = stage.appends ? Text{.other = path} : output;
+    return !path.isEmpty();
+  }
+
+  /// What the window runs for it, with the `opt` that made its input. Errors are clauses.
+  [[nodiscard]] ParsedPipeline commandOf(Pipeline pipeline, const Text& input) const {
     pipeline.arguments.removeIf([&](const QString& word) {
-      return onlyReports(word) || (!word.startsWith('-') && textAt(word).part);
+      return onlyReports(word) ||
+             (!word.startsWith('-') && (written_.contains(word) || textAt(word).part));
     });
-    if (!input.other.isEmpty())
-      return QObject::tr("%1 reads %2").arg(pipeline.tool, input.other);
+    const QString reads = QObject::tr("%1 reads %2").arg(pipeline.tool, input.other);
+    if (!input.other.isEmpty() && !(input.opt && pipeline.tool == "llc"))
+      return {.error = reads};
     for (const QString& word : pipeline.arguments)
-      if (QString reason = whyUnknown(word); !reason.isEmpty())
-        return reason;
+      if (const QString reason = whyUnknown(word); !reason.isEmpty())
+        return {.error = reason};
     pipeline.arguments.replaceInStrings("%S", folder_);
-    const std::pair key(pipeline.text(), input.part.value_or(SIZE_MAX));
-    if (!seen_.contains(key))
-      result.usable.push_back({pipeline, input.part});
-    seen_.insert(key);
-    return {};
+    if (!input.opt)
+      return {.pipeline = pipeline};
+    ParsedPipeline joined = parsePipeline(input.opt->text() + " | " + pipeline.text());
+    joined.error.prepend(reads + ". ");
+    return joined;
+  }
+
+  /// False if it is there already.
+  bool add(const RunLine& line, bool replacesLast) {
+    const auto keyOf = [](const RunLine& each) {
+      return std::pair(each.pipeline.text(), each.part.value_or(SIZE_MAX));
+    };
+    if (replacesLast) {
+      seen_.remove(keyOf(result.usable.back()));
+      result.usable.pop_back();
+    }
+    if (seen_.contains(keyOf(line)))
+      return false;
+    seen_.insert(keyOf(line));
+    result.usable.push_back(line);
+    return true;
   }
 
   QString folder_;
   QHash<QString, std::size_t> parts_;
+  /// What earlier commands have put into files.
+  QHash<QString, Text> written_;
   QSet<std::pair<QString, std::size_t>> seen_;
 };
 

@@ -19,6 +19,8 @@ struct RunLines {
   std::vector<RunLine> usable;
   /// For every other command of `opt` or `llc`, and each line with none, its place and the reason.
   QStringList unusable;
+  /// The one of those that the first usable command is piped into, if any.
+  QString restOfFirst;
 };
 
 RunLines runLinesOf(const Source& test);

@@ -21,7 +21,7 @@ public:
   }
 
 private:
-  enum class Use { Argument, Input, Output };
+  enum class Use { Argument, Input, Output, Other };
 
   bool take(QChar letter) {
     if (letter == '\'' || letter == '"')
@@ -32,6 +32,9 @@ private:
         append(escaped);
     } else if (letter.isSpace()) {
       endWord();
+    } else if (letter == '#' && !word_) {
+      while (next_ < line_.size() && line_[next_] != '\n')
+        ++next_;
     } else if (letter == '<' && word_ && !startsFileName()) {
       ++openAngles_;
       append(letter);
@@ -42,12 +45,12 @@ private:
       endWord();
       use_ = Use::Input;
     } else if (letter == '>' || (letter == '&' && skip('>'))) {
+      const bool isOfErrors = word_ == "2";
       if (word_ == "1" || word_ == "2")
         word_.reset();
       endWord();
-      skip('>');
-      skip('&');
-      use_ = Use::Output;
+      stages_.back().appends |= skip('>');
+      use_ = skip('&') || isOfErrors ? Use::Other : Use::Output;
     } else if (letter == '|' || letter == '&' || letter == ';') {
       endWord();
       const bool doubled = skip(letter);
@@ -91,6 +94,8 @@ private:
       stages_.back().words << *word_;
     else if (use_ == Use::Input)
       stages_.back().standardInput = *word_;
+    else if (use_ == Use::Output)
+      stages_.back().standardOutput = *word_;
     word_.reset();
     use_ = Use::Argument;
     openAngles_ = 0;

@@ -15,6 +15,9 @@ struct Stage {
   QString standardInput;
   /// It reads the output of the stage before it.
   bool piped = false;
+  /// What follows `>` or `>>`.
+  QString standardOutput;
+  bool appends = false;
 };
 
 /// Splits a line as a shell would, but expands and runs nothing. `default<O2>` and `pass<a;b>`

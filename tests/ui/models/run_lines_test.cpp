@@ -69,7 +69,7 @@ TEST(RunLines, ThoseThatCannotBeUsedComeWithTheReason) {
            "; RUN: %lli %s\n"
            "; RUN: llvm-mc %s\n"
            "; RUN: cat %s %S/b.ll | opt -O1\n"
-           "; RUN: opt -O3 %s | llc\n"
+           "; RUN: opt -O3 %s | opt -O1\n"
            "; RUN: llc -mcpu=$(uname) %s\n"
            "; RUN: opt -O1 %s \\\n"),
       ElementsAre(
@@ -79,8 +79,34 @@ TEST(RunLines, ThoseThatCannotBeUsedComeWithTheReason) {
           "Line 6: -pgo-test-profile-file=%t.data names a file that only lit has",
           "Line 7: the test does not define %lli",
           "Line 8: it runs llvm-mc, and neither opt nor llc", "Line 9: opt reads several files",
-          "Line 10: llc reads the output of opt", "Line 11: it needs a shell for -mcpu=$(uname)",
+          "Line 10: opt reads the output of opt", "Line 11: it needs a shell for -mcpu=$(uname)",
           "Line 12: nothing continues it after its \\"));
+}
+
+TEST(RunLines, AreFoundAfterOtherTextAndEndAtAComment) {
+  EXPECT_THAT(runs(";;; test. RUN: opt -passes=dce %s # only dce\n"
+                   "; This is not the END. of it\n"
+                   "@s = constant [9 x i8] c\"; RUN: llc\"\n"
+                   "ret void ; RUN: llc -mcpu='#' %s\n"),
+              ElementsAre("opt -passes=dce", "llc -mcpu='#'"));
+}
+
+TEST(RunLines, JoinOptAndLlc) {
+  EXPECT_THAT(runs("; RUN: opt -S -passes=dce %s | llc -mtriple=aarch64 | FileCheck %s\n"
+                   "; RUN: opt -O1 %s -o %t\n; RUN: llc %t\n"),
+              ElementsAre("opt -passes=dce | llc -mtriple=aarch64", "opt -O1", "opt -O1 | llc"));
+  const RunLines apart = runLinesOf({.bytes = "; RUN: opt -O1 -mcpu=a %s | llc -mcpu=b\n"});
+  EXPECT_EQ(apart.usable.size(), 1U);
+  EXPECT_THAT(apart.restOfFirst.toStdString(), HasSubstr("need the same -mcpu"));
+}
+
+TEST(RunLines, FollowTheTestThroughFiles) {
+  EXPECT_THAT(
+      runs("; RUN: llvm-as %s -o %t.bc\n; RUN: opt -O1 %t.bc\n"
+           "; RUN: llvm-as < %s > %t1 2> %t.bc\n; RUN: opt -O2 %t1\n"
+           "; RUN: cat %s >> %t1 && opt -O3 < %t1\n"
+           "; RUN: cat %s > %t.ll && sed -i s/a/b/ %t.ll && llc %t.ll\n"),
+      ElementsAre("opt -O1", "opt -O2", "Line 5: opt reads %t1", "Line 6: llc reads %t.ll"));
 }
 
 TEST(RunLines, KnowWhichPartOfASplitFileTheyRead) {

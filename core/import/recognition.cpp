@@ -22,7 +22,14 @@ bool leadsToCode(std::string_view text, std::string_view prefix) {
   return false;
 }
 
-/// Whether LLVM can read the text once its banner is out of the way, as far as single lines tell.
+/// What a person writes beside a dump, and no tool does.
+bool isSentence(std::string_view line) {
+  return startsWithOneOf(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && !contains(line, ": ") &&
+         line != "Stack dump:";
+}
+
+/// Whether LLVM can read the text once its banner and any sentences are out of the way, as far as
+/// single lines tell.
 bool isOnlyIr(std::string_view text) {
   std::string buffer;
   bool sawCode = false;
@@ -32,7 +39,7 @@ bool isOnlyIr(std::string_view text) {
     if ((line != raw && !line.starts_with(';')) || line == "; Loop:" ||
         (line.starts_with("# ") && !findBanner(line)))
       return false;
-    if (!inFunction && !line.starts_with(';') && !isGlobalLine(line) &&
+    if (!inFunction && !line.starts_with(';') && !isGlobalLine(line) && !isSentence(line) &&
         (isMessage(line) || indentOfInstruction(line) || startsWithOneOf(line, "+-")) &&
         !findBanner(line))
       return false;

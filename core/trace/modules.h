@@ -22,12 +22,16 @@ struct ModuleText {
 /// The parts of a test for `split-file` that hold IR or MIR. None for any other text.
 std::vector<ModuleText> splitFileParts(std::string_view text);
 
-/// Those parts, or else the modules of IR. A module starts at a header, such as `; ModuleID` or
-/// `target triple`, and ends with the last definition or declaration before the next header. Other
-/// text within it is kept, so that the parser finds fault with it.
+/// Those parts, or else the modules of IR, which must have a header or a dump's banner. Another
+/// starts at `; ModuleID`, or at a header that the one before has too. Each ends with its last line
+/// that looks like IR, however misspelt. Other text within it is kept, so that the parser finds
+/// fault with it. None for a single module that nothing stands before: that is an ordinary file.
 std::vector<ModuleText> modulesIn(std::string_view text);
 
 /// Whether the parser, which gave up at that line, was stopped by what surrounds the modules.
 bool liesOutsideFirst(const std::vector<ModuleText>& modules, std::uint32_t line);
+
+/// Whether the text was cut out of a module. If not, a name that it does not define is a slip.
+bool isExcerpt(std::string_view text);
 
 } // namespace irstep::trace

@@ -211,7 +211,7 @@ void PipelineBar::copyStockCommand() {
   QString message = tr("Copied the command for stock LLVM.");
   if (isSourceCode(source))
     message += tr(" Save clang’s IR for it to read.");
-  else if (session_.reading().module())
+  else if (session_.reading().altersText())
     message += tr(" Put the module in a file of its own for it to read.");
   else if (source.path.isEmpty() || session_.document().isModified())
     message += tr(" Save the input for it to read.");

@@ -3,6 +3,7 @@
 #include "ui/lists/demangle.h"
 
 #include <QObject>
+#include <QRegularExpression>
 
 namespace irstep::ui {
 namespace {
@@ -25,6 +26,27 @@ QString readableSummary(const trace::Trace& trace) {
 QString cpuHint() {
   return QObject::tr(
       "The command names no CPU, and the target’s default may lack what this code needs.");
+}
+
+QString capitalized(const QString& text) {
+  return text.left(1).toUpper() + text.mid(1);
+}
+
+/// The parser's complaint, and how the recorder says to get past it.
+QString complaintOf(const trace::Ending& ending) {
+  static const QRegularExpression note(R"(\nirstep-cli: note: (.*)\n\z)");
+  const QString advice = note.match(toQString(ending.log)).captured(1);
+  return toQString(ending.error) + (advice.isEmpty() ? advice : '\n' + capitalized(advice) + '.');
+}
+
+/// The recorder says what a file is in one sentence, and what to do in the next.
+std::optional<Notice> wrongKindOfFile(const trace::Trace& trace) {
+  static const QRegularExpression verdict(
+      R"((?:\A|: )((?:this (?:bitcode )?is|the (?:lines start|text starts) with) .*?)\. (.*))");
+  const QRegularExpressionMatch match = verdict.match(toQString(trace.ending()->error));
+  if (!trace.steps().empty() || !match.hasMatch())
+    return std::nullopt;
+  return Notice{capitalized(match.captured(1)), match.captured(2) + '.'};
 }
 
 } // namespace
@@ -50,9 +72,11 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
     return {QObject::tr("The input has an error at line %1, column %2")
                 .arg(ending->line)
                 .arg(ending->column),
-            toQString(ending->error),
+            complaintOf(*ending),
             true,
             {Remedy::ShowInput}};
+  } else if (const std::optional<Notice> wrong = wrongKindOfFile(trace)) {
+    return *wrong;
   } else if (!ending->error.empty() || ending->exitStatus != 0) {
     notice.text = (trace.steps().empty() ? QObject::tr("%1 gave up before its first pass")
                                          : QObject::tr("%1 reported an error"))

@@ -1,5 +1,6 @@
 #include "ui/session/session.h"
 
+#include "core/import/recognition.h"
 #include "core/trace/copy.h"
 #include "core/trace/includes.h"
 #include "ui/logs/log_text.h"
@@ -190,6 +191,13 @@ void Session::stop() {
 void Session::start(Wish wish) {
   lastPlace_ = wish;
   wish_ = std::move(wish);
+  if (const QStringList outdated = reading_.renew(); !outdated.isEmpty()) {
+    for (const QString& flag : outdated) {
+      pipeline_.arguments.removeOne(flag);
+      unvetted_.arguments.removeOne(flag);
+    }
+    emit pipelineChanged();
+  }
   Run run{reading_.input(), pipeline_};
   run.insertion = Insertion::takeFrom(run.pipeline);
   if (isSourceCode(run.source))
@@ -267,7 +275,12 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
   else if (activity == Activity::Replaying && recorded.trace && problem.isEmpty())
     finishReplay(recorded);
 
-  if (!problem.isEmpty() && activity == Activity::Importing)
+  if (const Notice& refusal = coming_.refusal;
+      activity == Activity::Importing && !refusal.text.isEmpty())
+    report(!problem.isEmpty() ? refusal
+                              : Notice{tr("This dump cannot be run, so it is shown as a log"),
+                                       refusal.text + ": " + refusal.detail, false});
+  else if (!problem.isEmpty() && activity == Activity::Importing)
     report({tr("%1 cannot be imported").arg(coming_.source.name), problem});
   else if (!problem.isEmpty())
     report({activity == Activity::Loading ? tr("The trace cannot be opened") : tr("The run failed"),
@@ -282,14 +295,24 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
   emit finished();
 }
 
-/// Runs again if the input did not parse, and there is a way to make it.
+/// If the input did not parse: runs again if there is a way to make it, or else imports a dump.
 bool Session::retry(const Recorded& recorded) {
   if (!recorded.trace || !recorded.trace->steps().empty() || !recorded.trace->ending() ||
       isSourceCode(document_.source()))
     return false;
-  const std::optional<QStringList> flags = reading_.recover(*recorded.trace->ending(), pipeline_);
-  if (!flags)
-    return false;
+  const trace::Ending& ending = *recorded.trace->ending();
+  const std::optional<QStringList> flags = reading_.recover(ending, pipeline_);
+  if (!flags) {
+    const Source source = document_.source();
+    const bool isRefused = ending.line != 0 || toQString(ending.log).contains("input module ");
+    if (!isRefused || !reading_.isAsOpened() ||
+        !import::isLog({source.bytes.begin(), source.bytes.end()}, true))
+      return false;
+    const Notice refusal = outcomeOf(*recorded.trace, pipeline_);
+    openLog(source, lastPlace_);
+    coming_.refusal = refusal;
+    return true;
+  }
   pipeline_.arguments << *flags;
   unvetted_.arguments << *flags;
   emit pipelineChanged();

@@ -112,6 +112,8 @@ private:
     Recorded recorded;
     /// Where the user was on leaving it.
     Position position;
+    /// For a single dump that is imported because LLVM cannot read it: its complaint.
+    Notice refusal;
   };
 
   [[nodiscard]] Pipeline commandOf(const Run& run) const;

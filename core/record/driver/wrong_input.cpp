@@ -77,6 +77,26 @@ bool lacksDeclarations(StringRef complaint) {
          Regex("^use of undefined (value '@[^0-9]|metadata '!)").match(complaint);
 }
 
+/// The type or unnamed global that the parser stumbled over for want of its definition, if any.
+std::string missingDefinition(StringRef text, const SMDiagnostic& problem) {
+  SmallVector<StringRef> match;
+  if (Regex("^use of undefined (type named |type |value )'(.*)'$")
+          .match(problem.getMessage(), &match)) {
+    if (match[1] == "type named ")
+      return '%' + match[2].str();
+    if (match[1] == "type " || Regex("^@[0-9]+$").match(match[2]))
+      return match[2].str();
+    return {};
+  }
+  // Until the end, the parser takes an unknown type for an opaque one, and complains of that.
+  const Regex type(
+      "(alloca|load|store|volatile|atomic|getelementptr[a-z ]*|(extract|insert)value| x|[{(]) ?"
+      "(%(\"[^\"]*\"|[-a-zA-Z$._0-9]+))");
+  if (type.match(problem.getLineContents(), &match) && !text.contains(match[3].str() + " = "))
+    return match[3].str();
+  return {};
+}
+
 } // namespace
 
 bool startsAsMir(StringRef text) {
@@ -99,6 +119,9 @@ std::string adviceOn(StringRef text, const SMDiagnostic& problem, StringRef layo
            acceptedPartsOf(layout);
   if (lacksDeclarations(problem.getMessage()))
     return "if this is part of a module, without its declarations, add -allow-incomplete-ir";
+  if (const std::string name = missingDefinition(text, problem);
+      !name.empty() && trace::isExcerpt(text))
+    return fmt::format("the definition of {} is missing; print with -print-module-scope", name);
   if (const auto modules = trace::modulesIn(text);
       trace::liesOutsideFirst(modules, std::max(problem.getLineNo(), 0)))
     return adviceOnModules(modules);

@@ -139,6 +139,7 @@ TEST_F(ImportTest, OneDumpOfIrIsCodeToRunButStillImports) {
   const std::string banner = "*** IR Dump After A on f ***\n";
   for (const std::string& text : {banner + function, "; " + banner + function}) {
     EXPECT_FALSE(isLog(text));
+    EXPECT_FALSE(isLog("Here is what I get:\n" + text + "Why is this not folded?\n"));
     EXPECT_TRUE(isLog(text + text));
     EXPECT_TRUE(isLog(text + "Stack dump:\n"));
     EXPECT_TRUE(isLog(eachLine(text, as("> {0}"))));

@@ -47,10 +47,47 @@ TEST(PartialInput, SeveralModulesAreNamed) {
   for (const char* tool : {"opt", "llc"}) {
     EXPECT_THAT(adviceOn(tool, module + module), HasSubstr("2 modules, the first at lines 1 to 4"));
     EXPECT_THAT(adviceOn(tool, shader + shader), HasSubstr("2 modules, the first at lines 2 to 5"));
-    EXPECT_THAT(adviceOn(tool, "shader\n" + module + "main:\n\ts_endpgm\n"),
+    EXPECT_THAT(adviceOn(tool, "shader\n" + module + "main:\n\tmovq g@GOTPCREL(%rip), %rax\n"),
                 HasSubstr("lines 2 to 5, stands among other text"));
     EXPECT_EQ(adviceOn(tool, module + "defin void @g()\ndeclare void @h()\n"), "");
   }
+}
+
+TEST(PartialInput, ASlipIsNotTakenForOtherText) {
+  const std::string module = "target triple = \"x86_64\"\ndefine void @f() {\n  ret void\n}\n\n";
+  for (const char* slip :
+       {"defin void @g() {\n  ret void\n}\n", "attribute #0 = { noinline }\n", "declar void @g()\n",
+        "@g global i8 0\n", "g = global i8 0\n", "!0 !{}\n", "next:\n  ret void\n}\n",
+        "source_filename = \"a\"\ndeclare void @g()\n"}) {
+    EXPECT_EQ(adviceOn("opt", module + slip), "") << slip;
+    EXPECT_THAT(adviceOn("opt", "shader\n" + module + slip + "\nmain:\n"),
+                HasSubstr("lines 2 to " +
+                          std::to_string(6 + std::ranges::count(std::string_view(slip), '\n'))))
+        << slip;
+  }
+  EXPECT_EQ(adviceOn("opt", module + "words\n"), "");
+  EXPECT_EQ(adviceOn("opt", "@g = global i8 0\n" + module), "");
+}
+
+TEST(PartialInput, AModuleStartsWithAllOfItsHeaders) {
+  const std::string module = "target triple = \"x86_64\"\ndeclare void @f()\n";
+  EXPECT_THAT(adviceOn("opt", module + "source_filename = \"b\"\n" + module),
+              HasSubstr("2 modules, the first at lines 1 to 2"));
+}
+
+TEST(PartialInput, AMissingDefinitionIsNamed) {
+  const auto adviceOnLine = [](const std::string& line) {
+    return adviceOn("opt", "define void @f(ptr %p) {\n  " + line + "\n  ret void\n}\n");
+  };
+  for (const char* line : {"%a = alloca %struct.P", "%a = load %struct.P, ptr %p",
+                           "%a = getelementptr inbounds nuw %struct.P, ptr %p, i32 0, i32 1",
+                           "%a = getelementptr [2 x %struct.P], ptr %p, i32 1",
+                           "call void @f(ptr sret(%struct.P) %p)"})
+    EXPECT_THAT(
+        adviceOnLine(line),
+        EndsWith("the definition of %struct.P is missing; print with -print-module-scope\n"));
+  EXPECT_THAT(adviceOnLine("%a = load i8, ptr @0"), HasSubstr("the definition of @0 is missing"));
+  EXPECT_EQ(adviceOnLine("%a = load i8, %p"), "");
 }
 
 TEST(PartialInput, OneDumpRunsWithItsBanner) {

@@ -19,6 +19,12 @@ class ReadingTest : public WindowTest {
 protected:
   static QMenu& menu() { return *qobject_cast<QMenu*>(QApplication::activePopupWidget()); }
 
+  void reloadWith(const std::string& text) {
+    write("f.ll", text);
+    window->session().document().reload();
+    pressAndSettle("F5");
+  }
+
   void chooseModule(int index) {
     clickButton(*window, "module");
     menu().setActiveAction(menu().actions().at(index));
@@ -47,6 +53,62 @@ TEST_F(ReadingTest, ShowsASlipInAnEditAsAnError) {
   run("opt -O1");
   EXPECT_EQ(command(), "opt -O1");
   EXPECT_THAT(banner(), HasSubstr("use of undefined value"));
+}
+
+TEST_F(ReadingTest, ShowsASlipInAWholeModuleAsAnError) {
+  const std::string module = "target triple = \"x86_64\"\ndefine void @ok() {\n  ret void\n}\n";
+  open(write("f.ll", module + "defin void @mine() {\n  ret void\n}\n"));
+  EXPECT_THAT(banner(), HasSubstr("error at line 5,"));
+  EXPECT_EQ(banner("question"), "");
+  open(write("g.ll", module + "define void @f() {\n  call void @okk()\n  ret void\n}\n"));
+  EXPECT_EQ(command(), "opt -O2");
+  EXPECT_THAT(banner(), HasSubstr("add -allow-incomplete-ir"));
+}
+
+TEST_F(ReadingTest, WorksAllOutAnewWhenTheTextChanges) {
+  open(write("f.ll", "shader\ntarget triple = \"x86_64\"\n" + std::string(lacksDeclarations)));
+  EXPECT_THAT(banner("question"), HasSubstr("lines 2 to 6"));
+  EXPECT_EQ(command(), "opt -O2 -allow-incomplete-ir");
+  const std::string module = "; ModuleID = 'a'\ndefine void @f() {\n  ret void\n}\n";
+  reloadWith(module);
+  EXPECT_EQ(command(), "opt -O2");
+  EXPECT_EQ(banner("question") + banner(), "");
+  reloadWith(module + "words\n");
+  EXPECT_THAT(banner(), HasSubstr("error at line 5,"));
+}
+
+TEST_F(ReadingTest, OffersTheOtherModulesIfTheFirstHasAnError) {
+  open(write("f.ll", "; ModuleID = 'a'\ndefine i8 @a() {\n  ret i8 %x\n}\n" + shader("tint")));
+  EXPECT_THAT(banner(), HasSubstr("error at line 3,"));
+  chooseModule(1);
+  EXPECT_EQ(function(), "tint");
+}
+
+TEST_F(ReadingTest, CompletesAFunctionWithAComdatAndDebugRecords) {
+  const std::string text = "define linkonce_odr void @f(i8 %x) #2 comdat !dbg !4 {\n"
+                           "    #dbg_value(i8 %x, !5, !DIExpression(), !6)\n"
+                           "  call void @g(), !dbg !6\n  ret void\n}\n";
+  open(write("f.ll", text));
+  EXPECT_EQ(banner(), "");
+  EXPECT_THAT(banner("question"), HasSubstr("comdats"));
+  EXPECT_EQ(function(), "f");
+  EXPECT_EQ(window->session().document().source().bytes.toStdString(), text);
+}
+
+TEST_F(ReadingTest, RunsADumpBesideASentence) {
+  open(write("f.ll",
+             "*** IR Dump After SROAPass on f ***\n  define void @f() {\n    ret void\n  }\n"
+             "Why is this not folded?\n"));
+  EXPECT_EQ(banner(), "");
+  EXPECT_EQ(command() + ' ' + function(), "opt -O2 f");
+}
+
+TEST_F(ReadingTest, ImportsADumpThatDoesNotParse) {
+  open(write("f.ll", "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n"
+                     "  %a = alloca %struct.P, align 4\n  ret void\n}\n"));
+  EXPECT_FALSE(window->session().canRun());
+  EXPECT_EQ(function(), "f");
+  EXPECT_THAT(banner(), HasSubstr("definition of %struct.P is missing"));
 }
 
 TEST_F(ReadingTest, RunsOneModuleOfSeveralAndSavesThemAll) {
@@ -92,7 +154,7 @@ TEST_F(ReadingTest, SaysWhenTheCommandIsNotTheTests) {
 
 TEST_F(ReadingTest, NamesAnOptimizationRecord) {
   open(write("f.opt.yaml", "--- !Passed\nPass: licm\nName: Hoisted\n...\n"));
-  EXPECT_THAT(banner(), HasSubstr("this is an optimization record"));
+  EXPECT_THAT(banner(), testing::StartsWith("This is an optimization record"));
 }
 
 } // namespace

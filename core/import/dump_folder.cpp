@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <map>
 #include <tuple>
 
 namespace irstep::import {
@@ -21,6 +23,7 @@ struct Entry {
   Moment moment = Moment::Before;
   std::string run;
   fs::path path;
+  fs::file_time_type time;
 
   [[nodiscard]] auto order() const { return std::tie(module, number, moment, run); }
 };
@@ -41,7 +44,40 @@ std::optional<Entry> entryOf(const fs::path& path) {
   if (!number || !dropFront(name, "-"))
     return std::nullopt;
   const std::string_view module = takeUntil(name, "-");
-  return Entry{std::string(module), *number, moment, std::string(name), path};
+  std::error_code problem;
+  return Entry{std::string(module), *number, moment,
+               std::string(name),   path,    fs::last_write_time(path, problem)};
+}
+
+[[noreturn]] void refuse(const Entry& first, const Entry& second, std::string_view reason) {
+  throw trace::Error(fmt::format("'{}' and '{}' are from different runs, since {}. Empty the "
+                                 "folder, and run the compiler again",
+                                 first.path.filename().string(), second.path.filename().string(),
+                                 reason));
+}
+
+/// A run writes a module's files in the order of their numbers, so a later run shows as a step back
+/// after a pause. Copying gives files new times, in the order of their names or in none. Then
+/// there are many steps back, or some that follow no pause, and the times tell nothing.
+void checkTimes(std::vector<const Entry*> entries) {
+  constexpr auto startOfCompiler = std::chrono::milliseconds(15);
+  constexpr std::size_t filesOfRun = 3;
+  std::ranges::sort(entries, {}, &Entry::path);
+  if (std::ranges::is_sorted(entries, {}, &Entry::time))
+    return;
+  std::ranges::sort(entries, {},
+                    [](const Entry* entry) { return std::tie(entry->time, entry->number); });
+  std::vector<std::size_t> starts;
+  for (std::size_t index = 1; index < entries.size(); ++index) {
+    if (entries[index]->number >= entries[index - 1]->number)
+      continue;
+    if (entries[index]->time < entries[index - 1]->time + startOfCompiler)
+      return;
+    starts.push_back(index);
+  }
+  if (!starts.empty() && (starts.size() + 1) * filesOfRun <= entries.size())
+    refuse(*entries[starts[0] - 1], *entries[starts[0]],
+           "the one with the lower number was written later");
 }
 
 /// LLVM 22 gives the dump after a loop or SCC that is gone the number of the pass before.
@@ -75,20 +111,23 @@ DumpFolder listDumps(const fs::path& folder) {
   putInOrder(entries);
 
   DumpFolder dumps;
+  std::map<std::string_view, std::vector<const Entry*>> byModule;
   const Entry* last = nullptr;
   for (const Entry& entry : entries) {
     if (last && last->module == entry.module) {
       if (last->number == entry.number && last->run != entry.run)
-        throw trace::Error(fmt::format(
-            "'{}' and '{}' are from different runs. Empty the folder, and run the compiler again",
-            last->path.filename().string(), entry.path.filename().string()));
+        refuse(*last, entry, "they have the same number");
       dumps.hasEveryPass &= entry.number - last->number <= 1;
     }
     last = &entry;
     // A pass that runs others has its number before theirs, and its result after.
-    if (entry.moment == Moment::Before || !runsOthers(entry.run))
+    if (entry.moment == Moment::Before || !runsOthers(entry.run)) {
       dumps.files.push_back(entry.path);
+      byModule[entry.module].push_back(&entry);
+    }
   }
+  for (auto& [module, files] : byModule)
+    checkTimes(std::move(files));
   return dumps;
 }
 

@@ -13,7 +13,8 @@ struct DumpFolder {
   bool hasEveryPass = true;
 };
 
-/// Ignores other files. Throws `trace::Error` if there are no dumps, or those of several runs.
+/// Ignores other files. Throws `trace::Error` if there are no dumps, or if their numbers or times
+/// show several runs.
 DumpFolder listDumps(const std::filesystem::path& folder);
 
 } // namespace irstep::import

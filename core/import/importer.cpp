@@ -6,6 +6,8 @@ namespace irstep::import {
 namespace {
 
 constexpr std::size_t mostHeld = std::size_t(32) << 20;
+/// The first chores of a pipeline each have a dump of the whole module, which may be large.
+constexpr std::size_t mostHeldIfPromising = std::size_t(256) << 20;
 
 } // namespace
 
@@ -15,17 +17,24 @@ struct Importer::Parts {
         scanner([this](Dump& dump) { add(dump); },
                 [this](std::string_view line) { other.add(line); }, [this] { other.noteDump(); }) {}
 
-  /// A step is final once it is written, so the first dumps wait for signs of what is left out.
+  /// A step is final once it is written, so the first dumps of a run wait for signs of what is
+  /// left out.
   void add(Dump& dump) {
+    if (signs.mayStartRun(dump)) {
+      release();
+      signs.startRun();
+      sizeSoFar = 0;
+    }
     signs.add(dump);
     sizeSoFar += sizeof(Dump) + dump.size;
     held.push_back(std::move(dump));
-    if (signs.coverage() == Coverage::All || sizeSoFar > mostHeld)
+    if (signs.coverage() == Coverage::All ||
+        sizeSoFar > (signs.isPromising() ? mostHeldIfPromising : mostHeld))
       release();
   }
   void release() {
     for (const Dump& dump : held)
-      timeline.add(dump, signs.coverage());
+      timeline.add(dump, signs.coverage(), signs.showsOnlyChanges());
     held.clear();
   }
 

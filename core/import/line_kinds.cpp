@@ -123,9 +123,11 @@ bool isMessage(std::string_view line) {
   const std::string_view first = takeUntil(rest, " ");
   if (first.empty())
     return false;
-  // The source line and the marks below a diagnostic, and a CI system's command.
-  if (startsWithAny(trimFront(trimFront(line, "0123456789")),
-                    {"|", "--> ", "= note: ", "##[", "LLVM ERROR: "}))
+  // The source line and the marks below a diagnostic, a CI system's command, and what PowerShell
+  // makes of an empty line.
+  if (startsWithAny(
+          trimFront(trimFront(line, "0123456789")),
+          {"|", "--> ", "= note: ", "##[", "LLVM ERROR: ", "System.Management.Automation."}))
     return true;
   if (line.starts_with('[')) // [12/345] or [ 45%]
     return trimFront(line.substr(1), "0123456789/% ").starts_with("] ") &&
@@ -140,16 +142,38 @@ bool isMessage(std::string_view line) {
   return (isProse || isCommand || line.ends_with(" generated.")) && !hasOperands(line);
 }
 
+bool opensPowerShellNote(std::string_view line) {
+  const auto dropCount = [&] {
+    const std::size_t size = line.size();
+    line = trimBack(line, "0123456789");
+    return line.size() != size && trimBack(line).ends_with(':');
+  };
+  if (!dropCount())
+    return false;
+  line.remove_suffix(line.size() - line.rfind(':'));
+  line = trimBack(line.substr(0, line.rfind(' ') + 1));
+  return dropCount();
+}
+
 bool breaksOff(std::string_view line) {
+  // These have names without quotes, in which any sign may stand.
+  if (startsWithAny(line, {"bb.", "# ", "(function: ", "(loop: "}))
+    return false;
   int depth = 0;
   bool quoted = false;
   // A function, a bundle and a switch go on below.
   for (const char character : trimBack(line, "{[")) {
     quoted = quoted != (character == '"');
-    if (!quoted)
-      depth += int(contains("([{", {&character, 1})) - int(contains(")]}", {&character, 1}));
+    if (quoted)
+      continue;
+    if (character == ';' && depth <= 0)
+      return line.ends_with(',');
+    depth += int(character == '(' || character == '[' || character == '{' || character == '<') -
+             int(character == ')' || character == ']' || character == '}' || character == '>');
   }
-  return quoted || depth > 0 || line.ends_with(',');
+  const std::string_view lastWord = line.substr(line.rfind(' ') + 1);
+  return quoted || depth > 0 || line.ends_with(',') ||
+         isAnyOf(lastWord, {"%", "$", "!", "@", "#", "=", "::"});
 }
 
 } // namespace irstep::import

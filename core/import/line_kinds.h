@@ -25,6 +25,9 @@ bool isMachineInstruction(std::string_view line, bool isInPlace);
 
 /// A diagnostic or a build tool's line, which may come at any time.
 bool isMessage(std::string_view line);
+/// Such as `At line:1 char:1`, with which Windows PowerShell, in any language, starts the note that
+/// it puts below the first line of a program's standard error.
+bool opensPowerShellNote(std::string_view line);
 /// A line of code whose end is missing.
 bool breaksOff(std::string_view line);
 

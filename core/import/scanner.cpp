@@ -125,10 +125,16 @@ std::string Scanner::here() const {
   return fmt::format("line {}{}", lineNumber_, file_.empty() ? "" : " of '" + file_ + "'");
 }
 
+Scanner::Stray Scanner::strayHere(std::string_view text) const {
+  constexpr std::size_t quoted = 60;
+  return {here(), std::string(text.substr(0, quoted)) + (text.size() > quoted ? "…" : "")};
+}
+
 void Scanner::refuse(const Stray& stray) {
-  throw trace::Error(fmt::format("{} is part of a dump, but is not understood: '{}'. If long lines "
-                                 "were wrapped or cut, save the log again with 2> FILE",
-                                 stray.place, stray.text));
+  throw trace::Error(fmt::format("{} is part of a dump, but {}: '{}'. If long lines were wrapped "
+                                 "or cut, save the log again with 2> FILE",
+                                 stray.place, stray.isCut ? "lacks its end" : "is not understood",
+                                 stray.text));
 }
 
 std::string_view Scanner::lastCodeLine() const {
@@ -142,7 +148,8 @@ std::string_view Scanner::lastCodeLine() const {
 void Scanner::readLine(std::string_view line) {
   ++lineNumber_;
   line = plainLine(line, plainLine_);
-  if (line.empty() || readBanner(line))
+  width_ = line.size();
+  if (line.empty() || readPowerShellNote(line) || readBanner(line))
     return;
   // Where a function starts on its banner's line, a false prefix could take an instruction's word.
   if (!candidates_.empty() && place_ == Place::Function && readCode(line)) {
@@ -163,8 +170,48 @@ void Scanner::readLine(std::string_view line) {
   readOther(line, bare.value_or(line));
 }
 
+/// The note quotes the command and the line above it, which is often a banner.
+bool Scanner::readPowerShellNote(std::string_view line) {
+  if (inPowerShellNote_ && (isBlank(line.front()) || line.starts_with('+')))
+    inPowerShellNote_ = !contains(line, "FullyQualifiedErrorId");
+  else if (inPowerShellNote_ = (place_ == Place::Outside || dump_->size == 0) &&
+                               opensPowerShellNote(line) && !findBanner(line);
+           !inPowerShellNote_)
+    return false;
+  onOtherLine_(line);
+  return true;
+}
+
+/// Printers of analyses and -debug write code too. So code that follows a stray line is taken for
+/// theirs, unless the dump still lacks it.
+void Scanner::readAfterStray(std::string_view code, const Stray& stray) {
+  const Dump& dump = *dump_;
+  bool isLacking = false;
+  if (code.starts_with("define ")) {
+    const std::string name = symbolOf(code);
+    isLacking = place_ != Place::Loop && !names_.contains(name) &&
+                (dump.module || std::ranges::count(dump.banner.functions, name) != 0);
+  } else if (place_ == Place::Loop && (code == "; Loop:" || code == "; Exit blocks")) {
+    isLacking = !contains(dump.loop, code);
+  } else if (place_ == Place::Loop && isLabel(code) && contains(code, "; ") && stray.mayBeWrapped) {
+    isLacking = true;
+  } else if (dump.module && isGlobalLine(code)) {
+    isLacking = !contains(dump.globals, code);
+  } else if (!opensCode(code) || code.starts_with("; Function Attrs: ")) {
+    return;
+  }
+  if (isLacking)
+    refuse(stray);
+  place_ = Place::Outside;
+}
+
 bool Scanner::readCode(std::string_view line) {
   const std::string_view code = trimFront(line);
+  if (stray_ && !stray_->isInside && place_ != Place::Outside &&
+      (dump_->size != 0 || dump_->banner.kind == Kind::Invalidated)) {
+    readAfterStray(code, *stray_);
+    return false;
+  }
   const bool isIndented = code.size() != line.size();
   bool taken = false;
   if (place_ == Place::BetweenFunctions) {
@@ -186,6 +233,10 @@ bool Scanner::readCode(std::string_view line) {
     refuse(*stray_);
   dump_->size += line.size();
   followsCode_ = true;
+  if (widths_.add(code, width_)) {
+    stray_ = strayHere(code);
+    stray_->isInside = stray_->isCut = true; // No error yet, since the log may end here.
+  }
   return true;
 }
 
@@ -211,10 +262,11 @@ void Scanner::readOther(std::string_view line, std::string_view bare) {
   if (!isBroken &&
       (isMessage(text) || isMessage(trimFront(line)) || (isBetween && text.starts_with(';'))))
     return;
-  constexpr std::size_t quoted = 60;
   if (!stray_) {
-    stray_ = {here(), std::string(text.substr(0, quoted)) + (text.size() > quoted ? "…" : "")};
-    stray_->isInside = isInFunction() || (place_ == Place::Loop && !endsBlock(lastCodeLine()));
+    stray_ = strayHere(text);
+    stray_->isInside = isInFunction() || !attributes_.empty() ||
+                       (place_ == Place::Loop && !endsBlock(lastCodeLine()));
+    stray_->mayBeWrapped = widths_.overflows(text.substr(0, text.find(' ')));
   }
   stray_->isInside |= isBroken;
 }
@@ -272,7 +324,13 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
   if (line.starts_with("; Function Attrs: ")) {
     attributes_ = std::string(line) + '\n';
   } else if (line.starts_with("define ") && line.ends_with('{')) {
-    dump.functions.push_back({symbolOf(line), trace::Language::Ir, std::exchange(attributes_, {})});
+    std::string name = symbolOf(line);
+    if (!names_.insert(name).second) { // It is a printer's.
+      place_ = Place::Outside;
+      return false;
+    }
+    dump.functions.push_back(
+        {std::move(name), trace::Language::Ir, std::exchange(attributes_, {})});
     appendLine(dump.functions.back().text, line);
     place_ = Place::Function;
   } else if (std::string_view name = line;
@@ -298,8 +356,10 @@ bool Scanner::readBetweenFunctions(std::string_view line) {
 /// A loop has no mark at its end, but goes on after a block only with a heading or a label that
 /// lists predecessors.
 bool Scanner::readInLoop(std::string_view line, bool isIndented) {
-  if (line.starts_with("; ModuleID = "))
-    place_ = Place::Outside;
+  if (opensCode(line) && line != "; Loop:" && endsBlock(lastCodeLine())) {
+    place_ = Place::Outside; // It is a printer's, or the tool's output.
+    return false;
+  }
   if (line == "; Loop:" || line == "; Exit blocks") {
     appendLine(dump_->loop, line);
     return true;
@@ -360,6 +420,7 @@ void Scanner::endDump() {
   }
   dump_.reset();
   attributes_.clear();
+  names_.clear();
   stray_.reset();
   keepsIndents_ = inBlocks_ = inBundle_ = false;
   place_ = Place::Outside;

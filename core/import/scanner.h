@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/import/banner.h"
+#include "core/import/line_widths.h"
 #include "core/trace/text.h"
 
 #include <functional>
+#include <set>
 
 namespace irstep::import {
 
@@ -33,8 +35,9 @@ struct Dump {
 /// Cuts a log into dumps, and holds only the one that it is reading. Throws `trace::Error` if the
 /// bytes are no log that can be read.
 ///
-/// A line inside a dump is code, or a message that is known for one. Any other is an error, unless
-/// it turns out to come after the end of the dump. Code gets the indentation that LLVM gave it.
+/// A line inside a dump is code, or a message that is known for one. Any other ends the dump if the
+/// code before it is finished and none of the dump is yet to come, and is an error otherwise. So
+/// is a line of code that is cut short. Code gets the indentation that LLVM gave it.
 class Scanner {
 public:
   Scanner(std::function<void(Dump&)> onDump, std::function<void(std::string_view)> onOtherLine,
@@ -57,12 +60,17 @@ private:
     std::string text;
     /// It cannot be what follows the dump, since the code before it is not finished.
     bool isInside = false;
+    /// It is code that lacks its end.
+    bool isCut = false;
+    /// It would not have fitted on the line before it, were that as long as the longest.
+    bool mayBeWrapped = false;
   };
 
   void split(std::string_view text);
   void endFile();
   void readLine(std::string_view line);
   bool readBanner(std::string_view line);
+  bool readPowerShellNote(std::string_view line);
   /// Each tells whether the line is part of the dump.
   bool readCode(std::string_view line);
   bool readBetweenFunctions(std::string_view line);
@@ -70,6 +78,8 @@ private:
   bool readInBody(std::string& text, std::string_view line, bool isIndented);
   bool readInMachineFunction(std::string_view line);
   void readOther(std::string_view line, std::string_view bare);
+  void readAfterStray(std::string_view code, const Stray& stray);
+  [[nodiscard]] Stray strayHere(std::string_view text) const;
   void endFunction();
   void endDump();
   [[nodiscard]] bool isInFunction() const {
@@ -98,7 +108,13 @@ private:
   /// The comment that lists the attributes of the function on the next line.
   std::string attributes_;
   std::optional<Stray> stray_;
+  /// Of the dump's IR functions.
+  std::set<std::string> names_;
   std::uint64_t lineNumber_ = 0;
+  /// Of this line, with its prefix.
+  std::size_t width_ = 0;
+  LineWidths widths_;
+  bool inPowerShellNote_ = false;
   /// The instructions of this dump are indented, so a line that is not is none.
   bool keepsIndents_ = false;
   bool inBlocks_ = false;

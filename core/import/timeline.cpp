@@ -213,11 +213,11 @@ void Timeline::start(const Dump& dump) {
   ++steps_;
 }
 
-void Timeline::add(const Dump& dump, Coverage coverage) {
+void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges) {
   const Banner& banner = dump.banner;
   ++dumps_;
   coverage_ = coverage;
-  onlyChanges_ |= banner.ofChanges || coverage == Coverage::Changes;
+  onlyChanges_ = onlyChanges;
   if (isCutOff(dump)) {
     cutOffIn_ = banner.kind == Kind::Start
                     ? "at the start"

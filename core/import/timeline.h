@@ -20,7 +20,7 @@ class Timeline {
 public:
   Timeline(trace::Sink& sink, std::string path, NameLookup lookup);
 
-  void add(const Dump& dump, Coverage coverage);
+  void add(const Dump& dump, Coverage coverage, bool onlyChanges);
   Summary finish(const OtherOutput& other, bool stopped);
 
 private:

@@ -26,12 +26,13 @@ bool Timeline::countLoops() {
 /// Why a pass without a banner may have made those changes; empty if none can have.
 std::string Timeline::doubtOfCoverage() {
   const bool mayHaveLostLoop = countLoops();
-  if (coverage_ == Coverage::Some)
-    return "The log may leave passes out, so another pass may have made some or all of this "
-           "change.";
-  return mayHaveLostLoop ? "A quiet log leaves out a pass that removes a loop, and such a pass may "
-                           "have made part of this change."
-                         : "";
+  if (coverage_ == Coverage::All)
+    return "";
+  std::string doubt =
+      "The log may leave passes out, so another pass may have made some or all of this change.";
+  if (coverage_ == Coverage::Changes && mayHaveLostLoop)
+    doubt += " A quiet log never shows a pass that removes a loop, and one may have gone here.";
+  return doubt;
 }
 
 void Timeline::write(const Run& run) {

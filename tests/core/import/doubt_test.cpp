@@ -1,14 +1,15 @@
 #include "tests/core/import/import_fixture.h"
 
 #include <filesystem>
+#include <random>
 
 namespace irstep::import {
 namespace {
 
 using testing::Contains;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 class DoubtTest : public ImportTest {
 protected:
@@ -21,6 +22,19 @@ protected:
       if (!step.doubt.empty())
         names.emplace_back(step.pass);
     return names;
+  }
+  /// The passes that are said to have changed a function, with no doubt.
+  static Words blamed(const trace::Trace& trace, trace::StepNumber from = 1) {
+    Words names;
+    for (trace::StepNumber number = from; number < trace.steps().size(); ++number)
+      if (const trace::Step& step = trace.steps()[number];
+          step.doubt.empty() && step.pass != firstDumpPass && !trace.changedUnits(number).empty())
+        names.emplace_back(step.pass);
+    return names;
+  }
+  static void expectNoPassLeftOut(const trace::Trace& trace) {
+    for (const trace::Step& step : trace.steps())
+      EXPECT_THAT(std::string(step.doubt), Not(HasSubstr("may leave passes out"))) << step.pass;
   }
   /// The folder that `opt` fills.
   std::string dumpsOf(const Words& flags, const std::string& name = "dumps") {
@@ -72,13 +86,62 @@ TEST_F(DoubtTest, ALogOfChosenPassesDoubtsTheirChanges) {
   EXPECT_EQ(doubtAt(enclosed, "reg2mem"), "");
 }
 
+TEST_F(DoubtTest, NeitherOnePassNorTheirCountProvesThatAllAreShown) {
+  const std::string many = "simplifycfg,early-cse,ipsccp,globalopt,instcombine,inline,reassociate,"
+                           "gvn,sccp,bdce,adce,dse,loop-unroll,instsimplify";
+  for (const auto& [tool, flags] : std::vector<std::pair<std::string, Words>>{
+           {"opt", {"-print-after=forceattrs,instcombine"}},
+           {"opt", {"-print-after=annotation2metadata,forceattrs,inferattrs,instcombine"}},
+           {"opt", {"-print-after=" + many}},
+           {"opt", {"-print-before=" + many}},
+           {"opt", {"-print-changed=quiet", "-filter-passes=" + many}},
+           {"llc", {"-print-after=verify,finalize-isel,prologepilog"}}}) {
+    const trace::Trace trace = import(logOf(tool, {"-O2"}, flags, walk));
+    EXPECT_THAT(blamed(trace), IsEmpty()) << flags[0];
+    EXPECT_THAT(doubted(trace), Not(IsEmpty())) << flags[0];
+  }
+}
+
+TEST_F(DoubtTest, WholeLogsOfStockPipelinesLeaveNoPassOut) {
+  for (const char* flag : {"-print-after-all", "-print-before-all", "-print-changed"})
+    for (const auto& [tool, flags] : std::vector<std::pair<std::string, Words>>{
+             {"opt", {"-O0"}},
+             {"opt", {"-passes=thinlto-pre-link<O2>"}},
+             {"opt", {"-passes=lto<O2>"}},
+             {"llc", {"-mtriple=aarch64", "-enable-machine-outliner"}},
+             {"llc", {"-mtriple=wasm32", "-O0"}}}) {
+      SCOPED_TRACE(flags[0] + " " + flag);
+      const std::string log = logOf(tool, flags, {flag}, walk);
+      expectNoPassLeftOut(import(log + log));
+    }
+}
+
+TEST_F(DoubtTest, WhatOneRunShowsSaysNothingOfTheNext) {
+  for (const auto& [tool, chosen] : {std::pair{"opt", "-print-after=instcombine,gvn"},
+                                     {"llc", "-print-after=finalize-isel,prologepilog"}})
+    for (const char* flag : {"-print-changed", "-print-after-all"})
+      for (const std::string& input : {walk, nest}) {
+        SCOPED_TRACE(std::string(tool) + " " + flag);
+        const std::string whole = logOf(tool, {"-O2"}, {flag}, input);
+        const std::string some = logOf(tool, {"-O2"}, {chosen}, walk);
+        const auto end = trace::StepNumber(import(whole).steps().size());
+        const trace::Trace trace = import(whole + some);
+        EXPECT_GT(trace.steps().size(), end);
+        EXPECT_THAT(blamed(trace, end), IsEmpty());
+        const trace::Trace alone = import(some);
+        const trace::Trace first = import(some + whole);
+        for (trace::StepNumber step = 0; step < alone.steps().size(); ++step)
+          EXPECT_EQ(first.steps()[step].doubt, alone.steps()[step].doubt) << step;
+      }
+}
+
 TEST_F(DoubtTest, AQuietLogDoubtsTheStepThatALoopIsMissingFrom) {
   const trace::Trace trace =
       import(logOf("opt",
                    {"-passes=function-attrs,function(instcombine,loop-mssa(licm),loop(indvars),"
                     "loop(loop-unroll-full),simplifycfg,reg2mem)"},
                    {"-print-changed=quiet", "-print-loop-func-scope"}, nest));
-  EXPECT_THAT(doubted(trace), ElementsAre("simplifycfg"));
+  EXPECT_THAT(doubtAt(trace, "reg2mem"), Not(HasSubstr("removes a loop")));
   EXPECT_THAT(doubtAt(trace, "simplifycfg"), HasSubstr("removes a loop"));
 }
 
@@ -138,6 +201,33 @@ TEST_F(DoubtTest, AFoldersNumbersTellWhetherPassesAreLeftOut) {
   EXPECT_NE(doubtAt(importFolder(dumpsOf({passes, "-print-after=no-op-function,reg2mem"}, "some")),
                     "reg2mem"),
             "");
+}
+
+TEST_F(DoubtTest, AFoldersTimesTellRunsApartUnlessCopyingChangedThem) {
+  namespace fs = std::filesystem;
+  const auto filesOf = [](const std::string& path) {
+    std::vector<fs::path> files(fs::directory_iterator(path), {});
+    std::ranges::sort(files);
+    return files;
+  };
+  const std::string dumps = dumpsOf({"-O2", "-print-after=instcombine"});
+  for (const fs::path& file : filesOf(dumps))
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::seconds(1));
+  dumpsOf({"-passes=early-cse,dce", "-print-after-all"});
+  EXPECT_THAT(test::runCli({"import", dumps, "--trace=" + imported}).err,
+              HasSubstr("different runs, since the one with the lower number was written later"));
+
+  const std::string one =
+      dumpsOf({"-passes=dce,sroa,gvn,adce,sccp,dse", "-print-after-all"}, "one");
+  const std::string clean = everything(importFolder(one));
+  std::vector<fs::path> files = filesOf(one);
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    fs::file_time_type time = fs::last_write_time(one);
+    for (const fs::path& file : files)
+      fs::last_write_time(file, time += std::chrono::milliseconds(seed % 2 == 0 ? 100 : 1));
+    EXPECT_EQ(everything(importFolder(one)), clean) << seed;
+    std::ranges::shuffle(files, std::mt19937(seed));
+  }
 }
 
 TEST_F(DoubtTest, AFolderLosesNoFileAndIsRefusedWithItsCause) {

@@ -126,6 +126,82 @@ TEST_F(ImportTest, AWrappedLogIsRefusedAtItsFirstWrappedLine) {
     }
 }
 
+TEST_F(ImportTest, ALogWithLongLinesCutIsRefusedAtTheFirst) {
+  const std::string whole = logOf("llc", {"-mtriple=x86_64", "-filter-print-funcs=walk"},
+                                  {"-print-after=finalize-isel,slotindexes,machine-cp"}, walk);
+  for (const std::size_t width : {130, 160, 200}) {
+    int first = 0;
+    const std::string log = eachLine(whole, [&](int number, const std::string& line) {
+      first = first == 0 && line.size() > width ? number : first;
+      return line.substr(0, width);
+    });
+    EXPECT_THAT([&] { parse(log); }, testing::ThrowsMessage<trace::Error>(HasSubstr(fmt::format(
+                                         "line {} is part of a dump, but lacks its end", first))));
+  }
+}
+
+TEST_F(ImportTest, ACutThatLeavesNothingOpenInventsNoChange) {
+  const std::string whole = logOf("llc", {"-mtriple=x86_64", "-filter-print-funcs=walk"},
+                                  {"-print-after=finalize-isel,slotindexes"}, walk);
+  for (std::size_t width = 260; width < 330; ++width) {
+    const std::string log =
+        eachLine(whole, [&](int, const std::string& line) { return line.substr(0, width); });
+    try {
+      EXPECT_EQ(changes(parse(log), "walk"), changes(parse(whole), "walk")) << width;
+    } catch (const trace::Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("lacks its end"));
+    }
+  }
+}
+
+TEST_F(ImportTest, CodeThatAPrinterWritesIsNoPartOfADump) {
+  for (const auto& [pattern, printer] :
+       {std::pair{"globalopt,inferattrs,function({}sroa)", "print<memoryssa>,"},
+        {"function(instcombine,{}sroa)", "print<memoryssa>,"},
+        {"function(instcombine,{}sroa)", "print,"},
+        {"cgscc(function-attrs,function({}sroa))", "print<memoryssa>,"},
+        {"cgscc(function-attrs,function({}sroa))", "print-predicateinfo,"},
+        {"loop-mssa(licm,{}indvars)", "print,"}})
+    for (const Words& flags : std::vector<Words>{{"-print-changed"},
+                                                 {"-print-changed", "-print-module-scope"},
+                                                 {"-print-before-all", "-print-after-all"},
+                                                 {"-print-before-all"}}) {
+      const auto changesWith = [&](const char* pass) {
+        const std::string passes = "-passes=" + fmt::format(fmt::runtime(pattern), pass);
+        return changes(import(logOf("opt", {passes}, flags, walk)), "walk");
+      };
+      EXPECT_EQ(changesWith(printer), changesWith("")) << pattern << printer << flags.back();
+    }
+}
+
+TEST_F(ImportTest, AStrayLineDoesNotEndADumpOfWhichMoreFollows) {
+  const std::string start = "*** IR Dump At Start ***\n; ModuleID = 'm'\n";
+  const std::string function = "define void @f() {\n  ret void\n}\n";
+  for (const std::string& log : {start + "@g = global i32 0, align\n4\n" + function,
+                                 start + "; Function Attrs: cold\nnounwind\n" + function,
+                                 start + "!0 = !{}\n[...]\n!9 = !{}\n"})
+    EXPECT_THAT([&] { parse(log); }, testing::ThrowsMessage<trace::Error>(HasSubstr("line 4 ")));
+}
+
+TEST_F(ImportTest, PowerShellsNoteOnTheFirstLineIsAMessage) {
+  for (const std::string& log :
+       {fixture("opt-19.txt"), fixture("llc-14.txt"),
+        logOf("llc", {}, {"-print-after=finalize-isel,prologepilog"}, walk)})
+    for (const char* place : {"At line:1 char:1", R"(At C:\my work\b.ps1:12 char:5)",
+                              "Au caractère Ligne:1 : 1", "In Zeile:1 Zeichen:1"}) {
+      const std::size_t end = log.find('\n');
+      const std::string noted = fmt::format(
+          "opt.exe : {0}\n{1}\n+     opt -O2 a.ll 2> log\n+     ~~~~~~\n"
+          "    + CategoryInfo          : NotSpecified: ({0}:String) [], RemoteExc\n   eption\n"
+          "    + FullyQualifiedErrorId : NativeCommandError\n {2}",
+          log.substr(0, end), place, log.substr(end));
+      EXPECT_TRUE(isLog(noted));
+      const trace::Trace trace = parse(noted);
+      EXPECT_THAT(trace.ending().value().log, HasSubstr("NativeCommandError"));
+      EXPECT_EQ(everything(trace), everything(parse(log))) << place;
+    }
+}
+
 TEST_F(ImportTest, ALineThatIsNeitherCodeNorAMessageIsNamed) {
   const std::string log =
       replaced(fixture("opt-19.txt"), "  ret i32 %1\n", "  [...]\n  ret i32 %1\n");

@@ -2,9 +2,6 @@
 
 #include "core/hunt/reduction.h"
 
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/Path.h>
-
 #include <fmt/ranges.h>
 
 namespace irstep::hunt {
@@ -43,10 +40,8 @@ bool shrink(Reduction& reduction, bool mayLower) {
 trace::Folders privateFolders(const trace::Trace& trace, const Reduction& reduction) {
   namespace fs = std::filesystem;
   trace::Folders folders = trace::foldersIn(reduction.best().job.input);
-  folders.insert({trace.command().directory, fs::path(trace.input().path).parent_path(),
-                  fs::path(reduction.program()).parent_path().parent_path()});
-  if (llvm::SmallString<128> home; llvm::sys::path::home_directory(home))
-    folders.emplace(home.str());
+  folders.merge(trace::foldersOf(trace));
+  folders.insert(fs::path(reduction.program()).parent_path().parent_path());
   return folders;
 }
 

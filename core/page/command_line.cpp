@@ -1,7 +1,7 @@
 #include "core/page/command_line.h"
 
-#include "core/page/redaction.h"
 #include "core/trace/opt_stage.h"
+#include "core/trace/scrub.h"
 #include "core/trace/vetting.h"
 
 #include <fmt/format.h>
@@ -12,6 +12,7 @@ namespace irstep::page {
 namespace {
 
 using Text = std::string_view;
+using trace::omitted;
 
 constexpr auto npos = Text::npos;
 
@@ -26,6 +27,13 @@ Text nameOfFlag(Text word) {
 
 std::string lastNameOf(Text path) {
   return std::string(path.substr(path.find_last_of("/\\") + 1));
+}
+
+/// Any other name may be a folder's.
+bool isFileName(Text name) {
+  constexpr Text endings[] = {".ll",  ".bc",   ".mir",  ".so",   ".rules",
+                              ".txt", ".yaml", ".json", ".prof", ".profdata"};
+  return std::ranges::any_of(endings, [&](Text ending) { return name.ends_with(ending); });
 }
 
 /// `previous` is the word before, which may be the flag whose value this is.
@@ -56,13 +64,35 @@ std::string forShell(const std::string& word) {
   return result + '\'';
 }
 
+/// Such as `clang’s IR of a.c (-O2)`. Empty for other IR, and for a file with a name of its own.
+std::string originOf(const trace::Input& input, std::span<const std::string> clangFlags) {
+  using Path = std::filesystem::path;
+  if (input.format != trace::InputFormat::Ir || input.bytes.find("clang version ") == npos)
+    return {};
+  const std::string source = trace::sourceNameIn(input.bytes);
+  if (Path(source).replace_extension(".ll") != lastNameOf(input.path) || source.ends_with(".ll"))
+    return {};
+  constexpr Text shaping[] = {
+      "-O", "-f", "-m", "-std=", "--std=", "-cl-", "-target", "--target", "--offload-arch"};
+  std::string flags;
+  Text previous;
+  for (const std::string& word : clangFlags) {
+    if (previous == "-mllvm" || previous == "-target" ||
+        std::ranges::any_of(shaping, [&](Text start) { return word.starts_with(start); }))
+      flags += (flags.empty() ? "" : " ") + forShell(shownWord(word, previous));
+    previous = word;
+  }
+  return fmt::format("clang’s IR of {}{}", source, flags.empty() ? "" : " (" + flags + ')');
+}
+
 } // namespace
 
-std::string commandLineOf(const trace::Trace& trace) {
-  const trace::Command& command = trace.command();
+std::string commandLineOf(const trace::Command& command, const trace::Input& input,
+                          std::span<const std::string> clangFlags) {
+  const std::string origin = originOf(input, clangFlags);
   std::string optStage;
   std::string optFlags;
-  std::string input;
+  std::string file;
   std::string line = command.tool;
   Text previous;
   for (const auto* words : {&command.arguments, &command.options})
@@ -74,8 +104,8 @@ std::string commandLineOf(const trace::Trace& trace) {
         optStage = trace::optFlagOf(word);
       else if (name == "opt")
         optStage = trace::optFlagOf(word.substr(word.find('=') + 1));
-      else if (isShown && word == trace.input().path)
-        input = ' ' + forShell(lastNameOf(word));
+      else if (isShown && word == input.path)
+        file = origin.empty() ? ' ' + forShell(lastNameOf(word)) : "";
       else if (command.tool == "llc" && trace::isOnlyForOpt(name) &&
                (word.find('=') != std::string::npos || !trace::needsValue(name)))
         optFlags += ' ' + forShell(word);
@@ -83,9 +113,10 @@ std::string commandLineOf(const trace::Trace& trace) {
         line += ' ' + forShell(shownWord(word, previous));
       previous = word;
     }
-  return optStage.empty()
-             ? line + optFlags + input
-             : fmt::format("opt {}{}{} | {}", forShell(optStage), optFlags, input, line);
+  line = optStage.empty()
+             ? line + optFlags + file
+             : fmt::format("opt {}{}{} | {}", forShell(optStage), optFlags, file, line);
+  return origin.empty() ? line : fmt::format("{} → {}", origin, line);
 }
 
 } // namespace irstep::page

@@ -3,7 +3,7 @@
 #include "core/diff/diff.h"
 #include "core/page/command_line.h"
 #include "core/page/excerpt.h"
-#include "core/page/redaction.h"
+#include "core/trace/scrub.h"
 #include "page_generated.h"
 
 #include <fmt/format.h>
@@ -201,10 +201,38 @@ std::map<std::string, std::string, std::less<>> readNotes() {
   return notes;
 }
 
+trace::Folders privateFoldersOf(const trace::Trace& trace) {
+  trace::Folders folders = trace::foldersOf(trace);
+  if (trace.units().empty() ||
+      (!trace.input().bytes.empty() && trace.input().format != trace::InputFormat::Bitcode))
+    return folders;
+  // Bitcode and logs tell of their files only through the code.
+  diff::Locator locator(trace);
+  for (std::size_t index = 0; index < trace.units().size(); ++index)
+    if (const auto& revisions = trace.units()[index].revisions; !revisions.empty())
+      locator.locate(UnitId(index), trace.snapshot(UnitId(index), revisions.front().step));
+  for (const diff::SourceFile& file : locator.files())
+    folders.merge(trace::foldersOfFile(file.directory, file.name));
+  // Without locations, only the strings of `__FILE__` are left.
+  constexpr std::string_view endings[] = {".c",   ".cc", ".cpp", ".cxx", ".h",
+                                          ".hpp", ".cl", ".cu",  ".hip", ".rs"};
+  const auto& revisions = trace.unit(UnitId::Globals).revisions;
+  const StepNumber first = revisions.empty() ? 0 : revisions.front().step;
+  for (const trace::Line& line : trace.snapshot(UnitId::Globals, first).lines)
+    if (const std::size_t at = line.text.find(" c\"/"); at != std::string::npos) {
+      const std::size_t end = std::min(line.text.find("\\00", at), line.text.find('"', at + 3));
+      const std::string path = line.text.substr(at + 3, end - at - 3);
+      if (std::ranges::any_of(endings, [&](auto ending) { return path.ends_with(ending); }))
+        folders.merge(trace::foldersIn(fmt::format("source_filename = \"{}\"", path)));
+    }
+  return folders;
+}
+
 class Writer {
 public:
   Writer(const trace::Trace& trace, const Options& options)
-      : trace_(trace), options_(options), excerpts_(trace, options.sources) {
+      : trace_(trace), options_(options), excerpts_(trace, options.sources),
+        scrubber_(privateFoldersOf(trace), trace::Scrubber::Use::Reading) {
     for (const trace::Decision& decision : trace.decisions())
       decisions_[{decision.step, decision.unit}].push_back(&decision);
   }
@@ -236,8 +264,8 @@ public:
         steps.push_back(stepOf(unit, step, state));
     if (steps.empty())
       return;
-    Json& function = functions_.emplace_back(
-        Json{{"name", redacted(trace_.unit(unit).name)}, {"steps", std::move(steps)}});
+    Json& function =
+        functions_.emplace_back(Json{{"name", symbolOf(unit)}, {"steps", std::move(steps)}});
     for (const Excerpts::Line& line : excerpts_.takeLines()) {
       function["source"].push_back(Json::array({line.file, line.number, line.text}));
       ++sourceLines_;
@@ -245,12 +273,13 @@ public:
     bytes_ += serialize(function).size();
   }
 
+  std::string symbolOf(UnitId unit) { return scrubber_.symbol(trace_.unit(unit).name); }
   [[nodiscard]] std::size_t functions() const { return functions_.size(); }
   [[nodiscard]] std::size_t sourceLines() const { return sourceLines_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_ + lines_.bytes; }
 
   Json finish(const std::vector<std::string>& leftOut) {
-    Json data{{"command", commandLineOf(trace_)},
+    Json data{{"command", commandLineOf(trace_.command(), trace_.input(), options_.clangFlags)},
               {"llvm", trace_.command().llvmVersion},
               {"leftOut", leftOut},
               {"notes", Json::object()}};
@@ -262,12 +291,12 @@ public:
         data["notes"][pass] = note;
     if (const auto& failure = trace_.failure())
       data["failure"] = {{"step", trace_.steps().size() - 1},
-                         {"summary", redacted(failure->summary)},
-                         {"message", redacted(failure->message)}};
+                         {"summary", scrubber_.text(failure->summary)},
+                         {"message", scrubber_.text(failure->message)}};
     else if (const auto& ending = trace_.ending(); !ending || ending->stopped)
       data["failure"] = {{"summary", "The recording was cut short, so later steps are missing."}};
     else if (!ending->error.empty())
-      data["failure"] = {{"summary", redacted(ending->error)}};
+      data["failure"] = {{"summary", scrubber_.text(ending->error)}};
     return data;
   }
 
@@ -287,8 +316,7 @@ private:
     return found == decisions_.end() ? std::span<const trace::Decision* const>() : found->second;
   }
 
-  [[nodiscard]] Json decisionsOf(UnitId unit, StepNumber step,
-                                 const trace::Snapshot& before) const {
+  Json decisionsOf(UnitId unit, StepNumber step, const trace::Snapshot& before) {
     Json decisions = Json::array();
     std::unordered_map<trace::ItemId, const trace::Item*> items;
     if (!decisionsAt(unit, step).empty())
@@ -297,11 +325,12 @@ private:
           items[item.id] = &item;
     for (const trace::Decision* decision : decisionsAt(unit, step)) {
       const auto item = items.find(decision->item);
-      decisions.push_back({{"rule", decision->rule},
-                           {"outcome", nameOf(decision->outcome)},
-                           {"instruction", item == items.end() ? redacted(decision->instruction)
-                                                               : before.textOf(*item->second)},
-                           {"reason", redacted(decision->reason)}});
+      decisions.push_back(
+          {{"rule", decision->rule},
+           {"outcome", nameOf(decision->outcome)},
+           {"instruction", item == items.end() ? scrubber_.text(decision->instruction)
+                                               : before.textOf(*item->second)},
+           {"reason", scrubber_.text(decision->reason)}});
       if (decision->remark)
         decisions.back()["remark"] = true;
     }
@@ -309,7 +338,7 @@ private:
   }
 
   State stateOf(UnitId unit, StepNumber step) {
-    State state{redacted(trace_.snapshot(unit, step))};
+    State state{scrubber_.state(trace_.snapshot(unit, step))};
     if (options_.withSource && unit != UnitId::Globals)
       state.places = excerpts_.place(unit, state.code);
     return state;
@@ -319,12 +348,12 @@ private:
     constexpr std::array agreements{"agrees", "differs", "failed"};
     Json made{{"name", twin.twin},
               {"agreement", agreements.at(std::size_t(twin.agreement))},
-              {"note", redacted(twin.note)}};
+              {"note", scrubber_.text(twin.note)}};
     if (twin.agreement != trace::Agreement::Differs)
       return made;
     // Each is [whether the line is ours, the line, its spans].
     const diff::Diff diff =
-        diff::compare(stock, redacted(trace_.resultOf(twin)), {.hideDebugInfo = true});
+        diff::compare(stock, scrubber_.state(trace_.resultOf(twin)), {.hideDebugInfo = true});
     for (const diff::Row& row : diff.rows)
       for (const auto* cell : {&row.before, &row.after})
         if (row.change != diff::Change::None && *cell)
@@ -357,8 +386,8 @@ private:
         made["before"].push_back(lines_.add(line));
     }
     state = linesOn(diff, &diff::Row::after);
-    note("parameters", number != 0 && !step.parameters.empty(), redacted(step.parameters));
-    note("doubt", !step.doubt.empty(), redacted(step.doubt));
+    note("parameters", number != 0 && !step.parameters.empty(), scrubber_.text(step.parameters));
+    note("doubt", !step.doubt.empty(), scrubber_.text(step.doubt));
     if (options_.withSource)
       made["places"] = placesOf(diff, earlier, later);
     note("language", after.exists && (!before.exists || diff.translated), nameOf(after.language));
@@ -381,6 +410,7 @@ private:
   const Options& options_;
   std::map<std::pair<StepNumber, UnitId>, std::vector<const trace::Decision*>> decisions_;
   Excerpts excerpts_;
+  trace::Scrubber scrubber_;
   Lines lines_;
   Json functions_ = Json::array();
   std::set<std::string, std::less<>> passes_;
@@ -397,7 +427,7 @@ Page render(const trace::Trace& trace, const Options& options, const std::stop_t
     if (writer.bytes() < options.mostBytes && !stop.stop_requested())
       writer.addFunction(unit);
     else
-      page.leftOut.push_back(redacted(trace.unit(unit).name));
+      page.leftOut.push_back(writer.symbolOf(unit));
   }
   page.functions = writer.functions();
   page.sourceLines = writer.sourceLines();

@@ -15,6 +15,8 @@ struct Options {
   bool withSource = false;
   /// Text to take those lines from, besides the trace's.
   std::vector<trace::SourceFile> sources;
+  /// What clang was given, if the input is its IR of a source file.
+  std::vector<std::string> clangFlags;
   /// No further function is begun once the page has about this size.
   std::size_t mostBytes = 10'000'000;
 };

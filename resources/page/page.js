@@ -11,6 +11,7 @@ const shortestToFold = 40;
 const rowsAtOnce = 1500;
 const outcomes = {applied: "✓ Applied", refused: "✗ Refused", noted: "• Noted"};
 const narrow = matchMedia("(max-width: 900px)");
+const short = matchMedia("(max-height: 500px)");
 const view = {fn: null, index: 0, states: [], unfolded: false, outcome: null};
 // The diff on show. `cursor` is the row that N and P last went to, which left it scrolled by `top`.
 const diff = {rows: [], sides: [], entries: [], cursor: -1, top: 0};
@@ -283,20 +284,24 @@ function verdictOn(twin, language) {
       make("code", "", make("b", "muted", isOurs ? "Ours" : "LLVM"), codeOf(textOf(line), language, spans)))]);
 }
 
-// `only` is the outcome to list, or null for all.
-function showDecisions(only) {
+// `only` is the outcome to list, or null for all. A short screen lists none until `isAsked`.
+function showDecisions(only, isAsked = false) {
   const {twin, decisions = []} = view.fn.steps[view.index];
   const language = view.fn.steps.slice(0, view.index + 1).findLast(each => each.language)?.language;
   const groups = Object.keys(outcomes).map(outcome => [outcome, decisions.filter(each => each.outcome === outcome)])
     .filter(([, group]) => group.length);
   view.outcome = groups.some(([outcome]) => outcome === only) ? only : null;
+  byId("main").classList.toggle("told", isAsked);
+  const more = button(() => showDecisions(null, !isAsked), isAsked ? "▾ Details" : "▸ Details");
+  more.id = "more";
+  more.setAttribute("aria-expanded", isAsked);
   fill(byId("outcomes"), [...twin ? [make("b", twin.agreement, verdicts[twin.agreement][0])] : [],
     ...groups.map(([outcome, group]) => {
       const choice = button(() => toggleOutcome(outcome), make("span", outcome, `${outcomes[outcome][0]} ${group.length} ${outcome}`));
       choice.title = "List only these";
       choice.setAttribute("aria-pressed", outcome === view.outcome);
       return choice;
-    })]);
+    }), ...short.matches && (twin || groups.length || byId("note").textContent) ? [more] : []]);
   fill(byId("decisions"), [...twin && !view.outcome ? [verdictOn(twin, language)] : [],
     ...groups.flatMap(([outcome, group]) => outcome === (view.outcome ?? outcome) ? group : []).map(decision =>
       make("p", "", make("b", decision.outcome, outcomes[decision.outcome]), decision.reason, " ",
@@ -306,7 +311,7 @@ function showDecisions(only) {
 }
 
 function toggleOutcome(outcome) {
-  showDecisions(outcome === view.outcome ? null : outcome);
+  showDecisions(outcome === view.outcome ? null : outcome, outcome !== view.outcome);
   byId("code").focus();
 }
 
@@ -491,6 +496,8 @@ byId("picker").onclose = () => byId("code").focus({preventScroll: true});
 byId("picker").onclick = event => { if (event.target.matches("a, dialog")) byId("picker").close(); };
 byId("steps").onclick = () => { if (narrow.matches) showSteps(false); };
 byId("diff").onclick = event => showPlace(event.target.closest("tr")?.row?.place, true);
+short.onchange = () => { if (view.fn) showDecisions(null); };
+byId("source").open = !short.matches;
 narrow.onchange = () => showSteps(!narrow.matches);
 addEventListener("hashchange", followAddress);
 addEventListener("keydown", event => {

@@ -1,6 +1,8 @@
 #include "core/page/page.h"
 #include "core/trace/destination.h"
+#include "ui/compile/dialect.h"
 #include "ui/graph/graph_page.h"
+#include "ui/pipeline/shell_words.h"
 #include "ui/window/files.h"
 #include "ui/window/menus.h"
 #include "ui/window/pane_loan.h"
@@ -14,6 +16,15 @@ namespace {
 /// After the input.
 QString nameFor(Session& session, const QString& ending) {
   return QFileInfo(session.document().source().name).completeBaseName() + ending;
+}
+
+std::vector<std::string> clangFlagsOf(Session& session) {
+  std::vector<std::string> flags;
+  const auto stages = splitStages(session.compiler().result().flags.text);
+  if (isSourceCode(session.document().source()) && stages && !stages->empty())
+    for (const QString& word : stages->front().words)
+      flags.push_back(word.toStdString());
+  return flags;
 }
 
 /// The files that are open, which no export may replace.
@@ -114,6 +125,7 @@ void Menus::addPageExport(QMenu& file) {
     emit files.said(tr("Exporting…"));
     page::Options options{all ? std::nullopt : selection.unit(), selection.hideDebug(),
                           findChild<QAction*>("exportWithSource")->isChecked()};
+    options.clangFlags = clangFlagsOf(session);
     if (options.withSource)
       options.sources = session.shownSources();
     exporting->run(

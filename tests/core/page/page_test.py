@@ -364,6 +364,30 @@ class PageTest(unittest.TestCase):
         self.assertEqual(browser.value("document.documentElement.scrollWidth"), 390)
         self.assertTrue(browser.visible("#command"))
 
+    def test_a_phone_on_its_side_keeps_most_of_the_screen_for_code(self):
+        self.record_kernel()
+        browser.resize(844, 340)
+        self.open()
+        self.go_to("si-fold-operands")
+        self.assertGreater(browser.value("codeArea().bottom - codeArea().top"), 200)
+        self.assertEqual(browser.visible("#decisions p"), [])
+        browser.click("#outcomes button", "refused")
+        self.assertTrue(browser.visible("#decisions .refused"))
+        browser.press("r")
+        self.assertEqual(browser.visible("#decisions p"), [])
+        browser.click("#more")
+        self.assertEqual(len(browser.visible("#note, #decisions .verdict")), 2)
+
+    def test_no_two_functions_become_one(self):
+        names = ["github.com/a/pkg.F", "github.com/b/pkg.F", "/home/ann/a/f.c:g", "/home/ann/b/f.c:g"]
+        self.record("opt", "-passes=dce", source="".join(
+            f'define i8 @"{name}"() {{\n ret i8 {n}\n}}\n' for n, name in enumerate(names)))
+        self.open()
+        for n, name in enumerate([*names[:2], "…/f.c:g", "…2/f.c:g"]):
+            browser.press("f")
+            browser.click("#functions a", name)
+            self.assertEqual(browser.texts("td:not(.gap)")[:2], [f'define i8 @"{name}"() {{', f"  ret i8 {n}"])
+
     def test_the_header_has_the_users_command(self):
         source = folder / "my f.ll"
         source.write_text(SOURCE)
@@ -401,12 +425,27 @@ class PageTest(unittest.TestCase):
         self.record("llc", "-start-after=finalize-isel", mir)
         self.assert_nothing_private()
         self.assert_nothing_private("--function=<globals>")
+        bitcode = folder / "a.bc"
+        subprocess.run(["llvm-as-22", source, "-o", bitcode], check=True)
+        self.record("opt", "-passes=sroa", bitcode)
+        self.assert_nothing_private("--function=<globals>")
         with source.with_suffix(".log").open("w") as log:
             subprocess.run(["opt-22", "-O1", "-print-changed", "-print-module-scope", "-disable-output",
                             source], stderr=log, check=True)
         cli("import", log.name, f"--trace={self.trace}")
         self.assert_nothing_private()
         self.assert_nothing_private("--function=<globals>")
+
+    def test_a_log_from_elsewhere_keeps_its_strings_but_not_its_folders(self):
+        log = subprocess.run(["opt-22", "-passes=dce", "-print-changed", "-disable-output"], text=True,
+                             check=True, capture_output=True, input=SOURCE + """
+            @file = constant [17 x i8] c"/srv/private/a.c\\00"
+            @device = constant [9 x i8] c"/dev/null"
+            """).stderr
+        (folder / "run.log").write_text(log)
+        self.trace = folder / "run.irtrace"
+        cli("import", folder / "run.log", f"--trace={self.trace}")
+        self.assertIn("/dev/null", self.assert_nothing_private("--function=<globals>"))
 
     def test_with_source_has_the_functions_own_lines(self):
         self.record("llc", "--opt=O1", self.compile("-target", "x86_64", "-gembed-source"))

@@ -175,8 +175,10 @@ TEST_F(GraphTest, APageHasTheUsersCommandAndSourceOnlyOnRequest) {
     return test::readFile(folder.path("a.html"));
   };
   const auto leaks = testing::AnyOf(HasSubstr("// elsewhere"), HasSubstr(folder.path("")));
-  EXPECT_THAT(exported(), testing::AllOf(HasSubstr(R"("command":"opt -O2 f.ll | llc -reloc)"),
-                                         Not(HasSubstr("own line")), Not(leaks)));
+  EXPECT_THAT(
+      exported(),
+      testing::AllOf(HasSubstr(R"("command":"clang’s IR of f.c (-O2) → opt -O2 | llc -reloc)"),
+                     Not(HasSubstr("own line")), Not(leaks)));
   auto* withSource = window->findChild<QAction*>("exportWithSource");
   withSource->trigger();
   QFile::remove(folder.path("a.html").c_str());

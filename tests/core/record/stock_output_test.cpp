@@ -103,6 +103,19 @@ TEST(Input, MayBeSavedAsWindowsSavesIt) {
   }
 }
 
+TEST(Input, RuleFilesAndEditsMayBeUtf16) {
+  ScratchFolder folder;
+  const Recording plain({"llc", "-o=-", sum});
+  const auto saved = [&](const char* name, const std::string& text) {
+    return folder.write(name, trace::fromUtf8(text, "UTF-16LE"));
+  };
+  const Recording run(
+      {"llc", "-o=-", sum, "--replace=0:" + saved("é.ll", plain.text("sum", 0)),
+       "--bank-rules=" + saved("é.rules", "G_ADD: uniform s32 -> vgpr = vgpr, vgpr\r\n")});
+  EXPECT_EQ(run.outcome.status, 0) << run.outcome.err;
+  EXPECT_EQ(run.trace.command().bankRules.at(0).text, "G_ADD: uniform s32 -> vgpr = vgpr, vgpr\n");
+}
+
 TEST(Input, IsNeverOverwrittenByTheTrace) {
   ScratchFolder folder;
   const std::string path = folder.write("é a.ll", readFile(sum));

@@ -106,8 +106,8 @@ TEST_F(Reduce, ShrinksACrashInMachineCode) {
 
 TEST_F(Reduce, QuotesNoFileThatTheCodeIncludes) {
   const std::string secret = folder.write("secret", "hunter2\n");
-  const std::string code = "module asm \".include \\22" + secret + "\\22\"\n" +
-                           test::readFile(sample("crash-byte-distance.ll"));
+  const std::string code = test::readFile(sample("crash-byte-distance.ll")) +
+                           "module asm \".include \\22" + secret + "\\22\"\n";
   record({"llc", "-mcpu=gfx1100", "-global-isel", "-new-reg-bank-select", "-o=-",
           "--withhold-includes", folder.write("in.ll", code)});
   reduceUntilTheInputShrinks(folder.path("test.ll"));

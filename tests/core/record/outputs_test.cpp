@@ -69,7 +69,7 @@ TEST_F(Outputs, ARunWithNoStepsLeavesAGoodTrace) {
                  kept);
   expectHarmless({"opt", mine, "-O2", "-S", "--replace=0:" + folder.write("bad.ll", "bad"),
                   "--trace=" + trace},
-                 1, kept);
+                 2, kept);
   expectHarmless({"opt", "--version", "--trace=" + trace}, 0, kept);
   EXPECT_EQ(runCli({"opt", mine, "-S", "--stop-at=0", "--trace=" + trace}).status, 0);
   EXPECT_EQ(trace::load(trace).steps().size(), 1U);

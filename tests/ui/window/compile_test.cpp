@@ -221,8 +221,9 @@ TEST_F(SourceFiles, StayOutOfASavedTraceUnlessAskedFor) {
   pressAndSettle("F5");
   EXPECT_THAT(shownSource("f"), HasSubstr("// hush"));
   open(full);
-  window->session().saveTrace(full);
-  EXPECT_EQ(contentOf(full).find("hush"), std::string::npos);
+  EXPECT_THROW(window->session().saveTrace(full), trace::Error);
+  window->session().saveTrace(plain);
+  EXPECT_EQ(contentOf(plain).find("hush"), std::string::npos);
 }
 
 TEST_F(SourceFiles, HaveACommandThatFollowsTheFlagsAndKeepsEdits) {

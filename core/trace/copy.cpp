@@ -38,8 +38,8 @@ bool embedsSource(const Trace& trace) {
   // Both an input in text and the stored definitions spell the field so.
   constexpr std::string_view field = ", source: \"";
   for (const auto& frame : Decoder::framesOf(trace))
-    for (std::size_t at = 0; (at = frame->find(field, at)) != std::string::npos;)
-      if ((*frame)[at += field.size()] != '"')
+    for (std::size_t at = 0; (at = frame->find(field, at)) != std::string::npos; ++at)
+      if ((*frame)[at + field.size()] != '"')
         return true;
   return false;
 }

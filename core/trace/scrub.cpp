@@ -393,7 +393,7 @@ std::string Scrubber::masked(Text text, Escapes escapes) {
     auto& numbers = numbers_[mask];
     const auto known = numbers.try_emplace(plain.substr(begin, end - begin), numbers.size() + 1);
     if (const std::string number = std::to_string(known.first->second); number != "1")
-      mask = isRun ? (mask + number).substr(number.size()) : mask + number;
+      mask.append(number).erase(0, isRun ? number.size() : 0);
     result.append(text.substr(copied, start - copied)).append(mask);
     copied = letters.starts[indexes[end]];
   }

@@ -20,8 +20,9 @@ std::string_view TextDecoder::decode(std::string_view bytes, bool isLast) {
       return {};
     started_ = true;
     std::int32_t markSize = 0;
-    if (const char* name = ucnv_detectUnicodeSignature(
-            bytes.data(), std::int32_t(std::min(bytes.size(), longestMark)), &markSize, &status))
+    const std::string first(bytes.substr(0, longestMark));
+    if (const char* name = ucnv_detectUnicodeSignature(first.data(), std::int32_t(first.size()),
+                                                       &markSize, &status))
       encoding_ = name;
     bytes.remove_prefix(markSize);
     if (!encoding_.empty() && encoding_ != utf8)

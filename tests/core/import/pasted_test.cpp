@@ -177,9 +177,10 @@ TEST_F(ImportTest, CodeThatAPrinterWritesIsNoPartOfADump) {
 TEST_F(ImportTest, AStrayLineDoesNotEndADumpOfWhichMoreFollows) {
   const std::string start = "*** IR Dump At Start ***\n; ModuleID = 'm'\n";
   const std::string function = "define void @f() {\n  ret void\n}\n";
-  for (const std::string& log : {start + "@g = global i32 0, align\n4\n" + function,
-                                 start + "; Function Attrs: cold\nnounwind\n" + function,
-                                 start + "!0 = !{}\n[...]\n!9 = !{}\n"})
+  const std::string logs[] = {start + "@g = global i32 0, align\n4\n" + function,
+                              start + "; Function Attrs: cold\nnounwind\n" + function,
+                              start + "!0 = !{}\n[...]\n!9 = !{}\n"};
+  for (const std::string& log : logs)
     EXPECT_THAT([&] { parse(log); }, testing::ThrowsMessage<trace::Error>(HasSubstr("line 4 ")));
 }
 
@@ -213,7 +214,8 @@ TEST_F(ImportTest, ALineThatIsNeitherCodeNorAMessageIsNamed) {
 TEST_F(ImportTest, OneDumpOfIrIsCodeToRunButStillImports) {
   const std::string function = "define void @f() {\n  ; why\n  ret void\n}\n";
   const std::string banner = "*** IR Dump After A on f ***\n";
-  for (const std::string& text : {banner + function, "; " + banner + function}) {
+  const std::string dump = banner + function;
+  for (const std::string& text : {dump, "; " + dump}) {
     EXPECT_FALSE(isLog(text));
     EXPECT_FALSE(isLog("Here is what I get:\n" + text + "Why is this not folded?\n"));
     EXPECT_TRUE(isLog(text + text));

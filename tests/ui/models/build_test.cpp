@@ -51,8 +51,8 @@ struct Case {
   const char* flags;
 };
 
-void PrintTo(const Case& each, std::ostream* out) {
-  *out << each.file << ' ' << each.flags;
+std::ostream& operator<<(std::ostream& out, const Case& each) {
+  return out << each.file << ' ' << each.flags;
 }
 
 class ClangsBuild : public testing::TestWithParam<Case> {

@@ -105,11 +105,15 @@ TEST_F(Reduce, ShrinksACrashInMachineCode) {
 }
 
 TEST_F(Reduce, QuotesNoFileThatTheCodeIncludes) {
-  const std::string secret = folder.write("secret", "hunter2\n");
-  const std::string code = test::readFile(sample("crash-byte-distance.ll")) +
-                           "module asm \".include \\22" + secret + "\\22\"\n";
-  record({"llc", "-mcpu=gfx1100", "-global-isel", "-new-reg-bank-select", "-o=-",
-          "--withhold-includes", folder.write("in.ll", code)});
+  test::ScratchFolder elsewhere; // The folder of the input is masked in any case.
+  const std::string secret = elsewhere.write("secret", "hunter2\n");
+  const std::string code =
+      "target triple = \"x86_64-linux-gnu\"\nmodule asm \".include \\22" + secret + R"(\22"
+define i32 @f() {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  ret i32 %id
+})";
+  record({"llc", "-o=-", "--withhold-includes", folder.write("in.ll", code)});
   reduceUntilTheInputShrinks(folder.path("test.ll"));
   EXPECT_THAT(test::readFile(folder.path("test.md")),
               testing::AllOf(HasSubstr("crashes on"), testing::Not(HasSubstr("hunter2"))));

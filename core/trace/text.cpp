@@ -32,7 +32,7 @@ std::string_view TextDecoder::decode(std::string_view bytes, bool isLast) {
     return bytes;
   text_.clear();
   const char* next = bytes.data();
-  std::u16string units(std::size_t(1) << 16, u'\0');
+  std::u16string units(std::min<std::size_t>(4 * bytes.size() + 16, 1 << 16), u'\0');
   do {
     // Too little to fill the buffer, at whose end ICU would part the halves of a character.
     const char* end = next + std::min<std::size_t>(bytes.end() - next, units.size() / 4);

@@ -1,3 +1,4 @@
+add_subdirectory(text)
 add_subdirectory(trace)
 add_subdirectory(diff)
 add_subdirectory(import)

@@ -1,12 +1,13 @@
 irstep_library(irstep_ui Qt6::Widgets Qt6::Concurrent Qt6::Svg irstep::qscintilla irstep_trace irstep_diff)
 target_link_libraries(irstep_ui PUBLIC irstep_graph irstep_page irstep_import)
-set_target_properties(irstep_ui PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF)
+set_target_properties(irstep_ui PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF
+  AUTOGEN_ORIGIN_DEPENDS OFF)
 # The window's time goes to Qt and to core, so a higher level would only slow the build.
 target_compile_options(irstep_ui PRIVATE -O1 $<$<CXX_COMPILER_ID:Clang>:-fpch-instantiate-templates>)
 target_precompile_headers(irstep_ui PRIVATE
   <QtWidgets> <Qsci/qsciscintilla.h> <algorithm> <filesystem> <functional> <memory> <optional>
   <span> <stop_token> <string> <unordered_map> <vector>)
-set_source_files_properties(compile/clang.cpp PROPERTIES
+set_source_files_properties(session/compile/clang.cpp PROPERTIES
   COMPILE_DEFINITIONS IRSTEP_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 # What `%if` in a RUN line may ask about.
@@ -16,7 +17,7 @@ if(LLVM_ENABLE_ASSERTIONS)
 endif()
 list(JOIN features " " features)
 string(TOLOWER ${features} features)
-set_source_files_properties(pipeline/lit_script.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(session/pipeline/lit_script.cpp PROPERTIES COMPILE_DEFINITIONS
   "IRSTEP_LLVM_FEATURES=\"${features}\";IRSTEP_LLVM_TRIPLE=\"${LLVM_TARGET_TRIPLE}\"")
 
 # resources/themes/dark.json is :/themes/dark.json.

@@ -1,5 +1,5 @@
-#include "ui/lessons/library.h"
-#include "ui/lessons/player.h"
+#include "ui/features/lessons/player.h"
+#include "ui/session/lessons/library.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/check/finding.h"
+#include "core/report/finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/check/finding.h"
+#include "core/report/finding.h"
 #include "core/trace/model.h"
 
 #include <limits>

@@ -2,7 +2,7 @@
 
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -83,7 +83,7 @@ void Reduction::findCrashSite() {
 
 void Reduction::makeText() {
   if (best_.job.format != trace::InputFormat::Bitcode) {
-    best_.job.input = trace::cleanText(best_.job.input) + '\n';
+    best_.job.input = text::cleanText(best_.job.input) + '\n';
     return;
   }
   LLVMContext context;

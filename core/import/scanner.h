@@ -2,7 +2,7 @@
 
 #include "core/import/banner.h"
 #include "core/import/line_widths.h"
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 
 #include <functional>
 #include <set>
@@ -95,7 +95,7 @@ private:
   std::function<void()> onBanner_;
   std::optional<Dump> dump_;
   Place place_ = Place::Outside;
-  trace::TextDecoder decoder_;
+  text::TextDecoder decoder_;
   std::string file_;
   /// The start of the log.
   std::string head_;

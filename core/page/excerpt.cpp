@@ -1,6 +1,6 @@
 #include "core/page/excerpt.h"
 
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 
 #include <filesystem>
 #include <ranges>
@@ -22,9 +22,9 @@ const Excerpts::File& Excerpts::fileAt(std::uint32_t index) {
   const diff::SourceFile& named = locator_.files()[index];
   const std::string path = (std::filesystem::path(named.directory) / named.name).lexically_normal();
   if (const auto known = texts_.find(path); known != texts_.end())
-    file.text = trace::cleanText(known->second);
+    file.text = text::cleanText(known->second);
   else if (named.text)
-    file.text = trace::cleanText(*named.text);
+    file.text = text::cleanText(*named.text);
   for (const auto line : std::views::split(file.text, '\n'))
     file.lines.emplace_back(line.begin(), line.end());
   return file;

@@ -1,6 +1,6 @@
 #include "core/record/options.h"
 
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -134,7 +134,7 @@ llvm::Error readEdits(Options& options) {
     if (!file)
       return llvm::createStringError("--replace: cannot read '" + edit.path +
                                      "': " + file.getError().message());
-    edit.text = trace::cleanText((*file)->getBuffer());
+    edit.text = text::cleanText((*file)->getBuffer());
   }
   return llvm::Error::success();
 }
@@ -174,7 +174,7 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
     if (!file)
       return llvm::createStringError("--bank-rules: cannot read '" + rules.path +
                                      "': " + file.getError().message());
-    rules.text = trace::cleanText((*file)->getBuffer());
+    rules.text = text::cleanText((*file)->getBuffer());
   }
   if (llvm::is_contained(options.skips, 0U))
     return llvm::createStringError("--skip: step 0 is the input, which cannot be left out");

@@ -6,11 +6,6 @@
 
 namespace irstep::trace {
 
-std::string_view nameOf(Language language) {
-  constexpr std::array names{"ir", "mir", "assembly"};
-  return names.at(static_cast<std::size_t>(language));
-}
-
 std::string_view nameOf(Scope scope) {
   constexpr std::array names{"module", "cgscc", "function", "loop", "region", "machine-function"};
   return names.at(static_cast<std::size_t>(scope));

@@ -152,7 +152,6 @@ struct Ending {
   std::string log;
 };
 
-std::string_view nameOf(Language language);
 std::string_view nameOf(Scope scope);
 std::string_view nameOf(FailureKind kind);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/text/language.h"
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,7 +13,7 @@ namespace irstep::trace {
 /// Lasts as long as the instruction, block or global lives, and is never given to another.
 enum class ItemId : std::uint32_t { None = 0 };
 
-enum class Language : std::uint8_t { Ir, Mir, Assembly };
+using text::Language;
 
 enum class ItemKind : std::uint8_t {
   /// The signature and attributes; in MIR the properties, frame objects and constant pool.

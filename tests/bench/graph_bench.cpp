@@ -1,7 +1,7 @@
 /// Shows the graph of a trace's most changed function in the real window, steps, pans and zooms,
 /// and tells the longest time that one event kept the UI thread busy.
 
-#include "ui/graph/graph_page.h"
+#include "ui/features/graph/graph_page.h"
 #include "ui/window/main_window.h"
 
 #include <QAction>

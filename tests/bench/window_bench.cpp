@@ -1,7 +1,7 @@
 /// Opens a trace in the real window, and steps through its functions by key. It runs on whatever
 /// platform Qt chooses: use `xvfb-run`, or QT_QPA_PLATFORM=offscreen, where there is no screen.
 
-#include "ui/diff/diff_view.h"
+#include "ui/features/diff/diff_view.h"
 #include "ui/window/main_window.h"
 #include "ui/window/workbench.h"
 

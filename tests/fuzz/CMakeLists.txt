@@ -24,9 +24,9 @@ if(IRSTEP_SANITIZE)
   endforeach()
   set(root ${PROJECT_SOURCE_DIR})
   set_source_files_properties(${root}/passes/regbank_legalize/row.cpp
-    ${root}/ui/lessons/lesson.cpp ${root}/ui/pipeline/foreign.cpp ${root}/ui/pipeline/pipeline.cpp
-    ${root}/ui/pipeline/lit_script.cpp ${root}/ui/pipeline/run_lines.cpp
-    ${root}/ui/pipeline/shell_words.cpp
+    ${root}/ui/session/lessons/lesson.cpp ${root}/ui/session/pipeline/foreign.cpp ${root}/ui/session/pipeline/pipeline.cpp
+    ${root}/ui/session/pipeline/lit_script.cpp ${root}/ui/session/pipeline/run_lines.cpp
+    ${root}/ui/session/pipeline/shell_words.cpp
     TARGET_DIRECTORY irstep_passes irstep_ui
     PROPERTIES COMPILE_OPTIONS ${coverage} SKIP_PRECOMPILE_HEADERS ON)
 endif()

@@ -6,14 +6,14 @@
 #include "core/graph/graph.h"
 #include "core/import/importer.h"
 #include "core/page/page.h"
+#include "core/text/modules.h"
 #include "core/trace/decoder.h"
-#include "core/trace/modules.h"
 #include "core/trace/reader.h"
 #include "tests/fuzz/rule_target.h"
 #include "tests/support/scratch_folder.h"
-#include "ui/lessons/lesson.h"
-#include "ui/pipeline/foreign.h"
-#include "ui/pipeline/run_lines.h"
+#include "ui/session/lessons/lesson.h"
+#include "ui/session/pipeline/foreign.h"
+#include "ui/session/pipeline/run_lines.h"
 
 namespace irstep::fuzz {
 namespace {
@@ -87,7 +87,7 @@ bool readLog(std::string_view bytes) {
 bool readRunLines(std::string_view bytes) {
   const QString text = QString::fromUtf8(bytes.data(), qsizetype(bytes.size()));
   ui::parsePipeline(text);
-  trace::modulesIn(bytes);
+  text::modulesIn(bytes);
   const ui::RunLines lines = ui::runLinesOf({"test.ll", "/folder/test.ll", text.toUtf8()});
   for (const ui::RunLine& line : lines.usable) {
     const ui::Pipeline safe = ui::vet(line.pipeline).safe;

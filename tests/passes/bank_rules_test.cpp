@@ -1,4 +1,4 @@
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 #include "passes/regbank_legalize/lowerings.h"
 #include "passes/regbank_legalize/row.h"
 
@@ -42,8 +42,8 @@ TEST(BankRules, ReadsEveryPartOfARow) {
 TEST(BankRules, ReadsAFileAsWindowsSavesIt) {
   RowTable table;
   ASSERT_EQ(
-      toString(table.read("f", trace::cleanText("\xEF\xBB\xBFllvm.amdgcn.ler*:\r\n# gr\xC3\xBCn\r\n"
-                                                "\ts32 -> vgpr = vgpr...\r\n"))),
+      toString(table.read("f", text::cleanText("\xEF\xBB\xBFllvm.amdgcn.ler*:\r\n# gr\xC3\xBCn\r\n"
+                                               "\ts32 -> vgpr = vgpr...\r\n"))),
       "");
   const auto rows = table.rowsFor(Intrinsic::amdgcn_lerp | intrinsicBit);
   ASSERT_EQ(rows.size(), 1U);

@@ -3,8 +3,8 @@
 #include "core/import/recognition.h"
 #include "core/trace/copy.h"
 #include "core/trace/includes.h"
-#include "ui/logs/log_text.h"
-#include "ui/pipeline/presets.h"
+#include "ui/session/input/log_text.h"
+#include "ui/session/pipeline/presets.h"
 
 #include <QDir>
 #include <QFileInfo>

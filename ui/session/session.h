@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ui/compile/compiler.h"
-#include "ui/pipeline/foreign.h"
-#include "ui/session/edit_files.h"
-#include "ui/session/insertion.h"
-#include "ui/session/notice.h"
-#include "ui/session/placement.h"
-#include "ui/session/reading.h"
-#include "ui/session/recording.h"
+#include "ui/session/compile/compiler.h"
+#include "ui/session/pipeline/foreign.h"
+#include "ui/session/run/edit_files.h"
+#include "ui/session/run/insertion.h"
+#include "ui/session/run/notice.h"
+#include "ui/session/run/reading.h"
+#include "ui/session/run/recording.h"
+#include "ui/session/view/placement.h"
 
 namespace irstep::ui {
 

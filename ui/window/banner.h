@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/session/notice.h"
-#include "ui/theme/theme.h"
+#include "ui/base/theme/theme.h"
+#include "ui/session/run/notice.h"
 
 #include <QFrame>
 

@@ -1,6 +1,6 @@
-#include "ui/findings/findings_pane.h"
-#include "ui/findings/reduction_view.h"
-#include "ui/window/files.h"
+#include "ui/features/files.h"
+#include "ui/features/findings/findings_pane.h"
+#include "ui/features/findings/reduction_view.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

@@ -1,7 +1,7 @@
-#include "ui/compile/flags_bar.h"
-#include "ui/input/input_pane.h"
-#include "ui/pipeline/pipeline_bar.h"
-#include "ui/window/files.h"
+#include "ui/features/files.h"
+#include "ui/features/input/flags_bar.h"
+#include "ui/features/input/input_pane.h"
+#include "ui/features/pipeline/pipeline_bar.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

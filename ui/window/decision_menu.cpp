@@ -1,4 +1,4 @@
-#include "ui/decisions/decisions_pane.h"
+#include "ui/features/decisions/decisions_pane.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

@@ -1,6 +1,6 @@
-#include "ui/compare/edit_dialog.h"
-#include "ui/compare/runs_pane.h"
-#include "ui/lists/lists.h"
+#include "ui/features/compare/edit_dialog.h"
+#include "ui/features/compare/runs_pane.h"
+#include "ui/features/lists/lists.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

@@ -1,4 +1,4 @@
-#include "ui/diff/diff_view.h"
+#include "ui/features/diff/diff_view.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

@@ -1,9 +1,9 @@
 #include "core/page/page.h"
 #include "core/trace/destination.h"
-#include "ui/compile/dialect.h"
-#include "ui/graph/graph_page.h"
-#include "ui/pipeline/shell_words.h"
-#include "ui/window/files.h"
+#include "ui/features/files.h"
+#include "ui/features/graph/graph_page.h"
+#include "ui/session/input/dialect.h"
+#include "ui/session/pipeline/shell_words.h"
 #include "ui/window/menus.h"
 #include "ui/window/pane_loan.h"
 

@@ -1,4 +1,4 @@
-#include "ui/help/commands.h"
+#include "ui/features/help/commands.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

@@ -1,6 +1,6 @@
-#include "ui/lessons/library.h"
-#include "ui/lessons/player.h"
-#include "ui/window/files.h"
+#include "ui/features/files.h"
+#include "ui/features/lessons/player.h"
+#include "ui/session/lessons/library.h"
 #include "ui/window/menus.h"
 
 #include <QMenu>

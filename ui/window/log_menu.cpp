@@ -1,7 +1,7 @@
-#include "ui/compare/runs_pane.h"
-#include "ui/input/input_pane.h"
-#include "ui/logs/other_tool_dialog.h"
-#include "ui/window/files.h"
+#include "ui/features/compare/other_tool_dialog.h"
+#include "ui/features/compare/runs_pane.h"
+#include "ui/features/files.h"
+#include "ui/features/input/input_pane.h"
 #include "ui/window/menus.h"
 #include "ui/window/workbench.h"
 

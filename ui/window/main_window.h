@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/pipeline/pickers.h"
-#include "ui/window/files.h"
+#include "ui/features/files.h"
+#include "ui/features/pipeline/pickers.h"
 
 #include <QMainWindow>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ui/session/navigation.h"
-#include "ui/theme/theme.h"
+#include "ui/base/theme/theme.h"
+#include "ui/session/view/navigation.h"
 
 #include <QKeySequence>
 

@@ -1,5 +1,5 @@
-#include "ui/overview/overview_page.h"
-#include "ui/source/source_pane.h"
+#include "ui/features/overview/overview_page.h"
+#include "ui/features/source/source_pane.h"
 #include "ui/window/menus.h"
 #include "ui/window/pane_loan.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "ui/base/theme/theme.h"
 #include "ui/session/session.h"
-#include "ui/theme/theme.h"
 
 #include <QSplitter>
 

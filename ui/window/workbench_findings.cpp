@@ -1,5 +1,5 @@
-#include "ui/findings/findings_pane.h"
-#include "ui/findings/reduction_view.h"
+#include "ui/features/findings/findings_pane.h"
+#include "ui/features/findings/reduction_view.h"
 #include "ui/window/workbench.h"
 
 #include <QStackedWidget>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/check/finding.h"
 #include "core/check/search/trial.h"
+#include "core/report/finding.h"
 
 #include <llvm/Support/Error.h>
 

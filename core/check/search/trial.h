@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/check/finding.h"
 #include "core/check/search/refinement.h"
+#include "core/report/finding.h"
 
 namespace irstep::check {
 

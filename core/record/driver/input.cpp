@@ -1,7 +1,7 @@
 #include "core/record/driver/input.h"
 
 #include "core/record/driver/wrong_input.h"
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/BinaryFormat/Magic.h>
@@ -51,13 +51,13 @@ std::unique_ptr<MemoryBuffer> readInput(StringRef path, bool isMir, Recorder* re
     return nullptr;
   };
   Expected<std::string> read =
-      readBytes(path, recorder ? trace::maxInputMegabytes << 20 : UINT64_MAX);
+      readBytes(path, recorder ? text::maxInputMegabytes << 20 : UINT64_MAX);
   if (!read)
     return refuse(toString(read.takeError()));
   std::string bytes = std::move(*read);
   const bool isBitcode = identify_magic(bytes) == file_magic::bitcode;
   if (!isBitcode)
-    bytes = trace::cleanText(bytes);
+    bytes = text::cleanText(bytes);
   using enum trace::InputFormat;
   const auto format = isBitcode ? Bitcode : isMir || startsAsMir(bytes) ? Mir : Ir;
   if (recorder)

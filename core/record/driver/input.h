@@ -13,7 +13,7 @@ class AsmParserContext;
 namespace irstep::record {
 
 /// Reads a file, or standard input for `-`, and puts it in the trace if there is a recorder.
-/// Text comes as `trace::cleanText` gives it. Null, with `problem` set, on failure.
+/// Text comes as `text::cleanText` gives it. Null, with `problem` set, on failure.
 /// Text that starts as MIR does is taken for MIR, whatever `isMir` says.
 std::unique_ptr<llvm::MemoryBuffer> readInput(llvm::StringRef path, bool isMir, Recorder* recorder,
                                               llvm::SMDiagnostic& problem);

@@ -1,7 +1,7 @@
 #include "core/record/driver/wrong_input.h"
 
+#include "core/text/modules.h"
 #include "core/trace/container.h"
-#include "core/trace/modules.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Config/llvm-config.h>
@@ -58,7 +58,7 @@ std::string acceptedPartsOf(StringRef layout) {
   return kept.empty() ? "e" : kept;
 }
 
-std::string adviceOnModules(const std::vector<trace::ModuleText>& modules) {
+std::string adviceOnModules(const std::vector<text::ModuleText>& modules) {
   const std::string lines =
       fmt::format("lines {} to {}", modules.front().firstLine, modules.front().lastLine);
   if (modules.size() == 1)
@@ -120,10 +120,10 @@ std::string adviceOn(StringRef text, const SMDiagnostic& problem, StringRef layo
   if (lacksDeclarations(problem.getMessage()))
     return "if this is part of a module, without its declarations, add -allow-incomplete-ir";
   if (const std::string name = missingDefinition(text, problem);
-      !name.empty() && trace::isExcerpt(text))
+      !name.empty() && text::isExcerpt(text))
     return fmt::format("the definition of {} is missing; print with -print-module-scope", name);
-  if (const auto modules = trace::modulesIn(text);
-      trace::liesOutsideFirst(modules, std::max(problem.getLineNo(), 0)))
+  if (const auto modules = text::modulesIn(text);
+      text::liesOutsideFirst(modules, std::max(problem.getLineNo(), 0)))
     return adviceOnModules(modules);
   return {};
 }
@@ -139,7 +139,7 @@ std::string_view whatElseItIs(StringRef text) {
   const StringRef line = firstLineOfSubstance(text);
   for (const Sign& sign : signs)
     if (Regex(sign.pattern).match(line))
-      return trace::modulesIn(text).size() < 2 ? sign.cause : std::string_view();
+      return text::modulesIn(text).size() < 2 ? sign.cause : std::string_view();
   return {};
 }
 

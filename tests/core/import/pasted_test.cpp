@@ -1,5 +1,5 @@
 #include "core/import/recognition.h"
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 #include "tests/core/import/import_fixture.h"
 
 #include <fmt/core.h>
@@ -97,7 +97,7 @@ TEST_F(ImportTest, ALogThatWasCopiedAboutReadsAsTheCleanOne) {
     EXPECT_EQ(everything(parse(eachLine(log, as("; {0}")))), clean);
     EXPECT_EQ(everything(parse(log.substr(0, log.size() - 1))), clean);
     for (const char* encoding : {"UTF-16LE", "UTF-16BE"})
-      EXPECT_EQ(everything(parse(trace::fromUtf8(log, encoding), 3)), clean);
+      EXPECT_EQ(everything(parse(text::fromUtf8(log, encoding), 3)), clean);
   }
 }
 

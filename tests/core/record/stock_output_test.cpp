@@ -1,4 +1,4 @@
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 #include "tests/core/record/recording.h"
 
 namespace irstep::test {
@@ -99,7 +99,7 @@ TEST(Input, MayBeSavedAsWindowsSavesIt) {
     const Outcome expected = runCli(options, clean);
     ASSERT_EQ(expected.status, 0) << expected.err;
     for (const char* encoding : {"UTF-8", "UTF-16LE", "UTF-16BE"})
-      EXPECT_EQ(Recording(options, trace::fromUtf8(saved, encoding)).outcome.out, expected.out);
+      EXPECT_EQ(Recording(options, text::fromUtf8(saved, encoding)).outcome.out, expected.out);
   }
 }
 
@@ -107,7 +107,7 @@ TEST(Input, RuleFilesAndEditsMayBeUtf16) {
   ScratchFolder folder;
   const Recording plain({"llc", "-o=-", sum});
   const auto saved = [&](const char* name, const std::string& text) {
-    return folder.write(name, trace::fromUtf8(text, "UTF-16LE"));
+    return folder.write(name, text::fromUtf8(text, "UTF-16LE"));
   };
   const Recording run(
       {"llc", "-o=-", sum, "--replace=0:" + saved("é.ll", plain.text("sum", 0)),

@@ -1,8 +1,8 @@
 #include "core/trace/reader.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
-#include "ui/compile/clang.h"
-#include "ui/pipeline/foreign.h"
+#include "ui/session/compile/clang.h"
+#include "ui/session/pipeline/foreign.h"
 #include "ui/session/session.h"
 
 #include <QDir>

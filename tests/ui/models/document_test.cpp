@@ -1,6 +1,6 @@
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 #include "tests/support/scratch_folder.h"
-#include "ui/input/document.h"
+#include "ui/session/input/document.h"
 
 #include <QSignalSpy>
 
@@ -38,7 +38,7 @@ TEST_F(DocumentTest, NamesWhyAFileCannotBeReadOrSaved) {
   EXPECT_THAT([&] { document.saveAs(folder.path("no/such.ll").c_str()); },
               ThrowsMessage<trace::Error>(HasSubstr("cannot write")));
   EXPECT_TRUE(document.isModified());
-  std::filesystem::resize_file(path.toStdString(), (trace::maxInputMegabytes << 20) + 1);
+  std::filesystem::resize_file(path.toStdString(), (text::maxInputMegabytes << 20) + 1);
   EXPECT_THAT([&] { readSource(path); }, ThrowsMessage<trace::Error>(HasSubstr("limit of 512 MB")));
 }
 

@@ -1,5 +1,5 @@
-#include "ui/glossary/glossary.h"
-#include "ui/input/document.h"
+#include "ui/base/editor/glossary.h"
+#include "ui/session/input/document.h"
 
 #include <QRegularExpression>
 

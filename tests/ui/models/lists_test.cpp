@@ -1,11 +1,11 @@
 #include "tests/ui/support/script.h"
-#include "ui/lists/demangle.h"
-#include "ui/lists/function_model.h"
-#include "ui/lists/pass_model.h"
-#include "ui/lists/picker.h"
-#include "ui/pipeline/presets.h"
+#include "ui/base/lists/picker.h"
+#include "ui/features/lists/function_model.h"
+#include "ui/features/lists/pass_model.h"
+#include "ui/features/start/examples.h"
+#include "ui/session/pipeline/presets.h"
 #include "ui/session/session.h"
-#include "ui/start/examples.h"
+#include "ui/session/view/demangle.h"
 
 #include <QAbstractItemModelTester>
 #include <QTest>

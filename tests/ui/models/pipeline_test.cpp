@@ -1,7 +1,7 @@
-#include "ui/pipeline/catalog.h"
-#include "ui/pipeline/foreign.h"
-#include "ui/pipeline/presets.h"
-#include "ui/pipeline/shell_words.h"
+#include "ui/session/pipeline/catalog.h"
+#include "ui/session/pipeline/foreign.h"
+#include "ui/session/pipeline/presets.h"
+#include "ui/session/pipeline/shell_words.h"
 
 #include <gmock/gmock.h>
 

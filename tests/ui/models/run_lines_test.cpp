@@ -1,4 +1,4 @@
-#include "ui/pipeline/run_lines.h"
+#include "ui/session/pipeline/run_lines.h"
 
 #include <gmock/gmock.h>
 

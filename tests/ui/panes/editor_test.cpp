@@ -1,6 +1,6 @@
-#include "ui/editor/code_editor.h"
-#include "ui/editor/find_bar.h"
-#include "ui/editor/lexer.h"
+#include "ui/base/editor/code_editor.h"
+#include "ui/base/editor/find_bar.h"
+#include "ui/base/editor/lexer.h"
 
 #include <QLabel>
 #include <QMetaEnum>

@@ -1,7 +1,7 @@
 #include "tests/ui/panes/view_fixture.h"
-#include "ui/history/event_list.h"
-#include "ui/history/history_pane.h"
-#include "ui/history/search_pane.h"
+#include "ui/features/history/event_list.h"
+#include "ui/features/history/history_pane.h"
+#include "ui/features/history/search_pane.h"
 
 #include <QComboBox>
 

@@ -1,6 +1,6 @@
 #include "tests/ui/support/script.h"
-#include "ui/session/jobs.h"
-#include "ui/session/selection.h"
+#include "ui/base/jobs.h"
+#include "ui/session/view/selection.h"
 
 #include <QSignalSpy>
 #include <QTest>

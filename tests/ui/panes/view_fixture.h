@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tests/ui/support/script.h"
-#include "ui/diff/diff_editor.h"
-#include "ui/diff/diff_view.h"
+#include "ui/features/diff/diff_editor.h"
+#include "ui/features/diff/diff_view.h"
 
 #include <QLabel>
 #include <QTest>

@@ -1,5 +1,5 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/banks/bank_look.h"
+#include "ui/base/theme/bank_look.h"
 
 #include <QLineEdit>
 #include <QMenu>

@@ -1,8 +1,8 @@
 #include "core/trace/decoder.h"
 #include "tests/support/process.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/input/input_pane.h"
-#include "ui/source/source_pane.h"
+#include "ui/features/input/input_pane.h"
+#include "ui/features/source/source_pane.h"
 
 #include <QClipboard>
 #include <QDir>

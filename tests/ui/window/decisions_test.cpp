@@ -1,9 +1,9 @@
 #include "tests/ui/support/script.h"
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/decisions/decision_list.h"
-#include "ui/diff/diff_editor.h"
-#include "ui/lists/lists.h"
-#include "ui/lists/pass_model.h"
+#include "ui/features/decisions/decision_list.h"
+#include "ui/features/diff/diff_editor.h"
+#include "ui/features/lists/lists.h"
+#include "ui/features/lists/pass_model.h"
 
 #include <QComboBox>
 #include <QLineEdit>

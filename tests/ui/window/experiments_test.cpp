@@ -1,6 +1,6 @@
 #include "tests/ui/window/window_fixture.h"
-#include "ui/compare/edit_dialog.h"
-#include "ui/compare/runs_pane.h"
+#include "ui/features/compare/edit_dialog.h"
+#include "ui/features/compare/runs_pane.h"
 
 #include <QLabel>
 #include <QTreeWidget>

@@ -1,6 +1,6 @@
-#include "core/trace/text.h"
+#include "core/text/encoding.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/input/input_pane.h"
+#include "ui/features/input/input_pane.h"
 
 #include <QClipboard>
 #include <QDir>
@@ -174,14 +174,14 @@ TEST_F(WindowTest, AsksBeforeItSavesSourceThatTheInputEmbeds) {
 }
 
 TEST_F(WindowTest, OpensUtf16AndSavesItSo) {
-  const QString path = write("é.ll", trace::fromUtf8(foldable, "UTF-16LE"));
+  const QString path = write("é.ll", text::fromUtf8(foldable, "UTF-16LE"));
   open(path);
   EXPECT_EQ(command(), "opt -passes=dce,sroa,instsimplify");
   press("Ctrl+E");
   type("; x ");
   press("Ctrl+S");
   EXPECT_EQ(test::readFile(path.toStdString()),
-            trace::fromUtf8(std::string("; x ") + foldable, "UTF-16LE"));
+            text::fromUtf8(std::string("; x ") + foldable, "UTF-16LE"));
   EXPECT_THROW(window->session().saveTrace(path), trace::Error);
 }
 

@@ -1,7 +1,7 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/findings/investigation.h"
-#include "ui/lists/lists.h"
-#include "ui/lists/pass_model.h"
+#include "ui/features/findings/investigation.h"
+#include "ui/features/lists/lists.h"
+#include "ui/features/lists/pass_model.h"
 
 #include <QClipboard>
 #include <QScopeGuard>

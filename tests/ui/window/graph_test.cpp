@@ -1,5 +1,5 @@
 #include "tests/ui/window/window_fixture.h"
-#include "ui/graph/graph_page.h"
+#include "ui/features/graph/graph_page.h"
 
 #include <QLabel>
 #include <QSvgRenderer>

@@ -1,6 +1,6 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/help/pass_notes.h"
-#include "ui/session/notice.h"
+#include "ui/session/pipeline/pass_notes.h"
+#include "ui/session/run/notice.h"
 
 #include <QMenuBar>
 

@@ -1,5 +1,5 @@
-#include "ui/lessons/library.h"
-#include "ui/lessons/prose.h"
+#include "ui/features/lessons/prose.h"
+#include "ui/session/lessons/library.h"
 
 #include <QTextBlock>
 #include <QTextDocument>

@@ -1,8 +1,8 @@
 #include "tests/ui/window/window_fixture.h"
-#include "ui/banks/rules_pane.h"
-#include "ui/lessons/library.h"
-#include "ui/lessons/player.h"
-#include "ui/lists/lists.h"
+#include "ui/features/banks/rules_pane.h"
+#include "ui/features/lessons/player.h"
+#include "ui/features/lists/lists.h"
+#include "ui/session/lessons/library.h"
 
 #include <QDropEvent>
 #include <QLabel>

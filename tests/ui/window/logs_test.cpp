@@ -1,9 +1,9 @@
+#include "core/text/encoding.h"
 #include "core/trace/encoder.h"
 #include "core/trace/file_writer.h"
-#include "core/trace/text.h"
 #include "tests/support/process.h"
 #include "tests/ui/window/window_fixture.h"
-#include "ui/logs/other_tool_dialog.h"
+#include "ui/features/compare/other_tool_dialog.h"
 
 #include <QtWidgets>
 
@@ -112,7 +112,7 @@ TEST_F(LogsTest, ALogFromABuildSystemOpens) {
   QString text;
   for (const QString& line : QString::fromStdString(log()).split('\n'))
     text += "#8 0.25 " + line + "\r\n";
-  open(write("build.txt", trace::fromUtf8(text.toStdString(), "UTF-16LE")));
+  open(write("build.txt", text::fromUtf8(text.toStdString(), "UTF-16LE")));
   ASSERT_TRUE(selection().isValid());
   clickRow("functions", "first");
   clickRow("passes", "dce");

@@ -1,5 +1,5 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/overview/overview_page.h"
+#include "ui/features/overview/overview_page.h"
 
 #include <QComboBox>
 #include <QTreeWidget>

@@ -1,5 +1,5 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/source/source_pane.h"
+#include "ui/features/source/source_pane.h"
 
 #include <QCryptographicHash>
 #include <QFile>

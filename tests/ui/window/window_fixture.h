@@ -1,9 +1,9 @@
 #pragma once
 
 #include "tests/support/scratch_folder.h"
-#include "ui/diff/diff_view.h"
-#include "ui/editor/code_editor.h"
-#include "ui/lists/picker.h"
+#include "ui/base/editor/code_editor.h"
+#include "ui/base/lists/picker.h"
+#include "ui/features/diff/diff_view.h"
 #include "ui/window/banner.h"
 #include "ui/window/main_window.h"
 #include "ui/window/workbench.h"

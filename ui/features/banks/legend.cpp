@@ -1,0 +1,51 @@
+#include "ui/features/banks/legend.h"
+
+#include "ui/base/theme/bank_look.h"
+#include "ui/features/diff/diff_view.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+
+namespace irstep::ui {
+
+BankLegend::BankLegend(const DiffView& diff, Theme& theme, QWidget* parent)
+    : QWidget(parent), diff_(diff), theme_(theme) {
+  setObjectName("bankLegend");
+  auto* row = new QHBoxLayout(this);
+  row->setContentsMargins(18, 0, 8, 0);
+  row->setSpacing(10);
+  auto* title = new QLabel(tr("Banks"));
+  title->setProperty("role", "muted");
+  row->addWidget(title);
+  for (std::uint8_t bank = 0; bank < bankCount; ++bank) {
+    const BankLook look = lookOf(Bank(bank));
+    auto* label = new QLabel(look.name);
+    label->setToolTip(look.meaning);
+    label->setFont(look.appliedTo(theme.codeFont()));
+    row->addWidget(label);
+  }
+  const auto tint = [this, row] {
+    for (std::uint8_t bank = 0; bank < bankCount; ++bank)
+      row->itemAt(bank + 1)->widget()->setStyleSheet(
+          QString("QLabel { color: %1 }").arg(theme_.color(lookOf(Bank(bank)).color).name()));
+  };
+  connect(&theme, &Theme::changed, this, tint);
+  connect(&diff, &DiffView::shown, this, &BankLegend::refresh);
+  tint();
+  refresh();
+}
+
+void BankLegend::refresh() {
+  const Comparison* comparison = diff_.comparison();
+  bool any = false;
+  for (std::uint8_t bank = 0; bank < bankCount; ++bank) {
+    const bool used = comparison && std::ranges::any_of(comparison->halves, [&](const auto& half) {
+                        return half.registers && half.registers->has(Bank(bank));
+                      });
+    layout()->itemAt(bank + 1)->widget()->setVisible(used);
+    any = any || used;
+  }
+  layout()->itemAt(0)->widget()->setVisible(any);
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ui/session/decisions/step_decisions.h"
+#include "ui/session/view/line_marks.h"
+#include "ui/session/view/selection.h"
+
+/// Between decisions, which are about instructions before the step, and the lines in the panes.
+namespace irstep::ui {
+
+struct Comparison;
+
+/// The identities under which a line may be known: its own, and that of its other side.
+std::array<trace::ItemId, 2> identitiesOf(const Comparison& comparison, SelectedLine line);
+
+/// Where those items are, on the left and then on the right.
+std::vector<SelectedLine> linesOf(const Comparison& comparison,
+                                  std::span<const trace::ItemId> items);
+
+LineMarks marksOf(const StepDecisions& decisions, const Comparison& comparison, Side side);
+
+} // namespace irstep::ui

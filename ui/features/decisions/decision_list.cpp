@@ -1,0 +1,258 @@
+#include "ui/features/decisions/decision_list.h"
+
+#include "ui/session/run/notice.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QListView>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QStyledItemDelegate>
+#include <QToolButton>
+
+#include <map>
+
+namespace irstep::ui {
+
+using Color = Theme::Color;
+
+class DecisionList::Model : public QAbstractListModel {
+public:
+  using QAbstractListModel::QAbstractListModel;
+
+  [[nodiscard]] const StepDecisions* decisions() const { return decisions_.get(); }
+  [[nodiscard]] const std::vector<std::uint32_t>& rows() const { return rows_; }
+
+  void setDecisions(std::shared_ptr<const StepDecisions> decisions) {
+    setRows({});
+    decisions_ = std::move(decisions);
+  }
+
+  void setRows(std::vector<std::uint32_t> rows) {
+    beginResetModel();
+    rows_ = std::move(rows);
+    endResetModel();
+  }
+
+  [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : int(rows_.size());
+  }
+
+  [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
+    if (!index.isValid() || role != Qt::DisplayRole)
+      return {};
+    return toQString(decisions_->at(rows_[index.row()]).reason);
+  }
+
+private:
+  std::shared_ptr<const StepDecisions> decisions_;
+  std::vector<std::uint32_t> rows_;
+};
+
+/// The reason, and below it the instruction and the rule.
+class DecisionList::Delegate : public QStyledItemDelegate {
+public:
+  Delegate(const Model& model, const Theme& theme, QObject* parent)
+      : QStyledItemDelegate(parent), model_(model), theme_(theme) {}
+
+  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
+                               const QModelIndex& /*index*/) const override {
+    return {0, 2 * option.fontMetrics.height() + 6};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option,
+             const QModelIndex& index) const override {
+    const std::uint32_t row = model_.rows()[index.row()];
+    const trace::Decision& decision = model_.decisions()->at(row);
+    painter->save();
+    if (option.state & (QStyle::State_Selected | QStyle::State_MouseOver))
+      painter->fillRect(
+          option.rect,
+          theme_.color(option.state & QStyle::State_Selected ? Color::Selection : Color::Hover));
+    if ((option.state & QStyle::State_Selected) && option.widget->hasFocus())
+      painter->fillRect(QRect(0, option.rect.top(), 2, option.rect.height()),
+                        theme_.color(Color::Accent));
+    QRect room = option.rect.adjusted(32, 3, -8, 0);
+    room.setHeight(option.fontMetrics.height());
+    const OutcomeLook look = lookOf(decision.outcome);
+    theme_.icon(look.icon, look.color).paint(painter, QRect(10, room.top(), 14, room.height()));
+    const auto draw = [&](const QString& text, Color color, Qt::Alignment edge, int width) {
+      const QString shown = painter->fontMetrics().elidedText(text, Qt::ElideRight, width);
+      painter->setPen(theme_.color(color));
+      painter->drawText(room, int(edge | Qt::AlignVCenter) | Qt::TextSingleLine, shown);
+      return painter->fontMetrics().horizontalAdvance(shown);
+    };
+    draw(toQString(decision.reason).simplified(), Color::Text, Qt::AlignLeft, room.width());
+
+    room.translate(0, room.height());
+    QFont small = option.font;
+    small.setPointSizeF(small.pointSizeF() * 0.88);
+    painter->setFont(small);
+    const QString rule = toQString(decision.rule);
+    const int used = draw(decision.remark ? "LLVM · " + rule : rule.section('.', 1), Color::Muted,
+                          Qt::AlignRight, room.width() / 2);
+    QFont code = theme_.codeFont();
+    code.setPointSizeF(small.pointSizeF());
+    painter->setFont(code);
+    draw(model_.decisions()->instructionOf(row), Color::Muted, Qt::AlignLeft,
+         room.width() - used - 12);
+    painter->restore();
+  }
+
+private:
+  const Model& model_;
+  const Theme& theme_;
+};
+
+DecisionList::DecisionList(Theme& theme, QWidget* parent)
+    : QFrame(parent), model_(new Model(this)), rule_(new QComboBox), text_(new QLineEdit),
+      view_(new QListView) {
+  setProperty("role", "page");
+  auto* filters = new QHBoxLayout;
+  filters->setContentsMargins(6, 4, 6, 4);
+  filters->setSpacing(4);
+  for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
+    const OutcomeLook look = lookOf(trace::Outcome(outcome));
+    auto* button = outcomes_.at(outcome) = new QToolButton;
+    button->setObjectName("only" + toQString(trace::nameOf(trace::Outcome(outcome))));
+    button->setIcon(theme.icon(look.icon, look.color));
+    button->setIconSize({14, 14});
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->setToolTip(tr("Show only what was %1").arg(look.word.toLower()));
+    button->setCheckable(true);
+    button->setFocusPolicy(Qt::TabFocus);
+    connect(button, &QToolButton::clicked, this, &DecisionList::refilter);
+    filters->addWidget(button);
+  }
+  rule_->setObjectName("ruleFilter");
+  rule_->setAccessibleName(tr("Rule"));
+  rule_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  rule_->setMinimumContentsLength(6);
+  rule_->setMaxVisibleItems(20);
+  text_->setObjectName("decisionFilter");
+  text_->setPlaceholderText(tr("Filter"));
+  text_->setClearButtonEnabled(true);
+  text_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
+  filters->addWidget(rule_, 1);
+  filters->addWidget(text_, 1);
+  view_->setObjectName("decisionList");
+  view_->setAccessibleName(tr("Decisions"));
+  view_->setModel(model_);
+  view_->setItemDelegate(new Delegate(*model_, theme, view_));
+  view_->setUniformItemSizes(true);
+  view_->setMouseTracking(true);
+  view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  view_->installEventFilter(this);
+  text_->installEventFilter(this);
+  setFocusProxy(view_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(filters);
+  layout->addWidget(view_);
+
+  connect(rule_, &QComboBox::activated, this, &DecisionList::refilter);
+  connect(text_, &QLineEdit::textChanged, this, &DecisionList::refilter);
+  const auto choose = [this](const QModelIndex& index) {
+    if (steering_ || !index.isValid())
+      return;
+    current_ = shown()[index.row()];
+    emit chosen(*current_);
+  };
+  connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [choose](const QItemSelection& selected) { choose(selected.indexes().value(0)); });
+  // A click on the row that was selected for the user must show its line too.
+  connect(view_, &QListView::clicked, this, choose);
+  connect(view_, &QListView::doubleClicked, this,
+          [this](const QModelIndex& index) { emit activated(shown()[index.row()]); });
+}
+
+const std::vector<std::uint32_t>& DecisionList::shown() const {
+  return model_->rows();
+}
+
+void DecisionList::setDecisions(std::shared_ptr<const StepDecisions> decisions) {
+  std::array<int, 3> counts{};
+  std::map<std::string_view, int> rules;
+  for (std::uint32_t index = 0; decisions && index < decisions->size(); ++index) {
+    ++counts.at(std::size_t(decisions->at(index).outcome));
+    ++rules[decisions->at(index).rule];
+  }
+  for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome)
+    outcomes_.at(outcome)->setText(QString(" %1 %2")
+                                       .arg(counts.at(outcome))
+                                       .arg(lookOf(trace::Outcome(outcome)).word.toLower()));
+  const QVariant chosenRule = rule_->currentData();
+  rule_->clear();
+  rule_->addItem(tr("All rules"));
+  for (const auto& [rule, count] : rules)
+    rule_->addItem(toQString(rule) + QString(" (%1)").arg(count), toQString(rule));
+  rule_->setCurrentIndex(std::max(0, rule_->findData(chosenRule)));
+  rule_->view()->setMinimumWidth(rule_->view()->sizeHintForColumn(0) + 24);
+  current_.reset();
+  model_->setDecisions(std::move(decisions));
+  refilter();
+}
+
+void DecisionList::refilter() {
+  const StepDecisions* decisions = model_->decisions();
+  const bool anyOutcome = std::ranges::none_of(outcomes_, &QToolButton::isChecked);
+  const std::string rule = rule_->currentData().toString().toStdString();
+  const QStringList words = text_->text().split(' ', Qt::SkipEmptyParts);
+  const auto hasWords = [&](std::uint32_t index) {
+    const trace::Decision& decision = decisions->at(index);
+    const QString text = toQString(decision.reason) + ' ' + toQString(decision.rule) + ' ' +
+                         decisions->instructionOf(index);
+    return std::ranges::all_of(
+        words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+  };
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t index = 0; decisions && index < decisions->size(); ++index)
+    if (const trace::Decision& decision = decisions->at(index);
+        (anyOutcome || outcomes_.at(std::size_t(decision.outcome))->isChecked()) &&
+        (rule.empty() || decision.rule == rule) && (words.isEmpty() || hasWords(index)))
+      rows.push_back(index);
+  model_->setRows(std::move(rows));
+  showCurrent();
+}
+
+void DecisionList::setCurrent(std::optional<std::uint32_t> decision) {
+  current_ = decision;
+  if (!decision || std::ranges::binary_search(shown(), *decision))
+    return showCurrent();
+  for (QToolButton* button : outcomes_)
+    button->setChecked(false);
+  rule_->setCurrentIndex(0);
+  text_->clear();
+  refilter();
+}
+
+void DecisionList::showCurrent() {
+  const QScopedValueRollback guard(steering_, true);
+  const auto found = current_ ? std::ranges::find(shown(), *current_) : shown().end();
+  view_->selectionModel()->setCurrentIndex(
+      found == shown().end() ? QModelIndex() : model_->index(int(found - shown().begin())),
+      QItemSelectionModel::ClearAndSelect);
+}
+
+bool DecisionList::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() != QEvent::KeyPress)
+    return false;
+  const int key = static_cast<QKeyEvent*>(event)->key();
+  const bool enter = key == Qt::Key_Return || key == Qt::Key_Enter;
+  if (watched == view_ && enter && view_->currentIndex().isValid()) {
+    emit activated(shown()[view_->currentIndex().row()]);
+  } else if (watched == text_ && (key == Qt::Key_Up || key == Qt::Key_Down)) {
+    QApplication::sendEvent(view_, event);
+  } else if (watched == text_ && key == Qt::Key_Escape) {
+    text_->clear();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,330 @@
+#include "ui/features/diff/pane_pair.h"
+
+#include "ui/base/editor/matches.h"
+#include "ui/features/diff/overview_strip.h"
+
+#include <QBoxLayout>
+#include <QScopedValueRollback>
+#include <QSplitter>
+
+namespace irstep::ui {
+
+PanePair::PanePair(Theme& theme, QWidget* parent)
+    : QWidget(parent),
+      panes_{new SidePane(Side::Before, layout_, theme), new SidePane(Side::After, layout_, theme)},
+      splitter_(new QSplitter), strip_(new OverviewStrip(theme)) {
+
+  splitter_->setChildrenCollapsible(false);
+  splitter_->setHandleWidth(1);
+  for (const Side side : bothSides) {
+    splitter_->addWidget(&pane(side));
+    connectEditor(side);
+  }
+  splitter_->setSizes({10000, 10000});
+  auto* corner = new QFrame;
+  corner->setProperty("role", "bar");
+  corner->setFixedHeight(PaneHeader::fixedHeight);
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins({});
+  grid->setSpacing(0);
+  grid->addWidget(splitter_, 0, 0, 2, 1);
+  grid->addWidget(corner, 0, 1);
+  grid->addWidget(strip_, 1, 1);
+  grid->setColumnStretch(0, 1);
+  setFocusProxy(&editor(Side::After));
+  connect(strip_, &QScrollBar::valueChanged, this, [this](int top) {
+    if (!steering_)
+      scrollTo(top, editor(Side::After).xOffset());
+  });
+  connect(editor(Side::After).verticalScrollBar(), &QScrollBar::rangeChanged, this,
+          &PanePair::updateStrip);
+}
+
+void PanePair::connectEditor(Side side) {
+  DiffEditor* source = &editor(side);
+  connect(source, &DiffEditor::scrolled, this, [this, source] {
+    if (!steering_ && source->isVisible())
+      scrollTo(source->firstVisibleLine(), source->xOffset());
+  });
+  connect(source, &CodeEditor::zoomChanged, &editor(opposite(side)), &CodeEditor::setZoom);
+  connect(source, &DiffEditor::caretMoved, this, [this, source, side] {
+    active_ = side;
+    current_.reset();
+    if (source->cellAt(source->caretSlot()) != nullptr)
+      current_ = {layout_[source->caretSlot()].row, side};
+    markCurrent();
+    emit caretMoved();
+  });
+  connect(source, &DiffEditor::foldActivated, this, [this, source](int index) {
+    changeLayout([&] { layout_.unfold(index); });
+    if (!current_)
+      source->select(index);
+  });
+  connect(source, &DiffEditor::moveActivated, this,
+          [this](int index) { goToOtherEnd(layout_[index].row); });
+}
+
+Side PanePair::activeSide() const {
+  return !comparison_ || comparison_->showsCode(active_) ? active_ : opposite(active_);
+}
+
+int PanePair::topSlot() const {
+  return editor(Side::After).firstVisibleLine();
+}
+
+int PanePair::slotsInView() const {
+  return editor(Side::After).slotsInView();
+}
+
+bool PanePair::isInView(int index) const {
+  return index >= topSlot() && index < topSlot() + slotsInView();
+}
+
+bool PanePair::isChange(int index) const {
+  return index >= 0 && index < layout_.size() &&
+         comparison_->diff.rows[layout_[index].row].change != diff::Change::None;
+}
+
+Place PanePair::placeIn(std::uint32_t row) const {
+  const Side side = activeSide();
+  return {row, cellOf(comparison_->diff.rows[row], side) ? side : opposite(side)};
+}
+
+void PanePair::display(std::shared_ptr<const Comparison> comparison, bool sameRun) {
+  const int oldTop = topSlot();
+  const int oldOffset = editor(Side::After).xOffset();
+  const auto old = std::exchange(comparison_, std::move(comparison));
+  const RowLayout oldLayout = std::exchange(layout_, RowLayout(*comparison_, folding_));
+  const auto oldCurrent = std::exchange(current_, std::nullopt);
+  const bool related = sameRun && old && old->position.unit == comparison_->position.unit;
+  if (related && oldCurrent)
+    current_ = follow(*old, *oldCurrent, *comparison_);
+  if (current_)
+    layout_.reveal(current_->row);
+
+  for (const Side side : bothSides)
+    pane(side).display(comparison_.get(), comparison_->on(side).notice);
+  if (const bool single = comparison_->on(Side::Before).role.isEmpty();
+      single != pane(Side::Before).isHidden()) {
+    pane(Side::Before).setHidden(single);
+    splitter_->refresh(); // Scrolling needs the new sizes now.
+  }
+  load();
+  scrollTo(related ? carriedTop(*old, oldLayout, oldTop, oldCurrent) : 0, related ? oldOffset : 0);
+  showFirstChange();
+  if (!current_)
+    for (const Side side : bothSides)
+      editor(side).select(topSlot());
+}
+
+void PanePair::display(const PaneNotice& notice) {
+  comparison_.reset();
+  layout_ = {};
+  current_.reset();
+  pane(Side::Before).hide();
+  pane(Side::After).display(nullptr, notice);
+  load();
+}
+
+int PanePair::carriedTop(const Comparison& from, const RowLayout& fromLayout, int top,
+                         std::optional<Place> fromCurrent) const {
+  const int end = std::min(top + slotsInView(), fromLayout.size());
+  if (current_) {
+    if (const int index = fromLayout.indexOf(fromCurrent->row); index >= top && index < end)
+      return layout_.indexOf(current_->row) - (index - top);
+  }
+  if (top == 0)
+    return 0;
+  std::optional<int> inFold;
+  for (int index = top; index < end; ++index) {
+    const std::uint32_t row = fromLayout[index].row;
+    const Side side = from.diff.rows[row].after ? Side::After : Side::Before;
+    if (const auto place = follow(from, {row, side}, *comparison_)) {
+      const int found = layout_.indexOf(place->row);
+      if (layout_[found].folded == 0)
+        return found - (index - top);
+      inFold = inFold.value_or(found);
+    }
+  }
+  return inFold.value_or(0);
+}
+
+void PanePair::showFirstChange() {
+  if (!comparison_->hasChanges)
+    return;
+  for (int index = topSlot(); isInView(index); ++index)
+    if (isChange(index))
+      return;
+  int first = 0;
+  while (!isChange(first))
+    ++first;
+  scrollTo(first - std::min<int>(RowLayout::context + 1, slotsInView() / 3),
+           editor(Side::After).xOffset());
+}
+
+void PanePair::load() {
+  const QScopedValueRollback guard(steering_, true);
+  for (const Side side : bothSides)
+    editor(side).load(comparison_);
+  strip_->setChanges(comparison_.get(), layout_);
+  if (current_)
+    editor(current_->side).select(layout_.indexOf(current_->row));
+  markCurrent();
+}
+
+void PanePair::changeLayout(const std::function<void()>& change) {
+  if (layout_.size() == 0)
+    return;
+  const std::uint32_t top = layout_[std::min(topSlot(), layout_.size() - 1)].row;
+  const int offset = editor(Side::After).xOffset();
+  change();
+  load();
+  scrollTo(layout_.indexOf(top), offset);
+}
+
+void PanePair::setFolding(bool fold) {
+  if (std::exchange(folding_, fold) == fold)
+    return;
+  const int shift = current_ ? layout_.indexOf(current_->row) - topSlot() : -1;
+  changeLayout([this] {
+    layout_ = RowLayout(*comparison_, folding_);
+    if (current_)
+      layout_.reveal(current_->row);
+  });
+  if (shift >= 0 && shift < slotsInView())
+    scrollTo(layout_.indexOf(current_->row) - shift, editor(Side::After).xOffset());
+  else if (comparison_)
+    showFirstChange();
+}
+
+void PanePair::scrollTo(int topSlot, int xOffset) {
+  const QScopedValueRollback guard(steering_, true);
+  for (const Side side : bothSides)
+    editor(side).scrollTo(std::max(topSlot, 0), xOffset);
+  updateStrip();
+}
+
+void PanePair::updateStrip() {
+  const QScopedValueRollback guard(steering_, true);
+  strip_->setPageStep(slotsInView());
+  strip_->setRange(0, std::max(0, layout_.size() - slotsInView()));
+  strip_->setValue(topSlot());
+}
+
+void PanePair::resizeEvent(QResizeEvent* /*event*/) {
+  updateStrip();
+}
+
+void PanePair::markCurrent() {
+  for (const Side side : bothSides)
+    editor(side).setCurrentSlot(current_ ? layout_.indexOf(current_->row) : -1,
+                                current_ && current_->side == side);
+}
+
+void PanePair::clearCurrent() {
+  current_.reset();
+  markCurrent();
+}
+
+void PanePair::reveal(std::span<const Place> places) {
+  if (std::ranges::any_of(
+          places, [&](Place place) { return layout_[layout_.indexOf(place.row)].folded > 0; }))
+    changeLayout([&] {
+      for (const Place place : places)
+        layout_.reveal(place.row);
+    });
+}
+
+void PanePair::join(std::span<const Place> places) {
+  reveal(places);
+  for (const Side side : bothSides) {
+    std::vector<std::uint32_t> rows;
+    for (const Place place : places)
+      if (place.side == side)
+        rows.push_back(place.row);
+    std::ranges::sort(rows);
+    editor(side).setJoinedRows(std::move(rows));
+  }
+  // With no change and no current line, nothing else says where to look.
+  if (places.empty() || current_ || comparison_->hasChanges)
+    return;
+  if (const int last = layout_.indexOf(std::ranges::max(places, {}, &Place::row).row);
+      !isInView(last))
+    scrollTo(last - slotsInView() + 2, editor(Side::After).xOffset());
+}
+
+void PanePair::goTo(Place place, int column, int length) {
+  if (layout_[layout_.indexOf(place.row)].folded > 0)
+    changeLayout([&] { layout_.reveal(place.row); });
+  const int index = layout_.indexOf(place.row);
+  current_ = place;
+  active_ = place.side;
+  if (editor(opposite(active_)).hasFocus())
+    editor(active_).setFocus();
+  editor(opposite(active_)).select(index);
+  editor(active_).select(index, column, length);
+  if (!isInView(index))
+    scrollTo(index - slotsInView() / 3, editor(active_).xOffset());
+  if (column > 0 || length > 0)
+    editor(active_).scrollToColumns(index, column, length);
+  markCurrent();
+  emit caretMoved();
+}
+
+void PanePair::goToOtherEnd(std::uint32_t row) {
+  goTo(placeIn(*comparison_->diff.rows[row].otherEnd));
+}
+
+bool PanePair::goToChange(int direction) {
+  const bool fromCurrent = current_ && isInView(layout_.indexOf(current_->row));
+  int index = fromCurrent ? layout_.indexOf(current_->row) + direction
+                          : topSlot() - (direction < 0 ? 1 : 0);
+  for (; index >= 0 && index < layout_.size(); index += direction) {
+    if (isChange(index) && !isChange(index - 1)) {
+      goTo(placeIn(layout_[index].row));
+      showColumnsOfChange(index);
+      return true;
+    }
+  }
+  return false;
+}
+
+void PanePair::showColumnsOfChange(int index) {
+  for (const Side side : {active_, opposite(active_)}) {
+    const diff::Cell* cell = editor(side).cellAt(index);
+    if (cell != nullptr && !cell->spans.empty()) {
+      editor(side).scrollToColumns(index, cell->spans.front().begin, 1);
+      return;
+    }
+  }
+  scrollTo(topSlot(), 0);
+}
+
+FindResult PanePair::find(const FindRequest& request) {
+  for (const Side side : bothSides)
+    editor(side).highlightMatches(request.text, request.matchCase);
+  if (layout_.size() == 0)
+    return {};
+  const std::string needle = request.text.toStdString();
+  std::vector<std::pair<Place, int>> matches;
+  for (std::uint32_t index = 0; index < comparison_->diff.rows.size(); ++index) {
+    const diff::Row& row = comparison_->diff.rows[index];
+    // A line that reads the same on both sides is found once.
+    const bool twins = row.before && row.after && row.before->text == row.after->text;
+    for (const Side side : bothSides)
+      if (cellOf(row, side) && comparison_->showsCode(side) && (!twins || side == activeSide()))
+        for (const std::size_t column :
+             matchesIn(cellOf(row, side)->text, needle, request.matchCase))
+          matches.emplace_back(Place{index, side}, column);
+  }
+  if (matches.empty())
+    return {};
+  const DiffEditor& active = editor(activeSide());
+  const std::pair here = current_ ? std::pair(*current_, active.caretColumn())
+                                  : std::pair(Place{layout_[topSlot()].row, Side::Before}, 0);
+  const std::size_t chosen = request.choose(matches, here, active.hasSelectedText());
+  goTo(matches[chosen].first, matches[chosen].second, needle.size());
+  return {int(chosen) + 1, int(matches.size())};
+}
+
+} // namespace irstep::ui

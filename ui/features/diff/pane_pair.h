@@ -1,0 +1,84 @@
+#pragma once
+
+#include "ui/base/editor/find_bar.h"
+#include "ui/features/diff/place.h"
+#include "ui/features/diff/side_pane.h"
+
+class QSplitter;
+
+namespace irstep::ui {
+
+class OverviewStrip;
+
+/// The two panes as one: what is folded, where they are scrolled to, and which line is current.
+/// It is given comparisons, and knows nothing of the selection.
+class PanePair : public QWidget {
+  Q_OBJECT
+
+public:
+  explicit PanePair(Theme& theme, QWidget* parent = nullptr);
+
+  [[nodiscard]] SidePane& pane(Side side) const { return *panes_.at(std::size_t(side)); }
+  [[nodiscard]] DiffEditor& editor(Side side) const { return pane(side).editor(); }
+  [[nodiscard]] const std::shared_ptr<const Comparison>& comparison() const { return comparison_; }
+  /// The side that the user was last in.
+  [[nodiscard]] Side activeSide() const;
+  /// Always a place with a line.
+  [[nodiscard]] std::optional<Place> current() const { return current_; }
+  [[nodiscard]] bool isFolding() const { return folding_; }
+
+  /// Within one unit of one run, the current line and the place on screen carry over. If no change
+  /// would then be in view, the first is shown.
+  void display(std::shared_ptr<const Comparison> comparison, bool sameRun);
+  void display(const PaneNotice& notice);
+  void setFolding(bool fold);
+
+  /// Makes a place current, unfolds it and scrolls to it, and selects some of its bytes.
+  void goTo(Place place, int column = 0, int length = 0);
+  void goToOtherEnd(std::uint32_t row);
+  void clearCurrent();
+  void reveal(std::span<const Place> places);
+  /// Unfolds these places, and marks them as belonging together.
+  void join(std::span<const Place> places);
+  /// `direction` is 1 or -1.
+  bool goToChange(int direction);
+  FindResult find(const FindRequest& request);
+
+signals:
+  /// By the user, or by `goTo`.
+  void caretMoved();
+
+protected:
+  void resizeEvent(QResizeEvent* event) override;
+
+private:
+  void connectEditor(Side side);
+  void load();
+  /// Loads the layout that `change` leaves, with the same row at the top.
+  void changeLayout(const std::function<void()>& change);
+  void scrollTo(int topSlot, int xOffset);
+  void updateStrip();
+  void markCurrent();
+  void showFirstChange();
+  void showColumnsOfChange(int index);
+  [[nodiscard]] int topSlot() const;
+  [[nodiscard]] int slotsInView() const;
+  [[nodiscard]] bool isInView(int index) const;
+  [[nodiscard]] bool isChange(int index) const;
+  [[nodiscard]] Place placeIn(std::uint32_t row) const;
+  [[nodiscard]] int carriedTop(const Comparison& from, const RowLayout& fromLayout, int top,
+                               std::optional<Place> fromCurrent) const;
+
+  std::shared_ptr<const Comparison> comparison_;
+  RowLayout layout_;
+  std::array<SidePane*, 2> panes_;
+  QSplitter* splitter_;
+  OverviewStrip* strip_;
+  std::optional<Place> current_;
+  Side active_ = Side::After;
+  bool folding_ = true;
+  /// We are moving the editors, so their reports are only echoes.
+  bool steering_ = false;
+};
+
+} // namespace irstep::ui

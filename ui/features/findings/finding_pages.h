@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ui/features/findings/investigation.h"
+#include "ui/session/view/line_marks.h"
+
+/// An investigation in words.
+namespace irstep::ui {
+
+/// Plain text, for the pane's header.
+struct Headline {
+  QString icon;
+  Theme::Color color = Theme::Color::Muted;
+  QString title;
+  QString detail;
+};
+
+Headline headlineOf(const Investigation& investigation);
+
+/// Rich text on the whole run. Its links are `fault`, `harder`, `reduction`, and `status:` with an
+/// index into the statuses.
+QString verdictPage(const Investigation& investigation, const Theme& theme);
+
+/// Rich text on one step. Its only link is `difference`.
+QString stepPage(const Investigation& investigation, const Selection& selection,
+                 const Theme& theme);
+
+/// What to show beside each line of one side.
+LineValues lineValuesOf(const RunAccount& run);
+
+} // namespace irstep::ui

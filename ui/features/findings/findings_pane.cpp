@@ -1,0 +1,383 @@
+#include "ui/features/findings/findings_pane.h"
+
+#include "ui/base/widgets.h"
+#include "ui/features/diff/diff_view.h"
+#include "ui/features/findings/finding_pages.h"
+#include "ui/features/lists/lists.h"
+#include "ui/session/pipeline/shell_words.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QSplitter>
+#include <QStandardPaths>
+#include <QTextBrowser>
+
+namespace irstep::ui {
+namespace {
+
+using Task = Investigation::Task;
+
+QLabel* makeLabel(const QString& text, const char* role) {
+  auto* label = new QLabel(text);
+  label->setTextFormat(Qt::PlainText);
+  label->setProperty("role", role);
+  return label;
+}
+
+QFrame* makeRow(const char* role, std::initializer_list<QWidget*> widgets, QWidget* grows) {
+  auto* frame = new QFrame;
+  frame->setProperty("role", role);
+  auto* row = new QHBoxLayout(frame);
+  row->setContentsMargins(10, 4, 8, 5);
+  for (QWidget* widget : widgets)
+    row->addWidget(widget, widget == grows ? 1 : 0);
+  return frame;
+}
+
+void stack(QWidget& holder, std::initializer_list<QWidget*> widgets, QWidget* grows) {
+  auto* layout = new QVBoxLayout(&holder);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  for (QWidget* widget : widgets)
+    layout->addWidget(widget, widget == grows ? 1 : 0);
+}
+
+/// The same text again would only lose the reader's place.
+void setPage(QTextBrowser& page, const QString& html) {
+  if (page.property("source html") == html)
+    return;
+  page.setProperty("source html", html);
+  page.setHtml(html);
+}
+
+} // namespace
+
+FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, DiffView& diff,
+                           PassList& passes, Theme& theme, QWidget* parent)
+    : QWidget(parent), investigation_(investigation), selection_(selection), diff_(diff),
+      passes_(passes), theme_(theme) {
+  QWidget* header = makeHeader();
+  auto* body = new QSplitter;
+  body->setHandleWidth(1);
+  body->setChildrenCollapsible(false);
+  body->addWidget(makeVerdictSide());
+  body->addWidget(makeStepSide());
+  body->setSizes({4400, 5600});
+  stack(*this, {header, body}, body);
+  setFocusProxy(verdictPage_);
+
+  connect(&investigation, &Investigation::changed, this, &FindingsPane::refresh);
+  connect(&investigation, &Investigation::progressed, this, &FindingsPane::showHeadline);
+  connect(&investigation, &Investigation::succeeded, this, &FindingsPane::present);
+  connect(&theme, &Theme::changed, this, &FindingsPane::refresh);
+  connect(&selection, &Selection::traceChanged, input_, &QLineEdit::clear);
+  connect(&selection, &Selection::positionChanged, this, [this] {
+    // An input is kept from step to step, but means nothing to another function.
+    if (std::exchange(inputUnit_, selection_.unit()) != selection_.unit())
+      input_->clear();
+    showInput();
+    inputError_->hide();
+    wantsDifference_ = false;
+    showStep();
+  });
+  connect(&diff, &DiffView::shown, this, [this] {
+    showValues();
+    if (wantsDifference_)
+      goToDifference();
+  });
+  refresh();
+}
+
+QPushButton* FindingsPane::makeButton(const char* name, const QString& text, const QString& tip,
+                                      const std::function<void()>& act) {
+  auto* button = new QPushButton(text);
+  button->setObjectName(name);
+  button->setToolTip(tip);
+  button->setFocusPolicy(Qt::TabFocus);
+  connect(button, &QPushButton::clicked, this, act);
+  return button;
+}
+
+QLineEdit* FindingsPane::makeField(const char* name, const QString& title, const QString& hint) {
+  auto* field = new QLineEdit;
+  field->setObjectName(name);
+  field->setAccessibleName(title);
+  field->setPlaceholderText(hint);
+  field->setFont(theme_.codeFont());
+  field->setMaxLength(std::numeric_limits<int>::max());
+  field->setAcceptDrops(false);
+  return field;
+}
+
+QTextBrowser* FindingsPane::makePage(const char* name) {
+  auto* page = new QTextBrowser;
+  page->setObjectName(name);
+  page->setOpenLinks(false);
+  page->setMinimumHeight(24);
+  page->document()->setDocumentMargin(9);
+  connect(page, &QTextBrowser::anchorClicked, this, &FindingsPane::follow);
+  return page;
+}
+
+QWidget* FindingsPane::makeHeader() {
+  icon_ = new QLabel;
+  title_ = makeLabel({}, "heading");
+  detail_ = makeLabel({}, "muted");
+  detail_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  progress_ = new QProgressBar;
+  progress_->setFixedWidth(180);
+  progress_->setTextVisible(false);
+  check_ = makeButton("checkRun", {}, tr("Check every step that changed the code (F6)"),
+                      [this] { check(); });
+  reduce_ =
+      makeButton("reduceFault", tr("Reduce"),
+                 tr("Shrink the pipeline and the input to a lit test, and write a bug report"),
+                 [this] { reduce(); });
+  reduce_->setProperty("role", "primary");
+  stop_ = makeButton("stopFinding", tr("Stop"), tr("Stop (Shift+F5)"),
+                     [this] { investigation_.stop(); });
+  QFrame* header =
+      makeRow("bar", {icon_, title_, detail_, progress_, check_, reduce_, stop_}, detail_);
+  header->setObjectName("findingsHeader");
+  return header;
+}
+
+QWidget* FindingsPane::makeVerdictSide() {
+  verdictPage_ = makePage("verdictPage");
+  testCommand_ = makeField("testCommand", tr("Your test command"), tr("./test.sh {}"));
+  testCommand_->setToolTip(tr(
+      "For machine code and whole programs. {} stands for a file with the output:\nbitcode from "
+      "opt, assembly from llc. The command exits with 0 if that is good.\nNo shell is involved."));
+  connect(testCommand_, &QLineEdit::returnPressed, this, &FindingsPane::bisect);
+  connect(testCommand_, &QLineEdit::textChanged, this, &FindingsPane::showHeadline);
+  bisect_ = makeButton("bisectRun", tr("Bisect"), tr("Find the pass from which your test fails"),
+                       [this] { bisect(); });
+  auto* side = new QWidget;
+  stack(*side,
+        {verdictPage_,
+         makeRow("page", {makeLabel(tr("Your own test"), "muted"), testCommand_, bisect_},
+                 testCommand_)},
+        verdictPage_);
+  return side;
+}
+
+QWidget* FindingsPane::makeStepSide() {
+  stepPage_ = makePage("stepPage");
+  input_ = makeField("stepInput", tr("Input for this step"), tr("name=value …"));
+  inputError_ = makeLabel({}, "error");
+  inputError_->setObjectName("inputError");
+  inputError_->setWordWrap(true);
+  inputError_->setContentsMargins(10, 0, 8, 0);
+  inputError_->hide();
+  connect(input_, &QLineEdit::returnPressed, this, &FindingsPane::runStep);
+  connect(input_, &QLineEdit::textEdited, inputError_, &QWidget::hide);
+  runStep_ = makeButton("runThisStep", tr("Run this step"),
+                        tr("Run the function before and after the selected pass (Shift+F6)"),
+                        [this] { runStep(); });
+  askAlive_ = makeButton("askAlive", tr("Ask Alive2"),
+                         tr("Get a second opinion on this step from alive-tv"), [this] {
+                           if (settleTrust())
+                             investigation_.askAlive();
+                         });
+  auto* side = new QFrame;
+  side->setProperty("role", "page");
+  stack(*side,
+        {makeRow("page", {makeLabel(tr("Input"), "muted"), input_, runStep_, askAlive_}, input_),
+         inputError_, stepPage_},
+        stepPage_);
+  askAlive_->setVisible(!QStandardPaths::findExecutable("alive-tv").isEmpty());
+  return side;
+}
+
+bool FindingsPane::settleTrust() {
+  if (!investigation_.canCheck())
+    return false;
+  const std::shared_ptr<const trace::Trace> trace = selection_.trace();
+  const QStringList flags = investigation_.flagsInQuestion();
+  if (flags.isEmpty())
+    return true;
+  const int answer =
+      ask(*this, tr("Run the trace’s command?"),
+          tr("Checking runs the command in this trace again. These parts of it are not known "
+             "to be harmless:\n\n%1\n\nRun them too? Without them, the "
+             "replay may not match the trace.")
+              .arg(joinWords(flags)),
+          QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel);
+  // The answer is about that trace only, and another can arrive while the question is open.
+  if (answer == QMessageBox::Cancel || trace != selection_.trace())
+    return false;
+  if (answer == QMessageBox::Yes)
+    investigation_.setTrusted();
+  return true;
+}
+
+void FindingsPane::check() {
+  if (settleTrust())
+    investigation_.check();
+}
+
+void FindingsPane::bisect() {
+  if (bisect_->isEnabled() && settleTrust())
+    investigation_.bisect(testCommand_->text().trimmed());
+}
+
+void FindingsPane::runStep() {
+  if (runStep_->isEnabled() && settleTrust())
+    investigation_.runStep(input_->text().trimmed());
+}
+
+void FindingsPane::reduce() {
+  if (settleTrust())
+    investigation_.reduce();
+}
+
+void FindingsPane::focusInput() {
+  input_->setFocus();
+  input_->selectAll();
+}
+
+void FindingsPane::focusTestCommand() {
+  testCommand_->setFocus();
+  testCommand_->selectAll();
+}
+
+const Witness* FindingsPane::witness() const {
+  const auto* trial = selection_.isValid()
+                          ? investigation_.trialAt({*selection_.unit(), selection_.step()})
+                          : nullptr;
+  return trial && trial->witness ? &*trial->witness : nullptr;
+}
+
+void FindingsPane::follow(const QUrl& link) {
+  if (link.path() == "fault") {
+    goToFault();
+  } else if (link.path() == "harder") {
+    if (settleTrust())
+      investigation_.checkHarder();
+  } else if (link.path() == "reduction") {
+    emit reductionWanted();
+  } else if (link.path() == "difference") {
+    emit diffWanted();
+    selection_.setAgainst({});
+    goToDifference();
+  } else if (const auto position =
+                 investigation_.positionOf(investigation_.statuses().at(link.path().toUInt()))) {
+    emit diffWanted();
+    selection_.goTo(position->unit, position->step);
+  }
+}
+
+void FindingsPane::present(Task task) {
+  if (task == Task::Reduce) {
+    emit reductionWanted();
+  } else if (task == Task::Check || task == Task::Bisect) {
+    goToFault();
+  } else if (task == Task::RunStep && witness()) {
+    emit diffWanted();
+    selection_.setAgainst({});
+    showInput();
+    goToDifference();
+  }
+}
+
+void FindingsPane::goToFault() {
+  const auto fault = investigation_.fault();
+  if (!fault)
+    return;
+  emit diffWanted();
+  selection_.goTo(fault->unit, fault->step);
+  showInput();
+  goToDifference();
+}
+
+void FindingsPane::goToDifference() {
+  wantsDifference_ = !diff_.isSettled();
+  if (wantsDifference_)
+    return;
+  if (investigation_.isInvalidHere() && diff_.comparison())
+    if (const auto line = lineQuotedBy(investigation_.verdict()->message,
+                                       diff_.comparison()->snapshot(Side::After)))
+      diff_.goToLine(SelectedLine{Side::After, *line});
+  if (!witness())
+    return;
+  for (const Side side : bothSides)
+    if (const RunValue* first = witness()->on(side).firstDifference())
+      diff_.goToLine(SelectedLine{side, first->line});
+}
+
+void FindingsPane::refresh() {
+  showHeadline();
+  setPage(*verdictPage_, verdictPage(investigation_, theme_));
+  const auto& [task, problem] = investigation_.problem();
+  inputError_->setText(problem);
+  inputError_->setVisible((task == Task::RunStep || task == Task::AskAlive) && !problem.isEmpty());
+  showStep();
+  showValues();
+  markPasses();
+}
+
+void FindingsPane::showHeadline() {
+  const Headline headline = headlineOf(investigation_);
+  icon_->setPixmap(theme_.icon(headline.icon, headline.color).pixmap({16, 16}, devicePixelRatio()));
+  title_->setText(headline.title);
+  detail_->setText(headline.detail);
+  const bool busy = investigation_.isBusy();
+  progress_->setVisible(busy);
+  progress_->setRange(0, int(investigation_.progress().total));
+  progress_->setValue(int(investigation_.progress().done));
+  stop_->setVisible(busy);
+  stop_->setEnabled(!investigation_.isStopping());
+  check_->setVisible(!busy);
+  check_->setEnabled(investigation_.canCheck());
+  check_->setText(investigation_.verdict() ? tr("Check again") : tr("Find miscompile"));
+  reduce_->setVisible(investigation_.canReduce());
+  bisect_->setEnabled(investigation_.canCheck() && !testCommand_->text().trimmed().isEmpty());
+}
+
+void FindingsPane::showInput() {
+  if (!witness() || witness()->input.isEmpty() || witness()->input == input_->text())
+    return;
+  input_->setText(witness()->input);
+  input_->setCursorPosition(0);
+}
+
+void FindingsPane::showStep() {
+  const bool canRun = investigation_.canCheck() && investigation_.whyStepCannotRun().isEmpty();
+  runStep_->setEnabled(canRun);
+  askAlive_->setEnabled(canRun);
+  setPage(*stepPage_, stepPage(investigation_, selection_, theme_));
+}
+
+void FindingsPane::showValues() {
+  const Comparison* comparison = diff_.comparison();
+  if (!comparison)
+    return;
+  // The values are of the step's own two sides.
+  const auto* trial =
+      comparison->isSubstitute || comparison->position.against
+          ? nullptr
+          : investigation_.trialAt({comparison->position.unit, comparison->position.step});
+  for (const Side side : bothSides)
+    diff_.setValues(side, trial && trial->witness ? lineValuesOf(trial->witness->on(side))
+                                                  : LineValues());
+}
+
+void FindingsPane::markPasses() {
+  passes_.setMarker([&investigation = investigation_](Position position, ListRow& row) {
+    if (investigation.fault() == position) {
+      const QString word =
+          investigation.isBisected() ? tr("test fails") : investigation.verdict()->word();
+      row.badges = {{word, Theme::Color::Error, true}};
+      row.toolTip += '\n' + investigation.verdict()->summary;
+    } else if (const StepStatus* status = investigation.statusAt(position);
+               status && status->kind == StepStatus::Kind::Unchecked) {
+      row.badges.push_back({"?", Theme::Color::Warning});
+      row.toolTip += tr("\nNot checked: %1").arg(status->obstacle);
+    }
+  });
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "ui/base/theme/theme.h"
+#include "ui/features/findings/investigation.h"
+
+#include <QWidget>
+
+class QLabel;
+class QLineEdit;
+class QProgressBar;
+class QPushButton;
+class QTextBrowser;
+
+namespace irstep::ui {
+
+class DiffView;
+class PassList;
+
+/// The verdict on the run, and beside it the selected step run on one input. It also puts the
+/// values into the diff and the marks into the pass list.
+class FindingsPane : public QWidget {
+  Q_OBJECT
+
+public:
+  FindingsPane(Investigation& investigation, Selection& selection, DiffView& diff, PassList& passes,
+               Theme& theme, QWidget* parent = nullptr);
+
+  // These first ask about any flags of an opened trace that could do harm.
+  void check();
+  void runStep();
+  void reduce();
+
+  void focusInput();
+  void focusTestCommand();
+
+signals:
+  void diffWanted();
+  void reductionWanted();
+
+private:
+  QWidget* makeHeader();
+  QWidget* makeVerdictSide();
+  QWidget* makeStepSide();
+  QTextBrowser* makePage(const char* name);
+  QLineEdit* makeField(const char* name, const QString& title, const QString& hint);
+  QPushButton* makeButton(const char* name, const QString& text, const QString& tip,
+                          const std::function<void()>& act);
+  bool settleTrust();
+  void bisect();
+  void follow(const QUrl& link);
+  void present(Investigation::Task task);
+  void goToFault();
+  void goToDifference();
+  void refresh();
+  void showHeadline();
+  void showInput();
+  void showStep();
+  void showValues();
+  void markPasses();
+  [[nodiscard]] const Witness* witness() const;
+
+  Investigation& investigation_;
+  Selection& selection_;
+  DiffView& diff_;
+  PassList& passes_;
+  Theme& theme_;
+  QLabel* icon_ = nullptr;
+  QLabel* title_ = nullptr;
+  QLabel* detail_ = nullptr;
+  QProgressBar* progress_ = nullptr;
+  QPushButton* check_ = nullptr;
+  QPushButton* reduce_ = nullptr;
+  QPushButton* stop_ = nullptr;
+  QTextBrowser* verdictPage_ = nullptr;
+  QLineEdit* testCommand_ = nullptr;
+  QPushButton* bisect_ = nullptr;
+  QLineEdit* input_ = nullptr;
+  QLabel* inputError_ = nullptr;
+  QPushButton* runStep_ = nullptr;
+  QPushButton* askAlive_ = nullptr;
+  QTextBrowser* stepPage_ = nullptr;
+  /// Whose input is in the field.
+  std::optional<trace::UnitId> inputUnit_;
+  /// The diff has yet to show the step whose first difference is wanted.
+  bool wantsDifference_ = false;
+};
+
+} // namespace irstep::ui

@@ -1,0 +1,269 @@
+#include "ui/features/findings/investigation.h"
+
+#include <QFileInfo>
+#include <QScopedValueRollback>
+
+namespace irstep::ui {
+namespace {
+
+constexpr const char* reportName = "report.md";
+
+} // namespace
+
+Investigation::Investigation(Session& session, QObject* parent)
+    : QObject(parent), session_(session), command_(session.recorder()) {
+  connect(&session.selection(), &Selection::traceChanged, this, &Investigation::forget);
+  connect(&session, &Session::stateChanged, this, &Investigation::changed);
+  connect(&command_, &JsonCommand::printed, this, &Investigation::read);
+  connect(&command_, &JsonCommand::finished, this, &Investigation::finish);
+}
+
+void Investigation::forget() {
+  command_.abandon();
+  task_ = Task::None;
+  problem_ = {};
+  verdict_.reset();
+  statuses_.clear();
+  statusIndexes_.clear();
+  trials_.clear();
+  trusted_ = false;
+  const bool showsReduction = reduction_ && session_.selection().trace() &&
+                              session_.shownSource().bytes == reduction_->test;
+  if (!openingReduction_ && !showsReduction)
+    reduction_.reset();
+  emit changed();
+}
+
+std::optional<Position> Investigation::locate(trace::StepNumber step,
+                                              const QString& function) const {
+  const auto& trace = session_.selection().trace();
+  if (!trace || step >= trace->steps().size())
+    return {};
+  const auto unit = function.isEmpty() ? std::nullopt : trace->findUnit(function.toStdString());
+  return Position{unit ? *unit : unitForStep(*trace, step, trace::UnitId::Globals), step};
+}
+
+std::optional<Position> Investigation::fault() const {
+  return verdict_ && verdict_->isFault() && verdict_->step
+             ? locate(*verdict_->step, verdict_->function)
+             : std::nullopt;
+}
+
+std::optional<Position> Investigation::positionOf(const StepStatus& status) const {
+  return locate(status.step, status.function);
+}
+
+const StepStatus* Investigation::statusAt(Position position) const {
+  const auto found = statusIndexes_.find({position.step, position.unit});
+  return found == statusIndexes_.end() ? nullptr : &statuses_[found->second];
+}
+
+const Investigation::Trial* Investigation::trialAt(Position position) const {
+  const auto found = trials_.find({position.step, position.unit});
+  return found == trials_.end() ? nullptr : &found->second;
+}
+
+QStringList Investigation::flagsInQuestion() const {
+  const Recorded& recorded = session_.shownRecording();
+  if (trusted_ || !recorded.trace || !recorded.isFromFile)
+    return {};
+  Pipeline stored = pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
+  // A replay takes these files from the trace itself.
+  stored.takeValues("bank-rules");
+  stored.takeValues("replace");
+  return vet(stored).withheld;
+}
+
+bool Investigation::isInvalidHere() const {
+  return verdict_ && verdict_->kind == Verdict::Kind::Invalid &&
+         verdict_->step == session_.selection().step();
+}
+
+bool Investigation::canCheck() const {
+  return !isBusy() && !session_.isBusy() && session_.selection().isValid() && session_.canReplay();
+}
+
+QString Investigation::whyUnavailable() const {
+  return session_.whyUnavailable(tr("Running the code"));
+}
+
+QString Investigation::whyStepCannotRun() const {
+  const Selection& selection = session_.selection();
+  if (!session_.canReplay())
+    return whyUnavailable();
+  if (!selection.isValid() || selection.unit() == trace::UnitId::Globals)
+    return tr("Choose a function to run it.");
+  const trace::Trace& trace = *selection.trace();
+  if (trace.steps()[selection.step()].failed)
+    return tr("This pass did not finish, so there is no result to run.");
+  if (isInvalidHere())
+    return tr("This pass leaves invalid code, which cannot be run.");
+  const trace::Revision* after = changeAt(trace, {*selection.unit(), selection.step()});
+  if (selection.step() == 0 || !after)
+    return tr("Choose a pass that changes this function, to run it before and after.");
+  const trace::Revision* before = trace.revisionAt(*selection.unit(), selection.step() - 1);
+  if (!before || !before->exists || !after->exists)
+    return tr("The function is on one side of this step only.");
+  if (after->language != trace::Language::Ir)
+    return tr("Only IR can be run. For machine code, bisect with a test command of your own.");
+  return {};
+}
+
+bool Investigation::canReduce() const {
+  return canCheck() && fault() && !bisected_;
+}
+
+void Investigation::check() {
+  effort_ = 1;
+  start(Task::Check, {});
+}
+
+void Investigation::checkHarder() {
+  constexpr int greatestEffort = 1000;
+  effort_ = std::min(effort_ * 10, greatestEffort);
+  start(Task::Check, {QString("--effort=%1").arg(effort_)});
+}
+
+void Investigation::bisect(const QString& command) {
+  start(Task::Bisect, {"--test=" + command});
+}
+
+void Investigation::runStep(const QString& input) {
+  startOnStep(Task::RunStep, input.isEmpty() ? QStringList() : QStringList{"--input=" + input});
+}
+
+void Investigation::askAlive() {
+  startOnStep(Task::AskAlive, {"--alive"});
+}
+
+QString Investigation::reducedName() const {
+  const Source& source = session_.shownSource();
+  return QFileInfo(source.name).completeBaseName() +
+         (source.format() == trace::InputFormat::Mir ? "-reduced.mir" : "-reduced.ll");
+}
+
+void Investigation::reduce() {
+  if (!canReduce())
+    return;
+  const QTemporaryDir& folder = *session_.shownRecording().folder;
+  QStringList arguments{"-o", folder.filePath(reducedName()),
+                        "--report=" + folder.filePath(reportName)};
+  if (verdict_->witness)
+    arguments << "--function=" + verdict_->function;
+  // The search might not come upon an input that the user typed.
+  if (verdict_->witness && !verdict_->witness->input.isEmpty())
+    arguments << "--input=" + verdict_->witness->input;
+  start(Task::Reduce, arguments);
+}
+
+void Investigation::stop() {
+  command_.stop();
+  emit changed();
+}
+
+void Investigation::openReducedTest() {
+  const QScopedValueRollback guard(openingReduction_, true);
+  if (reduction_)
+    session_.open({reduction_->name, {}, reduction_->test});
+}
+
+void Investigation::startOnStep(Task task, const QStringList& arguments) {
+  if (!canCheck() || !whyStepCannotRun().isEmpty())
+    return;
+  const Selection& selection = session_.selection();
+  subject_ = {*selection.unit(), selection.step()};
+  start(task, QStringList{QString("--step=%1").arg(subject_.step),
+                          "--function=" + toQString(selection.trace()->unit(subject_.unit).name)} +
+                  arguments);
+}
+
+void Investigation::start(Task task, const QStringList& arguments) {
+  if (!canCheck())
+    return;
+  const Recorded& recorded = session_.shownRecording();
+  QStringList words{task == Task::Reduce ? "reduce" : "check", recorded.path(), "--json",
+                    "--progress"};
+  // A run made here has only flags that the user typed or allowed, and they have run already.
+  if (trusted_ || !recorded.isFromFile)
+    words << "--trust";
+  if (task == Task::Check || task == Task::Bisect) {
+    verdict_.reset();
+    statuses_.clear();
+    statusIndexes_.clear();
+  }
+  task_ = task;
+  progress_ = {};
+  problem_ = {};
+  result_ = {};
+  emit changed();
+  command_.start(words + arguments, recorded.folder);
+}
+
+void Investigation::read(const QJsonObject& line) {
+  if (const QJsonValue progress = line["progress"]; progress.isObject()) {
+    progress_ = {progress["done"].toInteger(), progress["total"].toInteger(),
+                 progress["text"].toString()};
+    emit progressed();
+  } else if (line.contains("verdict")) {
+    result_ = line;
+  } else if (line.contains("status") && task_ == Task::Check) {
+    statuses_.push_back(stepStatusOf(line));
+    if (const auto position = positionOf(statuses_.back()))
+      statusIndexes_[{position->step, position->unit}] = statuses_.size() - 1;
+  }
+}
+
+void Investigation::finish(const QString& problem) {
+  const Task task = std::exchange(task_, Task::None);
+  // A check that was cut short has no right to say that it found nothing.
+  const bool isCutShort = task == Task::Reduce
+                              ? result_.value("test").isNull()
+                              : result_.value("stopped").toBool() && !verdictOf(result_).isFault();
+  try {
+    if (result_.isEmpty() || isCutShort)
+      problem_ = {task, command_.wasStopped() ? QString() : problem};
+    else if (task == Task::Reduce)
+      keepReduction(result_);
+    else
+      keepVerdict(task, verdictOf(result_));
+  } catch (const trace::Error& error) {
+    problem_ = {task, error.what()};
+  }
+  emit changed();
+  if (problem_.task == Task::None)
+    emit succeeded(task);
+}
+
+void Investigation::keepVerdict(Task task, Verdict verdict) {
+  const bool isOfStep = task == Task::RunStep || task == Task::AskAlive;
+  if (isOfStep) {
+    Trial& trial = trials_[{subject_.step, subject_.unit}];
+    if (task == Task::AskAlive)
+      trial.alive = verdict.alive;
+    if (task == Task::RunStep || !trial.witness) {
+      trial.witness = verdict.witness;
+      trial.note = verdict.witness ? QString() : verdict.summary;
+    }
+  }
+  // An input of the user's can show a fault that the search missed.
+  if (isOfStep && (!verdict.isFault() || (verdict_ && verdict_->isFault())))
+    return;
+  verdict_ = std::move(verdict);
+  bisected_ = task == Task::Bisect;
+  if (const auto position = fault(); position && verdict_->witness)
+    trials_[{position->step, position->unit}].witness = verdict_->witness;
+}
+
+void Investigation::keepReduction(const QJsonObject& line) {
+  const Source test = readSource(line["test"].toString());
+  reduction_ = {test.name,
+                test.bytes,
+                readSource(session_.shownRecording().folder->filePath(reportName)).bytes,
+                line["instructions_before"].toInteger(),
+                line["instructions_after"].toInteger(),
+                line["stopped"].toBool(),
+                line["confirmed"].toBool(),
+                line["notes"].toVariant().toStringList()};
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,102 @@
+#include "ui/features/findings/reduction_view.h"
+
+#include "ui/features/diff/side_pane.h"
+
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QFileInfo>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QPlainTextEdit>
+#include <QToolButton>
+
+namespace irstep::ui {
+
+ReductionView::ReductionView(const Investigation& investigation, Theme& theme, QWidget* parent)
+    : QSplitter(parent), investigation_(investigation), theme_(theme), test_(new CodeEditor(theme)),
+      report_(new QPlainTextEdit), size_(new QLabel) {
+  setObjectName("reduction");
+  setHandleWidth(1);
+  setChildrenCollapsible(false);
+  test_->setObjectName("reducedTest");
+  test_->setAccessibleName(tr("Reduced test"));
+  test_->setReadOnly(true);
+  test_->setWrapMode(QsciScintilla::WrapWord);
+  test_->setWrapIndentMode(QsciScintilla::WrapIndentIndented);
+  report_->setObjectName("bugReport");
+  report_->setAccessibleName(tr("Bug report"));
+  report_->setReadOnly(true);
+  report_->setFont(theme.codeFont());
+  addButton(*addHalf(tr("Test"), size_, test_, true), "openTest", "box-arrow-in-down-right",
+            tr("Open"), [this] { emit openRequested(); });
+  addHalf(tr("Bug report"), new QLabel(tr("Markdown")), report_, false);
+  setSizes({5500, 4500});
+  connect(&investigation, &Investigation::changed, this, &ReductionView::refresh);
+}
+
+QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidget* text,
+                                    bool isTest) {
+  auto* bar = new QFrame;
+  bar->setProperty("role", "bar");
+  bar->setFixedHeight(PaneHeader::fixedHeight);
+  auto* heading = new QLabel(title);
+  heading->setProperty("role", "heading");
+  detail->setProperty("role", "muted");
+  detail->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(10, 0, 6, 1);
+  row->addWidget(heading);
+  row->addWidget(detail, 1);
+  const QString what = isTest ? "Test" : "Report";
+  addButton(*row, "copy" + what, "clipboard", tr("Copy"), [this, isTest] {
+    QGuiApplication::clipboard()->setText(QString::fromUtf8(isTest ? shown_.test : shown_.report));
+    emit said(isTest ? tr("Copied the test.") : tr("Copied the bug report."));
+  });
+  addButton(*row, "save" + what, "save", tr("Save…"), [this, isTest] {
+    // The dialog outlasts whatever happens to the run meanwhile.
+    const Reduction reduction = shown_;
+    emit saveRequested(isTest ? reduction.name
+                              : QFileInfo(reduction.name).completeBaseName() + ".md",
+                       isTest ? reduction.test : reduction.report,
+                       isTest ? trace::FileKind::ReducedTest : trace::FileKind::BugReport);
+  });
+  auto* half = new QWidget;
+  auto* layout = new QVBoxLayout(half);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(bar);
+  layout->addWidget(text, 1);
+  addWidget(half);
+  return row;
+}
+
+void ReductionView::addButton(QHBoxLayout& row, const QString& name, const char* icon,
+                              const QString& text, const std::function<void()>& act) {
+  auto* button = new QToolButton;
+  button->setObjectName(name);
+  button->setIcon(theme_.icon(icon, Theme::Color::Text));
+  button->setText(' ' + text);
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  button->setFocusPolicy(Qt::TabFocus);
+  connect(button, &QToolButton::clicked, this, act);
+  row.addWidget(button);
+}
+
+void ReductionView::copy() {
+  report_->hasFocus() ? report_->copy() : test_->copy();
+}
+
+void ReductionView::refresh() {
+  const Reduction reduction = investigation_.reduction().value_or(Reduction());
+  if (std::exchange(shown_, reduction) == reduction)
+    return;
+  test_->setLanguage(shown_.name.endsWith(".mir") ? trace::Language::Mir : trace::Language::Ir);
+  test_->setText(QString::fromUtf8(shown_.test));
+  report_->setPlainText(QString::fromUtf8(shown_.report));
+  size_->setText(
+      (shown_.wasStopped ? tr("%1 → %2 instructions, stopped") : tr("%1 → %2 instructions"))
+          .arg(shown_.instructionsBefore)
+          .arg(shown_.instructionsAfter));
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "ui/session/view/navigation.h"
+
+#include <QString>
+
+#include <memory>
+
+namespace irstep::ui {
+
+/// What one pass decided in one function on several CPUs. Instructions are paired by their place if
+/// the CPUs have the same code before the pass, and otherwise by the diff.
+struct GpuTable {
+  struct Run {
+    QString cpu;
+    /// Null if there is none, and `problem` then says why.
+    std::shared_ptr<const trace::Trace> trace;
+    QString problem;
+  };
+
+  struct Column {
+    QString cpu;
+    /// Why the column is empty, or why its reasons are not LLVM's.
+    QString note;
+    bool hasStep = false;
+  };
+
+  struct Entry {
+    /// An index into the step's `StepDecisions`.
+    std::uint32_t decision = 0;
+    trace::Outcome outcome = trace::Outcome::Noted;
+    QString rule;
+    QString reason;
+  };
+
+  struct Cell {
+    std::vector<Entry> entries;
+    /// In a row of results, the instruction; else what stands in for entries.
+    QString text;
+  };
+
+  struct Row {
+    enum class Kind { Instruction, Subject, Result };
+
+    Kind kind = Kind::Subject;
+    QString title;
+    /// One for each column. In a row of results, the entries only tell where a click leads.
+    std::vector<Cell> cells;
+    /// For an instruction: whether any of its rows does.
+    bool differs = false;
+  };
+
+  std::vector<Column> columns;
+  /// Each instruction, then a row for each of its operands that was decided on, then its result.
+  std::vector<Row> rows;
+  bool pairedByLikeness = false;
+};
+
+GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& function,
+                     const Landmark& pass);
+
+} // namespace irstep::ui

@@ -1,0 +1,119 @@
+#include "ui/features/input/flags_bar.h"
+
+#include "ui/base/editor/code_editor.h"
+#include "ui/session/view/comparison.h"
+
+#include <QBoxLayout>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPushButton>
+
+namespace irstep::ui {
+
+FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
+    : QFrame(parent), session_(session), theme_(theme), flags_(new QLineEdit),
+      origin_(new QPushButton) {
+  setProperty("role", "bar");
+  auto* label = new QLabel("clang");
+  label->setProperty("role", "muted");
+  flags_->setObjectName("clangFlags");
+  flags_->setAccessibleName(tr("Flags for clang"));
+  flags_->setPlaceholderText(tr("Flags, such as -std=c++20 -Iinclude -DNDEBUG"));
+  flags_->setFont(theme.codeFont());
+  flags_->setAcceptDrops(false);
+  flags_->setMaxLength(1 << 22);
+  origin_->setObjectName("flagsOrigin");
+  auto* ir = new QPushButton(theme.icon("file-earmark-code"), tr("Show IR"));
+  ir->setToolTip(tr("The unoptimized IR that clang made, and the run starts from"));
+  auto* restore = new QPushButton(tr("Use clang’s Command"));
+  restore->setToolTip(tr("The command above is not what clang would run with these flags"));
+  restore->hide();
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(10, 5, 8, 5);
+  layout->addWidget(label);
+  layout->addWidget(flags_, 1);
+  layout->addWidget(restore);
+  layout->addWidget(origin_);
+  layout->addWidget(ir);
+
+  Compiler& compiler = session.compiler();
+  auto* menu = new QMenu(this);
+  menu->addAction(tr("Take Them from a compile_commands.json…"), this, &FlagsBar::chooseDatabase);
+  menu->addAction(tr("Use the Default Flags"), this, [this, &compiler] {
+    compiler.setFlags({});
+    emit runWanted();
+  });
+  origin_->setMenu(menu);
+  connect(flags_, &QLineEdit::textEdited, this, [&compiler](const QString& text) {
+    ClangFlags flags = compiler.flags();
+    flags.text = text;
+    compiler.setFlags(flags);
+  });
+  connect(flags_, &QLineEdit::returnPressed, this, &FlagsBar::runWanted);
+  connect(ir, &QPushButton::clicked, this, &FlagsBar::showIr);
+  connect(&compiler, &Compiler::flagsChanged, this, &FlagsBar::showFlags);
+  connect(restore, &QPushButton::clicked, this, [&session, &compiler] {
+    if (const std::optional<Build>& build = compiler.result().build)
+      session.run(restored(*build, session.pipeline()));
+  });
+  connect(&session, &Session::stateChanged, this, [ir, restore, &compiler] {
+    const Compiler::Result& result = compiler.result();
+    ir->setEnabled(!result.ir.isEmpty());
+    restore->setVisible(result.build && departsFrom(*result.build, result.pipeline));
+  });
+  connect(&session.document(), &Document::statusChanged, this,
+          [this] { setVisible(isSourceCode(session_.document().source())); });
+  showFlags();
+  hide();
+}
+
+void FlagsBar::showFlags() {
+  const ClangFlags& flags = session_.compiler().flags();
+  if (flags_->text() != flags.text) {
+    flags_->setText(flags.text);
+    flags_->setCursorPosition(0);
+  }
+  origin_->setText(flags.database.isEmpty() ? tr("Your flags") : "compile_commands.json");
+  origin_->setToolTip(plainTooltip(
+      flags.database.isEmpty()
+          ? tr("Relative paths start at the file’s folder.")
+          : tr("From %1. Relative paths start at %2.").arg(flags.database, flags.directory)));
+}
+
+void FlagsBar::focusFlags() {
+  flags_->setFocus();
+  flags_->selectAll();
+}
+
+void FlagsBar::chooseDatabase() {
+  const QString path = QFileDialog::getOpenFileName(
+      window(), tr("Take the Flags from"), QFileInfo(session_.document().source().path).path(),
+      tr("Compilation databases (*.json);;All files (*)"));
+  if (path.isEmpty())
+    return;
+  session_.compiler().useDatabase(path);
+  emit runWanted();
+}
+
+void FlagsBar::showIr() {
+  const Compiler::Result& result = session_.compiler().result();
+  QDialog dialog(window());
+  dialog.setWindowTitle(tr("%1, as clang made it").arg(irNameOf(result.source)));
+  dialog.resize(window()->size() * 0.8);
+  auto* editor = new CodeEditor(theme_);
+  editor->setText(QString::fromUtf8(result.ir));
+  editor->setReadOnly(true);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Close);
+  connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+  connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+  auto* layout = new QVBoxLayout(&dialog);
+  layout->addWidget(editor);
+  layout->addWidget(buttons);
+  if (dialog.exec() == QDialog::Accepted)
+    emit saveIrWanted();
+}
+
+} // namespace irstep::ui

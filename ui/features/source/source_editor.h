@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/diff/locations.h"
+#include "ui/base/editor/code_editor.h"
+
+namespace irstep::ui {
+
+/// A source file to read, with a sign beside each line that has code. Lines count from 1.
+class SourceEditor : public CodeEditor {
+  Q_OBJECT
+
+public:
+  using Fates = std::map<int, diff::LineFate>;
+
+  explicit SourceEditor(Theme& theme, QWidget* parent = nullptr);
+
+  /// The name says whether it is coloured as C or C++.
+  void load(const QString& name, const QString& text);
+  void setFates(Fates fates);
+  [[nodiscard]] const Fates& fates() const { return fates_; }
+  /// Lights a line, and the word at a column in bytes if that is not 0. Line 0 lights none.
+  void point(int line, int column = 0);
+  [[nodiscard]] int pointedLine() const { return pointed_; }
+  /// Scrolls to a line and puts the caret there, without a signal.
+  void reveal(int line, int column = 0);
+
+signals:
+  /// `again` is for Enter, or a click on the line that is lit.
+  void lineChosen(int line, bool again);
+
+protected:
+  void applyTheme() override;
+  void updateMargins() override;
+  /// Scintilla's own lexer does the colours.
+  void decorate(int /*line*/) override {}
+  void keyPressEvent(QKeyEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  bool viewportEvent(QEvent* event) override;
+
+private:
+  [[nodiscard]] int caretLine() const;
+
+  Fates fates_;
+  int pointed_ = 0;
+};
+
+} // namespace irstep::ui

@@ -1,0 +1,188 @@
+#include "ui/session/view/comparison.h"
+
+#include "ui/session/view/registers.h"
+
+#include <QObject>
+
+namespace irstep::ui {
+namespace {
+
+using trace::StepNumber;
+using trace::Trace;
+
+QString languageName(trace::Language language) {
+  if (language == trace::Language::Assembly)
+    return QObject::tr("assembly");
+  return language == trace::Language::Ir ? "IR" : "MIR";
+}
+
+QString passName(const Trace& trace, StepNumber step) {
+  return toQString(trace.steps()[step].pass);
+}
+
+Comparison::Half halfAt(const Trace& trace, trace::UnitId unit, StepNumber step,
+                        std::span<const Comparison::Half> known) {
+  Comparison::Half half{.step = step, .title = stepTitle(trace, step)};
+  if (const trace::Revision* revision = trace.revisionAt(unit, step))
+    half.revision = revision->step;
+  const auto same = std::ranges::find(known, half.revision, &Comparison::Half::revision);
+  half.snapshot = same != known.end()
+                      ? same->snapshot
+                      : std::make_shared<const trace::Snapshot>(trace.snapshot(unit, step));
+  if (same != known.end())
+    half.registers = same->registers;
+  return half;
+}
+
+/// The step before this one mostly ran on another function, so it would tell the reader nothing.
+StepNumber lastChange(const trace::Unit& unit, StepNumber step) {
+  StepNumber last = step;
+  for (const trace::Revision& revision : unit.revisions)
+    if (revision.step <= step && revision.changed)
+      last = revision.step;
+  return last;
+}
+
+PaneNotice absence(const Trace& trace, const Comparison::Position& position,
+                   const Comparison::Half& half) {
+  if (half.revision) {
+    return {"trash3", QObject::tr("%1 deleted this function").arg(passName(trace, *half.revision)),
+            *half.revision == position.step
+                ? QObject::tr("Its last state is on the left.")
+                : QObject::tr("That was at step %1.").arg(*half.revision)};
+  }
+  const auto& revisions = trace.unit(position.unit).revisions;
+  if (revisions.empty())
+    return {"hourglass-split", QObject::tr("Nothing is recorded here")};
+  const StepNumber first = revisions.front().step;
+  if (first == position.step)
+    return {"plus-lg", QObject::tr("%1 created this function").arg(passName(trace, first)),
+            QObject::tr("It did not exist before this step.")};
+  return {"hourglass-split", QObject::tr("This function does not exist yet"),
+          QObject::tr("%1 creates it at step %2.").arg(passName(trace, first)).arg(first)};
+}
+
+PaneNotice failureNotice(const Trace& trace, StepNumber number) {
+  const trace::Failure failure = trace.failure().value_or(trace::Failure{});
+  QString title;
+  switch (failure.kind) {
+  case trace::FailureKind::Crash:
+    title = QObject::tr("%1 crashed");
+    break;
+  case trace::FailureKind::FatalError:
+    title = QObject::tr("%1 stopped with an error");
+    break;
+  case trace::FailureKind::Timeout:
+    title = QObject::tr("%1 ran out of time");
+    break;
+  case trace::FailureKind::OutOfMemory:
+    title = QObject::tr("%1 ran out of memory");
+    break;
+  case trace::FailureKind::Refused:
+    title = QObject::tr("%1 cannot run at this point");
+    break;
+  }
+  title = title.arg(passName(trace, number));
+  if (const auto unit = trace.steps()[number].unit)
+    title = QObject::tr("%1 in %2").arg(title, toQString(trace.unit(*unit).name));
+  QString summary = toQString(failure.summary);
+  if (summary.startsWith(title + ": "))
+    summary.remove(0, title.size() + 2);
+  return {"exclamation-octagon", title, summary, toQString(failure.message).trimmed(), true};
+}
+
+QString noteOn(const Comparison& comparison) {
+  const trace::Snapshot& before = comparison.snapshot(Side::Before);
+  const trace::Snapshot& after = comparison.snapshot(Side::After);
+  if (!comparison.showsCode(Side::Before) || !comparison.showsCode(Side::After))
+    return {};
+  if (comparison.diff.translated)
+    return QObject::tr("%1 became %2")
+        .arg(languageName(before.language), languageName(after.language));
+  if (comparison.diff.counts.hidden > 0)
+    return comparison.hasChanges ? QObject::tr("hidden debug info changed too")
+                                 : QObject::tr("only hidden debug info changed");
+  if (comparison.hasChanges)
+    return {};
+  return comparison.position.against || comparison.isSubstitute ? QObject::tr("no difference")
+                                                                : QObject::tr("changed nothing");
+}
+
+int columnsOf(const std::optional<diff::Cell>& cell) {
+  return cell ? cell->text.size() + 7 * std::ranges::count(cell->text, '\t') : 0;
+}
+
+void measure(Comparison& comparison) {
+  for (const diff::Row& row : comparison.diff.rows) {
+    comparison.hasChanges = comparison.hasChanges || row.change != diff::Change::None;
+    comparison.width = std::max({comparison.width, columnsOf(row.before), columnsOf(row.after)});
+  }
+  for (Comparison::Half& half : comparison.halves)
+    if (half.snapshot->language == trace::Language::Mir && !half.registers)
+      half.registers = std::make_shared<const Registers>(*half.snapshot);
+}
+
+} // namespace
+
+std::shared_ptr<const Comparison> makeComparison(const Trace& trace,
+                                                 const Comparison::Position& position,
+                                                 const Comparison* previous) {
+  auto result = std::make_shared<Comparison>();
+  result->position = position;
+  auto& [before, after] = result->halves;
+  std::vector<Comparison::Half> known;
+  if (previous != nullptr && previous->position.unit == position.unit)
+    known.assign(previous->halves.begin(), previous->halves.end());
+  after = halfAt(trace, position.unit, position.step, known);
+  known.push_back(after);
+  before = halfAt(trace, position.unit,
+                  position.against.value_or(std::max<StepNumber>(position.step, 1) - 1), known);
+
+  const bool failed = trace.steps()[position.step].failed;
+  before.role = position.against ? QObject::tr("Against") : QObject::tr("Before");
+  after.role = failed ? QObject::tr("Failed") : QObject::tr("After");
+  if (!position.against)
+    before.title = stepTitle(trace, lastChange(trace.unit(position.unit), before.step));
+  for (Comparison::Half& half : result->halves)
+    if (!half.snapshot->exists)
+      half.notice = absence(trace, position, half);
+  if (!position.against && (position.step == 0 || (before.notice && after.notice)))
+    before.role.clear();
+  if (position.step == 0)
+    after.role = QObject::tr("Start");
+  if (failed)
+    after.notice = failureNotice(trace, position.step);
+
+  result->diff = diff::compare(*before.snapshot, failed ? *before.snapshot : *after.snapshot,
+                               {.hideDebugInfo = position.hideDebug});
+  if (failed) {
+    after.snapshot = before.snapshot;
+    after.revision = before.revision;
+    after.registers = before.registers;
+  }
+  measure(*result);
+  result->note = noteOn(*result);
+  return result;
+}
+
+std::shared_ptr<const Comparison> makeComparison(const Substitute& substitute,
+                                                 const Comparison::Position& position) {
+  const auto halfOf = [](const Substitute::State& state) {
+    return Comparison::Half{.snapshot = state.snapshot, .role = state.role, .title = state.title};
+  };
+  auto result = std::make_shared<Comparison>();
+  result->position = position;
+  result->isSubstitute = true;
+  result->halves = {halfOf(substitute.before), halfOf(substitute.after)};
+  result->diff = diff::compare(*substitute.before.snapshot, *substitute.after.snapshot,
+                               {.hideDebugInfo = position.hideDebug});
+  measure(*result);
+  result->note = noteOn(*result);
+  return result;
+}
+
+QString stepTitle(const Trace& trace, StepNumber step) {
+  return QString::number(step) + ' ' + passName(trace, step);
+}
+
+} // namespace irstep::ui

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "core/diff/diff.h"
+#include "core/trace/trace.h"
+#include "ui/base/text.h"
+
+#include <QString>
+
+#include <array>
+#include <memory>
+
+namespace irstep::ui {
+
+using diff::Side;
+
+class Registers;
+
+constexpr std::array bothSides{Side::Before, Side::After};
+
+constexpr Side opposite(Side side) {
+  return side == Side::Before ? Side::After : Side::Before;
+}
+
+inline const std::optional<diff::Cell>& cellOf(const diff::Row& row, Side side) {
+  return side == Side::Before ? row.before : row.after;
+}
+
+/// What a pane shows in place of code.
+struct PaneNotice {
+  /// For `Theme::icon`.
+  QString icon;
+  QString title;
+  QString text;
+  /// What LLVM printed.
+  QString output;
+  bool isError = false;
+};
+
+/// Two states that are not steps of the trace, such as those around one decision.
+struct Substitute {
+  struct State {
+    QString role;
+    QString title;
+    std::shared_ptr<const trace::Snapshot> snapshot;
+  };
+
+  State before;
+  State after;
+};
+
+/// All that the panes show at one position. It never changes, so threads can share it.
+struct Comparison {
+  struct Position {
+    trace::UnitId unit = trace::UnitId::Globals;
+    trace::StepNumber step = 0;
+    std::optional<trace::StepNumber> against;
+    bool hideDebug = false;
+
+    bool operator==(const Position&) const = default;
+  };
+
+  struct Half {
+    trace::StepNumber step = 0;
+    /// The step that stored the snapshot; none before the unit's first.
+    std::optional<trace::StepNumber> revision;
+    std::shared_ptr<const trace::Snapshot> snapshot;
+    /// Null unless the snapshot is MIR.
+    std::shared_ptr<const Registers> registers;
+    /// `Before`, `After` and the like. Empty if the side has no pane.
+    QString role;
+    /// The step's number and pass.
+    QString title;
+    std::optional<PaneNotice> notice;
+  };
+
+  Position position;
+  std::array<Half, 2> halves;
+  diff::Diff diff;
+  /// The halves are those of a `Substitute`, and have no steps or revisions.
+  bool isSubstitute = false;
+  /// Some row is a change.
+  bool hasChanges = false;
+  /// A few words on what the rows cannot tell.
+  QString note;
+  /// The longest line, in columns.
+  int width = 0;
+
+  [[nodiscard]] const Half& on(Side side) const { return halves.at(std::size_t(side)); }
+  [[nodiscard]] const trace::Snapshot& snapshot(Side side) const { return *on(side).snapshot; }
+  [[nodiscard]] bool showsCode(Side side) const {
+    return !on(side).role.isEmpty() && !on(side).notice;
+  }
+};
+
+/// `previous`, if not null, is of the same run and lends its snapshots.
+std::shared_ptr<const Comparison> makeComparison(const trace::Trace& trace,
+                                                 const Comparison::Position& position,
+                                                 const Comparison* previous = nullptr);
+
+std::shared_ptr<const Comparison> makeComparison(const Substitute& substitute,
+                                                 const Comparison::Position& position);
+
+/// Such as `42 instcombine`.
+QString stepTitle(const trace::Trace& trace, trace::StepNumber step);
+
+} // namespace irstep::ui

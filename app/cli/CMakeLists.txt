@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp *.h)
 add_executable(irstep-cli ${sources})
 irstep_configure(irstep-cli)
+irstep_unite(irstep-cli)
 target_link_libraries(irstep-cli PRIVATE
   irstep_diff irstep_page irstep_hunt irstep_import irstep_passes CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(irstep-cli irstep-opt)

@@ -93,10 +93,6 @@ std::string describe(const Explanation& explanation) {
                      explanation.note.empty() ? "" : " ", explanation.note);
 }
 
-Json textOrNull(std::string_view text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 Json factsAsJson(const trace::Trace& trace, const Decision& decision, const ItemTexts& texts) {
   Json facts = Json::array();
   for (const trace::Fact& fact : trace.factsOf(decision))
@@ -110,7 +106,7 @@ Json factsAsJson(const trace::Trace& trace, const Decision& decision, const Item
   return facts;
 }
 
-void printAsJson(const trace::Trace& trace, const Group& group) {
+void printGroupAsJson(const trace::Trace& trace, const Group& group) {
   const std::string_view pass = trace.steps()[group.step].pass;
   const std::string& function = trace.unit(group.unit).name;
   if (group.decisions.empty() && group.explanation->agreement != Agreement::Agrees)
@@ -149,7 +145,7 @@ void printFacts(const trace::Trace& trace, const Decision& decision) {
   }
 }
 
-void printForPeople(const trace::Trace& trace, const Group& group) {
+void printGroup(const trace::Trace& trace, const Group& group) {
   fmt::print("Step {}, {} on {}\n", group.step, spellPass(trace, group.step),
              trace.unit(group.unit).name);
   if (group.explanation)
@@ -213,8 +209,8 @@ int runDecisions(const Invocation& invocation) {
     for (const auto& [unit, decisions] : select(trace, step, filter)) {
       if (!decisions.empty())
         texts.load(trace, unit, step - 1);
-      (json ? printAsJson
-            : printForPeople)(trace, {step, unit, trace.explanation(step, unit), decisions, texts});
+      (json ? printGroupAsJson
+            : printGroup)(trace, {step, unit, trace.explanation(step, unit), decisions, texts});
       found = true;
     }
   if (!found && !json)

@@ -8,7 +8,7 @@
 namespace irstep::cli {
 namespace {
 
-void printAsJson(const trace::Trace& trace, const diff::History& history) {
+void printHistoryAsJson(const trace::Trace& trace, const diff::History& history) {
   for (const diff::Event& event : history.events) {
     Json object{{"step", event.step},
                 {"pass", trace.steps()[event.step].pass},
@@ -38,7 +38,7 @@ void printEntry(const trace::Trace& trace, trace::StepNumber step, std::string_v
   fmt::print("{}\n", indented);
 }
 
-void printForPeople(const trace::Trace& trace, const diff::History& history) {
+void printHistory(const trace::Trace& trace, const diff::History& history) {
   for (const diff::Event& event : history.events) {
     std::string what(event.kind == diff::EventKind::Input ? "present" : nameOf(event.kind));
     if (event.kind == diff::EventKind::TranslatedIn)
@@ -79,7 +79,7 @@ int runHistory(const Invocation& invocation) {
         fmt::format("there is no line {}: after step {}, '{}' has lines 1 to {}", line, step,
                     trace.unit(unit).name, lines));
   const diff::History history = *diff::historyOf(trace, unit, step, line - 1, options);
-  (json ? printAsJson : printForPeople)(trace, history);
+  (json ? printHistoryAsJson : printHistory)(trace, history);
   return 0;
 }
 

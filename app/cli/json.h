@@ -20,4 +20,8 @@ inline Json lineNumber(std::optional<std::uint32_t> line) {
   return line ? Json(*line + 1) : Json();
 }
 
+inline Json textOrNull(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 } // namespace irstep::cli

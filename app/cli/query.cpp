@@ -12,10 +12,6 @@ namespace {
 
 using record::Uniformity;
 
-Json textOrNull(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
-}
-
 void printAsJson(const Uniformity& value) {
   Json because;
   if (const auto& link = value.because)

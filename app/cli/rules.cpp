@@ -15,7 +15,7 @@ std::string_view whenOff(const Rule& rule) {
   return names.at(static_cast<std::size_t>(rule.whenOff));
 }
 
-void printAsJson(const PassDefinition& pass) {
+void printRulesAsJson(const PassDefinition& pass) {
   for (const Rule* rule : pass.rules)
     printJson({{"rule", rule->id},
                {"id", rule->id},
@@ -24,7 +24,7 @@ void printAsJson(const PassDefinition& pass) {
                {"when_off", whenOff(*rule)}});
 }
 
-void printForPeople(const PassDefinition& pass) {
+void printRules(const PassDefinition& pass) {
   constexpr std::array warnings{"", "  (unsound when off)", "  (cannot be switched off)"};
   fmt::print("{}: {}\n", pass.name, pass.description);
   for (const Rule* rule : pass.rules)
@@ -76,7 +76,7 @@ int runRules(const Invocation& invocation) {
 
   if (markdown)
     fmt::print("{}", manualOpening);
-  const auto print = json ? printAsJson : markdown ? printAsMarkdown : printForPeople;
+  const auto print = json ? printRulesAsJson : markdown ? printAsMarkdown : printRules;
   for (const PassDefinition* pass : passes::table())
     print(*pass);
   for (const decision::Observer* observer : passes::observers())

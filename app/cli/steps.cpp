@@ -40,7 +40,7 @@ std::vector<Entry> entriesOf(const trace::Trace& trace, UnitId unit) {
   return entries;
 }
 
-void printAsJson(const trace::Trace& trace, const Entry& entry) {
+void printStepAsJson(const trace::Trace& trace, const Entry& entry) {
   const trace::Step& step = trace.steps()[entry.step];
   const bool isGlobals = entry.unit == UnitId::Globals;
   const trace::Revision* revision =
@@ -82,7 +82,7 @@ std::string_view outcomeOf(const trace::Trace& trace, const Entry& entry) {
   return trace.revisionAt(*entry.unit, entry.step)->exists ? "changed" : "deleted";
 }
 
-void printForPeople(const trace::Trace& trace, const Entry& entry) {
+void printStep(const trace::Trace& trace, const Entry& entry) {
   const trace::Step& step = trace.steps()[entry.step];
   std::string line = fmt::format("{:>6}  {:<7}  {:<32}  {}", entry.step, outcomeOf(trace, entry),
                                  step.pass, entry.unit ? trace.unit(*entry.unit).name : "");
@@ -119,7 +119,7 @@ int runSteps(const Invocation& invocation) {
   for (const Entry& entry :
        function ? entriesOf(trace, requireUnit(trace, *function)) : entriesOf(trace))
     if (entry.changed || !onlyChanged)
-      (json ? printAsJson : printForPeople)(trace, entry);
+      (json ? printStepAsJson : printStep)(trace, entry);
   if (!trace.ending())
     fmt::print(stderr, "irstep-cli: note: the recording is still running, or was cut short\n");
   else if (onlyChanged && trace.failure())

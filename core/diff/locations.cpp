@@ -11,7 +11,6 @@ namespace {
 using trace::ItemKind;
 
 constexpr auto npos = std::string_view::npos;
-constexpr std::string_view digits = "0123456789";
 /// A damaged trace can hold a chain that leads back to itself.
 constexpr std::size_t longestChain = 256;
 

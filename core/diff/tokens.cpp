@@ -10,8 +10,6 @@ namespace {
 using trace::ItemKind;
 using trace::Language;
 
-constexpr std::string_view digits = "0123456789";
-
 constexpr bool isDigit(char character) {
   return character >= '0' && character <= '9';
 }

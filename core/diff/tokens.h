@@ -4,6 +4,8 @@
 
 namespace irstep::diff {
 
+constexpr std::string_view digits = "0123456789";
+
 constexpr std::uint32_t absent = ~0U;
 
 enum class TokenKind : std::uint8_t {

@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 
 /// Wrong code may never end, so a test fails if it takes this much longer than its first run.
 constexpr double slowestTest = 20;
-constexpr double shortestLimit = 30;
+constexpr double shortestTestLimit = 30;
 constexpr std::size_t longestOutput = 4000;
 
 Words wordsOf(const std::string& command, const std::string& file) {
@@ -142,7 +142,7 @@ Bisection::Result Bisection::test(std::uint32_t limit) {
   if (record::stopRequested())
     throw record::Stopped();
   if (seconds_ == 0)
-    seconds_ = std::max(shortestLimit,
+    seconds_ = std::max(shortestTestLimit,
                         slowestTest * std::chrono::duration<double>(Clock::now() - start).count());
   if (exit.succeeded())
     return Result::Good;

@@ -11,8 +11,6 @@ namespace {
 using Kind = Banner::Kind;
 using trace::Scope;
 
-constexpr auto none = std::string_view::npos;
-
 void readUnit(std::string_view unit, Banner& banner) {
   if (unit == "[module]") {
     banner.scope = Scope::Module;

@@ -16,7 +16,6 @@ namespace {
 namespace hole = trace::hole;
 using trace::ItemKind;
 using trace::Language;
-using Kind = Operand::Kind;
 
 constexpr auto startsSomething = [] {
   std::array<bool, 256> table{};
@@ -50,12 +49,12 @@ public:
   [[nodiscard]] Piece& last() { return code_.pieces.back(); }
 
   void put(char character) { code_.text += character; }
-  void put(Kind kind, std::uint32_t number) {
+  void put(Operand::Kind kind, std::uint32_t number) {
     const bool isIr = code_.language == Language::Ir;
-    if (kind == Kind::Value)
+    if (kind == Operand::Kind::Value)
       put(hole::value);
     else
-      put(kind == Kind::Metadata && isIr ? hole::metadata : numberHole);
+      put(kind == Operand::Kind::Metadata && isIr ? hole::metadata : numberHole);
     code_.operands.push_back({kind, number});
   }
   /// Copies text, and takes its numbers out.
@@ -124,12 +123,12 @@ void Builder::readNumber(char sigil, std::string_view& text) {
   if (sigil == '#' && isMir) { // A frame object or a constant.
     code_.text.append("#").append(std::to_string(*number));
   } else if (sigil == '#' || sigil == '!') {
-    put(sigil == '#' ? Kind::Attributes : Kind::Metadata, *number);
+    put(sigil == '#' ? Operand::Kind::Attributes : Operand::Kind::Metadata, *number);
   } else if (sigil == '%' && !isMir) {
-    put(Kind::Value, *number);
+    put(Operand::Kind::Value, *number);
   } else {
     code_.text.append(1, sigil).append(isBlock ? "bb." : "");
-    put(isBlock ? Kind::MachineBlock : Kind::Counted, *number);
+    put(isBlock ? Operand::Kind::MachineBlock : Operand::Kind::Counted, *number);
     if (sigil != '%' || isBlock || inResults || !defined.contains(*number))
       return;
     if (text.starts_with('.')) { // A subregister.
@@ -245,7 +244,7 @@ std::uint64_t Code::meaning() const {
     for (const Operand& operand : used)
       hash = diff::mix(
           hash,
-          operand.kind == Kind::Value
+          operand.kind == Operand::Kind::Value
               ? operand.number
               : ordinals.try_emplace(diff::mix(0, operand.key()), ordinals.size()).first->second);
   }
@@ -345,7 +344,7 @@ Code parseMir(std::string_view text) {
     if (std::string_view rest = line; dropFront(rest, "bb.")) {
       builder.open(ItemKind::Block);
       builder.read("\nbb.");
-      builder.put(Kind::MachineBlock, takeNumber(rest).value_or(0));
+      builder.put(Operand::Kind::MachineBlock, takeNumber(rest).value_or(0));
       builder.read(rest);
     } else if (line.starts_with("# End ")) {
       builder.open(ItemKind::Text);

@@ -5,8 +5,6 @@
 namespace irstep::import {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 template <typename Test>
 std::string_view takeWhile(std::string_view& text, Test test) {
   const std::string_view taken(text.begin(), std::ranges::find_if_not(text, test));

@@ -8,8 +8,6 @@
 namespace irstep::import {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 /// Whether code comes soon after a banner, under its prefix.
 bool leadsToCode(std::string_view text, std::string_view prefix) {
   constexpr int mostLines = 8;

@@ -10,8 +10,6 @@
 namespace irstep::import {
 namespace {
 
-using Kind = Operand::Kind;
-
 /// Metadata can refer to itself, so its content is read only this deep.
 constexpr int deepestNode = 4;
 
@@ -29,7 +27,7 @@ void splitAtNodes(std::string_view text, OnText onText, OnNode onNode) {
     std::string_view rest = text.substr(at + 1);
     if (const auto number = quoted || text[at] != '!' ? std::nullopt : takeNumber(rest)) {
       onText(text.substr(start, at - start));
-      onNode(Operand{Kind::Metadata, *number});
+      onNode(Operand{Operand::Kind::Metadata, *number});
       start = text.size() - rest.size();
     }
   }
@@ -70,7 +68,7 @@ std::vector<Vote> votesOf(const Code& now, const Code& old, std::span<const Part
     for (std::size_t at = 0; references.size() == numbers.size() && at < numbers.size(); ++at) {
       const Operand reference = references[at];
       if (reference.kind != numbers[at].kind ||
-          (newAttributes && reference.kind == Kind::Attributes))
+          (newAttributes && reference.kind == Operand::Kind::Attributes))
         continue;
       const Vote vote{reference, numbers[at].number};
       tally.try_emplace({reference.key(), vote.number}, vote).first->second.weight +=
@@ -100,7 +98,8 @@ Definitions::Definitions(std::string_view globals) {
     const bool isNode = !isGroup && dropFront(rest, "!");
     if (const auto number = isGroup || isNode ? takeNumber(rest) : std::nullopt) {
       dropFront(rest, " = ");
-      texts_[Operand{isGroup ? Kind::Attributes : Kind::Metadata, *number}.key()] = rest;
+      texts_[Operand{isGroup ? Operand::Kind::Attributes : Operand::Kind::Metadata, *number}
+                 .key()] = rest;
     } else if (line.starts_with("target ")) {
       (line.starts_with("target triple") ? triple : layout) = line;
     } else if (line.find_first_of("@;d!") == 0) {
@@ -139,7 +138,7 @@ std::uint64_t Definitions::contentOf(Operand reference, int depth) {
 }
 
 std::uint32_t References::unusedNumber(Operand wanted) {
-  std::uint32_t& next = next_.at(wanted.kind == Kind::Metadata ? 1 : 0);
+  std::uint32_t& next = next_.at(wanted.kind == Operand::Kind::Metadata ? 1 : 0);
   if (contents_.contains(wanted.key()))
     wanted.number = next;
   contents_[wanted.key()] = 0;
@@ -171,7 +170,7 @@ void References::define(Operand reference, std::uint32_t number, Definitions& de
     if (content != 0 || source.empty())
       continue;
     content = definitions.contentOf(next);
-    const bool isGroup = next.kind == Kind::Attributes;
+    const bool isGroup = next.kind == Operand::Kind::Attributes;
     const std::string key = fmt::format("{}{}", isGroup ? '#' : '!', own);
     std::string text = (isGroup ? "attributes " : "") + key + " = ";
     splitAtNodes(

@@ -11,7 +11,6 @@ namespace irstep::import {
 namespace {
 
 namespace hole = trace::hole;
-using Kind = Operand::Kind;
 using trace::ItemId;
 using trace::ItemVersion;
 
@@ -59,7 +58,7 @@ void keepNumbers(Code& loop, const Code& old, std::span<const Partner> partners)
     const auto now = loop.operandsOf(loop.pieces[index]);
     const auto before = old.operandsOf(old.pieces[partners[index].piece]);
     for (std::size_t at = 0; now.size() == before.size() && at < now.size(); ++at)
-      if (now[at].kind == Kind::Value && before[at].kind == Kind::Value)
+      if (now[at].kind == Operand::Kind::Value && before[at].kind == Operand::Kind::Value)
         keep(now[at].number, before[at].number);
   }
   const auto renumber = [&](std::uint32_t& number) {
@@ -71,7 +70,7 @@ void keepNumbers(Code& loop, const Code& old, std::span<const Partner> partners)
     if (piece.number != unnumbered)
       renumber(piece.number);
   for (Operand& operand : loop.operands)
-    if (operand.kind == Kind::Value)
+    if (operand.kind == Operand::Kind::Value)
       renumber(operand.number);
 }
 
@@ -157,16 +156,17 @@ ItemVersion StoredUnit::storePiece(const Code& code, const Piece& piece, bool co
   std::string_view shape = code.in(piece.shape);
   const std::span<const Operand> operands = code.operandsOf(piece);
   const auto fitsItsHole = [&](Operand operand) {
-    if (operand.kind == Kind::Value)
+    if (operand.kind == Operand::Kind::Value)
       return operand.number < values.size() && values[operand.number] != ItemId::None;
-    return operand.kind == Kind::Metadata && code.language == trace::Language::Ir;
+    return operand.kind == Operand::Kind::Metadata && code.language == trace::Language::Ir;
   };
   thread_local std::vector<std::uint32_t> fillings;
   fillings.clear();
   for (const Operand operand : operands)
     if (fitsItsHole(operand))
-      fillings.push_back(operand.kind == Kind::Value ? std::uint32_t(values[operand.number])
-                                                     : operand.number);
+      fillings.push_back(operand.kind == Operand::Kind::Value
+                             ? std::uint32_t(values[operand.number])
+                             : operand.number);
   std::string text;
   if (fillings.size() != operands.size()) {
     auto operand = operands.begin();

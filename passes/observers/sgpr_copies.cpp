@@ -29,11 +29,11 @@ constexpr Rule removed{
     "kept shows where its value went.",
     Rule::Switch::Fixed};
 
-constexpr std::array rules{&moved, &readBack, &removed};
+constexpr std::array copyRules{&moved, &readBack, &removed};
 
-class Reporter {
+class CopyReporter {
 public:
-  explicit Reporter(const decision::Aftermath& run)
+  explicit CopyReporter(const decision::Aftermath& run)
       : run_(run), target_(*run.before.getSubtarget().getRegisterInfo()),
         before_(run.before.getRegInfo()), after_(run.after.getRegInfo()) {}
 
@@ -147,21 +147,21 @@ private:
   const MachineRegisterInfo& after_;
 };
 
-void report(const decision::Aftermath& run) {
-  const Reporter reporter(run);
+void reportCopies(const decision::Aftermath& run) {
+  const CopyReporter reporter(run);
   for (const MachineBasicBlock& block : run.before)
     reporter.visit(block);
 }
 
-constexpr std::array<std::string_view, 1> observed{"si-fix-sgpr-copies"};
+constexpr std::array<std::string_view, 1> copyPasses{"si-fix-sgpr-copies"};
 
 } // namespace
 
 const decision::Observer sgprCopies{
     .name = "sgpr-copies",
     .description = "Observe which values LLVM's si-fix-sgpr-copies moves to VGPRs",
-    .passes = observed,
-    .report = report,
-    .rules = rules};
+    .passes = copyPasses,
+    .report = reportCopies,
+    .rules = copyRules};
 
 } // namespace irstep::passes

@@ -138,7 +138,7 @@ void vectorBufferLoad(Emitter& emit, MachineInstr& load) {
 
 using In = const MachineInstr&;
 
-constexpr Lowering all[] = {
+constexpr Lowering ofLoads[] = {
     {"split-load", &rules::splitLoad, "it becomes several smaller loads",
      [](In in) { return isa<GLoad>(in) && (isCutIntoWords(in) || isCutEvenly(in)); }, splitLoad},
     {"widen-load", &rules::widenLoad, "it loads 128 bits and keeps 96",
@@ -161,7 +161,7 @@ constexpr Lowering all[] = {
 } // namespace
 
 std::span<const Lowering> loadLowerings() {
-  return all;
+  return ofLoads;
 }
 
 } // namespace irstep::passes::regbank_legalize

@@ -89,7 +89,7 @@ bool hasSampler(const MachineInstr& instruction) {
   });
 }
 
-constexpr Property all[] = {
+constexpr Property allProperties[] = {
     {"signed", ofPredicate<CmpInst::isSigned>, "the comparison is signed",
      "the comparison is not signed"},
     {"equality", ofPredicate<CmpInst::isEquality>, "the comparison is for equality",
@@ -111,7 +111,7 @@ constexpr Property all[] = {
 } // namespace
 
 std::span<const Property> properties() {
-  return all;
+  return allProperties;
 }
 
 } // namespace irstep::passes::regbank_legalize

@@ -121,7 +121,7 @@ void selectElement(Emitter& emit, MachineInstr& instruction) {
 
 using In = const MachineInstr&;
 
-constexpr Lowering all[] = {
+constexpr Lowering ofVectors[] = {
     {"unpack-anyext", &rules::unpack, "each element is computed by itself, in 32 bits", isPacked,
      unpack<G_ANYEXT>},
     {"unpack-zext", &rules::unpack, "each element is computed by itself, zero-extended to 32 bits",
@@ -147,7 +147,7 @@ constexpr Lowering all[] = {
 } // namespace
 
 std::span<const Lowering> vectorLowerings() {
-  return all;
+  return ofVectors;
 }
 
 } // namespace irstep::passes::regbank_legalize

@@ -56,7 +56,7 @@ bool breaksFlags(const Decoded& operation, __int128 asSigned, unsigned __int128 
 }
 
 template <typename Function>
-Outcome wrapping(const Decoded& operation, Word left, Word right, unsigned width) {
+Outcome wrappingWords(const Decoded& operation, Word left, Word right, unsigned width) {
   const Function function;
   if (breaksFlags(operation, function(__int128{signedOf(left, width)}, signedOf(right, width)),
                   function(static_cast<unsigned __int128>(left), right)))
@@ -77,14 +77,14 @@ Outcome shiftLeft(const Decoded& operation, Word left, Word right, unsigned widt
 }
 
 template <bool Signed>
-Outcome shiftRight(const Decoded& operation, Word left, Word right, unsigned width) {
+Outcome shiftWordRight(const Decoded& operation, Word left, Word right, unsigned width) {
   if (right >= width || (operation.promise && left >> right << right != left))
     return std::nullopt;
   return Signed ? static_cast<Word>(signedOf(left, width) >> right) : left >> right;
 }
 
 template <bool Signed, typename Function>
-Outcome divide(const Decoded& operation, Word left, Word right, unsigned width) {
+Outcome divideWords(const Decoded& operation, Word left, Word right, unsigned width) {
   if (right == 0 || operation.promise || (Signed && signedOf(right, width) == -1))
     return std::nullopt;
   if constexpr (Signed)
@@ -92,7 +92,7 @@ Outcome divide(const Decoded& operation, Word left, Word right, unsigned width) 
   return Function()(left, right);
 }
 
-Outcome resize(const Decoded& operation, Word word, Word, unsigned width) {
+Outcome resizeWord(const Decoded& operation, Word word, Word, unsigned width) {
   if (breaksFlags(operation, signedOf(word, width), word) ||
       (operation.promise && signedOf(word, width) < 0))
     return std::nullopt;
@@ -104,7 +104,7 @@ Outcome signExtend(const Decoded&, Word word, Word, unsigned width) {
 }
 
 template <bool Signed, typename Function>
-Outcome compare(const Decoded& operation, Word left, Word right, unsigned width) {
+Outcome compareWords(const Decoded& operation, Word left, Word right, unsigned width) {
   if (operation.promise && signedOf(left ^ right, width) < 0)
     return std::nullopt;
   if constexpr (Signed)
@@ -121,7 +121,7 @@ Real realOf(Word word) {
 }
 
 template <typename Real, typename Function>
-Outcome arithmetic(const Decoded&, Word left, Word right, unsigned) {
+Outcome arithmeticWords(const Decoded&, Word left, Word right, unsigned) {
   const Real result = Function()(realOf<Real>(left), realOf<Real>(right));
   return std::isnan(result) ? Outcome() : std::bit_cast<BitsOf<Real>>(result);
 }
@@ -136,7 +136,8 @@ Outcome compareReals(const Decoded& operation, Word left, Word right, unsigned) 
   return (operation.predicate & relation) != 0;
 }
 
-Certainty runSelect(const Decoded& operation, Operands operands, Value& result, Chooser& chooser) {
+Certainty runWordSelect(const Decoded& operation, Operands operands, Value& result,
+                        Chooser& chooser) {
   const Lane& condition = operands[0]->front();
   if (!isExactWord(condition) || result.size() != 1)
     return operation.runner(operation, operands, result, chooser);
@@ -148,13 +149,13 @@ template <typename Real>
 Operation::Runner realRunner(const Decoded& operation) {
   switch (operation.opcode) {
   case Instruction::FAdd:
-    return runWords<arithmetic<Real, std::plus<>>>;
+    return runWords<arithmeticWords<Real, std::plus<>>>;
   case Instruction::FSub:
-    return runWords<arithmetic<Real, std::minus<>>>;
+    return runWords<arithmeticWords<Real, std::minus<>>>;
   case Instruction::FMul:
-    return runWords<arithmetic<Real, std::multiplies<>>>;
+    return runWords<arithmeticWords<Real, std::multiplies<>>>;
   case Instruction::FDiv:
-    return runWords<arithmetic<Real, std::divides<>>>;
+    return runWords<arithmeticWords<Real, std::divides<>>>;
   case Instruction::FCmp:
     return runWords<compareReals<Real>>;
   default:
@@ -166,31 +167,31 @@ template <bool Signed>
 Operation::Runner comparisonRunner(CmpInst::Predicate predicate) {
   switch (predicate) {
   case CmpInst::ICMP_EQ:
-    return runWords<compare<false, std::equal_to<>>>;
+    return runWords<compareWords<false, std::equal_to<>>>;
   case CmpInst::ICMP_NE:
-    return runWords<compare<false, std::not_equal_to<>>>;
+    return runWords<compareWords<false, std::not_equal_to<>>>;
   case CmpInst::ICMP_ULT:
   case CmpInst::ICMP_SLT:
-    return runWords<compare<Signed, std::less<>>>;
+    return runWords<compareWords<Signed, std::less<>>>;
   case CmpInst::ICMP_ULE:
   case CmpInst::ICMP_SLE:
-    return runWords<compare<Signed, std::less_equal<>>>;
+    return runWords<compareWords<Signed, std::less_equal<>>>;
   case CmpInst::ICMP_UGT:
   case CmpInst::ICMP_SGT:
-    return runWords<compare<Signed, std::greater<>>>;
+    return runWords<compareWords<Signed, std::greater<>>>;
   default:
-    return runWords<compare<Signed, std::greater_equal<>>>;
+    return runWords<compareWords<Signed, std::greater_equal<>>>;
   }
 }
 
 Operation::Runner integerRunner(const Decoded& operation) {
   switch (operation.opcode) {
   case Instruction::Add:
-    return runWords<wrapping<std::plus<>>>;
+    return runWords<wrappingWords<std::plus<>>>;
   case Instruction::Sub:
-    return runWords<wrapping<std::minus<>>>;
+    return runWords<wrappingWords<std::minus<>>>;
   case Instruction::Mul:
-    return runWords<wrapping<std::multiplies<>>>;
+    return runWords<wrappingWords<std::multiplies<>>>;
   case Instruction::And:
     return runWords<bitwise<std::bit_and<>>>;
   case Instruction::Or:
@@ -200,29 +201,29 @@ Operation::Runner integerRunner(const Decoded& operation) {
   case Instruction::Shl:
     return runWords<shiftLeft>;
   case Instruction::LShr:
-    return runWords<shiftRight<false>>;
+    return runWords<shiftWordRight<false>>;
   case Instruction::AShr:
-    return runWords<shiftRight<true>>;
+    return runWords<shiftWordRight<true>>;
   case Instruction::UDiv:
-    return runWords<divide<false, std::divides<>>>;
+    return runWords<divideWords<false, std::divides<>>>;
   case Instruction::SDiv:
-    return runWords<divide<true, std::divides<>>>;
+    return runWords<divideWords<true, std::divides<>>>;
   case Instruction::URem:
-    return runWords<divide<false, std::modulus<>>>;
+    return runWords<divideWords<false, std::modulus<>>>;
   case Instruction::SRem:
-    return runWords<divide<true, std::modulus<>>>;
+    return runWords<divideWords<true, std::modulus<>>>;
   case Instruction::Trunc:
   case Instruction::ZExt:
   case Instruction::PtrToInt:
   case Instruction::IntToPtr:
-    return runWords<resize>;
+    return runWords<resizeWord>;
   case Instruction::SExt:
     return runWords<signExtend>;
   case Instruction::ICmp:
     return CmpInst::isSigned(operation.predicate) ? comparisonRunner<true>(operation.predicate)
                                                   : comparisonRunner<false>(operation.predicate);
   case Instruction::Select:
-    return runSelect;
+    return runWordSelect;
   default:
     return operation.runner;
   }

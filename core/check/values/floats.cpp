@@ -145,7 +145,7 @@ Lane toIntegral(const Inputs& in) {
   return in.number(result);
 }
 
-Lane compare(const Inputs& in) {
+Lane compareFloats(const Inputs& in) {
   return truth(llvm::FCmpInst::compare(in.real(0), in.real(1), in.operation.predicate));
 }
 
@@ -177,7 +177,7 @@ Lane widenComparison(const Decoded& operation, ArrayRef<Lane> operands) {
 enum class Nans : std::uint8_t { Spread, AreMissing, AreMissingIfQuiet };
 
 template <bool Greatest, Nans Treatment>
-Lane extreme(const Inputs& in) {
+Lane extremeFloat(const Inputs& in) {
   const APFloat left = in.real(0);
   const APFloat right = in.real(1);
   if (left.isNaN() || right.isNaN()) {
@@ -267,7 +267,7 @@ Lane integerPower(const Inputs& in) {
 constexpr unsigned basic = Rounds | Monotonic;
 constexpr Rule signRule{changeSign, Bitwise, withSign};
 
-Rule instructionRule(const Decoded& operation) {
+Rule floatInstructionRule(const Decoded& operation) {
   switch (operation.opcode) {
   case Instruction::FNeg:
     return signRule;
@@ -294,13 +294,13 @@ Rule instructionRule(const Decoded& operation) {
   case Instruction::FPToUI:
     return {toInteger<false>, PoisonAnywhere | Monotonic};
   case Instruction::FCmp:
-    return {compare, 0, widenComparison};
+    return {compareFloats, 0, widenComparison};
   default:
     return {};
   }
 }
 
-Rule intrinsicRule(Intrinsic::ID intrinsic, unsigned part) {
+Rule floatIntrinsicRule(Intrinsic::ID intrinsic, unsigned part) {
   constexpr RoundingMode away = RoundingMode::NearestTiesToAway;
   const std::pair<Intrinsic::ID, Rule> rules[] = {
       {Intrinsic::fabs, signRule},
@@ -325,12 +325,12 @@ Rule intrinsicRule(Intrinsic::ID intrinsic, unsigned part) {
       {Intrinsic::llrint, {toLong<nearest>}},
       {Intrinsic::fptosi_sat, {toSaturated<true>, Monotonic}},
       {Intrinsic::fptoui_sat, {toSaturated<false>, Monotonic}},
-      {Intrinsic::minnum, {extreme<false, Nans::AreMissingIfQuiet>, Monotonic}},
-      {Intrinsic::maxnum, {extreme<true, Nans::AreMissingIfQuiet>, Monotonic}},
-      {Intrinsic::minimum, {extreme<false, Nans::Spread>, Monotonic}},
-      {Intrinsic::maximum, {extreme<true, Nans::Spread>, Monotonic}},
-      {Intrinsic::minimumnum, {extreme<false, Nans::AreMissing>, Monotonic}},
-      {Intrinsic::maximumnum, {extreme<true, Nans::AreMissing>, Monotonic}},
+      {Intrinsic::minnum, {extremeFloat<false, Nans::AreMissingIfQuiet>, Monotonic}},
+      {Intrinsic::maxnum, {extremeFloat<true, Nans::AreMissingIfQuiet>, Monotonic}},
+      {Intrinsic::minimum, {extremeFloat<false, Nans::Spread>, Monotonic}},
+      {Intrinsic::maximum, {extremeFloat<true, Nans::Spread>, Monotonic}},
+      {Intrinsic::minimumnum, {extremeFloat<false, Nans::AreMissing>, Monotonic}},
+      {Intrinsic::maximumnum, {extremeFloat<true, Nans::AreMissing>, Monotonic}},
       {Intrinsic::frexp, {part == 0 ? fractionOfFrexp : exponentOfFrexp}},
       {Intrinsic::modf, {part == 0 ? fractionOfModf : toIntegral<RoundingMode::TowardZero>}},
   };
@@ -343,8 +343,8 @@ Rule intrinsicRule(Intrinsic::ID intrinsic, unsigned part) {
 } // namespace
 
 Rule floatRule(const Decoded& operation, unsigned part) {
-  return operation.intrinsic ? intrinsicRule(operation.intrinsic, part)
-                             : instructionRule(operation);
+  return operation.intrinsic ? floatIntrinsicRule(operation.intrinsic, part)
+                             : floatInstructionRule(operation);
 }
 
 } // namespace irstep::check

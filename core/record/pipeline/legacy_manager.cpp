@@ -55,9 +55,9 @@ private:
   mutable bool asked_ = false;
 };
 
-class Hooks {
+class LegacyHooks {
 public:
-  Hooks(const LegacyPipeline& pipeline, Recorder& recorder, Plan& plan)
+  LegacyHooks(const LegacyPipeline& pipeline, Recorder& recorder, Plan& plan)
       : assembly_(pipeline.assembly), recorder_(recorder), plan_(plan) {}
 
   void addProbes(PMTopLevelManager& top);
@@ -90,7 +90,7 @@ private:
 };
 
 struct Position {
-  Hooks& hooks;
+  LegacyHooks& hooks;
   PMDataManager& manager;
   const Subject* previous;
   const Subject* next;
@@ -190,14 +190,14 @@ bool isPlumbing(StringRef name) {
                                  name);
 }
 
-void Hooks::addProbes(PMTopLevelManager& top) {
+void LegacyHooks::addProbes(PMTopLevelManager& top) {
   for (PMDataManager* manager : managersOf(top))
     findRequirements(*manager);
   for (PMDataManager* manager : managersOf(top))
     addProbes(*manager);
 }
 
-void Hooks::findRequirements(PMDataManager& manager) {
+void LegacyHooks::findRequirements(PMDataManager& manager) {
   for (Pass* pass : passesOf(manager)) {
     required_.insert_range(manager.getTopLevelManager()->findAnalysisUsage(pass)->getRequiredSet());
     if (PMDataManager* inner = pass->getAsPMDataManager())
@@ -205,7 +205,7 @@ void Hooks::findRequirements(PMDataManager& manager) {
   }
 }
 
-const Subject* Hooks::describe(Pass* pass) {
+const Subject* LegacyHooks::describe(Pass* pass) {
   if (PMDataManager* inner = pass->getAsPMDataManager()) {
     addProbes(*inner);
     return nullptr;
@@ -223,7 +223,7 @@ const Subject* Hooks::describe(Pass* pass) {
                                          dynamic_cast<AsmPrinter*>(pass), isForeign(*pass)});
 }
 
-void Hooks::addProbes(PMDataManager& manager) {
+void LegacyHooks::addProbes(PMDataManager& manager) {
   SmallVector<Pass*> probed;
   const Subject* previous = nullptr;
   for (Pass* pass : passesOf(manager)) {
@@ -234,7 +234,7 @@ void Hooks::addProbes(PMDataManager& manager) {
   passesOf(manager).assign(probed);
 }
 
-bool Hooks::close() {
+bool LegacyHooks::close() {
   const Subject* subject = std::exchange(open_, nullptr);
   if (!subject)
     return false;
@@ -253,8 +253,8 @@ bool Hooks::close() {
   return recorder_.end(run_);
 }
 
-void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
-                  ArrayRef<Function*> functions, const BasicBlock* loop) {
+void LegacyHooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
+                        ArrayRef<Function*> functions, const BasicBlock* loop) {
   const bool stepped = close();
   if (plan_.isDue()) {
     const PassRun lastRun = stepped ? run_ : PassRun();
@@ -283,7 +283,7 @@ void Hooks::cross(PMDataManager& manager, const Subject* next, Scope scope,
   recorder_.begin(run_);
 }
 
-void Hooks::crossOutside(const Subject* next, bool finalizing) {
+void LegacyHooks::crossOutside(const Subject* next, bool finalizing) {
   close();
   finalizing_ = finalizing;
   if (!next)
@@ -302,7 +302,7 @@ void recordPipeline(const LegacyPipeline& pipeline, Recorder& recorder, Plan& pl
   auto* anchor = new Anchor;
   pipeline.manager.legacy::PassManager::add(anchor);
   PMTopLevelManager& top = *anchor->getResolver()->getPMDataManager().getTopLevelManager();
-  Hooks hooks(pipeline, recorder, plan);
+  LegacyHooks hooks(pipeline, recorder, plan);
   hooks.addProbes(top);
   // Passes look at the module when they are set up, ahead of the first probe.
   plan.applyEdits({}, [&](const trace::Edit& edit, bool /*last*/) {

@@ -29,7 +29,7 @@ using namespace std::chrono_literals;
 constexpr int pollMilliseconds = 20;
 /// How far a reader of the trace may lag behind.
 constexpr auto flushInterval = 100ms;
-constexpr auto grace = 1s;
+constexpr auto graceOfChild = 1s;
 constexpr std::size_t longestLog = std::size_t(4) << 20;
 
 volatile std::sig_atomic_t stopSignal = 0;
@@ -76,7 +76,7 @@ public:
   void kill() const {
     ::kill(id_, SIGTERM);
     siginfo_t ended{};
-    for (const auto limit = Clock::now() + grace; ended.si_pid == 0 && Clock::now() < limit;
+    for (const auto limit = Clock::now() + graceOfChild; ended.si_pid == 0 && Clock::now() < limit;
          std::this_thread::sleep_for(1ms))
       waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT);
     ::kill(id_, SIGKILL);

@@ -9,7 +9,7 @@ namespace irstep::record {
 namespace {
 
 /// The facts of a row, by position.
-enum Column : std::uint8_t { Step, Name, Live, Used, Item };
+enum PressureColumn : std::uint8_t { Step, File, Live, Used, Item };
 
 } // namespace
 
@@ -36,10 +36,10 @@ std::vector<Pressure> readPressure(const Answer& answer, const trace::Trace& tra
   trace::Snapshot state;
   for (const trace::Decision& note : answer.rows()) {
     const std::vector<trace::Fact> facts = answer.replay.factsOf(note);
-    const auto number = [&](Column column) {
+    const auto number = [&](PressureColumn column) {
       return unsigned(std::stoul(std::string(facts.at(column).value)));
     };
-    Pressure row{number(Step), std::string(facts.at(Name).value), number(Live)};
+    Pressure row{number(Step), std::string(facts.at(File).value), number(Live)};
     if (!facts.at(Used).value.empty())
       row.used = number(Used);
     if (rows.empty() || rows.back().step != row.step) {

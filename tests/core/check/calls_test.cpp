@@ -3,7 +3,6 @@
 namespace irstep::check {
 namespace {
 
-constexpr const char* undefined = "undefined-behaviour";
 const std::string onLinux = "target triple = \"x86_64-unknown-linux-gnu\"\n";
 
 TEST(UnknownCalls, KeepTheirOrderAndArguments) {

@@ -3,8 +3,6 @@
 namespace irstep::check {
 namespace {
 
-constexpr const char* undefined = "undefined-behaviour";
-
 TEST(Choices, UndefMayBecomeAnyValueButNotPoison) {
   EXPECT_EQ(verdictOn("define i8 @f() { %r = and i8 undef, 15  ret i8 [[%r|9]] }"), "clean");
   EXPECT_EQ(verdictOn("define i8 @f() { %r = and i8 undef, 15  ret i8 [[%r|16]] }"),

@@ -81,4 +81,6 @@ inline std::string verdictOn(llvm::StringRef text, llvm::StringRef pass = "") {
   return finding.witness->kind;
 }
 
+constexpr const char* undefined = "undefined-behaviour";
+
 } // namespace irstep::check

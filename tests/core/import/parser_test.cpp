@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string replaced(const std::string& text, const char* pattern, const char* by) {
+std::string withMatchesReplaced(const std::string& text, const char* pattern, const char* by) {
   return std::regex_replace(text, std::regex(pattern), by);
 }
 
@@ -29,12 +29,12 @@ TEST_F(ImportTest, HowALogWasSavedMakesNoDifference) {
     const std::string log = fixture(name);
     const std::string clean = everything(parse(log));
     EXPECT_EQ(everything(parse(log, 1)), clean);
-    EXPECT_EQ(everything(parse("\xef\xbb\xbf" + replaced(log, "\n", "\r\n"))), clean);
-    EXPECT_EQ(everything(parse(replaced(log, "\n", "\x1b[0m\n\x1b[1;32m"))), clean);
+    EXPECT_EQ(everything(parse("\xef\xbb\xbf" + withMatchesReplaced(log, "\n", "\r\n"))), clean);
+    EXPECT_EQ(everything(parse(withMatchesReplaced(log, "\n", "\x1b[0m\n\x1b[1;32m"))), clean);
     const char* noise =
         "\n   Compiling a v0.1.0\nremark: a.c:1:2: hoisted\nwarning: unused\n    Finished x\n";
-    const trace::Trace noisy = parse(replaced(log, "\n", noise) + "; ModuleID = 'out'\n" + walk +
-                                     "\t.text\nwalk:\n\tretq\n");
+    const trace::Trace noisy = parse(withMatchesReplaced(log, "\n", noise) +
+                                     "; ModuleID = 'out'\n" + walk + "\t.text\nwalk:\n\tretq\n");
     EXPECT_EQ(everything(noisy), clean);
     EXPECT_THAT(noisy.ending().value().log, HasSubstr("remark: a.c:1:2: hoisted"));
   }

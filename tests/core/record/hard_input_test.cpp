@@ -6,7 +6,7 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-constexpr std::string_view function = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n";
+constexpr std::string_view identity = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n";
 
 TEST(HardInput, WhatIsNoIrIsNamed) {
   using namespace std::string_view_literals;
@@ -65,7 +65,7 @@ TEST(HardInput, AnEmptyFileIsNamedAndKeepsTheStockStatus) {
 
 TEST(HardInput, BitcodeOfANewerLlvmIsNamed) {
   // All after the identification block is cut off, so that LLVM cannot read it.
-  std::string bitcode = runStock("llvm-as", {"-o=-"}, function).out.substr(0, 48);
+  std::string bitcode = runStock("llvm-as", {"-o=-"}, identity).out.substr(0, 48);
   constexpr int firstDigitOfProducer = 158; // In bits. Setting it turns a 2 into a 3.
   bitcode[firstDigitOfProducer / 8] |= 1 << (firstDigitOfProducer % 8);
   const Recording run({"opt", "-S"}, bitcode);
@@ -74,7 +74,7 @@ TEST(HardInput, BitcodeOfANewerLlvmIsNamed) {
 
 TEST(HardInput, AFilePastTheLimitIsRefusedUnread) {
   ScratchFolder folder;
-  const std::string path = folder.write("huge.ll", function);
+  const std::string path = folder.write("huge.ll", identity);
   fs::resize_file(path, std::uint64_t(64) << 30); // A hole, which takes no room.
   EXPECT_THAT(Recording({"opt", "-S", path}).outcome.err, HasSubstr("limit of 512 MB"));
 }
@@ -87,7 +87,7 @@ TEST(HardInput, AnEndlessPipeIsRefusedAtTheLimit) {
 
 class EarlierTrace : public testing::Test {
 protected:
-  EarlierTrace() { runCli({"opt", "-O1", "-disable-output", "--trace=" + path}, function); }
+  EarlierTrace() { runCli({"opt", "-O1", "-disable-output", "--trace=" + path}, identity); }
 
   [[nodiscard]] Outcome recordUnder(Words guard, const char* input) const {
     guard.insert(guard.end(), {IRSTEP_CLI, "opt", "-O2", "-disable-output", recorderInput(input),

@@ -6,7 +6,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string sum = recorderInput("sum.ll");
 const Words mir{"llc", "-mtriple=amdgcn", "-mcpu=gfx900", "-o", "-", recorderInput("moves.mir")};
 
 Words operator+(Words left, const Words& right) {

@@ -8,8 +8,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string sum = recorderInput("sum.ll");
-
 class OptThenLlc : public testing::TestWithParam<Words> {};
 
 TEST_P(OptThenLlc, GivesWhatTheStockPipeGives) {

@@ -9,8 +9,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-const std::string sum = recorderInput("sum.ll");
-
 class Outputs : public testing::Test {
 protected:
   Outputs() { runCli({"opt", "-O1", "-disable-output", sum, "--trace=" + trace}); }

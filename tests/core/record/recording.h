@@ -58,4 +58,6 @@ struct Recording {
   trace::Trace trace;
 };
 
+inline const std::string sum = recorderInput("sum.ll");
+
 } // namespace irstep::test

@@ -9,8 +9,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using trace::Language;
 
-const std::string sum = recorderInput("sum.ll");
-
 /// Takes out the numbers that we keep fixed and LLVM does not, and the comments.
 std::string withoutNumbers(const std::string& text) {
   std::string result;

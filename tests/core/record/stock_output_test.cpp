@@ -7,7 +7,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const std::string sum = recorderInput("sum.ll");
 const std::string moves = recorderInput("moves.mir");
 
 class StockOutput : public testing::TestWithParam<Words> {};

@@ -1,5 +1,6 @@
 #include "tests/ui/window/pane_fixture.h"
 #include "ui/base/theme/bank_look.h"
+#include "ui/session/view/registers.h"
 
 #include <QLineEdit>
 #include <QMenu>

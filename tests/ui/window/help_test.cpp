@@ -11,7 +11,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using HelpTest = PaneTest;
 
-constexpr const char* kernel = R"(target triple = "amdgcn-amd-amdhsa"
+constexpr const char* shortKernel = R"(target triple = "amdgcn-amd-amdhsa"
 define amdgpu_kernel void @fill(ptr addrspace(1) %out, i32 %n) {
 entry:
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
@@ -29,7 +29,7 @@ done:
 )";
 
 TEST_F(HelpTest, EveryPassOfTheUsualPipelinesIsDescribed) {
-  open(write("kernel.ll", kernel));
+  open(write("kernel.ll", shortKernel));
   for (const char* command :
        {"opt -O2 -mcpu=gfx1100", "opt -O3 -mcpu=gfx942", "llc -mcpu=gfx942", "llc -O0 -mcpu=gfx900",
         "llc -O3 -mcpu=gfx1250", "llc -mcpu=gfx1100 -global-isel",

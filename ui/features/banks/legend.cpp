@@ -2,6 +2,7 @@
 
 #include "ui/base/theme/bank_look.h"
 #include "ui/features/diff/diff_view.h"
+#include "ui/session/view/registers.h"
 
 #include <QHBoxLayout>
 #include <QLabel>

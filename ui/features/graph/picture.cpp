@@ -10,8 +10,8 @@ namespace {
 
 using Sides = std::span<const std::pair<const Drawing*, GraphMarks>>;
 
-constexpr double margin = 40;
-constexpr double headingHeight = 30;
+constexpr double pictureMargin = 40;
+constexpr double pictureHeading = 30;
 constexpr double longestSide = 32'000;
 constexpr double mostPixels = 50e6;
 
@@ -19,16 +19,16 @@ void paintSides(QPainter& painter, Sides sides, const GraphLook& look, QSizeF si
   painter.fillRect(QRectF({}, size), look[Theme::Color::Surface]);
   QFont font = look.text;
   font.setPixelSize(15);
-  double left = margin;
+  double left = pictureMargin;
   for (const auto& [drawing, marks] : sides) {
     painter.setFont(font);
     painter.setPen(look[Theme::Color::Text]);
-    painter.drawText(QPointF(left, margin), drawing->heading);
+    painter.drawText(QPointF(left, pictureMargin), drawing->heading);
     painter.save();
-    painter.translate(QPointF(left, margin + headingHeight) - drawing->bounds.topLeft());
+    painter.translate(QPointF(left, pictureMargin + pictureHeading) - drawing->bounds.topLeft());
     paintGraph(painter, *drawing, marks, look, drawing->bounds, zoom);
     painter.restore();
-    left += drawing->bounds.width() + 2 * margin;
+    left += drawing->bounds.width() + 2 * pictureMargin;
   }
 }
 
@@ -61,8 +61,8 @@ bool writePng(QIODevice& file, Sides sides, const GraphLook& look, QSizeF size) 
 void savePicture(const QString& path, Sides sides, const GraphLook& look) {
   QSizeF size(0, 0);
   for (const auto& [drawing, marks] : sides)
-    size = {size.width() + drawing->bounds.width() + 2 * margin,
-            std::max(size.height(), drawing->bounds.height() + 2 * margin + headingHeight)};
+    size = {size.width() + drawing->bounds.width() + 2 * pictureMargin,
+            std::max(size.height(), drawing->bounds.height() + 2 * pictureMargin + pictureHeading)};
   const bool isSvg = path.endsWith(".svg", Qt::CaseInsensitive);
   QBuffer picture;
   picture.open(QIODevice::WriteOnly);

@@ -15,7 +15,7 @@ namespace {
 
 enum Scope { ThisFunction, AllFunctions };
 
-EventRow rowOf(const diff::Hit& hit) {
+EventRow rowOfHit(const diff::Hit& hit) {
   EventRow row{.unit = hit.unit,
                .step = hit.step,
                .line = SelectedLine{hit.appeared ? Side::After : Side::Before, hit.line},
@@ -119,7 +119,7 @@ void SearchPane::refresh() {
       },
       [this, query](const std::optional<std::vector<diff::Hit>>& hits) {
         std::vector<EventRow> rows;
-        std::ranges::transform(*hits, std::back_inserter(rows), rowOf);
+        std::ranges::transform(*hits, std::back_inserter(rows), rowOfHit);
         count_->setText(
             (rows.size() >= query.limit ? tr("The first %1") : tr("%1 found")).arg(rows.size()));
         list_->setColumnHidden(EventList::FunctionColumn, query.unit.has_value());

@@ -1,4 +1,3 @@
-#include "ui/features/lessons/player.h"
 #include "ui/session/lessons/library.h"
 #include "ui/window/main_window.h"
 
@@ -163,7 +162,7 @@ int main(int argc, char** argv) {
   ui::Theme theme(darkDesktop ? ui::Theme::Mode::Dark : ui::Theme::Mode::Light);
   ui::MainWindow window(QApplication::applicationDirPath() + "/irstep-cli", theme, settings);
   if (ui::isLessonFile(request.file))
-    window.player().open(request.file);
+    window.context().files.openPath(request.file);
   else if (!request.file.isEmpty())
     window.session().openFile(request.file, request.pipeline, request.wish);
   window.show();

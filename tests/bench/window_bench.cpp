@@ -3,7 +3,6 @@
 
 #include "ui/features/diff/diff_view.h"
 #include "ui/window/main_window.h"
-#include "ui/window/workbench.h"
 
 #include <QAction>
 #include <QApplication>
@@ -53,7 +52,7 @@ void idle(int milliseconds) {
 class PaintWatch : public QObject {
 public:
   explicit PaintWatch(MainWindow& window) : window_(window) {
-    connect(&window.workbench().diff(), &DiffView::shown, this, [this] { painted_ = false; });
+    connect(&window.context().code, &ShownCode::shown, this, [this] { painted_ = false; });
     window.findChild<QWidget*>("afterHeader")->installEventFilter(this);
   }
 
@@ -74,7 +73,7 @@ public:
 protected:
   bool eventFilter(QObject* /*watched*/, QEvent* event) override {
     if (event->type() == QEvent::Paint)
-      painted_ = window_.session().selection().isValid() && window_.workbench().diff().isSettled();
+      painted_ = window_.session().selection().isValid() && window_.context().code.isSettled();
     return false;
   }
 

@@ -7,6 +7,10 @@
 
 namespace irstep::ui {
 
+inline QString tr(const char* text) {
+  return QObject::tr(text);
+}
+
 inline QString toQString(std::string_view text) {
   return QString::fromUtf8(text.data(), qsizetype(text.size()));
 }

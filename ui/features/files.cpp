@@ -80,14 +80,6 @@ void Files::openPath(const QString& path) {
     session_.openFile(path);
 }
 
-void Files::openExample(const Example& example) {
-  if (!settleEdits())
-    return;
-  session_.open(example.source, {}, {.landmark = Landmark{example.pass}});
-  if (!example.action.isEmpty())
-    window_.findChild<QAction*>(example.action)->trigger();
-}
-
 bool Files::canOpen(const QMimeData& data) {
   return data.hasUrls() ? data.urls().value(0).isLocalFile() : !data.text().trimmed().isEmpty();
 }
@@ -160,10 +152,9 @@ void Files::saveTrace(bool withSource) {
               .arg(session_.document().source().name),
           QMessageBox::Save | QMessageBox::Cancel) != QMessageBox::Save)
     return;
-  const QString name = QFileInfo(session_.document().source().name).completeBaseName() + ".irtrace";
   const QString path =
       askWhereToSave(withSource ? tr("Save the trace, with the source text") : tr("Save the trace"),
-                     name, tr("Traces (*.irtrace)"));
+                     nameWith(".irtrace"), tr("Traces (*.irtrace)"));
   if (path.isEmpty())
     return;
   attempt([&] {
@@ -189,6 +180,10 @@ void Files::saveBytes(const QString& name, const QByteArray& bytes, trace::FileK
 
 void Files::reload() {
   attempt([&] { session_.document().reload(); });
+}
+
+QString Files::nameWith(const QString& ending) const {
+  return QFileInfo(session_.document().source().name).completeBaseName() + ending;
 }
 
 QString Files::askWhereToSave(const QString& title, const QString& name,

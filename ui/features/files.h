@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ui/features/start/examples.h"
 #include "ui/session/session.h"
 
 class QMimeData;
@@ -24,7 +23,6 @@ public:
   void openDumpFolderByDialog();
   void openLessonByDialog();
   void openPath(const QString& path);
-  void openExample(const Example& example);
   /// A file or text, from the clipboard or a drop.
   static bool canOpen(const QMimeData& data);
   void openData(const QMimeData& data);
@@ -38,6 +36,8 @@ public:
   /// Asks where, offering that name.
   void saveBytes(const QString& name, const QByteArray& bytes, trace::FileKind kind);
   void reload();
+  /// The input's name, with another ending.
+  [[nodiscard]] QString nameWith(const QString& ending) const;
   /// Empty if the user cancels.
   [[nodiscard]] QString askWhereToSave(const QString& title, const QString& name,
                                        const QString& filter) const;

@@ -1,23 +1,13 @@
 #pragma once
 
-#include "ui/features/files.h"
-#include "ui/features/pipeline/pickers.h"
-
-#include <QMainWindow>
-
-class QSplitter;
-class QStackedWidget;
+#include "ui/features/context.h"
 
 namespace irstep::ui {
 
-class Banner;
-class Menus;
-class PipelineBar;
-class Player;
-class StartPage;
-class Workbench;
+/// The one place that names them.
+void addFeatures(Context& context);
 
-/// Puts the parts together.
+/// Puts the features together, and keeps their layout.
 class MainWindow : public QMainWindow {
   Q_OBJECT
 
@@ -26,9 +16,8 @@ public:
   MainWindow(const QString& recorder, Theme& theme, QSettings& settings);
   ~MainWindow() override;
 
-  [[nodiscard]] Session& session() { return session_; }
-  [[nodiscard]] Workbench& workbench() const { return *workbench_; }
-  [[nodiscard]] Player& player() const { return *player_; }
+  [[nodiscard]] Context& context() { return context_; }
+  [[nodiscard]] Session& session() { return context_.session; }
   /// Nothing runs, and all that is shown has caught up with the selection.
   [[nodiscard]] bool isSettled() const;
 
@@ -38,28 +27,10 @@ protected:
   void dropEvent(QDropEvent* event) override;
 
 private:
-  void connectParts();
-  void addLessonPanel(Theme& theme);
+  void addViewCommands();
   void showDocument();
-  void showQuestion();
-  void apply(Remedy remedy);
 
-  QSettings& settings_;
-  Session session_;
-  Files files_;
-  Pickers pickers_;
-  PipelineBar* bar_;
-  Banner* question_;
-  Banner* outcome_;
-  QStackedWidget* pages_;
-  StartPage* start_;
-  Workbench* workbench_;
-  Player* player_;
-  /// The lesson, if there is one, and the workbench.
-  QSplitter* desk_;
-  Menus* menus_ = nullptr;
-  /// What `question_` last asked, so that a dismissed question stays dismissed.
-  QString asked_;
+  Context context_;
 };
 
 } // namespace irstep::ui

@@ -48,7 +48,7 @@ TEST_F(Diffs, AClickUnfoldsOneRunAndTheSwitchUnfoldsAll) {
   QTest::mouseClick(right().viewport(), Qt::LeftButton, {}, {200, height + height / 2});
   EXPECT_EQ(lineWith(left(), "%v50 "), 50);
   EXPECT_EQ(lineWith(right(), "%v150 "), -1);
-  view.setFolding(false);
+  view.panes().setFolding(false);
   EXPECT_EQ(right().lines(), 302);
 }
 
@@ -85,14 +85,14 @@ TEST_F(Diffs, ScrollingIsJoined) {
 
 TEST_F(Diffs, NextAndPreviousChangeVisitEachRunOnce) {
   openLongFunction();
-  EXPECT_TRUE(view.nextChange());
+  EXPECT_TRUE(view.panes().goToChange(1));
   EXPECT_THAT(selectedLine(), HasSubstr("%v100 "));
-  EXPECT_TRUE(view.nextChange());
+  EXPECT_TRUE(view.panes().goToChange(1));
   EXPECT_THAT(selectedLine(), HasSubstr("%v200 "));
-  EXPECT_FALSE(view.nextChange());
-  EXPECT_TRUE(view.previousChange());
+  EXPECT_FALSE(view.panes().goToChange(1));
+  EXPECT_TRUE(view.panes().goToChange(-1));
   EXPECT_THAT(selectedLine(), HasSubstr("%v100 "));
-  EXPECT_FALSE(view.previousChange());
+  EXPECT_FALSE(view.panes().goToChange(-1));
 }
 
 TEST_F(Diffs, TheSelectedLineStaysPutWhileAChangeIsInView) {
@@ -103,7 +103,7 @@ TEST_F(Diffs, TheSelectedLineStaysPutWhileAChangeIsInView) {
   script.step("near", body);
   body.pop_back();
   script.step("far", body);
-  view.setFolding(false);
+  view.panes().setFolding(false);
   open(0);
   selection.setLine(SelectedLine{Side::After, 148});
   const QPoint point = pointOf(right(), "%v148 ");
@@ -135,7 +135,7 @@ TEST_F(Diffs, AGrowingTraceLeavesTheViewAlone) {
 
 TEST_F(Diffs, FindUnfoldsAndCoversBothSides) {
   openLongFunction();
-  view.find();
+  view.findBar().open();
   auto* field = view.findChild<QLineEdit*>("findField");
   QTest::keyClicks(field, "%V10");
   EXPECT_THAT(selectedLine(), HasSubstr("%v10"));
@@ -254,7 +254,7 @@ TEST_F(Diffs, EachStateOfAFunctionsLifeIsNamed) {
   EXPECT_EQ(notice(Side::After), "globaldce deleted this function");
   selection.setTrace(nullptr);
   EXPECT_EQ(notice(Side::After), "Nothing to show yet");
-  EXPECT_FALSE(view.nextChange());
+  EXPECT_FALSE(view.panes().goToChange(1));
 }
 
 TEST_F(Diffs, AFailedStepShowsTheLastStateAndTheMessage) {
@@ -279,8 +279,7 @@ TEST_F(Diffs, AFailedStepShowsTheLastStateAndTheMessage) {
 TEST_F(Diffs, ZoomIsShared) {
   openLongFunction();
   const int height = left().textHeight(0);
-  view.zoomIn();
-  view.zoomIn();
+  theme.setZoom(2);
   EXPECT_GT(left().textHeight(0), height);
   left().setZoom(0);
   EXPECT_EQ(right().textHeight(0), height);

@@ -28,13 +28,11 @@ public:
     settle();
   }
   void settle() {
-    ASSERT_TRUE(QTest::qWaitFor([this] { return view.isSettled(); }));
+    ASSERT_TRUE(QTest::qWaitFor([this] { return code.isSettled(); }));
     QCoreApplication::processEvents();
   }
 
-  [[nodiscard]] DiffEditor& editor(Side side) const {
-    return static_cast<DiffEditor&>(view.editor(side));
-  }
+  [[nodiscard]] DiffEditor& editor(Side side) const { return view.editor(side); }
   [[nodiscard]] DiffEditor& left() const { return editor(Side::Before); }
   [[nodiscard]] DiffEditor& right() const { return editor(Side::After); }
 
@@ -90,7 +88,8 @@ public:
   test::Script script;
   Theme theme;
   Selection selection;
-  DiffView view{selection, theme};
+  ShownCode code{selection};
+  DiffView view{code, theme};
 };
 
 } // namespace irstep::ui

@@ -1,5 +1,6 @@
 irstep_test(window_tests irstep_ui_test_support)
 target_compile_definitions(window_tests PRIVATE IRSTEP_WINDOW="$<TARGET_FILE:irstep>")
 target_compile_definitions(window_tests PRIVATE
-  IRSTEP_LESSON_FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/lesson-format-1.md")
+  IRSTEP_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_precompile_headers(window_tests PRIVATE <QtWidgets> <QTest> <Qsci/qsciscintilla.h>)
 add_dependencies(window_tests irstep irstep-cli)

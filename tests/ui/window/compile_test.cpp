@@ -30,7 +30,7 @@ protected:
   [[nodiscard]] std::string flags() const {
     return window->findChild<QLineEdit*>("clangFlags")->text().toStdString();
   }
-  [[nodiscard]] CodeEditor& editor() const { return window->workbench().input().editor(); }
+  [[nodiscard]] CodeEditor& editor() const { return part<InputPane>().editor(); }
   [[nodiscard]] std::pair<int, int> caret() const {
     std::pair<int, int> place;
     editor().getCursorPosition(&place.first, &place.second);
@@ -100,7 +100,7 @@ TEST_F(SourceFiles, FollowTheFileHoweverItIsSaved) {
 TEST_F(SourceFiles, ShowAnErrorAtItsPlace) {
   open(write("f.c", "int f(void) {\n  return missing;\n}\n"));
   EXPECT_THAT(banner(), HasSubstr("undeclared identifier 'missing'"));
-  EXPECT_TRUE(window->workbench().isInputShown());
+  EXPECT_TRUE(part<InputPane>().isVisible());
   EXPECT_EQ(caret(), std::pair(2, 10));
   EXPECT_THAT(window->findChild<QPlainTextEdit*>("log")->toPlainText().toStdString(),
               HasSubstr("1 error generated"));

@@ -116,7 +116,7 @@ TEST_F(ScriptedDecisions, FiltersByOutcomeRuleAndText) {
 
 TEST_F(ScriptedDecisions, RefusalsKeepAStepListedAndRemarksCanBeFound) {
   openWith(Agreement::Agrees);
-  const PassModel& passes = window->workbench().passes().model();
+  const PassModel& passes = part<PassList>().model();
   EXPECT_THAT(passes.ids(), ElementsAre(0, 2, 3));
   press("Ctrl+2");
   type("remarks");
@@ -184,8 +184,8 @@ TEST_F(ReplayedDecisions, StepsInsideOneDecisionAtATime) {
   settle();
   EXPECT_EQ(wideLoads(Side::Before), 1);
   EXPECT_EQ(wideLoads(Side::After), 2);
-  EXPECT_EQ(window->workbench().diff().comparison()->diff.counts.added,
-            1U + window->workbench().diff().comparison()->diff.counts.removed);
+  EXPECT_EQ(window->context().code.comparison()->diff.counts.added,
+            1U + window->context().code.comparison()->diff.counts.removed);
   pressAndSettle("Shift+F11");
   EXPECT_EQ(wideLoads(Side::After), 1);
   pressAndSettle("Esc");

@@ -108,10 +108,10 @@ TEST_F(Experiments, ComparingGoesToWhereTheRunsPart) {
   EXPECT_EQ(label("runsSummary"), "The runs part in 1 of 2 functions. The final code differs.");
 
   click("Undo all experiments");
-  window->workbench().runs().compareWithFile(path);
+  part<RunsPane>().compareWithFile(path);
   settle();
   EXPECT_EQ(label("runsSummary"), "The runs go through the same code.");
-  window->workbench().runs().compareWithFile(write("no.irtrace", "text"));
+  part<RunsPane>().compareWithFile(write("no.irtrace", "text"));
   settle();
   EXPECT_THAT(label("runsSummary"), HasSubstr("not an irstep trace"));
 }

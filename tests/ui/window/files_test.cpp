@@ -21,14 +21,7 @@ TEST_F(WindowTest, OpensByDialogDropAndPaste) {
   inDialog("Ctrl+O", choosing(write("dialog.ll", foldable)));
   EXPECT_EQ(function(), "first");
 
-  QMimeData data;
-  data.setUrls(
-      {QUrl::fromLocalFile(write("é dropped.ll", "define void @dropped() {\n ret void\n}"))});
-  QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-  QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-  QApplication::sendEvent(window.get(), &enter);
-  QApplication::sendEvent(window.get(), &drop);
-  settle();
+  drop(write("é dropped.ll", "define void @dropped() {\n ret void\n}"));
   EXPECT_EQ(function(), "dropped");
   EXPECT_EQ(command(), "opt -O2");
 
@@ -51,10 +44,10 @@ TEST_F(WindowTest, MarksAParseErrorAndSavesTheFixWithBomAndCrlf) {
       write("f.ll", "\xEF\xBB\xBF; caf\xE9\r\ndefine i32 @f() {\r\n  ret i32 \r\n}\r\n");
   open(path);
   EXPECT_THAT(banner(), HasSubstr("line 4, column 1"));
-  ASSERT_TRUE(window->workbench().isInputShown());
+  ASSERT_TRUE(part<InputPane>().isVisible());
   int line = 0;
   int column = 0;
-  window->workbench().input().editor().getCursorPosition(&line, &column);
+  part<InputPane>().editor().getCursorPosition(&line, &column);
   EXPECT_EQ(line, 3);
   press("Left");
   type("7");
@@ -91,7 +84,7 @@ TEST_F(WindowTest, NeverLosesEditsWithoutAsking) {
   EXPECT_EQ(test::readFile(path.toStdString()), "; theirs\n");
   EXPECT_TRUE(window->session().document().source().bytes.startsWith("; mine "));
   click("Drop my edits");
-  EXPECT_EQ(window->workbench().input().editor().text().toStdString(), "; theirs\n");
+  EXPECT_EQ(part<InputPane>().editor().text().toStdString(), "; theirs\n");
   EXPECT_EQ(banner("question"), "");
 }
 

@@ -67,8 +67,7 @@ protected:
 
   [[nodiscard]] std::vector<std::string> badges() const {
     std::vector<std::string> words;
-    for (const Badge& badge :
-         window->workbench().passes().model().rowFor(selection().step()).badges)
+    for (const Badge& badge : part<PassList>().model().rowFor(selection().step()).badges)
       words.push_back(badge.text.toStdString());
     return words;
   }
@@ -80,7 +79,7 @@ TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   EXPECT_EQ(pass(), "instcombine");
   EXPECT_THAT(badges(), Contains("miscompile"));
   EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr("could not be run")));
-  const auto difference = window->workbench().investigation().verdict()->witness->summary;
+  const auto difference = part<Investigation>().verdict()->witness->summary;
   EXPECT_THAT(textOf("stepPage"), HasSubstr(difference.toStdString()));
   EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr(difference.toStdString())));
   EXPECT_THAT(textOf("stepPage"), AllOf(HasSubstr("The runs differ"), HasSubstr("%status = ")));
@@ -111,7 +110,7 @@ TEST_F(Findings, ACleanRunSaysWhatRanAndWhatDidNot) {
   EXPECT_THAT(textOf("verdictPage"), AllOf(HasSubstr("no proof"), HasSubstr("could not be run"),
                                            Not(HasSubstr("correct"))));
   EXPECT_FALSE(named("reduceFault").isVisible());
-  clickLink(window->workbench().investigation().verdict()->obstacles.at(0).reason, "verdictPage");
+  clickLink(part<Investigation>().verdict()->obstacles.at(0).reason, "verdictPage");
   EXPECT_EQ(function(), "undefined");
   EXPECT_THAT(badges(), Contains("?"));
 }
@@ -120,9 +119,9 @@ TEST_F(Findings, SearchingHarderTriesMoreInputs) {
   open(write("f.ll", "; RUN: opt -passes=instsimplify %s\n"
                      "define i64 @f(i64 %x) {\n  %y = or i64 %x, 0\n  ret i64 %y\n}\n"));
   pressAndSettle("F6");
-  const qint64 inputs = window->workbench().investigation().verdict().value().inputs;
+  const qint64 inputs = part<Investigation>().verdict().value().inputs;
   clickLink("harder", "verdictPage");
-  EXPECT_GT(window->workbench().investigation().verdict().value().inputs, inputs);
+  EXPECT_GT(part<Investigation>().verdict().value().inputs, inputs);
 }
 
 TEST_F(Findings, AnyStepRunsOnATypedInput) {
@@ -196,11 +195,11 @@ TEST_F(Findings, AStoppedReductionIsShownSavedAndOpened) {
 
   click("openTest");
   EXPECT_EQ(window->session().document().source().text(), test);
-  EXPECT_TRUE(window->workbench().investigation().reduction()) << "the report was not saved";
+  EXPECT_TRUE(part<Investigation>().reduction()) << "the report was not saved";
   pressAndSettle("F6");
   EXPECT_THAT(headline(), HasSubstr("instcombine miscompiles"));
   open(write("other.ll", foldable));
-  EXPECT_FALSE(window->workbench().investigation().reduction());
+  EXPECT_FALSE(part<Investigation>().reduction());
 }
 
 TEST_F(Findings, YourOwnTestIsBisectedAndCanBeStopped) {

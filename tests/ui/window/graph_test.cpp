@@ -104,11 +104,11 @@ TEST_F(GraphTest, MarksChangesAndLaysOutEachShapeOnce) {
 
 TEST_F(GraphTest, BorrowsTheRoomOfTheLowerPanes) {
   openGraph(branchy);
-  EXPECT_FALSE(window->workbench().arePanesShown());
+  EXPECT_FALSE(window->context().bench.arePanesShown());
   pressAndSettle("F8");
-  EXPECT_FALSE(window->workbench().arePanesShown());
+  EXPECT_FALSE(window->context().bench.arePanesShown());
   pressAndSettle("Ctrl+3");
-  EXPECT_TRUE(window->workbench().arePanesShown());
+  EXPECT_TRUE(window->context().bench.arePanesShown());
 }
 
 TEST_F(GraphTest, TheSelectedBlockStaysPutAndIsLinkedWithTheText) {
@@ -131,7 +131,7 @@ TEST_F(GraphTest, TheSelectedBlockStaysPutAndIsLinkedWithTheText) {
   EXPECT_EQ(selected(), "%\"<done> & out\"");
   pressAndSettle("Return");
   ASSERT_FALSE(page().isVisible());
-  const DiffView& diff = window->workbench().diff();
+  const ShownCode& diff = window->context().code;
   EXPECT_THAT(diff.comparison()->snapshot(Side::After).lines[diff.currentLine().value().line].text,
               HasSubstr("out\":"));
   selection().setLine(SelectedLine{Side::After, drawing().graph.blocks[1].endLine - 1});

@@ -46,8 +46,7 @@ TEST_F(HelpTest, EveryPassOfTheUsualPipelinesIsDescribed) {
 TEST_F(HelpTest, TheBarDescribesTheSelectedPass) {
   open(write("in.ll", foldable));
   clickRow("passes", "instsimplify");
-  EXPECT_THAT(named("passNote").accessibleDescription().toStdString(),
-              HasSubstr("never creates an instruction"));
+  EXPECT_THAT(textOf("passNote"), HasSubstr("never creates an instruction"));
   press("Shift+F1");
   EXPECT_FALSE(named("passNote").isVisible());
 }
@@ -74,12 +73,11 @@ TEST_F(HelpTest, TheSheetListsShortcutsAndNoneIsTakenTwice) {
     sheet.close();
   });
   QSet<QKeySequence> taken;
-  for (const QMenu* menu : window->menuBar()->findChildren<QMenu*>())
-    for (const QAction* action : menu->actions())
-      for (const QKeySequence& keys : action->shortcuts()) {
-        EXPECT_FALSE(taken.contains(keys)) << keys.toString().toStdString();
-        taken.insert(keys);
-      }
+  for (const auto& [action, menus] : window->context().commands.all())
+    for (const QKeySequence& keys : action->shortcuts()) {
+      EXPECT_FALSE(taken.contains(keys)) << keys.toString().toStdString();
+      taken.insert(keys);
+    }
 }
 
 } // namespace

@@ -14,7 +14,7 @@ namespace {
 using testing::HasSubstr;
 
 QByteArray fixture() {
-  return readSource(IRSTEP_LESSON_FIXTURE).bytes;
+  return readSource(IRSTEP_FIXTURES "/lesson-format-1.md").bytes;
 }
 
 TEST(LessonFormat, ReadsFormatOneHoweverItWasSaved) {

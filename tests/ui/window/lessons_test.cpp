@@ -21,21 +21,12 @@ constexpr const char* banksLesson = ":/lessons/6-register-banks.md";
 
 class Lessons : public WindowTest {
 protected:
-  [[nodiscard]] Player& player() const { return window->player(); }
+  [[nodiscard]] Player& player() const { return part<Player>(); }
 
   QString fixtureWith(const char* right = "", const char* wrong = "") {
-    return write("my lesson.md",
-                 readSource(IRSTEP_LESSON_FIXTURE).bytes.replace(right, wrong).toStdString());
-  }
-
-  void drop(const QString& path) {
-    QMimeData data;
-    data.setUrls({QUrl::fromLocalFile(path)});
-    QDragEnterEvent enter({}, Qt::CopyAction, &data, {}, {});
-    QApplication::sendEvent(window.get(), &enter);
-    QDropEvent event({}, Qt::CopyAction, &data, {}, {});
-    QApplication::sendEvent(window.get(), &event);
-    settle();
+    return write("my lesson.md", readSource(IRSTEP_FIXTURES "/lesson-format-1.md")
+                                     .bytes.replace(right, wrong)
+                                     .toStdString());
   }
 
   [[nodiscard]] std::string panel() const {
@@ -76,7 +67,7 @@ protected:
       const Page& page = player().page();
       look();
       if (page.prediction) {
-        EXPECT_FALSE(window->workbench().passes().isVisible()) << page.title.toStdString();
+        EXPECT_FALSE(part<PassList>().isVisible()) << page.title.toStdString();
         click("choice1");
         look();
       } else if (page.task) {
@@ -130,8 +121,8 @@ TEST_F(Lessons, PlayingFindsWhatALessonNamesAndTheRunLacks) {
 TEST_F(Lessons, HideTheAnswerUntilTheReaderHasChosen) {
   drop(fixtureWith());
   EXPECT_THAT(pane(Side::After), HasSubstr("%same = add"));
-  EXPECT_FALSE(window->workbench().diff().editor(Side::Before).isVisible());
-  EXPECT_FALSE(window->workbench().arePanesShown());
+  EXPECT_FALSE(part<DiffView>().editor(Side::Before).isVisible());
+  EXPECT_FALSE(window->context().bench.arePanesShown());
   EXPECT_THAT(panel(), Not(HasSubstr("One addition is left")));
   pressAndSettle("1");
   EXPECT_THAT(panel(), HasSubstr("Not quiteAdding 0 changes nothing.The answerIt goes"));
@@ -148,7 +139,7 @@ TEST_F(Lessons, HideTheAnswerUntilTheReaderHasChosen) {
   EXPECT_GT(window->findChild<QWidget*>("lesson")->width(), width);
   open(write("f.ll", foldable));
   EXPECT_EQ(player().lesson(), nullptr);
-  EXPECT_TRUE(window->workbench().passes().isVisible() && window->workbench().arePanesShown());
+  EXPECT_TRUE(part<PassList>().isVisible() && window->context().bench.arePanesShown());
 }
 
 TEST_F(Lessons, VetTheirCommands) {
@@ -189,7 +180,7 @@ TEST_F(Lessons, CheckTheReadersRuleAndLeaveTheirOwnAlone) {
   EXPECT_THAT(panel(), HasSubstr("Done"));
   click("lessonClose");
   EXPECT_EQ(readSource(path).bytes.toStdString(), mine);
-  EXPECT_EQ(window->workbench().bankRules().file().path(), path);
+  EXPECT_EQ(part<RulesPane>().file().path(), path);
 }
 
 TEST_F(Lessons, TheHuntFindsThePassThatItsTextNames) {

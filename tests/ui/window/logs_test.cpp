@@ -5,6 +5,7 @@
 #include "tests/ui/window/window_fixture.h"
 #include "ui/features/compare/other_tool_dialog.h"
 
+#include <QTextBrowser>
 #include <QtWidgets>
 
 namespace irstep::ui {
@@ -126,12 +127,16 @@ TEST_F(LogsTest, AFolderOfDumpsOpensAndADoubtShowsAtItsStep) {
                   "-print-after=no-op-function,instcombine", "-ir-dump-directory=" + dumps,
                   "-disable-output"},
                  foldable);
-  open(QString::fromStdString(dumps + "/"));
+  part<QAction>("openDumps").setShortcut(QKeySequence("F12"));
+  inDialog("F12", choosing(QString::fromStdString(dumps)));
+  ASSERT_TRUE(selection().isValid());
+  pressAndSettle("Ctrl+W");
+  drop(QString::fromStdString(dumps + "/"));
   ASSERT_TRUE(selection().isValid());
   EXPECT_EQ(window->session().document().source().name, "dumps");
   clickRow("functions", "first");
   clickRow("passes", "instcombine");
-  EXPECT_THAT(window->findChild<QWidget*>("passNote")->accessibleDescription().toStdString(),
+  EXPECT_THAT(part<QTextBrowser>("passNote").toPlainText().toStdString(),
               HasSubstr("another pass may have made"));
 }
 

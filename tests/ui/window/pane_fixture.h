@@ -42,9 +42,7 @@ protected:
     return rows;
   }
 
-  [[nodiscard]] CodeEditor& editor(Side side) const {
-    return window->workbench().diff().editor(side);
-  }
+  [[nodiscard]] CodeEditor& editor(Side side) const { return part<DiffView>().editor(side); }
 
   [[nodiscard]] QPoint pointOf(Side side, const char* text) const {
     const long position = editor(side).text().toUtf8().indexOf(text);
@@ -69,8 +67,8 @@ protected:
   }
 
   [[nodiscard]] std::string currentLine() const {
-    const SelectedLine line = window->workbench().diff().currentLine().value();
-    return window->workbench().diff().comparison()->snapshot(line.side).lines[line.line].text;
+    const SelectedLine line = window->context().code.currentLine().value();
+    return window->context().code.comparison()->snapshot(line.side).lines[line.line].text;
   }
 };
 

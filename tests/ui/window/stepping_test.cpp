@@ -142,7 +142,7 @@ TEST_F(WindowTest, StepsCanBeReadWhileAPassHangsAndAfterStop) {
   waitUntil([&] { return selection().isValid(); });
   press("Alt+Down");
   const trace::StepNumber step = selection().step();
-  waitUntil([&] { return window->workbench().diff().isSettled(); });
+  waitUntil([&] { return window->context().code.isSettled(); });
   EXPECT_THAT(pane(Side::After), HasSubstr("define"));
   ASSERT_TRUE(window->session().isBusy());
   click("Stop");
@@ -166,7 +166,7 @@ TEST_F(WindowTest, ShortcutsWorkInEveryEditorAndLeaveItsTextAlone) {
       const QSignalSpy triggered(action, &QAction::triggered);
       pressAndSettle(qPrintable(action->shortcut().toString()));
       EXPECT_EQ(triggered.count(), 1) << into << ' ' << action->objectName().toStdString();
-      window->workbench().focusPasses();
+      window->context().bench.focusLists();
     }
   EXPECT_FALSE(window->isWindowModified());
 }
@@ -186,14 +186,14 @@ TEST_F(WindowTest, RemembersItsLayoutAndTheme) {
   open(write("f.ll", foldable));
   press("Ctrl+Shift+D");
   press("Ctrl+J");
-  window->workbench().setSizes({420, window->workbench().width() - 421});
+  part<QSplitter>("sides").setSizes({420, window->width() - 421});
   press("Ctrl+Q");
   theme.setMode(Theme::Mode::Light);
   start();
   click("f.ll");
   EXPECT_EQ(theme.mode(), Theme::Mode::Dark);
-  EXPECT_FALSE(window->workbench().arePanesShown());
-  EXPECT_EQ(window->workbench().sizes()[0], 420);
+  EXPECT_FALSE(window->context().bench.arePanesShown());
+  EXPECT_EQ(part<QSplitter>("sides").sizes()[0], 420);
 }
 
 } // namespace

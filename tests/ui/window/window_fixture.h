@@ -4,14 +4,15 @@
 #include "ui/base/editor/code_editor.h"
 #include "ui/base/lists/picker.h"
 #include "ui/features/diff/diff_view.h"
-#include "ui/window/banner.h"
+#include "ui/features/input/input_pane.h"
+#include "ui/features/notices/banner.h"
 #include "ui/window/main_window.h"
-#include "ui/window/workbench.h"
 
 #include <QApplication>
 #include <QDialog>
 #include <QLineEdit>
 #include <QListView>
+#include <QMimeData>
 #include <QPushButton>
 #include <QSettings>
 #include <QTest>
@@ -53,6 +54,16 @@ protected:
 
   void open(const QString& path) {
     window->session().openFile(path);
+    settle();
+  }
+
+  void drop(const QString& path) {
+    QMimeData data;
+    data.setUrls({QUrl::fromLocalFile(path)});
+    QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window.get(), &enter);
+    QApplication::sendEvent(window.get(), &drop);
     settle();
   }
 
@@ -134,6 +145,10 @@ protected:
     activate();
   }
 
+  template <class Part>
+  [[nodiscard]] Part& part(const QString& name = {}) const {
+    return *window->findChild<Part*>(name);
+  }
   [[nodiscard]] Selection& selection() const { return window->session().selection(); }
   [[nodiscard]] std::string pass() const {
     return selection().isValid()
@@ -144,7 +159,7 @@ protected:
     return selection().trace()->unit(selection().unit().value()).name;
   }
   [[nodiscard]] std::string pane(Side side) const {
-    return window->workbench().diff().editor(side).text().toStdString();
+    return part<DiffView>().editor(side).text().toStdString();
   }
   [[nodiscard]] std::string banner(const char* name = "outcome") const {
     return window->findChild<Banner*>(name)->text().toStdString();

@@ -28,8 +28,6 @@ constexpr int errorStyle = 19;
 constexpr int errorIndicator = 8;
 constexpr int errorMarker = 20;
 constexpr int matchIndicator = 20;
-constexpr int smallestZoom = -4;
-constexpr int largestZoom = 20;
 
 /// Scintilla draws each run of one style apart, and that is most of the cost of a paint. So blanks
 /// join the run before them, and local names, which are in the plain colour, join the signs.
@@ -76,10 +74,9 @@ CodeEditor::CodeEditor(Theme& theme, QWidget* parent) : QsciScintilla(parent), t
   connect(&theme, &Theme::changed, this, [this] { applyTheme(); });
   connect(this, &QsciScintilla::textChanged, this, [this] { decorated_.clear(); });
   connect(this, &QsciScintilla::linesChanged, this, [this] { updateMargins(); });
-  connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] {
-    updateMargins();
-    emit zoomChanged(zoom());
-  });
+  connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] { updateMargins(); });
+  connect(&theme, &Theme::zoomChanged, this, [this](int points) { send(SCI_SETZOOM, points); });
+  send(SCI_SETZOOM, theme.zoom());
   CodeEditor::applyTheme();
 }
 
@@ -90,12 +87,6 @@ void CodeEditor::setLanguage(text::Language language) {
 
 int CodeEditor::zoom() const {
   return send(SCI_GETZOOM);
-}
-
-void CodeEditor::setZoom(int points) {
-  points = std::clamp(points, smallestZoom, largestZoom);
-  if (points != zoom())
-    send(SCI_SETZOOM, points);
 }
 
 void CodeEditor::showError(int line, int column, const QString& message) {
@@ -316,7 +307,7 @@ void CodeEditor::wheelEvent(QWheelEvent* event) {
   }
   // A touchpad sends many small turns.
   wheelRest_ += event->angleDelta().y();
-  setZoom(zoom() + wheelRest_ / QWheelEvent::DefaultDeltasPerStep);
+  theme_.setZoom(zoom() + wheelRest_ / QWheelEvent::DefaultDeltasPerStep);
   wheelRest_ %= QWheelEvent::DefaultDeltasPerStep;
 }
 

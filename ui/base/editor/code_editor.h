@@ -20,9 +20,8 @@ public:
   [[nodiscard]] text::Language language() const { return language_; }
   void setLanguage(text::Language language);
 
-  /// In points, added to the code font's size. Ctrl and the wheel change it too.
+  /// The theme's, which Ctrl and the wheel change.
   [[nodiscard]] int zoom() const;
-  void setZoom(int points);
 
   /// Marks a place, counted from 1 and in bytes as LLVM does, and shows the message below it.
   void showError(int line, int column, const QString& message);
@@ -39,9 +38,6 @@ public:
 
   /// What hovering over a point of the viewport shows, as plain text.
   [[nodiscard]] virtual QString hoverText(QPoint point) const;
-
-signals:
-  void zoomChanged(int points);
 
 protected:
   // Indicators 10 to 19 and markers 0 to 19 are left to subclasses.

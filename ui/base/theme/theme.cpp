@@ -123,6 +123,12 @@ QIcon Theme::icon(const QString& name, Color tint) const {
   return QIcon(new TintedIcon(name, tint, colors_));
 }
 
+void Theme::setZoom(int points) {
+  points = std::clamp(points, -4, 20);
+  if (std::exchange(zoom_, points) != points)
+    emit zoomChanged(points);
+}
+
 void Theme::apply() {
   const QJsonObject values =
       QJsonDocument::fromJson(

@@ -80,13 +80,19 @@ public:
   /// An icon of resources/icons/bootstrap.txt. It is sharp at any scale and follows the mode.
   [[nodiscard]] QIcon icon(const QString& name, Color tint = Color::Muted) const;
 
+  /// In points, added to the size of all code.
+  [[nodiscard]] int zoom() const { return zoom_; }
+  void setZoom(int points);
+
 signals:
   void changed();
+  void zoomChanged(int points);
 
 private:
   void apply();
 
   Mode mode_;
+  int zoom_ = 0;
   /// Shared with the icons, which may outlive the theme.
   std::shared_ptr<std::vector<QColor>> colors_ = std::make_shared<std::vector<QColor>>();
 };

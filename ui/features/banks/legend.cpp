@@ -1,16 +1,16 @@
 #include "ui/features/banks/legend.h"
 
 #include "ui/base/theme/bank_look.h"
-#include "ui/features/diff/diff_view.h"
 #include "ui/session/view/registers.h"
+#include "ui/session/view/shown_code.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
 
 namespace irstep::ui {
 
-BankLegend::BankLegend(const DiffView& diff, Theme& theme, QWidget* parent)
-    : QWidget(parent), diff_(diff), theme_(theme) {
+BankLegend::BankLegend(const ShownCode& code, Theme& theme, QWidget* parent)
+    : QWidget(parent), code_(code), theme_(theme) {
   setObjectName("bankLegend");
   auto* row = new QHBoxLayout(this);
   row->setContentsMargins(18, 0, 8, 0);
@@ -31,13 +31,13 @@ BankLegend::BankLegend(const DiffView& diff, Theme& theme, QWidget* parent)
           QString("QLabel { color: %1 }").arg(theme_.color(lookOf(Bank(bank)).color).name()));
   };
   connect(&theme, &Theme::changed, this, tint);
-  connect(&diff, &DiffView::shown, this, &BankLegend::refresh);
+  connect(&code, &ShownCode::shown, this, &BankLegend::refresh);
   tint();
   refresh();
 }
 
 void BankLegend::refresh() {
-  const Comparison* comparison = diff_.comparison();
+  const Comparison* comparison = code_.comparison();
   bool any = false;
   for (std::uint8_t bank = 0; bank < bankCount; ++bank) {
     const bool used = comparison && std::ranges::any_of(comparison->halves, [&](const auto& half) {

@@ -6,17 +6,17 @@
 
 namespace irstep::ui {
 
-class DiffView;
+class ShownCode;
 
 /// The banks that the diff has registers in.
 class BankLegend : public QWidget {
 public:
-  BankLegend(const DiffView& diff, Theme& theme, QWidget* parent = nullptr);
+  BankLegend(const ShownCode& code, Theme& theme, QWidget* parent = nullptr);
 
 private:
   void refresh();
 
-  const DiffView& diff_;
+  const ShownCode& code_;
   Theme& theme_;
 };
 

@@ -4,8 +4,8 @@
 #include "ui/base/theme/markup.h"
 #include "ui/base/widgets.h"
 #include "ui/features/banks/value_list.h"
-#include "ui/features/diff/diff_view.h"
 #include "ui/session/view/registers.h"
+#include "ui/session/view/shown_code.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -109,8 +109,8 @@ QString chainPage(const std::vector<const ValueFacts*>& chain, const trace::Snap
 
 } // namespace
 
-RegistersPane::RegistersPane(Session& session, DiffView& diff, Theme& theme, QWidget* parent)
-    : QWidget(parent), session_(session), diff_(diff), theme_(theme), title_(new QLabel),
+RegistersPane::RegistersPane(Session& session, ShownCode& code, Theme& theme, QWidget* parent)
+    : QWidget(parent), session_(session), code_(code), theme_(theme), title_(new QLabel),
       note_(new QLabel), list_(new ValueList(theme)), page_(new QTextBrowser),
       query_(session.recorder()), table_(tableOfText(nullptr)) {
   auto* bar = new QFrame;
@@ -132,9 +132,9 @@ RegistersPane::RegistersPane(Session& session, DiffView& diff, Theme& theme, QWi
   pause_.setSingleShot(true);
   pause_.setInterval(150);
 
-  connect(&diff, &DiffView::shown, this, &RegistersPane::followDiff);
+  connect(&code, &ShownCode::shown, this, &RegistersPane::followDiff);
   connect(&session, &Session::finished, this, &RegistersPane::followDiff);
-  connect(&diff, &DiffView::caretMoved, this, &RegistersPane::followCaret);
+  connect(&code, &ShownCode::caretMoved, this, &RegistersPane::followCaret);
   connect(&pause_, &QTimer::timeout, this, &RegistersPane::refresh);
   connect(&query_, &UniformityQuery::answered, this, &RegistersPane::refresh);
   connect(&theme, &Theme::changed, this, &RegistersPane::showPage);
@@ -181,11 +181,11 @@ void RegistersPane::explainCaret() {
 }
 
 void RegistersPane::refresh() {
-  const Comparison* comparison = diff_.comparison();
+  const Comparison* comparison = code_.comparison();
   std::shared_ptr<const ValueTable> answer;
   if (comparison) {
     if (followsCaret_)
-      side_ = diff_.currentLine().value_or(SelectedLine{}).side;
+      side_ = code_.currentLine().value_or(SelectedLine{}).side;
     if (!comparison->showsCode(side_) ||
         comparison->snapshot(side_).language == trace::Language::Assembly)
       side_ = comparison->showsCode(opposite(side_)) ? opposite(side_) : side_;
@@ -220,7 +220,7 @@ void RegistersPane::refresh() {
 }
 
 QString RegistersPane::whyUnknown() const {
-  const Comparison* comparison = diff_.comparison();
+  const Comparison* comparison = code_.comparison();
   if (!comparison || comparison->position.unit == trace::UnitId::Globals)
     return tr("Choose a function.");
   if (!comparison->showsCode(side_))
@@ -237,10 +237,10 @@ QString RegistersPane::whyUnknown() const {
 }
 
 QString RegistersPane::valueAtCaret() const {
-  const auto line = diff_.comparison() ? diff_.currentLine() : std::nullopt;
+  const auto line = code_.comparison() ? code_.currentLine() : std::nullopt;
   if (!line || line->side != side_ || !snapshot_)
     return {};
-  if (const auto value = diff::valueAt(*snapshot_, line->line, diff_.currentColumn());
+  if (const auto value = diff::valueAt(*snapshot_, line->line, code_.currentColumn());
       value && table_->find(toQString(value->name)))
     return toQString(value->name);
   // What the line defines comes first in it. A store or a branch is asked about for its operands.
@@ -276,21 +276,21 @@ void RegistersPane::showPage() {
     page_->setProperty("shownHtml", html);
     page_->setHtml(html);
   }
-  if (!isVisible() || !diff_.comparison())
+  if (!isVisible() || !code_.comparison())
     return;
   std::vector<SelectedLine> lines;
   for (const ValueFacts* value : chain)
     for (const auto line : {value->line, value->cause ? value->cause->line : std::nullopt})
       if (line && *line < snapshot_->lines.size())
         lines.push_back({side_, *line});
-  diff_.setJoinedLines(lines);
+  code_.setJoinedLines(lines);
 }
 
 void RegistersPane::goToLine(std::optional<std::uint32_t> line) {
   const QScopedValueRollback guard(steering_, true);
   followsCaret_ = false;
   if (line)
-    diff_.goToLine(SelectedLine{side_, *line});
+    code_.goToLine(SelectedLine{side_, *line});
   showPage();
 }
 

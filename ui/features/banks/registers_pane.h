@@ -11,7 +11,7 @@ class QTextBrowser;
 
 namespace irstep::ui {
 
-class DiffView;
+class ShownCode;
 class ValueList;
 struct Comparison;
 
@@ -21,7 +21,7 @@ class RegistersPane : public QWidget {
   Q_OBJECT
 
 public:
-  RegistersPane(Session& session, DiffView& diff, Theme& theme, QWidget* parent = nullptr);
+  RegistersPane(Session& session, ShownCode& code, Theme& theme, QWidget* parent = nullptr);
 
   [[nodiscard]] bool isBusy() const { return query_.isBusy() || pause_.isActive(); }
   /// Explains the value at the diff's caret, and gives the chain the keyboard.
@@ -42,7 +42,7 @@ private:
   [[nodiscard]] QString whyUnknown() const;
 
   Session& session_;
-  DiffView& diff_;
+  ShownCode& code_;
   Theme& theme_;
   QLabel* title_;
   QLabel* note_;

@@ -10,6 +10,8 @@
 namespace irstep::ui {
 namespace {
 
+constexpr const char* setting = "bankRules/file";
+constexpr const char* practiceName = "lesson.rules";
 constexpr qint64 mostBytes = 4 << 20;
 constexpr const char* firstWords = R"(# Your rows are tried before the built-in ones, in order.
 # OPCODE: REGISTERS if CONDITIONS -> BANKS then LOWERING
@@ -35,6 +37,22 @@ void RuleFile::restore() {
     document_.reset({QFileInfo(defaultPath()).fileName(), defaultPath(), firstWords});
   else if (!open(defaultPath())) // With no path, saving cannot overwrite what we could not read.
     document_.reset({"my.rules", {}, firstWords});
+}
+
+bool RuleFile::isPractice() const {
+  return scratch_ && path() == scratch_->filePath(practiceName);
+}
+
+void RuleFile::setPractice(bool on) {
+  if (on) {
+    const QString path = (scratch_ ? *scratch_ : scratch_.emplace()).filePath(practiceName);
+    QFile::remove(path);
+    document_.reset(
+        {practiceName, path, "# This file is the lesson's. Your own rules are untouched.\n"});
+  } else if (isPractice()) {
+    document_.reset({});
+    restore();
+  }
 }
 
 bool RuleFile::open(const QString& path) {
@@ -96,7 +114,8 @@ bool RuleFile::saveTo(const QString& path) {
     emit failed(error.what());
     return false;
   }
-  settings_.setValue(setting, this->path());
+  if (!isPractice())
+    settings_.setValue(setting, this->path());
   return true;
 }
 

@@ -2,6 +2,8 @@
 
 #include "ui/session/input/document.h"
 
+#include <QTemporaryDir>
+
 class QSettings;
 class QWidget;
 
@@ -13,9 +15,6 @@ class RuleFile : public QObject {
   Q_OBJECT
 
 public:
-  /// The key under which the settings hold the file that was last in use.
-  static constexpr const char* setting = "bankRules/file";
-
   RuleFile(QSettings& settings, QWidget& window);
 
   [[nodiscard]] Document& document() { return document_; }
@@ -28,6 +27,8 @@ public:
   bool save();
   void saveAs();
   bool settleEdits();
+  /// For a lesson: a scratch file stands in for the user's, and is never remembered.
+  void setPractice(bool on);
 
 signals:
   void failed(const QString& message);
@@ -35,10 +36,13 @@ signals:
 private:
   bool saveTo(const QString& path);
   [[nodiscard]] QString defaultPath() const;
+  [[nodiscard]] bool isPractice() const;
 
   QSettings& settings_;
   QWidget& window_;
   Document document_;
+  /// Outlasts the lesson, since the command on show may name the file in it.
+  std::optional<QTemporaryDir> scratch_;
 };
 
 } // namespace irstep::ui

@@ -170,9 +170,10 @@ void RulesPane::showEvent(QShowEvent* event) {
 }
 
 void RulesPane::ensureOpen() {
+  if (reference_->length() == 0)
+    reference_->setText(builtInText(builtIn_->currentData().toString()));
   if (file_.document().isOpen())
     return;
-  reference_->setText(builtInText(builtIn_->currentData().toString()));
   say(tr("Rows that you add here need no rebuild."));
   const auto named = session_.pipeline().value("bank-rules");
   if (!named || !file_.open(*named))

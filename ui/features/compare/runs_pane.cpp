@@ -1,7 +1,7 @@
 #include "ui/features/compare/runs_pane.h"
 
-#include "ui/features/diff/diff_view.h"
 #include "ui/session/view/demangle.h"
+#include "ui/session/view/shown_code.h"
 
 #include <QBoxLayout>
 #include <QFileDialog>
@@ -45,8 +45,8 @@ QString commandOf(const trace::Trace& trace) {
 
 } // namespace
 
-RunsPane::RunsPane(Session& session, const Detours& detours, DiffView& diff, QWidget* parent)
-    : QFrame(parent), session_(session), detours_(detours), diff_(diff), summary_(new QLabel),
+RunsPane::RunsPane(Session& session, const Detours& detours, ShownCode& code, QWidget* parent)
+    : QFrame(parent), session_(session), detours_(detours), code_(code), summary_(new QLabel),
       final_(new QPushButton(tr("Show the final code"))), functions_(new QTreeWidget) {
   setObjectName("runs");
   setProperty("role", "page");
@@ -216,7 +216,7 @@ void RunsPane::showCurrent() {
                              std::make_shared<const trace::Snapshot>(std::move(states.at(side)))};
   };
   emit wanted();
-  diff_.setSubstitute(Substitute{half(0, label_, *other_), half(1, tr("This run"), shown)});
+  code_.setSubstitute(Substitute{half(0, label_, *other_), half(1, tr("This run"), shown)});
 }
 
 } // namespace irstep::ui

@@ -12,7 +12,7 @@ class QTreeWidget;
 
 namespace irstep::ui {
 
-class DiffView;
+class ShownCode;
 
 /// Compares the session's run with another: lists the functions in which they part, and shows the
 /// other run in the diff's left pane and this one in the right.
@@ -20,7 +20,7 @@ class RunsPane : public QFrame {
   Q_OBJECT
 
 public:
-  RunsPane(Session& session, const Detours& detours, DiffView& diff, QWidget* parent = nullptr);
+  RunsPane(Session& session, const Detours& detours, ShownCode& code, QWidget* parent = nullptr);
 
   [[nodiscard]] bool isBusy() const { return jobs_.isBusy(); }
   [[nodiscard]] bool canCompare() const;
@@ -45,7 +45,7 @@ private:
 
   Session& session_;
   const Detours& detours_;
-  DiffView& diff_;
+  ShownCode& code_;
   std::shared_ptr<const trace::Trace> latest_;
   std::shared_ptr<const trace::Trace> previous_;
   std::shared_ptr<const trace::Trace> other_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/session/decisions/step_decisions.h"
-#include "ui/session/view/line_marks.h"
 #include "ui/session/view/selection.h"
+#include "ui/session/view/shown_code.h"
 
 /// Between decisions, which are about instructions before the step, and the lines in the panes.
 namespace irstep::ui {

@@ -4,7 +4,7 @@
 #include "ui/features/decisions/decision_lines.h"
 #include "ui/features/decisions/decision_list.h"
 #include "ui/features/decisions/decision_page.h"
-#include "ui/features/diff/diff_view.h"
+#include "ui/session/view/shown_code.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -15,9 +15,9 @@ namespace irstep::ui {
 
 using Kind = Experiment::Kind;
 
-DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, DiffView& diff,
+DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, ShownCode& code,
                              Theme& theme, QWidget* parent)
-    : QWidget(parent), experiment_(experiment), selection_(selection), diff_(diff), theme_(theme),
+    : QWidget(parent), experiment_(experiment), selection_(selection), code_(code), theme_(theme),
       header_(new QHBoxLayout), icon_(new QLabel), verdict_(new QLabel), provenance_(new QLabel),
       list_(new DecisionList(theme)), page_(new QTextBrowser) {
   page_->setObjectName("decisionPage");
@@ -26,9 +26,9 @@ DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, DiffV
   connect(&experiment, &Experiment::decisionsChanged, this, &DecisionsPane::showDecisions);
   connect(&experiment, &Experiment::changed, this, &DecisionsPane::followExperiment);
   connect(&experiment, &Experiment::substituteChanged, this,
-          [this] { diff_.setSubstitute(experiment_.substitute()); });
-  connect(&diff, &DiffView::shown, this, &DecisionsPane::markLines);
-  connect(&diff, &DiffView::caretMoved, this, &DecisionsPane::followLine);
+          [this] { code_.setSubstitute(experiment_.substitute()); });
+  connect(&code, &ShownCode::shown, this, &DecisionsPane::markLines);
+  connect(&code, &ShownCode::caretMoved, this, &DecisionsPane::followLine);
   connect(list_, &DecisionList::chosen, this, &DecisionsPane::choose);
   connect(list_, &DecisionList::activated, this, [this](std::uint32_t decision) {
     if (experiment_.kind() != Kind::Inside && experiment_.decisions()->at(decision).ordinal != 0)
@@ -64,7 +64,7 @@ void DecisionsPane::addTool(QWidget* tool) {
 }
 
 const Comparison* DecisionsPane::comparison() const {
-  const Comparison* shown = diff_.comparison();
+  const Comparison* shown = code_.comparison();
   return shown && experiment_.decisions() && shown->position.unit == selection_.unit() &&
                  shown->position.step == selection_.step()
              ? shown
@@ -125,17 +125,17 @@ void DecisionsPane::markLines() {
   if (!shown)
     return;
   for (const Side side : bothSides)
-    diff_.setMarks(side, marksOf(*experiment_.decisions(), *shown, side));
+    code_.setMarks(side, marksOf(*experiment_.decisions(), *shown, side));
   if (const auto awaited = std::exchange(awaited_, {}))
     choose(*awaited);
-  else if (experiment_.kind() == Kind::None && diff_.currentLine())
+  else if (experiment_.kind() == Kind::None && code_.currentLine())
     followLine();
   else
     select(list_->current());
 }
 
 void DecisionsPane::followLine() {
-  const auto line = diff_.currentLine();
+  const auto line = code_.currentLine();
   if (steering_ || !line || !comparison())
     return;
   const StepDecisions& decisions = *experiment_.decisions();
@@ -161,7 +161,7 @@ void DecisionsPane::select(std::optional<std::uint32_t> decision) {
       items.push_back(fact.item);
   }
   if (comparison())
-    diff_.setJoinedLines(items.empty() ? std::vector<SelectedLine>()
+    code_.setJoinedLines(items.empty() ? std::vector<SelectedLine>()
                                        : linesOf(*comparison(), items));
 }
 
@@ -187,7 +187,7 @@ void DecisionsPane::goToItem(trace::ItemId item) {
     return;
   const QScopedValueRollback guard(steering_, true);
   const std::vector<SelectedLine> lines = linesOf(*comparison(), {&item, 1});
-  diff_.goToLine(lines.empty() ? std::nullopt : std::optional(lines.front()));
+  code_.goToLine(lines.empty() ? std::nullopt : std::optional(lines.front()));
 }
 
 void DecisionsPane::stepInside() {
@@ -205,7 +205,7 @@ void DecisionsPane::stepInside() {
 
 void DecisionsPane::showPage() {
   QString html;
-  const auto line = comparison() ? diff_.currentLine() : std::nullopt;
+  const auto line = comparison() ? code_.currentLine() : std::nullopt;
   if (const auto current = list_->current()) {
     html = decisionPage(experiment_, *current, theme_);
   } else if (experiment_.decisions() && selection_.isValid()) {

@@ -12,7 +12,7 @@ class QTextBrowser;
 namespace irstep::ui {
 
 class DecisionList;
-class DiffView;
+class ShownCode;
 
 /// Says whose decisions the selected step has, lists them, explains one, and keeps the list and
 /// the lines of the diff selecting each other.
@@ -20,7 +20,7 @@ class DecisionsPane : public QWidget {
   Q_OBJECT
 
 public:
-  DecisionsPane(Experiment& experiment, Selection& selection, DiffView& diff, Theme& theme,
+  DecisionsPane(Experiment& experiment, Selection& selection, ShownCode& code, Theme& theme,
                 QWidget* parent = nullptr);
 
   /// At the right of the header.
@@ -53,7 +53,7 @@ private:
 
   Experiment& experiment_;
   Selection& selection_;
-  DiffView& diff_;
+  ShownCode& code_;
   Theme& theme_;
   QHBoxLayout* header_;
   QLabel* icon_;

@@ -3,7 +3,7 @@
 #include "core/diff/values.h"
 #include "ui/base/editor/code_editor.h"
 #include "ui/features/diff/row_layout.h"
-#include "ui/session/view/line_marks.h"
+#include "ui/session/view/shown_code.h"
 
 namespace irstep::ui {
 

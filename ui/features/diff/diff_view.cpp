@@ -1,19 +1,15 @@
 #include "ui/features/diff/diff_view.h"
 
 #include "core/diff/history.h"
-#include "ui/features/diff/pane_pair.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QTimer>
+#include <QMenu>
 #include <QToolButton>
 #include <QVBoxLayout>
 
 namespace irstep::ui {
 namespace {
-
-/// How long a key press waits for its result, so that both go into one frame.
-constexpr int patience = 10;
 
 std::vector<Blame> blameOf(const trace::Trace& trace, const Comparison& comparison, Side side,
                            const std::stop_token& stop) {
@@ -29,8 +25,8 @@ std::vector<Blame> blameOf(const trace::Trace& trace, const Comparison& comparis
 
 } // namespace
 
-DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
-    : QWidget(parent), selection_(selection), panes_(new PanePair(theme)),
+DiffView::DiffView(ShownCode& code, Theme& theme, QWidget* parent)
+    : QWidget(parent), code_(code), selection_(code.selection()), panes_(new PanePair(theme)),
       findBar_(new FindBar([this](const FindRequest& request) { return panes_->find(request); },
                            theme)) {
   auto* layout = new QVBoxLayout(this);
@@ -45,89 +41,102 @@ DiffView::DiffView(Selection& selection, Theme& theme, QWidget* parent)
     DiffEditor* editor = &panes_->editor(side);
     editor->installEventFilter(findBar_);
     editor->setDefinitions([this](std::string_view key) {
-      return sameRun_ ? toQString(selection_.trace()->definition(key)) : QString();
+      return code_.isOfRun() ? toQString(selection_.trace()->definition(key)) : QString();
     });
-    connect(editor, &DiffEditor::definitionRequested, this, &DiffView::goToDefinition);
+    connect(editor, &DiffEditor::definitionRequested, this, [this] { lookUpValue(true); });
+    connect(&code, &ShownCode::setBanksVisible, editor, &DiffEditor::setBanksVisible);
     connect(editor, &DiffEditor::menuRequested, this, &DiffView::showMenu);
     connect(editor, &DiffEditor::blameActivated, this, &DiffView::goToBlame);
   }
-  connect(&editor(Side::After), &CodeEditor::zoomChanged, this, &DiffView::zoomChanged);
   connect(findBar_, &FindBar::dismissed, this, [this] { editor(panes_->activeSide()).setFocus(); });
   connect(panes_, &PanePair::caretMoved, this, [this] {
-    publishLine();
+    publishCaret();
     lookUpValue(false);
-    emit caretMoved();
+    emit code_.caretMoved();
   });
-  connect(&comparing_, &Jobs::failed, this, [this](const QString& message) {
-    panes_->display(
-        PaneNotice{"exclamation-octagon", tr("This step cannot be shown"), message, {}, true});
+  connect(&selection_, &Selection::positionChanged, this, [this] {
+    if (code_.isSettled())
+      return;
+    findingValue_.cancel();
+    blaming_.cancel();
   });
 
-  connect(&selection, &Selection::traceChanged, this, [this] {
-    sameRun_ = false;
-    ahead_.reset();
+  connect(&code, &ShownCode::compared, this, &DiffView::display);
+  connect(&code, &ShownCode::noticed, this, [this](const PaneNotice& notice) {
+    findingValue_.cancel();
+    blaming_.cancel();
+    panes_->display(notice);
   });
-  connect(&selection, &Selection::positionChanged, this, [this] { setSubstitute({}); });
-  connect(&selection, &Selection::hideDebugChanged, this, &DiffView::refresh);
-  connect(&selection, &Selection::lineChanged, this, [this] {
-    if (selection_.line() != currentLine() && !substitute_)
-      goToLine(selection_.line());
-  });
-  connect(&selection, &Selection::traceGrew, this, [this] {
-    if (isSettled() && !panes_->comparison())
-      refresh();
-  });
-  refresh();
+  connect(&code, &ShownCode::goToLine, this, &DiffView::goToLine);
+  connect(&code, &ShownCode::setValues, this, &DiffView::showValues);
+  connect(&code, &ShownCode::setMarks, this,
+          [this](Side side, const LineMarks& marks) { editor(side).setMarks(marks); });
+  connect(&code, &ShownCode::setJoinedLines, this,
+          [this](const std::vector<SelectedLine>& lines) { panes_->join(placesOf(lines)); });
+  code.refresh();
 }
 
-CodeEditor& DiffView::editor(Side side) const {
-  return panes_->editor(side);
-}
-bool DiffView::isSettled() const {
-  return !comparing_.isBusy();
-}
-int DiffView::zoom() const {
-  return editor(Side::After).zoom();
-}
-bool DiffView::isFolding() const {
-  return panes_->isFolding();
-}
-QString DiffView::selectedText() const {
-  return panes_->editor(panes_->activeSide()).selectedCode();
+void DiffView::addCompareButtons(Theme& theme) {
+  auto* choose = new QToolButton;
+  choose->setObjectName("compareButton");
+  choose->setIcon(theme.icon("arrow-left-right"));
+  choose->setToolTip(tr("Compare with another step"));
+  choose->setPopupMode(QToolButton::InstantPopup);
+  auto* menu = new QMenu(choose);
+  choose->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] { fillCompareMenu(*menu); });
+  endComparison_ = new QToolButton;
+  endComparison_->setObjectName("endComparisonButton");
+  endComparison_->setIcon(theme.icon("x-lg"));
+  endComparison_->setToolTip(tr("Compare with the step before again"));
+  connect(endComparison_, &QToolButton::clicked, this, [this] { selection_.setAgainst({}); });
+  for (QToolButton* button : {choose, endComparison_}) {
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setAccessibleName(button->toolTip());
+    panes_->pane(Side::Before).header().addButton(button);
+  }
 }
 
-bool DiffView::nextChange() {
-  return panes_->goToChange(1);
+void DiffView::fillCompareMenu(QMenu& menu) {
+  menu.clear();
+  if (!selection_.isValid())
+    return;
+  const auto add = [&](QString text, std::optional<trace::StepNumber> step) {
+    QAction* action = menu.addAction(text.replace('&', "&&"), this,
+                                     [this, step] { selection_.setAgainst(step); });
+    action->setCheckable(true);
+    action->setChecked(step == selection_.against());
+  };
+  add(tr("The step before"), {});
+  menu.addSeparator();
+  const trace::Trace& trace = *selection_.trace();
+  for (const trace::Revision& revision : trace.unit(*selection_.unit()).revisions)
+    if (revision.changed)
+      add(stepTitle(trace, revision.step), revision.step);
 }
-bool DiffView::previousChange() {
-  return panes_->goToChange(-1);
-}
-void DiffView::find() {
-  findBar_->open(selectedText());
-}
-void DiffView::findNext() {
-  findBar_->findNext();
-}
-void DiffView::findPrevious() {
-  findBar_->findPrevious();
-}
-void DiffView::goToDefinition() {
-  lookUpValue(true);
-}
-void DiffView::zoomIn() {
-  setZoom(zoom() + 1);
-}
-void DiffView::zoomOut() {
-  setZoom(zoom() - 1);
-}
-void DiffView::resetZoom() {
-  setZoom(0);
-}
-void DiffView::setZoom(int points) {
-  editor(Side::After).setZoom(points);
-}
-void DiffView::setFolding(bool fold) {
-  panes_->setFolding(fold);
+
+void DiffView::showMenu(QPoint point) {
+  const auto place = panes_->current();
+  const bool moved = place && panes_->comparison()->diff.rows[place->row].otherEnd;
+  const QString selected = selectedText();
+  const QString wanted = selected.isEmpty() || selected.contains('\n') ? valueName_ : selected;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  connect(&code_, &ShownCode::shown, menu, &QMenu::close);
+  const auto add = [&](const QString& text, bool enabled, const auto& action) {
+    menu->addAction(text, this, action)->setEnabled(enabled);
+  };
+  emit menuOpening(*menu);
+  add(tr("Go to Definition\tF12"), valueIsDefined_, [this] { lookUpValue(true); });
+  if (moved)
+    add(tr("Go to Other End of Move\tEnter"), true,
+        [this, place] { panes_->goToOtherEnd(place->row); });
+  add(tr("Search All Steps for This"), !wanted.isEmpty(),
+      [this, wanted] { emit searchRequested(wanted); });
+  menu->addSeparator();
+  add(tr("Copy\tCtrl+C"), !selected.isEmpty(), &DiffView::copy);
+  add(tr("Select All\tCtrl+A"), true, [this] { editor(panes_->activeSide()).selectAll(); });
+  menu->popup(point);
 }
 
 void DiffView::copy() {
@@ -142,137 +151,49 @@ void DiffView::setBlameVisible(bool visible) {
   refreshBlame();
 }
 
-void DiffView::setBanksVisible(bool visible) {
-  for (const Side side : bothSides)
-    panes_->editor(side).setBanksVisible(visible);
-}
-
-const Comparison* DiffView::comparison() const {
-  return isSettled() ? panes_->comparison().get() : nullptr;
-}
-
-void DiffView::setSubstitute(std::optional<Substitute> substitute) {
-  substitute_ = std::move(substitute);
-  refresh();
-}
-
-void DiffView::setMarks(Side side, LineMarks marks) {
-  panes_->editor(side).setMarks(std::move(marks));
-}
-
-void DiffView::setValues(Side side, LineValues values) {
-  // A short function is best followed whole. In a long one, the changes would be lost.
-  constexpr std::size_t mostToUnfold = 60;
-  std::vector<Place> places;
-  for (const auto& [line, value] : values)
-    if (value.isFirstDifference || values.size() <= mostToUnfold)
-      if (const auto row = diff::rowOf(panes_->comparison()->diff, side, line))
-        places.push_back({*row, side});
-  if (panes_->editor(side).setLineValues(std::move(values)))
-    panes_->reveal(places);
-}
-
-void DiffView::setJoinedLines(std::span<const SelectedLine> lines) {
+std::vector<Place> DiffView::placesOf(std::span<const SelectedLine> lines) const {
   std::vector<Place> places;
   for (const auto [side, line] : lines)
     if (const auto row = diff::rowOf(panes_->comparison()->diff, side, line))
       places.push_back({*row, side});
-  panes_->join(places);
+  return places;
 }
 
-void DiffView::refresh() {
-  findingValue_.cancel();
-  blaming_.cancel();
-  lookingAhead_.cancel();
-  comparing_.cancel();
-  if (!selection_.isValid()) {
-    const bool hasSteps = selection_.trace() && !selection_.trace()->steps().empty();
-    panes_->display(PaneNotice{"file-earmark-code", tr("Nothing to show yet"),
-                               hasSteps ? tr("Choose a function.")
-                                        : tr("Run a pipeline to see its steps here.")});
-    emit shown();
-    return;
-  }
-  const Comparison::Position position{*selection_.unit(), selection_.step(), selection_.against(),
-                                      selection_.hideDebug()};
-  if (!substitute_ && ahead_ && ahead_->position == position) {
-    display(std::move(ahead_));
-    return;
-  }
-  comparing_.run(
-      [trace = selection_.trace(), position, substitute = substitute_,
-       previous = sameRun_ ? panes_->comparison() : nullptr](const std::stop_token&) {
-        return substitute ? makeComparison(*substitute, position)
-                          : makeComparison(*trace, position, previous.get());
-      },
-      [this](std::shared_ptr<const Comparison> comparison) { display(std::move(comparison)); });
-  comparing_.waitFor(patience);
-  // The last step can stay until this one is ready, but a notice is no longer true.
-  if (!isSettled() && !panes_->comparison())
-    panes_->display(PaneNotice{"hourglass-split", tr("Comparing…")});
+void DiffView::showValues(Side side, const LineValues& values) {
+  // A short function is best followed whole. In a long one, the changes would be lost.
+  constexpr std::size_t mostToUnfold = 60;
+  std::vector<SelectedLine> lines;
+  for (const auto& [line, value] : values)
+    if (value.isFirstDifference || values.size() <= mostToUnfold)
+      lines.push_back({side, line});
+  if (editor(side).setLineValues(values))
+    panes_->reveal(placesOf(lines));
 }
 
-void DiffView::display(std::shared_ptr<const Comparison> comparison) {
+void DiffView::display(const std::shared_ptr<const Comparison>& comparison, bool sameRun) {
   findingValue_.cancel();
   valueName_.clear();
   valueIsDefined_ = false;
   endComparison_->setVisible(comparison->position.against.has_value());
-  const auto& old = panes_->comparison();
-  const bool forward = !old || old->position.unit != comparison->position.unit ||
-                       old->position.step <= comparison->position.step;
-  panes_->display(std::move(comparison), std::exchange(sameRun_, !substitute_) && !substitute_);
+  panes_->display(comparison, sameRun);
   findBar_->forgetResult();
-  if (selection_.line() && !substitute_)
+  if (selection_.line() && !comparison->isSubstitute)
     goToLine(selection_.line());
   else
-    publishLine();
+    publishCaret();
   refreshBlame();
-  // After the paint, which it would slow on a small machine.
-  QTimer::singleShot(0, this, [this, forward] { lookAhead(forward); });
-  emit shown();
 }
 
-void DiffView::lookAhead(bool forward) {
-  const auto& here = panes_->comparison();
-  if (!here || !isSettled() || substitute_)
-    return;
-  std::optional<trace::StepNumber> next;
-  for (const trace::Revision& revision : selection_.trace()->unit(here->position.unit).revisions)
-    if (revision.changed && (forward ? !next && revision.step > here->position.step
-                                     : revision.step < here->position.step))
-      next = revision.step;
-  if (!next)
-    return;
-  Comparison::Position position = here->position;
-  position.step = *next;
-  lookingAhead_.run(
-      [trace = selection_.trace(), position, here](const std::stop_token&) {
-        return makeComparison(*trace, position, here.get());
-      },
-      [this](std::shared_ptr<const Comparison> comparison) { ahead_ = std::move(comparison); });
-}
-
-std::optional<SelectedLine> DiffView::currentLine() const {
-  const auto place = panes_->current();
-  if (!place)
-    return {};
-  return SelectedLine{place->side,
-                      cellOf(panes_->comparison()->diff.rows[place->row], place->side)->line};
-}
-
-int DiffView::currentColumn() const {
-  return panes_->editor(panes_->activeSide()).caretColumn();
-}
-
-void DiffView::publishLine() {
-  if (isSettled())
-    selection_.setLine(substitute_ ? std::nullopt : currentLine());
+void DiffView::publishCaret() {
+  std::optional<SelectedLine> line;
+  if (const auto place = panes_->current())
+    line = {place->side, cellOf(panes_->comparison()->diff.rows[place->row], place->side)->line};
+  code_.setCaret(line, editor(panes_->activeSide()).caretColumn());
 }
 
 void DiffView::goToLine(std::optional<SelectedLine> line) {
-  const auto& comparison = panes_->comparison();
-
-  if (!isSettled() || !comparison)
+  const Comparison* comparison = code_.comparison();
+  if (!comparison)
     return;
   const auto row = line && comparison->showsCode(line->side)
                        ? diff::rowOf(comparison->diff, line->side, line->line)
@@ -281,13 +202,13 @@ void DiffView::goToLine(std::optional<SelectedLine> line) {
     panes_->goTo({*row, line->side});
   } else {
     panes_->clearCurrent();
-    publishLine();
+    publishCaret();
   }
 }
 
 void DiffView::lookUpValue(bool goToDefinition) {
   using Values = std::array<std::optional<diff::Value>, 2>;
-  const auto line = currentLine();
+  const auto line = code_.currentLine();
   const Side side = panes_->activeSide();
   findingValue_.run(
       [comparison = panes_->comparison(), line, side,
@@ -315,12 +236,12 @@ void DiffView::lookUpValue(bool goToDefinition) {
           panes_->goTo({*row, side}, definition->span.begin,
                        definition->span.end - definition->span.begin);
       });
-  findingValue_.waitFor(patience);
+  findingValue_.waitFor(ShownCode::patience);
 }
 
 void DiffView::refreshBlame() {
   blaming_.cancel();
-  if (!blameVisible_ || substitute_ || !isSettled() || !panes_->comparison())
+  if (!blameVisible_ || !code_.comparison() || !code_.isOfRun())
     return;
   blaming_.run(
       [trace = selection_.trace(), comparison = panes_->comparison()](const std::stop_token& stop) {
@@ -334,7 +255,7 @@ void DiffView::refreshBlame() {
 }
 
 void DiffView::goToBlame(Side side, trace::StepNumber step, std::uint32_t line) {
-  if (!isSettled())
+  if (!code_.comparison())
     return;
   const Comparison& comparison = *panes_->comparison();
   const trace::UnitId unit = comparison.position.unit;

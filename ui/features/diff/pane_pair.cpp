@@ -46,7 +46,6 @@ void PanePair::connectEditor(Side side) {
     if (!steering_ && source->isVisible())
       scrollTo(source->firstVisibleLine(), source->xOffset());
   });
-  connect(source, &CodeEditor::zoomChanged, &editor(opposite(side)), &CodeEditor::setZoom);
   connect(source, &DiffEditor::caretMoved, this, [this, source, side] {
     active_ = side;
     current_.reset();

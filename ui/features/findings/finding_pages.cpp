@@ -1,5 +1,6 @@
 #include "ui/features/findings/finding_pages.h"
 
+#include "ui/base/text.h"
 #include "ui/base/theme/markup.h"
 #include "ui/session/view/comparison.h"
 
@@ -11,10 +12,6 @@ namespace {
 using namespace markup;
 using Color = Theme::Color;
 using Task = Investigation::Task;
-
-QString tr(const char* text) {
-  return QObject::tr(text);
-}
 
 QString counted(qint64 count, const char* one, const char* many) {
   return QLocale(QLocale::English).toString(count) + ' ' + tr(count == 1 ? one : many);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/features/findings/investigation.h"
-#include "ui/session/view/line_marks.h"
+#include "ui/session/view/shown_code.h"
 
 /// An investigation in words.
 namespace irstep::ui {

@@ -1,10 +1,9 @@
 #include "ui/features/findings/findings_pane.h"
 
 #include "ui/base/widgets.h"
-#include "ui/features/diff/diff_view.h"
 #include "ui/features/findings/finding_pages.h"
-#include "ui/features/lists/lists.h"
 #include "ui/session/pipeline/shell_words.h"
+#include "ui/session/view/shown_code.h"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -55,10 +54,10 @@ void setPage(QTextBrowser& page, const QString& html) {
 
 } // namespace
 
-FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, DiffView& diff,
-                           PassList& passes, Theme& theme, QWidget* parent)
-    : QWidget(parent), investigation_(investigation), selection_(selection), diff_(diff),
-      passes_(passes), theme_(theme) {
+FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, ShownCode& code,
+                           Theme& theme, QWidget* parent)
+    : QWidget(parent), investigation_(investigation), selection_(selection), code_(code),
+      theme_(theme) {
   QWidget* header = makeHeader();
   auto* body = new QSplitter;
   body->setHandleWidth(1);
@@ -83,7 +82,7 @@ FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, D
     wantsDifference_ = false;
     showStep();
   });
-  connect(&diff, &DiffView::shown, this, [this] {
+  connect(&code, &ShownCode::shown, this, [this] {
     showValues();
     if (wantsDifference_)
       goToDifference();
@@ -294,18 +293,18 @@ void FindingsPane::goToFault() {
 }
 
 void FindingsPane::goToDifference() {
-  wantsDifference_ = !diff_.isSettled();
+  wantsDifference_ = !code_.isSettled();
   if (wantsDifference_)
     return;
-  if (investigation_.isInvalidHere() && diff_.comparison())
+  if (investigation_.isInvalidHere() && code_.comparison())
     if (const auto line = lineQuotedBy(investigation_.verdict()->message,
-                                       diff_.comparison()->snapshot(Side::After)))
-      diff_.goToLine(SelectedLine{Side::After, *line});
+                                       code_.comparison()->snapshot(Side::After)))
+      code_.goToLine(SelectedLine{Side::After, *line});
   if (!witness())
     return;
   for (const Side side : bothSides)
     if (const RunValue* first = witness()->on(side).firstDifference())
-      diff_.goToLine(SelectedLine{side, first->line});
+      code_.goToLine(SelectedLine{side, first->line});
 }
 
 void FindingsPane::refresh() {
@@ -352,7 +351,7 @@ void FindingsPane::showStep() {
 }
 
 void FindingsPane::showValues() {
-  const Comparison* comparison = diff_.comparison();
+  const Comparison* comparison = code_.comparison();
   if (!comparison)
     return;
   // The values are of the step's own two sides.
@@ -361,12 +360,12 @@ void FindingsPane::showValues() {
           ? nullptr
           : investigation_.trialAt({comparison->position.unit, comparison->position.step});
   for (const Side side : bothSides)
-    diff_.setValues(side, trial && trial->witness ? lineValuesOf(trial->witness->on(side))
+    code_.setValues(side, trial && trial->witness ? lineValuesOf(trial->witness->on(side))
                                                   : LineValues());
 }
 
 void FindingsPane::markPasses() {
-  passes_.setMarker([&investigation = investigation_](Position position, ListRow& row) {
+  code_.setStepMarker([&investigation = investigation_](Position position, ListRow& row) {
     if (investigation.fault() == position) {
       const QString word =
           investigation.isBisected() ? tr("test fails") : investigation.verdict()->word();

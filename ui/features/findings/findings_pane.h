@@ -13,8 +13,7 @@ class QTextBrowser;
 
 namespace irstep::ui {
 
-class DiffView;
-class PassList;
+class ShownCode;
 
 /// The verdict on the run, and beside it the selected step run on one input. It also puts the
 /// values into the diff and the marks into the pass list.
@@ -22,8 +21,8 @@ class FindingsPane : public QWidget {
   Q_OBJECT
 
 public:
-  FindingsPane(Investigation& investigation, Selection& selection, DiffView& diff, PassList& passes,
-               Theme& theme, QWidget* parent = nullptr);
+  FindingsPane(Investigation& investigation, Selection& selection, ShownCode& code, Theme& theme,
+               QWidget* parent = nullptr);
 
   // These first ask about any flags of an opened trace that could do harm.
   void check();
@@ -61,8 +60,7 @@ private:
 
   Investigation& investigation_;
   Selection& selection_;
-  DiffView& diff_;
-  PassList& passes_;
+  ShownCode& code_;
   Theme& theme_;
   QLabel* icon_ = nullptr;
   QLabel* title_ = nullptr;

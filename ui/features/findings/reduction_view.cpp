@@ -1,6 +1,6 @@
 #include "ui/features/findings/reduction_view.h"
 
-#include "ui/features/diff/side_pane.h"
+#include "ui/base/editor/code_editor.h"
 
 #include <QBoxLayout>
 #include <QClipboard>
@@ -38,7 +38,7 @@ QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidge
                                     bool isTest) {
   auto* bar = new QFrame;
   bar->setProperty("role", "bar");
-  bar->setFixedHeight(PaneHeader::fixedHeight);
+  bar->setFixedHeight(32);
   auto* heading = new QLabel(title);
   heading->setProperty("role", "heading");
   detail->setProperty("role", "muted");

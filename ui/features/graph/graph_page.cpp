@@ -113,13 +113,11 @@ void GraphPage::addTool(QAction* action) {
 }
 
 void GraphPage::showEvent(QShowEvent* /*event*/) {
-  emit shownChanged(true);
   followsLine_ = true;
   refresh();
 }
 
 void GraphPage::hideEvent(QHideEvent* /*event*/) {
-  emit shownChanged(false);
   refresh();
   emit shown();
 }

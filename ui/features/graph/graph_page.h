@@ -31,7 +31,6 @@ public:
 
 signals:
   void shown();
-  void shownChanged(bool shown);
   void said(const QString& message);
   void failed(const QString& message);
 

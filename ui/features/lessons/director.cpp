@@ -1,21 +1,10 @@
 #include "ui/features/lessons/director.h"
 
-#include "ui/features/banks/rules_pane.h"
-#include "ui/features/decisions/decisions_pane.h"
-#include "ui/features/diff/diff_view.h"
-#include "ui/features/lists/lists.h"
 #include "ui/session/lessons/cues.h"
 #include "ui/session/pipeline/shell_words.h"
-#include "ui/window/workbench.h"
-
-#include <QAction>
-#include <QSettings>
 
 namespace irstep::ui {
 namespace {
-
-constexpr const char* scratchRules = "lesson.rules";
-constexpr const char* firstWords = "# This file is the lesson's. Your own rules are untouched.\n";
 
 bool usesRules(const Page& page) {
   const auto shows = [](const Passage& passage) {
@@ -29,56 +18,27 @@ Wish wishForInput(const Cue& cue) {
   return {.function = cue.function.toStdString(), .step = 0};
 }
 
-void setPassNoteShown(const Workbench& bench, bool shown) {
-  const auto* option = bench.window()->findChild<QAction*>("passNote");
-  bench.findChild<QWidget*>("passNote")->setVisible(shown && option->isChecked());
-}
-
 } // namespace
 
-Director::Director(Session& session, Workbench& workbench, QSettings& settings)
-    : session_(session), bench_(workbench), settings_(settings) {
+Director::Director(Context& context)
+    : context_(context), session_(context.session), code_(context.code), bench_(context.bench) {
   pace_.setInterval(10);
   connect(&pace_, &QTimer::timeout, this, &Director::advance);
-  connect(
-      &bench_.bankRules().file().document(), &Document::statusChanged, this,
-      [this] { keepUsersRuleFile(); }, Qt::QueuedConnection);
 }
 
 bool Director::begin(const Lesson& lesson) {
   const bool needsRules = std::ranges::any_of(lesson.pages, usesRules);
-  if (needsRules && !borrowsRules_ && !bench_.bankRules().file().settleEdits())
+  if (needsRules && !practisesRules_ && !context_.maySetWorkAside())
     return false;
   end();
   const Cue& first = *lesson.pages.front().opening.cue;
   session_.open(lesson.input, vet(*first.pipeline).safe, wishForInput(first));
-  bench_.showDiff();
+  bench_.bringUp("diff");
   hadPanes_ = bench_.arePanesShown();
+  practisesRules_ = needsRules;
   if (needsRules)
-    borrowRules();
+    context_.commands.request("practiseRules", true);
   return true;
-}
-
-void Director::borrowRules() {
-  RulesPane& pane = bench_.bankRules();
-  pane.showRow("integer.rules:1"); // The pane fills its built-in side on first use.
-  if (!scratch_)
-    scratch_.emplace();
-  usersRuleFile_ = settings_.value(RuleFile::setting);
-  borrowsRules_ = true;
-  const QString path = scratch_->filePath(scratchRules);
-  QFile::remove(path);
-  pane.file().document().reset({scratchRules, path, firstWords});
-}
-
-/// Saving the lesson's rows makes their file the one that the pane opens next time.
-void Director::keepUsersRuleFile() {
-  if (!borrowsRules_ || settings_.value(RuleFile::setting) != scratch_->filePath(scratchRules))
-    return;
-  if (usersRuleFile_.isValid())
-    settings_.setValue(RuleFile::setting, usersRuleFile_);
-  else
-    settings_.remove(RuleFile::setting);
 }
 
 void Director::end() {
@@ -88,30 +48,17 @@ void Director::end() {
     return;
   bench_.setPanesShown(*std::exchange(hadPanes_, {}));
   setListsShown(true);
-  setPassNoteShown(bench_, true);
   if (cue_.aspect != Cue::Aspect::Step)
-    bench_.diff().setSubstitute({});
-  keepUsersRuleFile();
-  RuleFile& file = bench_.bankRules().file();
-  if (std::exchange(borrowsRules_, false) && file.path() == scratch_->filePath(scratchRules)) {
-    file.document().reset({});
-    file.restore();
-  }
-}
-
-void Director::setListsShown(bool shown) {
-  bench_.widget(0)->setVisible(shown);
-}
-
-bool Director::areListsShown() const {
-  return !bench_.widget(0)->isHidden();
+    code_.setSubstitute({});
+  if (std::exchange(practisesRules_, false))
+    context_.commands.request("practiseRules", false);
 }
 
 void Director::follow(const Cue& cue) {
   cue_ = cue;
   problems_.clear();
   setListsShown(cue.views.contains("lists"));
-  bench_.showDiff(); // First, as a page that has borrowed the panes gives them back.
+  bench_.bringUp("diff"); // First, as a page that has borrowed the panes gives them back.
   // Whatever pane is open may hold the answer to a question.
   if (cue.rule.isEmpty() && cue.views.size() == cue.views.count("lists"))
     bench_.setPanesShown(false);
@@ -123,9 +70,7 @@ void Director::follow(const Cue& cue) {
 }
 
 void Director::advance() {
-  const DiffView& diff = bench_.diff();
-  if (moves_.empty() || session_.isBusy() || bench_.experiment().isBusy() ||
-      (diff.isVisible() && !diff.isSettled()))
+  if (moves_.empty() || session_.isBusy() || context_.experiment.isBusy() || !code_.isSettled())
     return;
   // One at a time, so that a pane has its size before anything is scrolled to in it.
   const auto move = moves_.front();
@@ -164,8 +109,8 @@ void Director::goToStep() {
     problems_ << located.problem;
   if (!located.position)
     return moves_.clear();
-  bench_.showDiff();
-  bench_.experiment().leave();
+  bench_.bringUp("diff");
+  context_.experiment.leave();
   selection.goTo(located.position->unit, located.position->step);
   selection.setAgainst(located.against);
   std::optional<Substitute> alone;
@@ -177,15 +122,13 @@ void Director::goToStep() {
                                                   : toQString(cue_.step.pass);
     alone = Substitute{{{}, {}, code}, {before ? tr("Before") : tr("After"), pass, code}};
   }
-  bench_.diff().setSubstitute(std::move(alone));
-  // It would describe the pass before the one that the header names.
-  setPassNoteShown(bench_, cue_.aspect != Cue::Aspect::Before);
+  code_.setSubstitute(std::move(alone));
   if (!cue_.rule.isEmpty())
-    bench_.showDecisions();
+    bench_.focus("decisions");
 }
 
 void Director::switchRulesOff() {
-  Experiment& experiment = bench_.experiment();
+  Experiment& experiment = context_.experiment;
   for (const QString& rule : cue_.rulesOff) {
     if (!experiment.canSwitch(rule))
       problems_ << tr("The step has no rule %1 to switch off.").arg(rule);
@@ -195,50 +138,44 @@ void Director::switchRulesOff() {
 }
 
 void Director::select() {
-  const Experiment& experiment = bench_.experiment();
+  const Experiment& experiment = context_.experiment;
   const Selection& selection = session_.selection();
   if (!experiment.problem().isEmpty())
     problems_ << experiment.problem();
   if (!selection.isValid() || !experiment.decisions())
     return;
-  if (const Comparison* comparison = bench_.diff().comparison())
+  if (const Comparison* comparison = code_.comparison())
     problems_ << falseClaims(*comparison->on(Side::After).snapshot, cue_);
-  bench_.diff().goToLine({});
+  code_.goToLine({});
   selectLine(Side::Before, cue_.oldLine);
   selectLine(Side::After, cue_.line);
   // They would be the decisions of the pass before the one that the header names.
   if (cue_.aspect == Cue::Aspect::Before) {
-    bench_.diff().setMarks(Side::After, {});
-    bench_.diff().setJoinedLines({});
+    code_.setMarks(Side::After, {});
+    code_.setJoinedLines({});
   }
   if (cue_.rule.isEmpty())
     return;
   if (const std::optional<std::uint32_t> decision = decisionOf(*experiment.decisions(), cue_))
-    bench_.decisions().goToDecision(*decision);
+    context_.commands.request("goToDecision", *decision);
   else
     problems_ << missingDecision(cue_);
 }
 
 void Director::selectLine(Side side, const QString& text) {
-  const Comparison* comparison = bench_.diff().comparison();
+  const Comparison* comparison = code_.comparison();
   if (text.isEmpty() || !comparison)
     return;
   if (const std::optional<std::uint32_t> line = lineWith(*comparison->on(side).snapshot, text))
-    bench_.diff().goToLine(SelectedLine{side, *line});
+    code_.goToLine(SelectedLine{side, *line});
   else
     problems_ << tr("There is no line with “%1”.").arg(text);
 }
 
 void Director::showViews() {
-  for (const LessonView& view : lessonViews) {
-    if (!view.action || !cue_.views.contains(view.name))
-      continue;
-    auto* action = bench_.window()->findChild<QAction*>(view.action);
-    if (action && action->isEnabled())
-      action->trigger();
-    else
+  for (const LessonView& view : lessonViews)
+    if (view.action && cue_.views.contains(view.name) && !context_.commands.trigger(view.action))
       problems_ << tr("The window cannot show “%1” here.").arg(view.name);
-  }
 }
 
 } // namespace irstep::ui

@@ -1,26 +1,20 @@
 #pragma once
 
+#include "ui/features/context.h"
 #include "ui/session/lessons/lesson.h"
-#include "ui/session/view/selection.h"
 
-#include <QTemporaryDir>
 #include <QVariant>
 
 #include <deque>
 
-class QSettings;
-
 namespace irstep::ui {
-
-class Session;
-class Workbench;
 
 /// Moves the window as a lesson's cues say, and puts back what it borrowed when the lesson ends.
 class Director : public QObject {
   Q_OBJECT
 
 public:
-  Director(Session& session, Workbench& workbench, QSettings& settings);
+  explicit Director(Context& context);
 
   /// Opens the input in place of the document. False if the user keeps their unsaved bank rules,
   /// for which the lesson would put a file of its own in the pane.
@@ -34,8 +28,8 @@ public:
   [[nodiscard]] const QStringList& problems() const { return problems_; }
 
   /// They take the panel's room, and their counts tell what a pass will do.
-  void setListsShown(bool shown);
-  [[nodiscard]] bool areListsShown() const;
+  void setListsShown(bool shown) { bench_.setListsShown(shown); }
+  [[nodiscard]] bool areListsShown() const { return bench_.areListsShown(); }
 
 signals:
   /// The window is where the cue says, or as near as it gets.
@@ -49,12 +43,11 @@ private:
   void select();
   void selectLine(Side side, const QString& text);
   void showViews();
-  void borrowRules();
-  void keepUsersRuleFile();
 
+  Context& context_;
   Session& session_;
+  ShownCode& code_;
   Workbench& bench_;
-  QSettings& settings_;
   Cue cue_;
   /// Each waits until the window has caught up with the one before.
   std::deque<void (Director::*)()> moves_;
@@ -62,10 +55,7 @@ private:
   QStringList problems_;
   /// Set between `begin` and `end`.
   std::optional<bool> hadPanes_;
-  /// Outlasts the lesson, since the command on show may name the file in it.
-  std::optional<QTemporaryDir> scratch_;
-  bool borrowsRules_ = false;
-  QVariant usersRuleFile_;
+  bool practisesRules_ = false;
 };
 
 } // namespace irstep::ui

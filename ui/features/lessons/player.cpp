@@ -9,11 +9,12 @@
 
 namespace irstep::ui {
 
-Player::Player(Session& session, Workbench& workbench, QSettings& settings)
-    : session_(session), settings_(settings), director_(session, workbench, settings) {
-  connect(&session, &Session::finished, this, &Player::judgeRun);
+Player::Player(Context& context)
+    : QObject(&context.bench), session_(context.session), settings_(context.settings),
+      director_(context) {
+  connect(&session_, &Session::finished, this, &Player::judgeRun);
   // Opening anything else closes the document first.
-  connect(&session, &Session::stateChanged, this, [this] {
+  connect(&session_, &Session::stateChanged, this, [this] {
     if (!opening_ && !session_.document().isOpen())
       close();
   });

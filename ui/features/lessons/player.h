@@ -19,7 +19,7 @@ public:
     QString shortfall;
   };
 
-  Player(Session& session, Workbench& workbench, QSettings& settings);
+  explicit Player(Context& context);
 
   /// Takes the place of the document, so the caller sees to its unsaved edits. What was open stays
   /// if the file is no lesson, and the session's notice says why.

@@ -117,10 +117,6 @@ void PassList::showMenu(const QPoint& point) {
                   [this, step] { selection_.setAgainst(step); });
   if (selection_.against())
     menu->addAction(tr("Stop Comparing"), this, [this] { selection_.setAgainst({}); });
-  menu->addAction(tr("Add a Pass After Step %1…").arg(step), this, [this, step] {
-    selection_.setStep(step);
-    emit addPassRequested();
-  });
   emit menuOpening(*menu, step);
   menu->popup(view().viewport()->mapToGlobal(point));
 }

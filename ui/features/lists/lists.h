@@ -40,8 +40,6 @@ public:
   void setMarker(std::function<void(Position, ListRow&)> marker);
 
 signals:
-  /// From the context menu, once the step is selected.
-  void addPassRequested();
   /// The context menu of a step is about to show, and can be added to.
   void menuOpening(QMenu& menu, trace::StepNumber step);
 

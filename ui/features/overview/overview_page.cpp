@@ -135,7 +135,6 @@ void OverviewPage::makeTable() {
 }
 
 void OverviewPage::showEvent(QShowEvent* /*event*/) {
-  emit shownChanged(true);
   refresh();
 }
 
@@ -144,7 +143,6 @@ void OverviewPage::hideEvent(QHideEvent* /*event*/) {
     subject_ = {};
   profiling_.cancel();
   query_.cancel();
-  emit shownChanged(false);
 }
 
 void OverviewPage::refresh() {

@@ -25,7 +25,6 @@ public:
 signals:
   /// The selection is where the user wants to look.
   void diffWanted();
-  void shownChanged(bool shown);
 
 protected:
   void showEvent(QShowEvent* event) override;

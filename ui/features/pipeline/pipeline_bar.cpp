@@ -53,7 +53,7 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
   run_->setMinimumWidth(86);
 
   auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(8, 4, 8, 8);
+  layout->setContentsMargins(8, 1, 8, 5);
   layout->addWidget(open);
   layout->addWidget(module_);
   layout->addWidget(command_, 1);

@@ -29,8 +29,8 @@ QLabel* makeLabel(const char* name, const char* role, Qt::TextFormat format) {
 
 } // namespace
 
-SourcePane::SourcePane(Session& session, DiffView& diff, Theme& theme, QWidget* parent)
-    : QWidget(parent), session_(session), diff_(diff), theme_(theme), files_(new QComboBox),
+SourcePane::SourcePane(Session& session, ShownCode& code, Theme& theme, QWidget* parent)
+    : QWidget(parent), session_(session), code_(code), theme_(theme), files_(new QComboBox),
       place_(makeLabel("sourcePlace", "muted", Qt::RichText)),
       locate_(new QPushButton(tr("Locate…"))),
       warning_(makeLabel("sourceWarning", "error", Qt::PlainText)),
@@ -59,15 +59,14 @@ SourcePane::SourcePane(Session& session, DiffView& diff, Theme& theme, QWidget* 
   layout->addWidget(warning_);
   layout->addLayout(pages_, 1);
 
-  connect(&diff, &DiffView::shown, this, &SourcePane::refresh);
-  connect(&diff, &DiffView::caretMoved, this, [this] {
-    if (steering_ || !isVisible() || mapping_.isBusy() || !diff_.comparison())
+  connect(&code, &ShownCode::shown, this, &SourcePane::refresh);
+  connect(&code, &ShownCode::caretMoved, this, [this] {
+    if (steering_ || !isVisible() || mapping_.isBusy() || !code_.comparison())
       return;
     chosen_ = 0;
     markInstructions();
     followCaret();
   });
-  connect(&diff, &DiffView::zoomChanged, editor_, &CodeEditor::setZoom);
   connect(&session.selection(), &Selection::unitChanged, this, [this] { chosen_ = 0; });
   connect(&session.selection(), &Selection::traceChanged, this, [this] {
     loaded_.clear();
@@ -92,7 +91,6 @@ SourcePane::SourcePane(Session& session, DiffView& diff, Theme& theme, QWidget* 
 }
 
 void SourcePane::showEvent(QShowEvent* /*event*/) {
-  editor_->setZoom(diff_.zoom());
   refresh();
 }
 
@@ -103,11 +101,11 @@ void SourcePane::hideEvent(QHideEvent* /*event*/) {
 }
 
 void SourcePane::refresh() {
-  if (!isVisible() || !diff_.isSettled())
+  if (!isVisible() || !code_.isSettled())
     return;
   mapping_.cancel();
   marked_.clear();
-  const Comparison* shown = diff_.comparison();
+  const Comparison* shown = code_.comparison();
   if (!shown)
     return showNotice(tr("Run a pipeline to see its source here."));
   if (shown->isSubstitute)
@@ -138,7 +136,7 @@ void SourcePane::showNotice(const QString& text) {
 }
 
 void SourcePane::showMap(diff::SourceMap map) {
-  if (!diff_.comparison())
+  if (!code_.comparison())
     return;
   if (map.files.empty()) {
     const Selection& selection = session_.selection();
@@ -173,11 +171,11 @@ void SourcePane::showMap(diff::SourceMap map) {
 }
 
 void SourcePane::followCaret() {
-  const auto line = diff_.currentLine();
+  const auto line = code_.currentLine();
   location_.clear();
   if (line && !map_.files.empty()) {
     const auto& locations = map_.locations.at(std::size_t(line->side));
-    const std::uint32_t item = diff_.comparison()->snapshot(line->side).lines[line->line].item;
+    const std::uint32_t item = code_.comparison()->snapshot(line->side).lines[line->line].item;
     if (item < locations.size())
       location_ = locations[item];
   }
@@ -270,7 +268,7 @@ void SourcePane::decorate() {
 }
 
 void SourcePane::chooseLine(int line, bool again) {
-  if (isBusy() || !diff_.comparison())
+  if (isBusy() || !code_.comparison())
     return;
   again = again && chosen_ == line;
   chosen_ = line;
@@ -279,17 +277,17 @@ void SourcePane::chooseLine(int line, bool again) {
   markInstructions();
   if (marked_.empty())
     return;
-  auto next = again ? std::ranges::find(marked_, diff_.currentLine()) : marked_.end();
+  auto next = again ? std::ranges::find(marked_, code_.currentLine()) : marked_.end();
   next = marked_.end() - next <= 1 ? marked_.begin() : next + 1;
   const QScopedValueRollback steer(steering_, true);
   emit diffWanted();
-  diff_.goToLine(*next);
-  diff_.setJoinedLines(marked_); // Other panes answer a move of the caret with marks of their own.
+  code_.goToLine(*next);
+  code_.setJoinedLines(marked_); // Other panes answer a move of the caret with marks of their own.
 }
 
 void SourcePane::markInstructions() {
   const bool hadMarks = !std::exchange(marked_, {}).empty();
-  const Comparison* shown = diff_.comparison();
+  const Comparison* shown = code_.comparison();
   if (!shown)
     return;
   const auto found = map_.code.find({frame_.file, chosen_});
@@ -299,7 +297,7 @@ void SourcePane::markInstructions() {
       for (const std::uint32_t line : lines.at(std::size_t(side)))
         marked_.push_back({side, line});
   if (hadMarks || !marked_.empty())
-    diff_.setJoinedLines(marked_);
+    code_.setJoinedLines(marked_);
   if (chosen_ == 0)
     return;
   place_->setToolTip({});

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "ui/features/diff/diff_view.h"
 #include "ui/features/source/source_editor.h"
 #include "ui/features/source/source_file.h"
 #include "ui/session/session.h"
+#include "ui/session/view/shown_code.h"
 
 class QComboBox;
 class QLabel;
@@ -17,7 +17,7 @@ class SourcePane : public QWidget {
   Q_OBJECT
 
 public:
-  SourcePane(Session& session, DiffView& diff, Theme& theme, QWidget* parent = nullptr);
+  SourcePane(Session& session, ShownCode& code, Theme& theme, QWidget* parent = nullptr);
 
   [[nodiscard]] SourceEditor& editor() const { return *editor_; }
   [[nodiscard]] bool isBusy() const { return mapping_.isBusy() || reading_.isBusy(); }
@@ -49,7 +49,7 @@ private:
   [[nodiscard]] QStringList folders() const;
 
   Session& session_;
-  DiffView& diff_;
+  ShownCode& code_;
   Theme& theme_;
   QComboBox* files_;
   QLabel* place_;

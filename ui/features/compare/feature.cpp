@@ -1,0 +1,115 @@
+#include "ui/features/compare/detour_bar.h"
+#include "ui/features/compare/edit_dialog.h"
+#include "ui/features/compare/other_tool_dialog.h"
+#include "ui/features/compare/runs_pane.h"
+#include "ui/features/context.h"
+
+namespace irstep::ui {
+
+namespace {
+
+QString switchText(const trace::Trace& trace, const Detours& detours, trace::StepNumber step,
+                   const QString& name) {
+  if (!detours.isDetour(step))
+    return tr("Skip %1").arg(name);
+  return trace.steps()[step].skipped ? tr("Bring %1 Back").arg(name) : tr("Remove This Edit");
+}
+
+void addDetours(Context& context, Detours& detours) {
+  Selection& selection = context.selection;
+  Commands& commands = context.commands;
+  const auto startEditing = [&] {
+    auto* dialog = context.bench.findChild<EditDialog*>();
+    (dialog ? dialog : new EditDialog(context.session, detours, context.theme, &context.bench))
+        ->start();
+  };
+  const auto canEdit = [&](trace::StepNumber step) {
+    return selection.isValid() && detours.canEdit({*selection.unit(), step});
+  };
+  const Condition hasDetours = [&] {
+    return context.hasInput() && detours.skipCount() + detours.editCount() != 0;
+  };
+  QAction* skip = commands.add(Group::Detours, {"skipStep",
+                                                tr("Skip This Step"),
+                                                "Ctrl+Shift+K",
+                                                [&] { detours.switchStep(selection.step()); },
+                                                [&] { return detours.canSwitch(selection.step()); },
+                                                {},
+                                                context.needsReplay});
+  commands.add(Group::Detours, {"editHere",
+                                tr("Edit the Code Here and Go On…"),
+                                "Ctrl+Shift+E",
+                                startEditing,
+                                [&, canEdit] { return canEdit(selection.step()); },
+                                {},
+                                context.needsReplay});
+  commands.add(Group::Detours, {"undoExperiments", tr("Undo All Experiments"), "Ctrl+Shift+U",
+                                [&] { detours.undoAll(); }, hasDetours, hasDetours});
+  QObject::connect(&selection, &Selection::positionChanged, &detours, [&, skip] {
+    if (selection.isValid())
+      skip->setText(switchText(*selection.trace(), detours, selection.step(), tr("This Step")));
+  });
+  QObject::connect(&context, &Context::stepMenuOpening, &detours,
+                   [&, startEditing, canEdit](QMenu& menu, trace::StepNumber step) {
+                     menu.addSeparator();
+                     menu.addAction(
+                             switchText(*selection.trace(), detours, step, tr("Step %1").arg(step)),
+                             &detours, [&detours, step] { detours.switchStep(step); })
+                         ->setEnabled(detours.canSwitch(step));
+                     menu.addAction(tr("Edit the Code After Step %1…").arg(step), &detours,
+                                    [&selection, startEditing, step] {
+                                      selection.setStep(step);
+                                      startEditing();
+                                    })
+                         ->setEnabled(canEdit(step));
+                   });
+}
+
+void runOtherTool(Context& context, RunsPane& runs) {
+  Session& session = context.session;
+  OtherToolDialog dialog(session, context.settings, context.bench.window());
+  QObject::connect(&dialog, &OtherToolDialog::imported, &runs,
+                   [&](const Recorded& recorded, const QString& program, bool compare) {
+                     if (compare)
+                       runs.compareWith(recorded.trace, program);
+                     else if (context.files.settleEdits())
+                       session.openImported(
+                           recorded, tr("%1 by %2").arg(session.document().source().name, program));
+                   });
+  dialog.exec();
+}
+
+} // namespace
+
+void addCompare(Context& context) {
+  Session& session = context.session;
+  Commands& commands = context.commands;
+  Workbench& bench = context.bench;
+  auto* detours = new Detours(session, &bench);
+  auto* runs = new RunsPane(session, *detours, context.code);
+  bench.addPane(runs, {.name = "runs", .title = tr("Compare runs"), .applies = onRequest});
+  bench.addBar(new DetourBar(session, *detours, *runs, context.theme));
+  context.busy.emplace_back([=] { return detours->isBusy() || runs->isBusy(); });
+  QObject::connect(runs, &RunsPane::previousRunChanged, runs, [&] { context.refresh(); });
+  QObject::connect(runs, &RunsPane::wanted, runs, [&] {
+    bench.bringUp("diff");
+    bench.bringUp("runs");
+  });
+
+  addDetours(context, *detours);
+  commands.add(Group::OtherRuns, {"comparePrevious", tr("Compare with the Previous Run"),
+                                  "Ctrl+Shift+V", [=] { runs->compareWithPreviousRun(); },
+                                  [=] { return runs->canCompare() && runs->hasPreviousRun(); }});
+  commands.add(Group::OtherRuns,
+               {"compareTrace", tr("Compare with a Trace…"), "Ctrl+Shift+O",
+                [=] { runs->askForTrace(); }, [=] { return runs->canCompare(); }});
+  commands.add(Group::OtherRuns, {"otherTool",
+                                  tr("Run Another opt or llc…"),
+                                  "Ctrl+Shift+N",
+                                  [&, runs] { runOtherTool(context, *runs); },
+                                  [&] { return context.hasInput() && !session.isBusy(); },
+                                  {},
+                                  context.needsRun});
+}
+
+} // namespace irstep::ui

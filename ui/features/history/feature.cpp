@@ -1,0 +1,30 @@
+#include "ui/features/context.h"
+#include "ui/features/history/history_pane.h"
+#include "ui/features/history/search_pane.h"
+
+namespace irstep::ui {
+
+void addHistory(Context& context) {
+  Workbench& bench = context.bench;
+  bench.addPane(new HistoryPane(context.selection, context.theme),
+                {"history", tr("History"), tr("What became of the selected line (Ctrl+H)")});
+  bench.panes().prefer("history");
+  context.commands.add(Group::Lines, {.name = "history",
+                                      .text = tr("History of the Line"),
+                                      .keys = "Ctrl+H",
+                                      .act = [&] { bench.bringUp("history"); },
+                                      .enabled = context.hasInput,
+                                      .isOnLine = true});
+
+  auto* pane = new SearchPane(context.selection, context.theme);
+  bench.addPane(pane, {.name = "search", .title = tr("Search"), .applies = onRequest});
+  const auto search = [&, pane](const QVariant& text) {
+    bench.bringUp("search");
+    pane->search(text.toString());
+  };
+  context.commands.serve("searchFor", search);
+  context.commands.add(Group::Find, {"search", tr("Search All Steps…"), "Ctrl+Shift+F",
+                                     [=] { search({}); }, context.hasSteps});
+}
+
+} // namespace irstep::ui

@@ -1,7 +1,8 @@
 #include "core/check/step_checker.h"
 
-#include "core/check/search/input_text.h"
-#include "core/check/search/witness.h"
+#include "core/check/ir/interpreter.h"
+#include "core/check/judge/input_text.h"
+#include "core/check/judge/witness.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
@@ -58,7 +59,8 @@ llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
 
 struct StepChecker::State {
   State(const llvm::Module& module, Settings settings)
-      : settings(std::move(settings)), program(module), trial(program) {}
+      : settings(std::move(settings)), program(module), interpreter(program),
+        trial(program, interpreter, interpreter) {}
 
   void stage(const Change& change);
   /// Whether a difference in the function itself is a fault.
@@ -78,6 +80,7 @@ struct StepChecker::State {
 
   Settings settings;
   Program program;
+  Interpreter interpreter;
   Trial trial;
   Rules rules;
   bool validated = false;
@@ -133,7 +136,7 @@ llvm::Error StepChecker::State::validateInputs(llvm::StringRef only) {
   for (const std::string& text : settings.inputs) {
     std::string complaint = "the module defines no function";
     bool fits = false;
-    for (const Symbol& symbol : program.symbols()) {
+    for (const Symbol& symbol : program.all()) {
       if (fits || !symbol.before || !symbol.before->hasBody())
         continue;
       llvm::Expected<ParsedInput> parsed = parseInput(text, symbol, trial);
@@ -208,8 +211,7 @@ void StepChecker::State::judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
       continue;
     }
     // Only a function that ran can be at fault.
-    trial.retrace(*caller, found->fault()->input, found->fault()->fuel, found->fault()->verdict,
-                  nullptr, nullptr);
+    trial.retrace(*caller, found->fault()->input, found->fault()->fuel, found->fault()->verdict);
     const auto ran = llvm::find_if(focus, [&](const Symbol* function) {
       return trial.original().ran(*function) || trial.result().ran(*function);
     });

@@ -1,6 +1,6 @@
-#include "core/check/values/constants.h"
-#include "core/check/values/operation.h"
-#include "core/check/values/text.h"
+#include "core/check/ir/constants.h"
+#include "core/check/ir/operations/operation.h"
+#include "core/check/model/text.h"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/ConstantRange.h>
@@ -230,21 +230,19 @@ TEST(Values, OnlyWhatNoChoiceAllowsIsRefused) {
 std::string reread(llvm::StringRef type, llvm::StringRef text) {
   const Snippet snippet(fmt::format("freeze {} poison", type.str()));
   llvm::Type& parsed = *snippet.block().front().getType();
-  llvm::Expected<Value> value = parseValue(text, parsed, snippet.layout());
-  return value ? printValue(*value, parsed) : llvm::toString(value.takeError());
+  llvm::Expected<APInt> bits = parseNumber(text, parsed);
+  return bits ? printLane(Lane(*bits), parsed) : llvm::toString(bits.takeError());
 }
 
 TEST(Values, LiteralsReadBackOrSayWhyNot) {
-  EXPECT_EQ(reread("{i8, <2 x float>, ptr}", " { 0xff,<-0.0 , poison>,null } "),
-            "{-1, <-0.0, poison>, null}");
-  EXPECT_EQ(reread("<2 x double>", "0.1"), "<0.1, 0.1>");
-  EXPECT_EQ(reread("[4 x float]", "[-inf, -nan, nan(0x7F800001), 1e-45]"),
-            "[-inf, -nan, nan(0x7F800001), 1e-45]");
+  EXPECT_EQ(reread("i8", " 0xff "), "-1");
+  EXPECT_EQ(reread("double", "zeroinitializer"), "0.0");
+  for (const char* text : {"0.1", "-0.0", "-inf", "-nan", "nan(0x7F800001)", "1e-45"})
+    EXPECT_EQ(reread("float", text), text);
   EXPECT_EQ(reread("i8", "256"), "'256' is not a value of type i8");
   EXPECT_EQ(reread("i8", "-129"), "'-129' is not a value of type i8");
   EXPECT_EQ(reread("float", ""), "'' is not a value of type float");
   EXPECT_EQ(reread("half", "1e9"), "'1e9' is not a value of type half");
-  EXPECT_EQ(reread("<2 x i8>", "<1>"), "expected 2 values between '<' and '>' for <2 x i8>");
   EXPECT_EQ(reread("i8", "1, 2"), "', 2' is left over after a value of type i8");
 }
 

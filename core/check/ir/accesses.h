@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/check/ir/run.h"
+
+#include <llvm/IR/Intrinsics.h>
+
+namespace irstep::check {
+
+/// Reads and writes memory, by the rules of bounds, lifetime and alignment.
+class Accesses {
+public:
+  explicit Accesses(Run& run) : run_(run), memory_(run.memory) {}
+
+  /// Ends the run unless the access is allowed.
+  Location locate(const Lane& pointer, std::uint64_t size, std::uint64_t align, bool write);
+  /// Appends to `value`.
+  void read(Location location, llvm::ArrayRef<Field> fields, const Promises* promises,
+            Value& value);
+  void write(Location location, llvm::ArrayRef<Field> fields, const Value& value);
+  void copy(Location to, Location from, std::uint64_t size);
+  void fill(Location to, Byte byte, std::uint64_t size);
+
+  void load(Step& step);
+  void store(const Step& step);
+  void atomic(Step& step);
+  void maskedAccess(Step& step, llvm::Intrinsic::ID id);
+
+private:
+  Run& run_;
+  Memory& memory_;
+  llvm::SmallVector<Byte, 64> bytes_;
+  Value loaded_;
+};
+
+} // namespace irstep::check

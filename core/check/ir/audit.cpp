@@ -1,0 +1,284 @@
+#include "core/check/ir/audit.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace irstep::check {
+namespace {
+
+using llvm::Attribute;
+using Context = llvm::LLVMContext;
+
+enum Reach : std::uint8_t { Based = 1, NotBased = 2, Written = 4 };
+
+[[noreturn]] void broken(const char* promise) {
+  throw Stop{Ending::Undefined, promise};
+}
+
+/// LLVM's reading of the tags is used as it is, since it can only excuse a pass.
+bool typesExclude(const llvm::Instruction& first, const llvm::Instruction& second) {
+  llvm::MemoryLocation one;
+  llvm::MemoryLocation other;
+  one.AATags.TBAA = first.getMetadata(Context::MD_tbaa);
+  other.AATags.TBAA = second.getMetadata(Context::MD_tbaa);
+  if (!one.AATags.TBAA || !other.AATags.TBAA || one.AATags.TBAA == other.AATags.TBAA)
+    return false;
+  static const llvm::TargetLibraryInfoImpl anyTarget{llvm::Triple()};
+  const llvm::TargetLibraryInfo library(anyTarget);
+  llvm::AAResults results(library);
+  llvm::SimpleAAQueryInfo query(results);
+  return llvm::TypeBasedAAResult(false).alias(one, other, query, nullptr) ==
+         llvm::AliasResult::NoAlias;
+}
+
+/// AMDGPU and NVPTX both have such a space, and the first has a second for short pointers.
+bool usesConstantSpace(const llvm::Instruction& instruction) {
+  const llvm::Triple& triple = instruction.getModule()->getTargetTriple();
+  return triple.isGPU() && llvm::any_of(instruction.operand_values(), [](const llvm::Value* value) {
+           return value->getType()->isPtrOrPtrVectorTy() &&
+                  llvm::is_contained({4U, 6U}, value->getType()->getPointerAddressSpace());
+         });
+}
+
+bool readsInvariant(const llvm::Instruction& instruction) {
+  if (usesConstantSpace(instruction) || instruction.hasMetadata(Context::MD_invariant_load) ||
+      instruction.hasMetadata(Context::MD_invariant_group))
+    return true;
+  if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction))
+    return call->getIntrinsicID() == llvm::Intrinsic::invariant_start;
+  // The last operand of a type tag can say that the memory is constant.
+  const llvm::MDNode* tag = instruction.getMetadata(Context::MD_tbaa);
+  if (tag == nullptr || tag->getNumOperands() < 4)
+    return false;
+  const auto* flag = llvm::mdconst::dyn_extract<llvm::ConstantInt>(tag->operands().back());
+  return flag != nullptr && flag->isOne();
+}
+
+const llvm::Metadata* domainOf(const llvm::Metadata* scope) {
+  return llvm::cast<llvm::MDNode>(scope)->getOperand(1);
+}
+
+} // namespace
+
+void Audit::enter(const llvm::Function& function, const llvm::CallBase* call,
+                  llvm::MutableArrayRef<Value> arguments, std::uint32_t firstOwn) {
+  const llvm::AttributeList site = call != nullptr ? call->getAttributes() : llvm::AttributeList();
+  const auto has = [&](Attribute::AttrKind kind) {
+    return function.hasFnAttribute(kind) || site.hasFnAttr(kind);
+  };
+  Frame frame{.call = call,
+              .effects = function.getMemoryEffects() & site.getMemoryEffects(),
+              .willReturn = has(Attribute::WillReturn),
+              .noFree = has(Attribute::NoFree),
+              .firstOwn = firstOwn,
+              .serial = ++time_};
+  for (const llvm::Argument& argument : function.args()) {
+    const unsigned index = argument.getArgNo();
+    if (!argument.getType()->isPointerTy())
+      continue;
+    Lane& pointer = arguments[index].front();
+    Object* object = pointer.isExact() ? memory_.objectOf(pointer) : nullptr;
+    if (object == nullptr)
+      continue;
+    Parameter& parameter = frame.parameters.emplace_back();
+    parameter.provenance = memory_.derive(*object);
+    parameter.object = object;
+    parameter.offset = object->offsetOf(pointer);
+    parents_[parameter.provenance] = std::exchange(pointer.provenance, parameter.provenance);
+    if (argument.hasByValAttr())
+      continue;
+    for (const llvm::AttributeSet attributes :
+         {function.getAttributes().getParamAttrs(index), site.getParamAttrs(index)}) {
+      const bool untouched = attributes.hasAttribute(Attribute::ReadNone);
+      const llvm::CaptureInfo captures = attributes.getCaptureInfo();
+      parameter.noalias |= strict_ && attributes.hasAttribute(Attribute::NoAlias);
+      parameter.noRead |= untouched || attributes.hasAttribute(Attribute::WriteOnly);
+      parameter.noWrite |= untouched || attributes.hasAttribute(Attribute::ReadOnly);
+      parameter.noStore |= !llvm::capturesAnyProvenance(captures.getOtherComponents());
+      parameter.noReturn |= !llvm::capturesAnyProvenance(captures.getRetComponents());
+      if (!attributes.hasAttribute(Attribute::Initializes))
+        continue;
+      for (const auto& range : attributes.getAttribute(Attribute::Initializes).getInitializes()) {
+        const std::int64_t begin = range.getLower().getSExtValue();
+        const std::int64_t end = std::min(range.getUpper().getSExtValue(), begin + (1 << 16));
+        for (std::int64_t at = begin; at < end; ++at)
+          parameter.owed.insert(parameter.offset + at);
+      }
+    }
+  }
+  frames_.push_back(std::move(frame));
+}
+
+void Audit::leave(const Value& result) {
+  for (const Parameter& parameter : frames_.back().parameters) {
+    if (!parameter.owed.empty())
+      broken("a return before the writes that initializes promises");
+    for (const Lane& lane : result)
+      if (parameter.noReturn && isBasedOn(lane.provenance, parameter))
+        broken("a return of a pointer that is not to be captured");
+  }
+  frames_.pop_back();
+}
+
+bool Audit::isBasedOn(std::uint32_t provenance, const Parameter& parameter) const {
+  while (provenance > parameter.provenance)
+    provenance = parents_.lookup(provenance);
+  return provenance == parameter.provenance;
+}
+
+void Audit::checkFrame(Frame& frame, const Object& object, std::uint32_t provenance,
+                       std::int64_t offset, std::uint64_t size, Access access) {
+  const bool write = access == Access::Write;
+  const bool read = access == Access::Read;
+  bool throughArgument = false;
+  bool mayBeArgument = false;
+  for (Parameter& parameter : frame.parameters) {
+    if (parameter.object != &object)
+      continue;
+    const bool based = isBasedOn(provenance, parameter);
+    throughArgument |= based;
+    mayBeArgument = true;
+    if (based && (write ? parameter.noWrite : read && parameter.noRead && !object.constant))
+      broken(write ? "a write through a readonly pointer" : "a read through a writeonly pointer");
+    if (!parameter.noalias && parameter.owed.empty())
+      continue;
+    for (std::int64_t at = offset; at < offset + static_cast<std::int64_t>(size); ++at) {
+      if (write && (based || !strict_))
+        parameter.owed.erase(at);
+      else if (read && based && parameter.owed.contains(at))
+        broken("a read before the write that initializes promises");
+      if (!parameter.noalias)
+        continue;
+      std::uint8_t& reached = parameter.reached[{&object, at}];
+      reached |= (based ? Based : NotBased) | (read ? 0 : Written);
+      if (reached == (Based | NotBased | Written))
+        broken("accesses that noalias rules out");
+    }
+  }
+  if (access == Access::Look || object.constant ||
+      (object.isLocal() && object.provenance >= frame.firstOwn))
+    return;
+  const llvm::ModRefInfo ofArguments = frame.effects.getModRef(llvm::IRMemLocation::ArgMem);
+  llvm::ModRefInfo allowed =
+      throughArgument ? ofArguments : frame.effects.getModRef(llvm::IRMemLocation::Other);
+  if (!strict_ && mayBeArgument)
+    allowed |= ofArguments;
+  // What an unknown function hands out may be memory that the module cannot otherwise reach.
+  if (!strict_ && !mayBeArgument && object.kind != Object::Kind::Global)
+    allowed |= frame.effects.getModRef(llvm::IRMemLocation::InaccessibleMem);
+  if (write ? !llvm::isModSet(allowed) : !llvm::isRefSet(allowed))
+    broken("an access that the memory attribute rules out");
+}
+
+void Audit::access(const Object& object, std::uint32_t provenance, std::int64_t offset,
+                   std::uint64_t size, Access access, const llvm::Instruction* instruction) {
+  // No attribute has to mention reads of memory that never changes.
+  if (!strict_ && access == Access::Read && instruction != nullptr && readsInvariant(*instruction))
+    return;
+  for (Frame& frame : frames_)
+    checkFrame(frame, object, provenance, offset, size, access);
+  if (!strict_ || frames_.empty())
+    return;
+  // Metadata on a call covers all that the callee does.
+  llvm::SmallVector<Visit, 2> visits = {
+      {instruction, access != Access::Read, frames_.back().serial, ++time_}};
+  for (std::size_t i = 1; i < frames_.size(); ++i)
+    if (frames_[i].call->getAAMetadata())
+      visits.push_back({frames_[i].call, access != Access::Read, frames_[i - 1].serial, time_});
+  for (std::uint64_t i = 0; i < size; ++i)
+    for (const Visit& each : visits)
+      visit({&object, offset + i}, each);
+}
+
+bool Audit::scopesExclude(const Visit& first, const Visit& second) const {
+  const llvm::MDNode* scopes = first.instruction->getMetadata(Context::MD_alias_scope);
+  const llvm::MDNode* excluded = second.instruction->getMetadata(Context::MD_noalias);
+  if (scopes == nullptr || excluded == nullptr || first.frame != second.frame)
+    return false;
+  const std::uint64_t earlier = std::min(first.time, second.time);
+  return llvm::any_of(scopes->operands(), [&](const llvm::Metadata* scope) {
+    return llvm::all_of(scopes->operands(), [&](const llvm::Metadata* other) {
+      return domainOf(other) != domainOf(scope) ||
+             (llvm::is_contained(excluded->operands(), other) &&
+              declared_.lookup({other, first.frame}) < earlier);
+    });
+  });
+}
+
+void Audit::visit(Spot spot, const Visit& visit) {
+  auto& earlier = visits_[spot];
+  Visit* same = nullptr;
+  for (Visit& other : earlier) {
+    if (other.instruction == visit.instruction && other.write == visit.write)
+      same = &other;
+    if (!other.write && !visit.write)
+      continue;
+    if (typesExclude(*other.instruction, *visit.instruction))
+      broken("accesses that type-based aliasing rules out");
+    if (scopesExclude(other, visit) || scopesExclude(visit, other))
+      broken("accesses that alias scopes rule out");
+    // An object of the run's own must be written once before it can be invariant.
+    if ((visit.write && readsInvariant(*other.instruction)) ||
+        (other.write && !spot.first->isLocal() && readsInvariant(*visit.instruction)))
+      broken("a write to invariant memory");
+  }
+  if (same != nullptr)
+    *same = visit;
+  else
+    earlier.push_back(visit);
+}
+
+void Audit::waive(const Object& object) {
+  for (Frame& frame : frames_)
+    for (Parameter& parameter : frame.parameters)
+      if (parameter.object == &object)
+        parameter.owed.clear();
+}
+
+void Audit::stores(const Value& value, const Object& into) {
+  for (const Frame& frame : frames_) {
+    if (into.kind == Object::Kind::Stack && into.provenance >= frame.firstOwn)
+      continue;
+    for (const Parameter& parameter : frame.parameters)
+      for (const Lane& lane : value)
+        if (parameter.noStore && isBasedOn(lane.provenance, parameter))
+          broken("a store of a pointer that is not to be captured");
+  }
+}
+
+void Audit::frees(const Object& object, std::uint32_t provenance) {
+  for (Frame& frame : frames_) {
+    if (frame.noFree && object.provenance < frame.firstOwn)
+      broken("a free in a nofree function");
+    if (strict_)
+      checkFrame(frame, object, provenance, object.begin,
+                 std::min<std::int64_t>(object.end - object.begin, 4096), Access::Write);
+  }
+}
+
+void Audit::callsUnknown(llvm::MemoryEffects effects, bool halts) {
+  const auto writesElsewhere = [](llvm::MemoryEffects some) {
+    return !some.getWithoutLoc(llvm::IRMemLocation::ArgMem).onlyReadsMemory();
+  };
+  for (const Frame& frame : frames_) {
+    // Such a call may also throw, which willreturn allows.
+    if (strict_ && halts && frame.willReturn)
+      broken("a call that does not return, in a willreturn function");
+    if (writesElsewhere(effects) && !writesElsewhere(frame.effects))
+      broken("a call that the memory attribute rules out");
+  }
+}
+
+void Audit::declareScopes(const llvm::MDNode& scopes) {
+  for (const llvm::Metadata* scope : scopes.operands())
+    declared_[{scope, frames_.back().serial}] = ++time_;
+}
+
+void Audit::forget(const Object& object) {
+  visits_.erase(visits_.lower_bound({&object, object.begin}),
+                visits_.upper_bound({&object, object.end}));
+}
+
+} // namespace irstep::check

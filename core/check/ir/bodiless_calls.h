@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/check/ir/stack.h"
+
+namespace irstep::check {
+
+/// A call of a function with no body, whose arguments have kept their promises.
+struct BodilessCall {
+  Run& run;
+  Accesses& accesses;
+  Step& step;
+  const llvm::CallBase& call;
+  /// Null for inline assembly, and for a function that the input points to.
+  const Symbol* callee;
+  Arguments arguments;
+};
+
+/// Runs an intrinsic or a library function that works on memory. False if it is none that we know.
+bool callBuiltin(const BodilessCall& call, Stack& stack);
+/// `key` is as in `Event`, and `count` is how many events there were with that key.
+void callUnknown(const BodilessCall& call, std::uint64_t key, std::uint64_t& count);
+
+} // namespace irstep::check

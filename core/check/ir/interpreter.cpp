@@ -1,0 +1,509 @@
+#include "core/check/ir/interpreter.h"
+
+#include "core/check/ir/bodiless_calls.h"
+#include "core/check/ir/pointers.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/Support/xxhash.h>
+
+namespace irstep::check {
+namespace {
+
+using llvm::Attribute;
+using llvm::CmpInst;
+using llvm::SignExtend64;
+
+/// The result gets more room, since a pass may turn a loop's work into calls.
+constexpr unsigned deepestOriginal = 100;
+constexpr unsigned deepestResult = 400;
+
+bool isAllocaOf(const Object* object, const llvm::CallBase& site) {
+  const auto* alloca =
+      object != nullptr ? llvm::dyn_cast_or_null<llvm::AllocaInst>(object->creator) : nullptr;
+  return alloca != nullptr && alloca->getFunction() == site.getFunction();
+}
+
+bool isMasked(llvm::Intrinsic::ID id) {
+  using namespace llvm::Intrinsic;
+  return id == masked_load || id == masked_store || id == masked_gather || id == masked_scatter ||
+         id == masked_expandload || id == masked_compressstore;
+}
+
+std::uint64_t maskOf(unsigned width) {
+  return ~std::uint64_t{0} >> (64 - width);
+}
+
+/// Whether a result that was worked out with room to spare keeps the step's wrap flags.
+bool fits(const Step& step, unsigned __int128 asUnsigned, __int128 asSigned, unsigned width) {
+  if (step.has(Step::NoUnsignedWrap) && (asUnsigned >> width) != 0)
+    return false;
+  return !step.has(Step::NoSignedWrap) ||
+         asSigned == SignExtend64(static_cast<std::uint64_t>(asSigned), width);
+}
+
+/// False if the result is poison.
+bool arithmetic(const Step& step, std::uint64_t left, std::uint64_t right, std::uint64_t& result) {
+  const unsigned width = step.width;
+  const unsigned __int128 wide = left;
+  const __int128 signedLeft = SignExtend64(left, width);
+  switch (step.op) {
+  case Op::Add:
+    result = left + right;
+    return step.flags == 0 ||
+           fits(step, wide + right, signedLeft + SignExtend64(right, width), width);
+  case Op::Sub:
+    result = left - right;
+    return step.flags == 0 ||
+           fits(step, wide - right, signedLeft - SignExtend64(right, width), width);
+  case Op::Mul:
+    result = left * right;
+    return step.flags == 0 ||
+           fits(step, wide * right, signedLeft * SignExtend64(right, width), width);
+  case Op::And:
+    result = left & right;
+    return true;
+  case Op::Or:
+    result = left | right;
+    return step.flags == 0 || (left & right) == 0;
+  case Op::Xor:
+    result = left ^ right;
+    return true;
+  default:
+    break;
+  }
+  if (right >= width)
+    return false;
+  if (step.op == Op::Shl) {
+    result = left << right;
+    return fits(step, wide << right, signedLeft * (__int128{1} << right), width);
+  }
+  result = step.op == Op::LShr ? left >> right : static_cast<std::uint64_t>(signedLeft >> right);
+  return step.flags == 0 || (left >> right << right) == left;
+}
+
+bool holds(unsigned predicate, std::uint64_t left, std::uint64_t right) {
+  switch (predicate) {
+  case CmpInst::ICMP_EQ:
+    return left == right;
+  case CmpInst::ICMP_NE:
+    return left != right;
+  case CmpInst::ICMP_UGT:
+  case CmpInst::ICMP_SGT:
+    return left > right;
+  case CmpInst::ICMP_UGE:
+  case CmpInst::ICMP_SGE:
+    return left >= right;
+  case CmpInst::ICMP_ULT:
+  case CmpInst::ICMP_SLT:
+    return left < right;
+  default:
+    return left <= right;
+  }
+}
+
+void assign(Value& to, const Value& from) {
+  if (to.size() == 1 && from.size() == 1)
+    to.front() = from.front();
+  else
+    to = from;
+}
+
+/// Control flow: the loop that runs steps, with its shortcuts for exact integers, and calls.
+class Machine {
+public:
+  explicit Machine(Run& run) : run_(run) {}
+
+  void start(const Symbol& entry) {
+    const Definition& definition = *entry.on(run_.side);
+    const llvm::Function& function = *definition.function;
+    llvm::SmallVector<Value, 4> arguments;
+    for (const llvm::Argument& argument : function.args()) {
+      if (!isModelled(*argument.getType()))
+        throw Stop{Ending::Unsupported, "a type that is not modelled"};
+      const unsigned index = argument.getArgNo();
+      Value& value = arguments.emplace_back();
+      for (llvm::Type* scalar : laneTypes(*argument.getType()))
+        value.push_back(run_.world.draw(Place::ofArgument(index, value.size()), *scalar,
+                                        &definition.contract.parameters[index], true));
+      if (run_.covers && argument.getType()->isPointerTy() && value.front().provenance != 0) {
+        Buffer& buffer = run_.world.buffer(value.front().provenance);
+        buffer.exclusive |= argument.hasNoAliasAttr() || argument.hasStructRetAttr() ||
+                            argument.hasAttribute(Attribute::DeadOnUnwind);
+        buffer.disposable |= argument.hasAttribute(Attribute::DeadOnReturn);
+        buffer.exclusive |= buffer.disposable || argument.hasByValAttr();
+      }
+    }
+    callBody(entry, nullptr, arguments, run_.seen.value);
+  }
+
+private:
+  bool compare(Step& step, std::uint64_t left, std::uint64_t right) {
+    const std::uint64_t sign = std::uint64_t{1} << (step.width - 1);
+    if (step.has(Step::Strict) && ((left ^ right) & sign) != 0)
+      return false;
+    if (step.has(Step::Pointer) && run_.covers &&
+        mayCoincide(run_.memory, step.first->front(), step.second->front())) {
+      step.result.front() = Lane::anyOf(1);
+      step.result.front().poison = step.has(Step::Strict) ? Certainty::Maybe : Certainty::No;
+      return true;
+    }
+    const std::uint64_t bias = step.predicate >= CmpInst::ICMP_SGT ? sign : 0;
+    const bool outcome = holds(step.predicate, left ^ bias, right ^ bias);
+    Probe& probe = step.detail->outcomes[outcome];
+    run_.coverage.hit(probe);
+    if (probe.hits <= 2 && !step.has(Step::Pointer))
+      run_.coverage.compared.push_back({left, right, step.width});
+    setWord(step.result.front(), outcome);
+    return true;
+  }
+
+  bool shortcut(Step& step) {
+    const Lane& first = step.first->front();
+    if (!isExactWord(first))
+      return false;
+    const std::uint64_t left = wordOf(first);
+    Lane& result = step.result.front();
+    switch (step.op) {
+    case Op::Select:
+      result = step.detail->operands[left != 0 ? 1 : 2]->front();
+      return true;
+    case Op::Trunc:
+      setWord(result, left);
+      return fits(step, left, SignExtend64(left, step.width), result.width());
+    case Op::ZExt:
+      setWord(result, left);
+      return step.flags == 0 || left <= maskOf(step.width) / 2;
+    case Op::SExt:
+      setWord(result, SignExtend64(left, step.width));
+      return true;
+    default:
+      break;
+    }
+    const Lane& second = step.second->front();
+    if (!isExactWord(second))
+      return false;
+    if (step.op == Op::Compare)
+      return compare(step, left, wordOf(second));
+    std::uint64_t word = 0;
+    if (!arithmetic(step, left, wordOf(second), word))
+      return false;
+    setWord(result, word);
+    return true;
+  }
+
+  void compute(Step& step) {
+    const Operation& operation = *step.detail->operation;
+    const auto operands =
+        Operation::Operands(step.detail->operands).take_front(operation.operandCount());
+    undefinedIf(operation.run(operands, step.result, run_.chooser),
+                "a division by zero or by poison, or one that overflows");
+    run_.fuel -= 2 * step.result.size();
+    if (step.result.empty())
+      return;
+    if (llvm::isa<llvm::CmpInst>(step.instruction)) {
+      run_.coverage.hit(step.detail->outcomes[wordOf(step.result.front()) & 1]);
+    } else if (llvm::isa<llvm::PtrToIntInst, llvm::PtrToAddrInst>(step.instruction)) {
+      const Object* object = run_.memory.objectOf(step.first->front().provenance);
+      if (object != nullptr && object->symbol != nullptr && object->symbol->changed())
+        run_.seen.doubt = "the address of a global that the step changed";
+    }
+  }
+
+  Edge& chooseEdge(Step& step) {
+    auto& edges = step.detail->edges;
+    const Lane& condition = step.first->front();
+    if (!condition.isExact()) {
+      undefinedIf(isUndefOrPoison(condition, run_.chooser),
+                  condition.poison != Certainty::No ? "a branch on poison" : "a branch on undef");
+      throw Stop{Ending::Undecided, "a branch on a free choice"};
+    }
+    if (step.op == Op::Branch)
+      return edges[wordOf(condition) != 0 ? 0 : 1];
+    for (const auto& option : llvm::cast<llvm::SwitchInst>(step.instruction)->cases())
+      if (option.getCaseValue()->getValue() == condition.bits)
+        return edges[option.getSuccessorIndex()];
+    if (const unsigned count = edges.size() - 1;
+        count != 0 && edges[0].probe.run != run_.coverage.run) {
+      const auto* choice = llvm::cast<llvm::SwitchInst>(step.instruction);
+      const auto other = choice->case_begin() + wordOf(condition) % count;
+      run_.coverage.compared.push_back({wordOf(condition), other->getCaseValue()->getLimitedValue(),
+                                        std::min(condition.width(), 64U)});
+    }
+    return edges[0];
+  }
+
+  Step* take(Code& code, Step& step, Edge& edge) {
+    if (edge.target == nullptr && !code.decode(edge, step))
+      throw Stop{Ending::Unsupported, "a constant that is not modelled"};
+    if (run_.fuel <= 0)
+      throw Stop{Ending::OutOfFuel, "too long a run"};
+    run_.coverage.hit(edge.probe);
+    run_.fuel -= edge.moves.size();
+    if (!edge.entangled) {
+      for (const Edge::Move& move : edge.moves)
+        assign(move.phi->result, *move.from);
+    } else {
+      spare_.resize(std::max(spare_.size(), edge.moves.size()));
+      for (std::size_t i = 0; i < edge.moves.size(); ++i)
+        assign(spare_[i], *edge.moves[i].from);
+      for (std::size_t i = 0; i < edge.moves.size(); ++i)
+        assign(edge.moves[i].phi->result, spare_[i]);
+    }
+    if (edge.fastMath)
+      for (const Edge::Move& move : edge.moves)
+        if (const auto* phi = llvm::dyn_cast<llvm::FPMathOperator>(move.phi->instruction))
+          applyFastMath(move.phi->result, *phi->getType(), phi->getFastMathFlags(), run_.chooser);
+    return edge.target;
+  }
+
+  void execute(Code& code, Value& result) {
+    Historian* historian =
+        run_.historian && run_.historian->follows(code) ? &*run_.historian : nullptr;
+    if (historian != nullptr)
+      historian->enter();
+    Step* step = code.steps.data();
+    for (;;) {
+      if (step->op == Op::Undecoded)
+        code.decode(*step);
+      run_.current = step;
+      --run_.fuel;
+      if (historian != nullptr)
+        historian->begin(*step);
+      Edge* edge = nullptr;
+      switch (step->op) {
+      default:
+        if (!shortcut(*step))
+          compute(*step);
+        break;
+      case Op::Compute:
+        compute(*step);
+        break;
+      case Op::Load:
+        accesses_.load(*step);
+        break;
+      case Op::Store:
+        accesses_.store(*step);
+        break;
+      case Op::Offset:
+        offsetPointer(run_, *step);
+        break;
+      case Op::Alloca:
+        stack_.allocate(*step);
+        break;
+      case Op::CastSpace:
+        castSpace(run_, *step);
+        break;
+      case Op::Atomic:
+        accesses_.atomic(*step);
+        break;
+      case Op::Nothing:
+        break;
+      case Op::Call:
+        call(*step);
+        edge = step->detail->edges.empty() ? nullptr : step->detail->edges.data();
+        break;
+      case Op::Jump:
+        edge = step->detail->edges.data();
+        break;
+      case Op::Branch:
+      case Op::Switch:
+        edge = &chooseEdge(*step);
+        break;
+      case Op::Return:
+        result = step->first != nullptr ? *step->first : Value();
+        if (historian != nullptr)
+          historian->end();
+        return;
+      case Op::Unreachable:
+        throw Stop{Ending::Undefined, "unreachable is reached"};
+      case Op::Unsupported:
+        throw Stop{Ending::Unsupported, step->detail->obstacle};
+      }
+      if (historian != nullptr)
+        historian->end(edge);
+      step = edge != nullptr ? take(code, *step, *edge) : step + 1;
+      if (historian != nullptr && edge != nullptr)
+        historian->phis(*edge);
+    }
+  }
+
+  void callBody(const Symbol& symbol, const llvm::CallBase* site, Arguments arguments,
+                Value& result) {
+    Definition& definition = *symbol.on(run_.side);
+    const llvm::Function& function = *definition.function;
+    if (depth_ == (run_.covers ? deepestOriginal : deepestResult))
+      throw Stop{Ending::Unsupported, "deep recursion"};
+    if (function.isPresplitCoroutine() || function.hasFnAttribute(Attribute::Naked))
+      throw Stop{Ending::Unsupported, "a coroutine or a naked function"};
+    if (symbol.changed() && !run_.seen.ran(symbol))
+      run_.seen.changedRun.push_back(&symbol);
+    run_.spend(8);
+    const std::size_t height = stack_.height();
+    const std::uint32_t firstOwn = run_.memory.nextProvenance();
+    for (const llvm::Argument& parameter : function.args()) {
+      Value& value = arguments[parameter.getArgNo()];
+      if (parameter.hasByValAttr())
+        stack_.copyByValue(parameter, value.front());
+      run_.keep(value, definition.contract.parameters[parameter.getArgNo()]);
+    }
+    if (run_.audit)
+      run_.audit->enter(function, site, arguments, firstOwn);
+
+    // A function has one set of values, which a call within a call of it has to put back.
+    Code& code = run_.program.codeOf(definition);
+    std::vector<Value> outer;
+    if (code.active != 0) {
+      run_.spend(code.steps.size() / 2);
+      outer = code.arguments;
+      for (const Step& step : code.steps)
+        outer.push_back(step.result);
+    }
+    std::copy_n(arguments.begin(), code.arguments.size(), code.arguments.begin());
+    Value returned;
+    {
+      ++code.active;
+      ++depth_;
+      const llvm::scope_exit leave([&] {
+        --code.active;
+        --depth_;
+      });
+      execute(code, returned);
+    }
+    for (std::size_t i = 0; i < outer.size(); ++i)
+      if (const std::size_t count = code.arguments.size(); !outer[i].empty())
+        (i < count ? code.arguments[i] : code.steps[i - count].result) = std::move(outer[i]);
+
+    run_.keep(returned, definition.contract.result);
+    finishCall(function, arguments, returned);
+    stack_.popTo(height);
+    result = std::move(returned);
+  }
+
+  void finishCall(const llvm::Function& function, llvm::ArrayRef<Value> arguments,
+                  const Value& result) {
+    if (function.doesNotReturn())
+      throw Stop{Ending::Undefined, "a return from a noreturn function"};
+    if (run_.audit)
+      run_.audit->leave(result);
+    for (const llvm::Argument& parameter : function.args()) {
+      const Value& value = arguments[parameter.getArgNo()];
+      if (parameter.hasReturnedAttr() && value.size() == 1 && result.size() == 1 &&
+          value.front().isExact() && result.front().isExact() &&
+          !llvm::APInt::isSameValue(value.front().bits, result.front().bits))
+        throw Stop{Ending::Undefined, "a result that is not the returned argument"};
+      if (!run_.covers || depth_ == 0 || !parameter.hasAttribute(Attribute::DeadOnReturn))
+        continue;
+      Object* object = value.front().isExact() ? run_.memory.objectOf(value.front()) : nullptr;
+      if (object != nullptr && object->alive && !object->constant) {
+        Byte dead = Byte::undef();
+        dead.marks |= Byte::MaybePoison;
+        accesses_.fill({object, object->begin}, dead, object->end - object->begin);
+      }
+    }
+  }
+
+  void call(Step& step) {
+    const auto& site = llvm::cast<llvm::CallBase>(*step.instruction);
+    Detail& detail = *step.detail;
+    const llvm::Intrinsic::ID id = site.getIntrinsicID();
+    if (id == llvm::Intrinsic::lifetime_start || id == llvm::Intrinsic::lifetime_end) {
+      stack_.lifetime(step.first->front(), id == llvm::Intrinsic::lifetime_start);
+      return;
+    }
+    const Symbol* symbol = nullptr;
+    std::uint64_t key = 0;
+    if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(site.getCalledOperand())) {
+      key = llvm::xxh3_64bits(assembly->getAsmString());
+    } else {
+      const Lane target = run_.settle(detail.operands.back()->front(), "a call of poison");
+      const Object* object = run_.memory.objectOf(target);
+      if (object == nullptr ||
+          (object->kind != Object::Kind::Buffer &&
+           (object->kind != Object::Kind::Function || object->offsetOf(target))))
+        throw Stop{Ending::Undefined, "a call of what is no function"};
+      symbol = object->symbol;
+      key = symbol != nullptr ? symbol->key : mix(wordOf(target), 3);
+    }
+    const Definition* callee = symbol != nullptr ? symbol->on(run_.side) : nullptr;
+    if (callee != nullptr && callee->function->getFunctionType() != site.getFunctionType())
+      throw Stop{Ending::Unsupported, "a call with the wrong signature"};
+    const bool hasBody = callee != nullptr && callee->hasBody();
+    if (hasBody && callee->function->getCallingConv() != site.getCallingConv())
+      throw Stop{Ending::Unsupported, "a call with the wrong calling convention"};
+
+    // LLVM adds attributes to the library functions it knows, from knowledge that we may lack.
+    const bool trusted = !run_.covers && callee != nullptr && callee->library;
+    llvm::SmallVector<Value, 4> arguments;
+    for (unsigned i = 0; i < site.arg_size(); ++i) {
+      Value& value = arguments.emplace_back(*detail.operands[i]);
+      if (trusted || isMasked(id))
+        continue;
+      run_.keep(value, detail.contract.parameters[i]);
+      if (callee != nullptr && !hasBody && i < callee->contract.parameters.size())
+        run_.keep(value, callee->contract.parameters[i]);
+    }
+    run_.fuel -= 2 + arguments.size();
+    if (run_.audit && run_.covers && site.isTailCall() &&
+        llvm::any_of(site.args(), [&](const llvm::Use& use) {
+          const Value& value = arguments[use.getOperandNo()];
+          return !value.empty() && !site.isByValArgument(use.getOperandNo()) &&
+                 isAllocaOf(run_.memory.known(value.front().provenance), site);
+        }))
+      throw Stop{Ending::Undefined, "a tail call that is given the caller's stack"};
+
+    if (hasBody) {
+      if (callee->library)
+        run_.seen.doubt = "a library function that the module defines";
+      callBody(*symbol, &site, arguments, step.result);
+      run_.current = &step;
+    } else if (detail.operation) {
+      const auto operands =
+          llvm::to_vector_of<const Value*, 4>(llvm::make_pointer_range(arguments));
+      detail.operation->run(
+          Operation::Operands(operands).take_front(detail.operation->operandCount()), step.result,
+          run_.chooser);
+      run_.fuel -= 4 * step.result.size();
+    } else if (isMasked(id)) {
+      accesses_.maskedAccess(step, id);
+    } else if (const BodilessCall bodiless{run_, accesses_, step, site, symbol, arguments};
+               !callBuiltin(bodiless, stack_)) {
+      callUnknown(bodiless, key, eventCounts_[key >> 1]);
+    }
+
+    if (site.hasFnAttr(Attribute::NoReturn) && hasBody)
+      throw Stop{Ending::Undefined, "a return from a noreturn function"};
+    if (!detail.operation && llvm::isa<llvm::FPMathOperator>(site) && site.getFastMathFlags().any())
+      applyFastMath(step.result, *site.getType(), site.getFastMathFlags(), run_.chooser);
+    if (trusted && !detail.operation)
+      return;
+    if (callee != nullptr && !hasBody)
+      run_.keep(step.result, callee->contract.result);
+    run_.keep(step.result, detail.contract.result);
+  }
+
+  Run& run_;
+  Accesses accesses_{run_};
+  Stack stack_{run_, accesses_};
+  unsigned depth_ = 0;
+  llvm::SmallVector<Value, 4> spare_;
+  llvm::SmallDenseMap<std::uint64_t, std::uint64_t, 8> eventCounts_;
+};
+
+} // namespace
+
+void Interpreter::run(const Symbol& entry, World& world, const Request& request,
+                      Observation& observation) {
+  Run run(program_, world, request, observation);
+  try {
+    Machine(run).start(entry);
+  } catch (const Stop& stop) {
+    observation.stop = stop;
+  }
+  observation.fuelUsed = request.fuel - std::max<std::int64_t>(run.fuel, 0);
+  if (run.historian)
+    run.historian->close();
+}
+
+} // namespace irstep::check

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/check/ir/run.h"
+
+namespace irstep::check {
+
+/// Run a getelementptr and an addrspacecast.
+void offsetPointer(Run& run, Step& step);
+void castSpace(Run& run, Step& step);
+/// Whether pointers to two objects may be equal, in another layout than ours.
+bool mayCoincide(Memory& memory, const Lane& left, const Lane& right);
+
+} // namespace irstep::check

@@ -1,0 +1,310 @@
+#include "core/check/ir/program.h"
+
+#include "core/check/ir/code.h"
+#include "core/check/ir/constants.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/xxhash.h>
+
+namespace irstep::check {
+namespace {
+
+using llvm::GlobalValue;
+
+constexpr std::uint64_t symbolAlignment = 4096;
+
+std::uint64_t sizeOf(const GlobalValue& global, const llvm::DataLayout& layout) {
+  if (!llvm::isa<llvm::GlobalVariable>(global) || !global.getValueType()->isSized())
+    return 0;
+  return allocSize(*global.getValueType(), layout);
+}
+
+std::uint64_t alignmentOf(const GlobalValue& global, const llvm::DataLayout& layout) {
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  if (variable == nullptr || !variable->getValueType()->isSized())
+    return 0;
+  if (const llvm::MaybeAlign stated = variable->getAlign())
+    return stated->value();
+  return layout.getPreferredAlign(variable).value();
+}
+
+bool isMergeable(const GlobalValue& global) {
+  return global.hasGlobalUnnamedAddr() ||
+         (global.hasAtLeastLocalUnnamedAddr() && global.isDiscardableIfUnused());
+}
+
+llvm::Constant* initializerOf(const GlobalValue& global) {
+  const bool has = llvm::isa<llvm::GlobalAlias>(global) ||
+                   (llvm::isa<llvm::GlobalVariable>(global) && !global.isDeclaration());
+  return has ? llvm::cast<llvm::Constant>(global.getOperand(0)) : nullptr;
+}
+
+bool isCurrent(const Definition& known, const GlobalValue& global, llvm::Constant* initializer,
+               const llvm::DataLayout& layout) {
+  if (known.internal != global.hasLocalLinkage() || known.mergeable != isMergeable(global))
+    return false;
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&global))
+    return known.function != nullptr && known.hasBody() != function->isDeclaration() &&
+           known.function->getFunctionType() == function->getFunctionType() &&
+           known.function->getCallingConv() == function->getCallingConv() &&
+           known.function->getAttributes() == function->getAttributes();
+  const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
+  return known.variable != nullptr && initializerOf(*known.variable) == initializer &&
+         known.alias == (variable == nullptr) && known.size == sizeOf(global, layout) &&
+         known.align == alignmentOf(global, layout) &&
+         known.variable->isConstant() == (variable != nullptr && variable->isConstant());
+}
+
+/// The only kind of definition that a program holds. The last two parts are made on first use.
+struct Copy : Definition {
+  ~Copy() {
+    if (function != nullptr)
+      function->eraseFromParent();
+    if (variable != nullptr)
+      variable->eraseFromParent();
+  }
+
+  std::unique_ptr<Code> code;
+  std::optional<Image> image;
+};
+
+} // namespace
+
+Program::Program(const llvm::Module& module)
+    : module_(module), copy_("copy", module.getContext()),
+      libraryInfo_(std::make_unique<llvm::TargetLibraryInfoImpl>(module.getTargetTriple())) {
+  copy_.setDataLayout(module.getDataLayout());
+  copy_.setTargetTriple(module.getTargetTriple());
+  stage({}, true);
+  commit();
+}
+
+Program::~Program() {
+  symbols_.clear(); // They erase themselves from the copy.
+}
+
+void Program::stage(llvm::ArrayRef<llvm::Function*> functions, bool globals) {
+  ++step_;
+  for (const llvm::Function* function : functions) {
+    Symbol& symbol = symbolOf(*function);
+    symbol.seenInStep = step_;
+    define(symbol, *function, nullptr);
+  }
+  if (globals)
+    for (const GlobalValue& global : module_.global_values())
+      refresh(global);
+  while (!mentioned_.empty()) {
+    const GlobalValue* global = mentioned_.back();
+    mentioned_.pop_back();
+    refresh(*global);
+  }
+  if (!globals)
+    return;
+  for (Symbol& symbol : symbols_) {
+    if (symbol.seenInStep != step_ && symbol.after) {
+      symbol.after.reset();
+      staged_.push_back(&symbol);
+    }
+  }
+}
+
+void Program::commit() {
+  for (Symbol* symbol : staged_) {
+    if (symbol->changed() && symbol->before) {
+      owners_.erase(symbol->before->function);
+      owners_.erase(symbol->before->variable);
+    }
+    symbol->before = symbol->after;
+  }
+  staged_.clear();
+}
+
+Symbol& Program::symbolOf(const GlobalValue& original) {
+  Symbol*& symbol = original.hasName() ? named_[original.getName()] : unnamed_[&original];
+  if (symbol != nullptr)
+    return *symbol;
+  symbol = &symbols_.emplace_back();
+  symbol->name =
+      original.hasName() ? original.getName().str() : std::to_string(unnamed_.size() - 1);
+  symbol->key = llvm::xxh3_64bits(symbol->name);
+  symbol->provenance = firstSymbolProvenance + symbols_.size() - 1;
+  symbol->address = nextAddress_;
+  // The addresses of a huge array may run into those of the next symbol. Provenance parts them.
+  const std::uint64_t room = std::min<std::uint64_t>(sizeOf(original, layout()), 1 << 22);
+  nextAddress_ += llvm::alignTo(room + 256, symbolAlignment);
+  if (!original.hasName())
+    named_.try_emplace(symbol->name, symbol);
+  return symbols_.back();
+}
+
+std::vector<const Symbol*> Program::referrers(const Symbol& symbol) const {
+  std::vector<const Symbol*> found;
+  llvm::SmallVector<const llvm::Value*> pending;
+  if (symbol.standIn != nullptr)
+    pending.push_back(symbol.standIn);
+  while (!pending.empty()) {
+    for (const llvm::User* user : pending.pop_back_val()->users()) {
+      const auto* instruction = llvm::dyn_cast<llvm::Instruction>(user);
+      if (const Symbol* owner = owners_.lookup(instruction ? instruction->getFunction() : user))
+        found.push_back(owner);
+      else if (instruction == nullptr)
+        pending.push_back(user);
+    }
+  }
+  std::ranges::sort(found, {}, &Symbol::provenance);
+  found.erase(llvm::unique(found), found.end());
+  return found;
+}
+
+Code& Program::codeOf(Definition& function) {
+  std::unique_ptr<Code>& code = static_cast<Copy&>(function).code;
+  if (!code)
+    code = std::make_unique<Code>(*function.function, *this);
+  return *code;
+}
+
+const Image* Program::imageOf(Definition& variable) {
+  std::optional<Image>& image = static_cast<Copy&>(variable).image;
+  if (!image && !paintConstant(*variable.variable->getInitializer(), *this, 0, image.emplace()))
+    image.reset();
+  return image ? &*image : nullptr;
+}
+
+void Program::refresh(const GlobalValue& original) {
+  Symbol& symbol = symbolOf(original);
+  if (std::exchange(symbol.seenInStep, step_) == step_)
+    return;
+  llvm::Constant* initializer = initializerOf(original);
+  if (initializer != nullptr)
+    initializer = copyConstant(*initializer);
+  if (!symbol.after || !isCurrent(*symbol.after, original, initializer, layout()))
+    define(symbol, original, initializer);
+}
+
+void Program::define(Symbol& symbol, const GlobalValue& original, llvm::Constant* initializer) {
+  auto definition = std::make_shared<Copy>();
+  definition->internal = original.hasLocalLinkage();
+  definition->mergeable = isMergeable(original);
+  if (const auto* function = llvm::dyn_cast<llvm::Function>(&original)) {
+    definition->function = copyFunction(*function);
+    definition->contract = Contract(function->getAttributes(), *function->getReturnType(),
+                                    function->getFunctionType()->params(), layout());
+    llvm::LibFunc known{};
+    definition->library = !definition->internal && libraryInfo_->getLibFunc(symbol.name, known);
+    owners_[definition->function] = &symbol;
+  } else {
+    const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&original);
+    llvm::Type* type = variable != nullptr ? variable->getValueType() : original.getType();
+    definition->variable =
+        new llvm::GlobalVariable(copy_, type, variable != nullptr && variable->isConstant(),
+                                 GlobalValue::ExternalLinkage, initializer);
+    definition->alias = variable == nullptr;
+    definition->size = sizeOf(original, layout());
+    definition->align = alignmentOf(original, layout());
+    owners_[definition->variable] = &symbol;
+  }
+  symbol.after = std::move(definition);
+  staged_.push_back(&symbol);
+}
+
+llvm::Function* Program::copyFunction(const llvm::Function& original) {
+  auto* copy = llvm::Function::Create(original.getFunctionType(), GlobalValue::ExternalLinkage,
+                                      original.getAddressSpace(), "", &copy_);
+  copy->setAttributes(original.getAttributes());
+  copy->setCallingConv(original.getCallingConv());
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies;
+  for (const llvm::Argument& argument : original.args()) {
+    copies[&argument] = copy->getArg(argument.getArgNo());
+    copy->getArg(argument.getArgNo())->setName(argument.getName());
+  }
+  for (const llvm::BasicBlock& block : original) {
+    auto* blockCopy = llvm::BasicBlock::Create(context(), block.getName(), copy);
+    copies[&block] = blockCopy;
+    for (const llvm::Instruction& instruction : block) {
+      llvm::Instruction* clone = instruction.clone();
+      // The context lists the instructions of each assignment, and passes read that list.
+      clone->setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
+      clone->setDebugLoc({});
+      clone->insertInto(blockCopy, blockCopy->end());
+      clone->setName(instruction.getName());
+      copies[&instruction] = clone;
+    }
+  }
+  const auto copyOf = [&](llvm::Value* value) -> llvm::Value* {
+    if (auto* constant = llvm::dyn_cast<llvm::Constant>(value))
+      return copyConstant(*constant);
+    if (const auto* wrapper = llvm::dyn_cast<llvm::MetadataAsValue>(value);
+        wrapper != nullptr && llvm::isa<llvm::ValueAsMetadata>(wrapper->getMetadata()))
+      return llvm::MetadataAsValue::get(context(), llvm::MDNode::get(context(), {}));
+    return copies.lookup_or(value, value);
+  };
+  for (llvm::BasicBlock& block : *copy) {
+    for (llvm::Instruction& instruction : block) {
+      for (llvm::Use& operand : instruction.operands())
+        operand.set(copyOf(operand.get()));
+      if (auto* phi = llvm::dyn_cast<llvm::PHINode>(&instruction))
+        for (unsigned i = 0; i < phi->getNumIncomingValues(); ++i)
+          phi->setIncomingBlock(i, llvm::cast<llvm::BasicBlock>(copyOf(phi->getIncomingBlock(i))));
+    }
+  }
+  return copy;
+}
+
+llvm::Constant* Program::copyConstant(llvm::Constant& constant) {
+  if (llvm::isa<llvm::ConstantData>(constant))
+    return &constant;
+  if (const auto* global = llvm::dyn_cast<GlobalValue>(&constant))
+    return standInFor(*global);
+  if (!llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(constant)) {
+    // A block address or the like becomes a global of no symbol, which has no value.
+    const unsigned space = constant.getType()->getPointerAddressSpace();
+    const std::string name = "irstep.unmodelled." + std::to_string(space);
+    if (llvm::GlobalVariable* known = copy_.getNamedGlobal(name))
+      return known;
+    return new llvm::GlobalVariable(copy_, llvm::Type::getInt8Ty(context()), false,
+                                    GlobalValue::ExternalLinkage, nullptr, name, nullptr,
+                                    GlobalValue::NotThreadLocal, space);
+  }
+  llvm::SmallVector<llvm::Constant*> operands;
+  for (llvm::Value* operand : constant.operand_values())
+    operands.push_back(copyConstant(*llvm::cast<llvm::Constant>(operand)));
+  if (llvm::equal(operands, constant.operand_values()))
+    return &constant;
+  if (const auto* expression = llvm::dyn_cast<llvm::ConstantExpr>(&constant))
+    return expression->getWithOperands(operands);
+  if (auto* type = llvm::dyn_cast<llvm::ArrayType>(constant.getType()))
+    return llvm::ConstantArray::get(type, operands);
+  if (auto* type = llvm::dyn_cast<llvm::StructType>(constant.getType()))
+    return llvm::ConstantStruct::get(type, operands);
+  return llvm::ConstantVector::get(operands);
+}
+
+GlobalValue* Program::standInFor(const GlobalValue& original) {
+  Symbol& symbol = symbolOf(original);
+  if (symbol.seenInStep != step_)
+    mentioned_.push_back(&original);
+  const auto* function = llvm::dyn_cast<llvm::Function>(&original);
+  llvm::Type* type = function ? function->getValueType() : llvm::Type::getInt8Ty(context());
+  GlobalValue* old = symbol.standIn;
+  if (old != nullptr && old->getType() == original.getType() && old->getValueType() == type)
+    return old;
+  if (old != nullptr)
+    old->setName("");
+  if (function != nullptr) {
+    auto* standIn =
+        llvm::Function::Create(function->getFunctionType(), GlobalValue::ExternalLinkage,
+                               original.getAddressSpace(), original.getName(), &copy_);
+    standIn->setAttributes(function->getAttributes());
+    symbol.standIn = standIn;
+  } else {
+    symbol.standIn = new llvm::GlobalVariable(
+        copy_, type, false, GlobalValue::ExternalLinkage, nullptr, original.getName(), nullptr,
+        GlobalValue::NotThreadLocal, original.getAddressSpace());
+  }
+  owners_[symbol.standIn] = &symbol;
+  return symbol.standIn;
+}
+
+} // namespace irstep::check

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/check/model/symbols.h"
+
+namespace llvm {
+class TargetLibraryInfoImpl;
+} // namespace llvm
+
+namespace irstep::check {
+
+class Code;
+
+/// A copy of a module, as it was before a step and as it is after it. The copy shares the module's
+/// context, but refers to none of its globals, so their use lists stay as they are.
+class Program final : public Symbols {
+public:
+  explicit Program(const llvm::Module& module);
+  ~Program() override;
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+
+  /// Copies `functions` to the side after the step, and with `globals` all but other bodies too.
+  void stage(llvm::ArrayRef<llvm::Function*> functions, bool globals);
+  /// Makes the side after the step the side before the next.
+  void commit();
+
+  const llvm::DataLayout& layout() const override { return copy_.getDataLayout(); }
+  llvm::LLVMContext& context() const override { return copy_.getContext(); }
+  const Image* imageOf(Definition& variable) override;
+  llvm::ArrayRef<Symbol*> staged() const { return staged_; }
+
+  Symbol& symbolOf(const llvm::GlobalValue& original);
+  /// The symbol of a global of the copy, or null.
+  const Symbol* ownerOf(const llvm::Value& global) const { return owners_.lookup(&global); }
+  /// The symbols that refer to `symbol`, on either side.
+  std::vector<const Symbol*> referrers(const Symbol& symbol) const;
+  Code& codeOf(Definition& function);
+
+private:
+  void refresh(const llvm::GlobalValue& original);
+  void define(Symbol& symbol, const llvm::GlobalValue& original, llvm::Constant* initializer);
+  llvm::Function* copyFunction(const llvm::Function& original);
+  llvm::Constant* copyConstant(llvm::Constant& constant);
+  llvm::GlobalValue* standInFor(const llvm::GlobalValue& original);
+
+  const llvm::Module& module_;
+  llvm::Module copy_;
+  std::unique_ptr<llvm::TargetLibraryInfoImpl> libraryInfo_;
+  llvm::DenseMap<const llvm::GlobalValue*, Symbol*> unnamed_;
+  /// By stand-in, and by the copy of each definition.
+  llvm::DenseMap<const llvm::Value*, Symbol*> owners_;
+  std::vector<Symbol*> staged_;
+  std::vector<const llvm::GlobalValue*> mentioned_;
+  std::uint64_t step_ = 0;
+  std::uint64_t nextAddress_ = 0x1000'0000;
+};
+
+} // namespace irstep::check

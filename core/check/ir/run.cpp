@@ -1,0 +1,97 @@
+#include "core/check/ir/run.h"
+
+namespace irstep::check {
+namespace {
+
+void keepPointer(Run& run, Lane& pointer, const Promises& promises) {
+  const Certainty broken = pointer.free.isZero() ? Certainty::Yes : Certainty::Maybe;
+  if ((promises.nonnull && pointer.least().isZero()) ||
+      ((wordOf(pointer) | pointer.free.getRawData()[0]) & (promises.align - 1)) != 0)
+    pointer.poison = std::max(pointer.poison, broken);
+  if (promises.dereferenceable == 0 && promises.dereferenceableOrNull == 0)
+    return;
+  const char* reason = "a pointer that is not dereferenceable";
+  undefinedIf(isUndefOrPoison(pointer, run.chooser), reason);
+  const Lane address = run.settle(pointer, reason);
+  const std::uint64_t size = std::max(promises.dereferenceable,
+                                      address.bits.isZero() ? 0 : promises.dereferenceableOrNull);
+  if (size == 0)
+    return;
+  Object* object = run.memory.objectOf(address);
+  if (object != nullptr)
+    run.stretch(*object, object->offsetOf(address), size);
+  if (object == nullptr || !object->holds(object->offsetOf(address), size) ||
+      (object->freedIn != 0 && run.covers))
+    throw Stop{Ending::Undefined, reason};
+  object->pinned = true;
+}
+
+} // namespace
+
+Run::Run(Program& program, World& world, const Request& request, Observation& seen)
+    : program(program), world(world), request(request), seen(seen) {
+  if (request.audited)
+    audit.emplace(memory, covers);
+  Definition* traced = request.traced != nullptr ? request.traced->on(side) : nullptr;
+  if (traced != nullptr && traced->hasBody())
+    historian.emplace(program.codeOf(*traced), seen.history.emplace());
+}
+
+void Run::spend(std::uint64_t amount) {
+  if (amount > static_cast<std::uint64_t>(std::max<std::int64_t>(fuel, 0)))
+    throw Stop{Ending::OutOfFuel, "too long a run"};
+  fuel -= amount;
+}
+
+Lane Run::settle(const Lane& lane, const char* reason) {
+  undefinedIf(lane.poison, reason);
+  Lane used = chooser.use(lane);
+  if (!used.isExact() || used.provenance == Lane::mixedProvenance)
+    throw Stop{Ending::Undecided, "an address or a size that is not settled"};
+  return used;
+}
+
+std::uint64_t Run::number(const Value& value) {
+  return settle(value.front(), "a size that is poison").bits.getLimitedValue();
+}
+
+void Run::keep(Value& value, const Promises& promises) {
+  if (promises.restricts) {
+    if (!promises.range.empty())
+      applyRanges(value, promises.range, chooser);
+    if (!promises.listedRanges.empty())
+      applyRanges(value, promises.listedRanges, chooser);
+    if (promises.excluded != llvm::fcNone)
+      applyNoFpClass(value, *promises.type, promises.excluded, chooser);
+    if (promises.type->isPtrOrPtrVectorTy())
+      for (Lane& pointer : value)
+        keepPointer(*this, pointer, promises);
+  }
+  if (promises.noundef && (value.size() != 1 || !value.front().isExact()))
+    undefinedIf(isUndefOrPoison(value, chooser), "undef or poison that is marked noundef");
+}
+
+void Run::record(Event event, bool halts) {
+  event.epoch = memory.epoch();
+  seen.events.push_back(std::move(event));
+  if (covers)
+    seen.script.replies.push_back({.halts = halts});
+  if (historian)
+    historian->noteEvent();
+  if (request.onEvent)
+    request.onEvent();
+  if (!audit || !request.look || request.look->first + 1 != seen.events.size())
+    return;
+  const Lane address(llvm::APInt(64, request.look->second));
+  const Object* object = memory.objectOf(address);
+  if (object == nullptr)
+    return;
+  std::uint32_t provenance = object->provenance;
+  for (const Event::Argument& argument : seen.events.back().arguments)
+    if (argument.reads && memory.objectOf(argument.value.front().provenance) == object)
+      provenance = argument.value.front().provenance;
+  audit->access(*object, provenance, object->offsetOf(address), 1, Audit::Access::Look,
+                current->instruction);
+}
+
+} // namespace irstep::check

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/check/ir/audit.h"
+#include "core/check/ir/historian.h"
+
+namespace irstep::check {
+
+using Arguments = llvm::MutableArrayRef<Value>;
+
+inline void undefinedIf(Certainty certainty, const char* reason) {
+  if (certainty != Certainty::No)
+    throw Stop{certainty == Certainty::Yes ? Ending::Undefined : Ending::Undecided, reason};
+}
+
+/// What all parts of the interpreter share during one run, and the rules for using a value in it.
+struct Run {
+  Run(Program& program, World& world, const Request& request, Observation& seen);
+
+  void spend(std::uint64_t amount);
+  /// The one value that `lane` has here. Poison is undefined behaviour.
+  Lane settle(const Lane& lane, const char* reason);
+  std::uint64_t number(const Value& value);
+  /// Makes poison of what breaks a promise, or ends the run if that is undefined behaviour.
+  void keep(Value& value, const Promises& promises);
+  /// A run of the original widens a buffer to hold what it touches.
+  void stretch(Object& object, std::int64_t offset, std::uint64_t size) {
+    if (covers)
+      memory.stretch(object, offset, size);
+  }
+  void record(Event event, bool halts = false);
+
+  Program& program;
+  World& world;
+  const Request& request;
+  Observation& seen;
+  std::int64_t fuel = request.fuel;
+  /// It is a run of the original.
+  bool covers = request.script == nullptr;
+  Side side = request.setup.side;
+  Coverage& coverage = *request.coverage;
+  Memory& memory = seen.memory;
+  Chooser& chooser = seen.chooser;
+  const llvm::DataLayout& layout = program.layout();
+  Codec codec{.bigEndian = layout.isBigEndian(), .covers = covers};
+  const Step* current = nullptr;
+  std::optional<Audit> audit;
+  std::optional<Historian> historian;
+};
+
+} // namespace irstep::check

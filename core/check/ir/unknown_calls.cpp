@@ -1,0 +1,285 @@
+// Calls of functions with no body. Such a function does one of the things that its attributes
+// allow, and does the same in both runs. If a pass may drop, repeat or move the call, the function
+// is a fixed one of its arguments. Any other call is an event: the original decides what it writes,
+// and the result has to make the same call to get the same.
+
+#include "core/check/ir/bodiless_calls.h"
+
+namespace irstep::check {
+namespace {
+
+using llvm::Attribute;
+using llvm::IRMemLocation;
+
+constexpr std::uint64_t mostWritten = 256;
+
+/// The attributes of a call together with those of its callee.
+struct Attributes {
+  bool has(Attribute::AttrKind kind) const {
+    return site.hasFnAttr(kind) || callee.hasFnAttr(kind);
+  }
+  Attribute find(unsigned argument, Attribute::AttrKind kind) const {
+    return (site.hasParamAttr(argument, kind) ? site : callee).getParamAttr(argument, kind);
+  }
+  bool has(unsigned argument, Attribute::AttrKind kind) const {
+    return find(argument, kind).isValid();
+  }
+  bool returnsFresh() const {
+    return site.hasRetAttr(Attribute::NoAlias) || callee.hasRetAttr(Attribute::NoAlias);
+  }
+  llvm::ArrayRef<llvm::ConstantRange> initializes(unsigned argument) const {
+    const Attribute ranges = find(argument, Attribute::Initializes);
+    return ranges.isValid() ? ranges.getInitializes() : llvm::ArrayRef<llvm::ConstantRange>();
+  }
+
+  llvm::AttributeList site;
+  llvm::AttributeList callee;
+};
+
+bool isFollowedByUnreachable(const llvm::CallBase& call) {
+  if (const auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call))
+    return llvm::isa<llvm::UnreachableInst>(invoke->getNormalDest()->getFirstNonPHIIt());
+  return llvm::isa<llvm::UnreachableInst>(call.getNextNode());
+}
+
+struct UnknownCall : BodilessCall {
+  Event describe() {
+    const llvm::ModRefInfo ofArguments = effects.getModRef(IRMemLocation::ArgMem);
+    Event event{.callee = callee,
+                .readsAnything = llvm::isRefSet(effects.getModRef(IRMemLocation::Other))};
+    for (unsigned i = 0; i < arguments.size(); ++i) {
+      Event::Argument& argument = event.arguments.emplace_back();
+      argument.value = arguments[i];
+      argument.type = call.getArgOperand(i)->getType();
+      if (!argument.type->isPointerTy())
+        continue;
+      if (const Attribute byValue = attributes.find(i, Attribute::ByVal); byValue.isValid()) {
+        argument.copied = allocSize(*byValue.getValueAsType(), run.layout);
+        argument.reads = argument.byContents = true;
+        accesses.locate(argument.value.front(), argument.copied, 1, false);
+        continue;
+      }
+      const bool untouched = attributes.has(i, Attribute::ReadNone);
+      argument.reads =
+          llvm::isRefSet(ofArguments) && !untouched && !attributes.has(i, Attribute::WriteOnly) &&
+          attributes.initializes(i).empty() && !attributes.has(i, Attribute::StructRet);
+      argument.writes =
+          llvm::isModSet(ofArguments) && !untouched && !attributes.has(i, Attribute::ReadOnly);
+      const llvm::CaptureInfo captures = attributes.site.getParamAttrs(i).getCaptureInfo() &
+                                         attributes.callee.getParamAttrs(i).getCaptureInfo();
+      argument.captures =
+          llvm::capturesFullProvenance(captures.getOtherComponents()) && !effects.onlyReadsMemory();
+      argument.byContents = !argument.writes && llvm::capturesNothing(captures);
+    }
+    return event;
+  }
+
+  void make(std::uint64_t key, std::uint64_t& count) {
+    if (attributes.has(Attribute::ReturnsTwice))
+      throw Stop{Ending::Unsupported, "a function that returns twice"};
+    const bool library = callee != nullptr && callee->on(run.side)->library;
+    const bool isIntrinsic = call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic;
+    Event event = describe();
+    event.key = key;
+    event.understood = library || isIntrinsic || call.isInlineAsm();
+    const bool halts = attributes.has(Attribute::NoReturn) ||
+                       (run.covers && !attributes.has(Attribute::WillReturn) &&
+                        isFollowedByUnreachable(call) && !effects.onlyReadsMemory());
+    const bool takesPointer = llvm::any_of(
+        event.arguments, [](const auto& each) { return each.type->isPtrOrPtrVectorTy(); });
+    if (isIntrinsic && (!step.result.empty() || takesPointer))
+      run.seen.doubt = "an intrinsic that is not modelled";
+    else if (library &&
+             (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
+              (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
+      run.seen.doubt = "a library function that is not modelled";
+    else if (attributes.has(Attribute::AllocSize))
+      run.seen.doubt = "an allocator that is not modelled";
+    else if (call.hasOperandBundles())
+      run.seen.doubt = "an operand bundle";
+    run.spend(20);
+
+    const bool quiet = !library && !halts && !attributes.returnsFresh() &&
+                       effects.getWithoutLoc(IRMemLocation::ArgMem)
+                           .getWithoutLoc(IRMemLocation::ErrnoMem)
+                           .onlyReadsMemory();
+    std::uint64_t manner = quiet ? 2 : 1;
+    if (quiet)
+      for (const Event::Argument& argument : event.arguments)
+        manner = mix(manner, argument.reads + 2 * argument.writes + 4 * argument.captures);
+    const Script& script = run.covers ? run.seen.script : *run.request.script;
+    const std::uint64_t known = script.manners.lookup(key >> 1);
+    if (known != 0 && known != manner)
+      run.seen.doubt = "calls of one function with different attributes";
+    if (run.covers)
+      run.seen.script.manners[key >> 1] = manner;
+    if (quiet) {
+      callQuietly(event);
+      return;
+    }
+
+    const std::uint64_t earlier = count++;
+    if (run.audit)
+      run.audit->callsUnknown(library ? llvm::MemoryEffects::none() : effects, halts);
+    run.record(std::move(event), halts);
+    const std::size_t index = run.seen.events.size() - 1;
+    if (run.covers && !halts)
+      planWrites(run.seen.events[index], run.seen.script.replies[index].writes);
+    const Script::Reply& reply = script.replies[index];
+    if (reply.halts)
+      throw Stop{Ending::Halted, "a call that does not return"};
+    run.memory.nextEpoch();
+    for (const Script::Write& write : reply.writes) {
+      const Object* object = run.memory.objectOf(write.object);
+      applyWrite(object != nullptr
+                     ? Lane(llvm::APInt(64, object->address), write.object)
+                     : run.seen.events[write.event].arguments[write.argument].value.front(),
+                 write.offset, write.size, mix(index, &write - reply.writes.data()));
+    }
+    drawResult(run.seen.events[index], mix(key, 2), earlier * step.result.size(),
+               callee != nullptr && step.result.size() == 1);
+    if (halts)
+      throw Stop{Ending::Undefined, "a return from a noreturn function"};
+  }
+
+  void planWrites(const Event& event, std::vector<Script::Write>& writes) {
+    const std::uint32_t index = run.seen.events.size() - 1;
+    // LLVM may know more of what these write than their attributes say.
+    const bool clobbers = run.world.callsClobber() && !event.understood;
+    const auto plan = [&](std::uint32_t from, std::uint32_t argument, bool always) {
+      const Lane& pointer = run.seen.events[from].arguments[argument].value.front();
+      Object* object = pointer.isExact() ? run.memory.objectOf(pointer) : nullptr;
+      if (object == nullptr || !object->alive || object->constant)
+        return;
+      const std::int64_t offset = object->offsetOf(pointer);
+      if (object->holds(offset, 1) &&
+          (always || run.memory.byteAt(*object, offset, run.memory.epoch()).has(Byte::Undef)))
+        writes.push_back(
+            {from, argument, 0, 0, std::min<std::uint64_t>(object->end - offset, mostWritten)});
+    };
+    for (std::uint32_t i = 0; i < event.arguments.size(); ++i) {
+      if (event.arguments[i].writes)
+        plan(index, i, clobbers || attributes.has(i, Attribute::StructRet));
+      for (const llvm::ConstantRange& range : attributes.initializes(i))
+        writes.push_back({index, i, 0, range.getLower().getSExtValue(),
+                          (range.getUpper() - range.getLower()).getZExtValue()});
+    }
+    if (!clobbers || !llvm::isModSet(effects.getModRef(IRMemLocation::Other)))
+      return;
+    for (std::uint32_t from = index - std::min(index, 8U); from < index; ++from)
+      for (std::uint32_t i = 0; i < run.seen.events[from].arguments.size(); ++i)
+        if (run.seen.events[from].arguments[i].captures && !run.seen.events[from].understood)
+          plan(from, i, true);
+    for (const Object* object : run.memory.shared()) {
+      const bool open = object->symbol != nullptr
+                            ? object->source != 0 && !object->symbol->before->internal
+                            : !run.world.buffer(object->source).exclusive &&
+                                  run.world.buffer(object->source).depth == 0;
+      if (open && object->alive && !object->constant && object->end > 0 && writes.size() < 16)
+        writes.push_back(
+            {.object = object->provenance, .size = std::min<std::uint64_t>(object->end, 64)});
+    }
+  }
+
+  void applyWrite(const Lane& pointer, std::int64_t offset, std::uint64_t size, std::uint64_t key) {
+    Object* object = pointer.isExact() ? run.memory.objectOf(pointer) : nullptr;
+    if (object == nullptr || !object->alive || object->constant)
+      return;
+    offset += object->offsetOf(pointer);
+    run.stretch(*object, offset, size);
+    if (!object->holds(offset, 1))
+      return;
+    size =
+        std::min<std::uint64_t>({size, static_cast<std::uint64_t>(object->end - offset), 1 << 16});
+    run.spend(size / 4);
+    if (run.audit && run.covers)
+      run.audit->access(*object, pointer.provenance, offset, size, Audit::Access::Write,
+                        run.current->instruction);
+    else if (run.audit)
+      run.audit->waive(*object);
+    run.memory.overwrite(*object, offset, size, key);
+  }
+
+  void callQuietly(const Event& event) {
+    std::uint64_t key = event.key;
+    bool settled = true;
+    for (const Event::Argument& argument : event.arguments) {
+      for (const Lane& lane : argument.value) {
+        settled &= lane.isExact();
+        // A pass may hand over another pointer to the same contents.
+        if (!argument.type->isPtrOrPtrVectorTy() && lane.provenance == 0)
+          for (unsigned i = 0; i < lane.bits.getNumWords(); ++i)
+            key = mix(key, lane.bits.getRawData()[i]);
+      }
+      if (!argument.reads || !settled)
+        continue;
+      const Lane& pointer = argument.value.front();
+      Object* object = run.memory.objectOf(pointer);
+      if (object == nullptr || !object->alive)
+        continue;
+      const std::int64_t offset = object->offsetOf(pointer);
+      run.stretch(*object, offset, 1);
+      if (!object->holds(offset, 1))
+        continue;
+      if (run.audit && run.covers)
+        run.audit->access(*object, pointer.provenance, offset, 1, Audit::Access::Read,
+                          step.instruction);
+      const Byte byte = run.world.settled(run.memory.byteAt(*object, offset, run.memory.epoch()));
+      settled &= !byte.has(Byte::Free | Byte::Poison | Byte::MaybePoison);
+      key = mix(key, byte.has(Byte::Pointer) ? 0 : byte.data);
+    }
+    for (unsigned i = 0; i < event.arguments.size(); ++i) {
+      if (!event.arguments[i].writes)
+        continue;
+      if (!settled)
+        run.seen.doubt = "an unknown function that is given undef or poison";
+      const Lane& pointer = event.arguments[i].value.front();
+      const Attribute result = attributes.find(i, Attribute::StructRet);
+      applyWrite(pointer, 0, result.isValid() ? storeSize(*result.getValueAsType(), run.layout) : 1,
+                 mix(key, i));
+      for (const llvm::ConstantRange& range : attributes.initializes(i))
+        applyWrite(pointer, range.getLower().getSExtValue(),
+                   (range.getUpper() - range.getLower()).getZExtValue(), mix(key, i));
+    }
+    if (settled)
+      drawResult(event, mix(key, 4), 0, false);
+    else if (!step.result.empty())
+      step.result = unknownValue(*step.instruction->getType(), run.layout);
+  }
+
+  void drawResult(const Event& event, std::uint64_t owner, std::uint64_t first, bool nameable) {
+    if (step.result.empty())
+      return;
+    llvm::Type& type = *step.instruction->getType();
+    for (unsigned i = 0; i < event.arguments.size(); ++i) {
+      if (attributes.has(i, Attribute::Returned) && event.arguments[i].type == &type) {
+        step.result = event.arguments[i].value;
+        return;
+      }
+    }
+    // What is chosen must not depend on attributes that only one side has.
+    const Definition* declared = callee != nullptr ? callee->before.get() : nullptr;
+    const Promises* promises = declared != nullptr ? &declared->contract.result : nullptr;
+    step.result.clear();
+    for (llvm::Type* scalar : laneTypes(type))
+      step.result.push_back(run.world.draw({owner, static_cast<std::int64_t>(first++)}, *scalar,
+                                           promises, nameable, callee));
+    if (const std::uint32_t buffer = step.result.front().provenance;
+        buffer != 0 && attributes.returnsFresh())
+      run.world.buffer(buffer).exclusive = run.world.buffer(buffer).disposable = true;
+  }
+
+  Attributes attributes{call.getAttributes(), callee != nullptr
+                                                  ? callee->on(run.side)->function->getAttributes()
+                                                  : llvm::AttributeList()};
+  llvm::MemoryEffects effects =
+      attributes.site.getMemoryEffects() & attributes.callee.getMemoryEffects();
+};
+
+} // namespace
+
+void callUnknown(const BodilessCall& call, std::uint64_t key, std::uint64_t& count) {
+  UnknownCall{call}.make(key, count);
+}
+
+} // namespace irstep::check

@@ -1,0 +1,128 @@
+#include "core/check/judge/input_text.h"
+#include "core/check/model/text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace irstep::check {
+namespace {
+
+constexpr std::size_t mostSpelledDraws = 96;
+
+std::string quoted(const Symbol& symbol) {
+  const bool plain = llvm::StringRef(symbol.name).find_first_of(" ,=[]{}<>()") == std::string::npos;
+  return plain ? "@" + symbol.name : fmt::format("@\"{}\"", symbol.name);
+}
+
+class Printer {
+public:
+  Printer(const World& world, const llvm::Function& entry) : world_(world), entry_(entry) {
+    const bool all = world.draws().size() <= mostSpelledDraws;
+    for (const Draw& draw : world.draws()) {
+      const Given& given = draw.given;
+      if (all || draw.buffer == 0 || given.type->isPointerTy() || world.input().find(given.place))
+        givens_.set(given);
+      else
+        continue;
+      const Symbol* global = draw.buffer != 0 ? world.buffer(draw.buffer).global : nullptr;
+      if (global != nullptr && !llvm::is_contained(globals_, global))
+        globals_.push_back(global);
+      if (draw.callee != nullptr && !llvm::is_contained(callees_, draw.callee))
+        callees_.push_back(draw.callee);
+    }
+  }
+
+  std::vector<InputValue> print() {
+    std::vector<InputValue> values;
+    for (const llvm::Argument& argument : entry_.args()) {
+      Place place = Place::ofArgument(argument.getArgNo());
+      const auto next = [&](llvm::Type&) {
+        const Given* given = givens_.find({place.owner, place.offset++});
+        return given != nullptr ? scalar(*given) : "_";
+      };
+      if (isModelled(*argument.getType()))
+        values.push_back({nameOf(argument), printScalars(*argument.getType(), next)});
+    }
+    for (const Symbol* global : globals_) {
+      const llvm::ArrayRef<Given> givens = givens_.ownedBy(global->key);
+      const bool single = global->before && givens.size() == 1 && givens[0].place.offset == 0 &&
+                          givens[0].type == global->before->variable->getValueType() &&
+                          !givens[0].type->isPointerTy();
+      if (global->before)
+        values.push_back({quoted(*global), single ? scalar(givens[0]) : contents(global->key, 0)});
+    }
+    for (const Symbol* callee : callees_) {
+      std::vector<std::string> results;
+      for (const Given& given : givens_.ownedBy(Place::resultsOf(*callee)))
+        results.push_back(scalar(given));
+      if (callee->before)
+        values.push_back({quoted(*callee) + "()", fmt::format("[{}]", fmt::join(results, ", "))});
+    }
+    if (world_.input().seed != 0)
+      values.push_back({"others", std::to_string(world_.input().seed)});
+    return values;
+  }
+
+private:
+  std::string scalar(const Given& given) {
+    switch (given.kind) {
+    case Given::Kind::Poison:
+      return "poison";
+    case Given::Kind::Undef:
+      return "undef";
+    case Given::Kind::Buffer:
+      return contents(given.place.pointee(), given.distance);
+    case Given::Kind::Number:
+      return given.type->isPointerTy() ? "null" : printLane(Lane(given.bits), *given.type);
+    case Given::Kind::Alias:
+      break;
+    }
+    std::string base = fmt::format("&{}", given.sibling);
+    if (given.place.owner == Place::arguments) {
+      const std::uint64_t index = given.sibling / Place::lanesPerArgument;
+      if (index < entry_.arg_size() && entry_.getArg(index)->getType()->isPointerTy())
+        base = nameOf(*entry_.getArg(index));
+    }
+    return given.distance == 0 ? base : fmt::format("{}{:+}", base, given.distance);
+  }
+
+  std::string contents(std::uint64_t owner, std::int64_t align) {
+    std::vector<std::string> parts;
+    if (align != 0)
+      parts.push_back(fmt::format("align {}", align));
+    std::int64_t offset = 0;
+    const llvm::Type* element = nullptr;
+    for (const Given& given : givens_.ownedBy(owner)) {
+      std::string part;
+      llvm::raw_string_ostream stream(part);
+      if (given.place.offset != offset)
+        stream << given.place.offset << ": ";
+      if (std::exchange(element, given.type) != given.type)
+        stream << *given.type << ' ';
+      parts.push_back(part + scalar(given));
+      offset = given.place.offset + allocSize(*given.type, entry_.getDataLayout());
+    }
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+  }
+
+  const World& world_;
+  const llvm::Function& entry_;
+  Input givens_;
+  std::vector<const Symbol*> globals_;
+  std::vector<const Symbol*> callees_;
+};
+
+} // namespace
+
+std::vector<InputValue> printInput(const World& world, const llvm::Function& entry) {
+  return Printer(world, entry).print();
+}
+
+std::string joinInput(llvm::ArrayRef<InputValue> values) {
+  std::string text;
+  for (const InputValue& each : values)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", each.name, each.value);
+  return text;
+}
+
+} // namespace irstep::check

@@ -1,0 +1,260 @@
+#include "core/check/judge/mutator.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+
+namespace irstep::check {
+namespace {
+
+using llvm::APInt;
+
+constexpr unsigned mostSweptBits = 16;
+
+bool isInteger(const Draw& draw) {
+  return draw.given.kind == Given::Kind::Number && draw.given.type->isIntegerTy();
+}
+
+} // namespace
+
+Mutator::Mutator(const llvm::Function& entry, std::uint64_t seed) : entry_(entry), seed_(seed) {
+  for (const llvm::Argument& argument : entry.args()) {
+    const llvm::Type& type = *argument.getType();
+    const unsigned width =
+        type.isIntegerTy() || type.is16bitFPTy() ? type.getScalarSizeInBits() : 64;
+    if (narrowBits_ + width <= mostSweptBits) {
+      narrow_.push_back(&argument);
+      narrowBits_ += width;
+    } else {
+      onlyNarrow_ = false;
+    }
+  }
+}
+
+void Mutator::learn(const llvm::Constant& constant) {
+  if (const auto* integer = llvm::dyn_cast<llvm::ConstantInt>(&constant))
+    integers_.push_back(integer->getValue());
+  else if (const auto* number = llvm::dyn_cast<llvm::ConstantFP>(&constant))
+    floats_.push_back(number->getValueAPF());
+  else if (llvm::isa<llvm::ConstantDataVector, llvm::ConstantVector>(constant))
+    for (unsigned i = 0; const llvm::Constant* lane = constant.getAggregateElement(i); ++i)
+      learn(*lane);
+}
+
+void Mutator::learnFrom(llvm::AttributeList attributes) {
+  for (const llvm::AttributeSet set : attributes) {
+    if (set.hasAttribute(llvm::Attribute::Range)) {
+      integers_.push_back(set.getAttribute(llvm::Attribute::Range).getRange().getLower());
+      integers_.push_back(set.getAttribute(llvm::Attribute::Range).getRange().getUpper());
+    }
+  }
+}
+
+void Mutator::learnFrom(const llvm::BasicBlock& block) {
+  for (const llvm::Instruction& instruction : block) {
+    if (llvm::isa<llvm::AllocaInst>(instruction))
+      continue;
+    if (const auto* choice = llvm::dyn_cast<llvm::SwitchInst>(&instruction))
+      for (const auto& option : choice->cases())
+        learn(*option.getCaseValue());
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+      learnFrom(call->getAttributes());
+    for (const llvm::Value* operand : instruction.operand_values())
+      if (const auto* constant = llvm::dyn_cast<llvm::Constant>(operand))
+        learn(*constant);
+  }
+}
+
+Input Mutator::fresh() {
+  Input input;
+  input.seed = 1 + below(999'999);
+  return input;
+}
+
+bool Mutator::sweep(Input& input) {
+  if (narrow_.empty() || swept_ >> narrowBits_ != 0)
+    return false;
+  // An odd factor visits every value once, and spreads a sweep that is cut short.
+  std::uint64_t bits = swept_++ * 40503;
+  for (const llvm::Argument* argument : narrow_) {
+    const unsigned width = argument->getType()->getScalarSizeInBits();
+    input.set({.place = Place::ofArgument(argument->getArgNo()),
+               .type = argument->getType(),
+               .bits = wrapped(width, bits)});
+    bits >>= width;
+  }
+  return true;
+}
+
+APInt Mutator::integerConstant(unsigned width) {
+  if (integers_.empty())
+    return wrapped(width, below(65));
+  const APInt& constant = integers_[below(integers_.size())];
+  return below(2) == 0 ? constant.sextOrTrunc(width) : constant.zextOrTrunc(width);
+}
+
+APInt Mutator::newInteger(const Given& given, const Sample& parent) {
+  const unsigned width = given.type->getIntegerBitWidth();
+  const APInt old = given.bits.zextOrTrunc(width);
+  const APInt nudge = wrapped(width, below(2) == 0 ? 0 : static_cast<int>(below(5)) - 2);
+  const APInt constant = integerConstant(width);
+  switch (below(16)) {
+  case 0:
+  case 1:
+  case 2:
+    return constant + nudge;
+  case 3:
+    return nudge - constant;
+  case 4: {
+    // Just at the point where adding or subtracting the constant overflows.
+    const APInt end = APInt::getSignedMinValue(width) + nudge;
+    return below(2) == 0 ? end - constant : end + constant;
+  }
+  case 5: {
+    const APInt other = integerConstant(width);
+    const APInt combined[] = {constant + other, constant - other, constant * other,
+                              constant ^ other, constant.shl(other.urem(width))};
+    return combined[below(std::size(combined))] + nudge;
+  }
+  case 6: {
+    // And where multiplying by it does.
+    const APInt end = below(2) == 0 ? APInt::getSignedMinValue(width) : APInt::getAllOnes(width);
+    const APInt quotient = constant.isZero() ? end : end.udiv(constant);
+    return (below(3) == 0 ? -quotient : quotient) + nudge;
+  }
+  case 7:
+    return old + wrapped(width, static_cast<int>(below(9)) - 4);
+  case 8:
+    return old ^ APInt::getOneBitSet(width, below(width));
+  case 9: {
+    const Draw& other = parent.draws[below(parent.draws.size())];
+    const APInt bits = isInteger(other) ? other.given.bits.sextOrTrunc(width) : old;
+    return (below(4) == 0 ? -bits : bits) + nudge;
+  }
+  case 10:
+    return wrapped(width, below(below(4) == 0 ? 300 : 40));
+  case 11:
+    return pickNumber(*given.type, static_cast<Spread>(below(4)), random());
+  case 12:
+    return APInt::getOneBitSet(width, constant.urem(width)) + nudge;
+  default:
+    return pickNumber(*given.type, Spread::Boundary, random());
+  }
+}
+
+APInt Mutator::newFloat(const Given& given, const Sample& parent) {
+  const llvm::Type& type = *given.type;
+  APInt bits = pickNumber(type, below(4) == 0 ? Spread::Wide : Spread::Boundary, random());
+  const Given& other = parent.draws[below(parent.draws.size())].given;
+  const unsigned way = below(8);
+  if (way < 2 && !floats_.empty())
+    bits = floatBits(type, floats_[below(floats_.size())]);
+  else if (way == 2 && other.type == &type)
+    bits = other.bits;
+  else if (way == 3)
+    bits = floatBits(type, integerConstant(64).signedRoundToDouble());
+  else
+    return bits;
+  if (below(4) == 0)
+    bits.flipBit(bits.getBitWidth() - 1);
+  // The neighbours of a number in the wider formats need not be valid.
+  if (below(3) == 0 && bits.getBitWidth() <= 64)
+    bits += wrapped(bits.getBitWidth(), below(2) == 0 ? 1 : -1);
+  return bits;
+}
+
+void Mutator::changePointer(Given given, const Sample& parent, Input& input) {
+  const auto isExclusive = [&](Place place) {
+    return place.owner == Place::arguments &&
+           entry_.getArg(place.offset / Place::lanesPerArgument)->hasNoAliasAttr();
+  };
+  std::vector<Place> siblings;
+  for (const Draw& draw : parent.draws)
+    if (draw.given.kind == Given::Kind::Buffer && draw.given.place.owner == given.place.owner &&
+        draw.given.place != given.place && draw.given.type == given.type &&
+        !isExclusive(draw.given.place))
+      siblings.push_back(draw.given.place);
+  given.bits.clearAllBits();
+  given.distance = 0;
+  const unsigned way = below(8);
+  if (way < 4 && !siblings.empty() && !isExclusive(given.place)) {
+    given.kind = Given::Kind::Alias;
+    given.sibling = siblings[below(siblings.size())].offset;
+    if (way != 0)
+      given.distance = (static_cast<int>(below(way == 1 ? 40 : 9)) - 3) * (1 << below(4));
+  } else if (way == 4) {
+    given.kind = Given::Kind::Number;
+  } else {
+    given.kind = Given::Kind::Buffer;
+    given.distance = way == 5 ? 0 : 1 << below(6);
+  }
+  input.set(std::move(given));
+}
+
+void Mutator::followComparison(const Sample& parent, Input& input) {
+  auto [seen, wanted, width] = parent.compared[below(parent.compared.size())];
+  if (below(4) == 0)
+    std::swap(seen, wanted);
+  // Best is a number that went into the comparison as it is. Any other may have been added to.
+  std::vector<const Draw*> same;
+  std::vector<const Draw*> others;
+  for (const Draw& draw : parent.draws)
+    if (isInteger(draw))
+      (draw.given.bits == wrapped(draw.given.bits.getBitWidth(), seen) ? same : others)
+          .push_back(&draw);
+  const auto& candidates = !same.empty() && (others.empty() || below(4) != 0) ? same : others;
+  if (candidates.empty())
+    return;
+  Given given = candidates[below(candidates.size())]->given;
+  const std::int64_t gap = llvm::SignExtend64(wanted - seen, width);
+  const APInt change = wrapped(given.bits.getBitWidth(), gap);
+  given.bits += &candidates == &same || below(3) != 0 ? change : -change;
+  if (below(2) == 0)
+    given.bits += wrapped(given.bits.getBitWidth(), below(2) == 0 ? 1 : -1);
+  input.set(std::move(given));
+}
+
+void Mutator::changeOne(const Sample& parent, Input& input) {
+  if (!parent.compared.empty() && below(4) == 0) {
+    followComparison(parent, input);
+    return;
+  }
+  // What a run reads first, such as its arguments, decides most.
+  const std::size_t count = parent.draws.size();
+  Given given = parent.draws[below(below(2) == 0 ? std::min<std::size_t>(count, 8) : count)].given;
+  const bool isArgument = given.place.owner == Place::arguments;
+  const auto argumentOf = [](Place place) { return place.offset / Place::lanesPerArgument; };
+  if (isArgument && below(24) == 0 &&
+      !entry_.hasParamAttribute(argumentOf(given.place), llvm::Attribute::NoUndef)) {
+    given.kind = Given::Kind::Poison;
+    input.set(std::move(given));
+    return;
+  }
+  if (given.type->isPointerTy()) {
+    changePointer(std::move(given), parent, input);
+    return;
+  }
+  given.kind = Given::Kind::Number;
+  given.bits = given.type->isIntegerTy() ? newInteger(given, parent) : newFloat(given, parent);
+  input.set(given);
+  if (below(6) != 0)
+    return;
+  // The same for all lanes of the vector, or all elements of the buffer.
+  for (const Draw& draw : llvm::ArrayRef(parent.draws).take_front(64)) {
+    const Place place = draw.given.place;
+    if (place.owner == given.place.owner && draw.given.type == given.type &&
+        (!isArgument || argumentOf(place) == argumentOf(given.place)))
+      input.set({.place = place, .type = given.type, .bits = given.bits});
+  }
+}
+
+Input Mutator::mutate(const Sample& parent) {
+  Input input = parent.input;
+  if (parent.draws.empty() || below(12) == 0)
+    input.seed = fresh().seed;
+  if (!parent.draws.empty())
+    for (unsigned left = below(2) == 0 ? 1 : 2 + below(3); left != 0; --left)
+      changeOne(parent, input);
+  return input;
+}
+
+} // namespace irstep::check

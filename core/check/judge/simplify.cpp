@@ -1,0 +1,102 @@
+#include "core/check/judge/input_text.h"
+#include "core/check/judge/witness.h"
+
+namespace irstep::check {
+namespace {
+
+using llvm::APInt;
+
+constexpr std::uint64_t budget = 30'000'000;
+
+/// Values that are plainer than `given`, the plainest first.
+std::vector<Given> plainer(const Given& given) {
+  std::vector<Given> candidates;
+  Given plain = given;
+  plain.distance = 0;
+  if (given.type->isPointerTy()) {
+    plain.kind = Given::Kind::Buffer;
+    if (given.kind != Given::Kind::Number && (given.kind != plain.kind || given.distance != 0))
+      candidates.push_back(plain);
+    return candidates;
+  }
+  plain.kind = Given::Kind::Number;
+  const bool isNumber = given.kind == Given::Kind::Number;
+  const unsigned width = given.bits.getBitWidth();
+  std::vector<APInt> values = {APInt(width, 0)};
+  if (given.type->isFloatingPointTy()) {
+    for (const double number : {1.0, -0.0, -1.0, 2.0, 0.5})
+      values.push_back(floatBits(*given.type, number));
+  } else {
+    values.insert(values.end(), {APInt(width, 1), APInt::getAllOnes(width)});
+  }
+  // None is plainer than one that comes before it.
+  if (const auto same = llvm::find(values, given.bits); isNumber && same != values.end()) {
+    values.erase(same, values.end());
+  } else if (isNumber && given.type->isIntegerTy()) {
+    const APInt size = given.bits.abs();
+    const auto add = [&](const APInt& smaller) {
+      if (smaller.ult(size))
+        values.push_back(given.bits.isNegative() ? -smaller : smaller);
+    };
+    for (unsigned bit = 1; bit < std::min(size.getActiveBits(), 64U); ++bit)
+      add(APInt::getOneBitSet(width, bit));
+    for (unsigned shift = 1; shift < std::min(size.getActiveBits(), 8U); ++shift)
+      add(size - size.lshr(shift));
+    if (size.ult(1024))
+      add(size - 1);
+  }
+  for (const APInt& value : values) {
+    plain.bits = value;
+    candidates.push_back(plain);
+  }
+  return candidates;
+}
+
+} // namespace
+
+Search::Fault simplify(Trial& trial, const Symbol& entry, Search::Fault fault) {
+  const std::uint64_t limit = trial.spent() + budget;
+  const auto keepsFault = [&](const Input& input) {
+    const Verdict verdict = trial.judge(entry, input, fault.fuel);
+    const bool same = verdict.relation == Relation::Differs &&
+                      llvm::StringRef(verdict.kind) == fault.verdict.kind;
+    if (same) {
+      fault.input = input;
+      fault.verdict = verdict;
+    }
+    return same;
+  };
+  // Going by way of the text spells out what the seed gave, and drops what no run read.
+  const auto respell = [&] {
+    trial.retrace(entry, fault.input, fault.fuel, fault.verdict);
+    const std::string text = joinInput(printInput(trial.world(), *entry.before->function));
+    if (const auto parsed = llvm::expectedToOptional(parseInput(text, entry, trial)))
+      keepsFault(parsed->input);
+  };
+  for (bool progress = true; progress && trial.spent() < limit;) {
+    progress = false;
+    respell();
+    Input unseeded = fault.input;
+    if (std::exchange(unseeded.seed, 0) != 0)
+      progress = keepsFault(unseeded);
+    for (const Given& given : fault.input.all().vec()) {
+      Input input = fault.input;
+      if (given.place.owner != Place::arguments && trial.spent() < limit) {
+        input.erase(given.place);
+        if (input.seed == 0 && keepsFault(input))
+          continue;
+      }
+      for (const Given& candidate : plainer(given)) {
+        input.set(candidate);
+        if (trial.spent() < limit && keepsFault(input)) {
+          progress = true;
+          break;
+        }
+      }
+    }
+  }
+  respell();
+  return fault;
+}
+
+} // namespace irstep::check

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/check/judge/refinement.h"
+#include "core/check/model/executor.h"
+#include "core/report/finding.h"
+
+namespace irstep::check {
+
+/// What a step may rely on.
+struct Rules {
+  /// As in `Setup`.
+  bool wholeModule = false;
+  /// The step changed what a function promises, so the result is audited too.
+  bool auditsResult = false;
+  /// The pass knows that the target may read and write whole aligned words.
+  bool widensAccesses = false;
+  /// If set, why no difference proves anything.
+  const char* excuse = nullptr;
+};
+
+struct Verdict {
+  Relation relation = Relation::ProvesNothing;
+  /// Why it proves nothing, in words that suit `Finding::obstacle`.
+  const char* obstacle = nullptr;
+  /// As in `Witness::kind`.
+  const char* kind = "";
+  /// The way in which the result's choices were made.
+  Chooser::Policy policy = Chooser::Policy::Zeros;
+  /// More fuel might settle it.
+  bool starved = false;
+};
+
+/// Runs both versions of a function on one input after another, each by its own executor.
+class Trial {
+public:
+  Trial(Symbols& symbols, Executor& before, Executor& after);
+
+  void setRules(const Rules& rules) { rules_ = rules; }
+  /// A difference is only reported once it has survived every test that could explain it away.
+  Verdict judge(const Symbol& entry, const Input& input, std::uint64_t fuel);
+  /// Runs an input again as it was judged, and keeps what the instructions of `traced` gave.
+  std::optional<Difference> retrace(const Symbol& entry, const Input& input, std::uint64_t fuel,
+                                    const Verdict& verdict, const Symbol* traced = nullptr);
+  /// Runs only the original.
+  void explore(const Symbol& entry, const Input& input, std::uint64_t fuel);
+
+  Symbols& symbols() { return symbols_; }
+  World& world() { return world_; }
+  Observation& original() { return original_; }
+  Observation& result() { return result_; }
+  const Coverage& coverage() const { return coverage_; }
+  /// All fuel used so far.
+  std::uint64_t spent() const { return spent_; }
+
+private:
+  void observe(const Symbol& entry, Request request, Observation& observation);
+  void runOriginal(const Symbol& entry, const Request& request);
+  std::optional<Difference> runResult(const Symbol& entry, Request request);
+  std::uint64_t fuelFor(bool patient) const;
+  const char* explainAway(const Symbol& entry, const Difference& difference, const Chooser& chooser,
+                          std::uint64_t fuel);
+
+  Symbols& symbols_;
+  Executor& before_;
+  Executor& after_;
+  Rules rules_;
+  World world_;
+  Coverage coverage_;
+  Observation original_;
+  Observation result_;
+  std::optional<Refinement> refinement_;
+  std::uint64_t spent_ = 0;
+};
+
+} // namespace irstep::check

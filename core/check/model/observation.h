@@ -1,0 +1,149 @@
+#pragma once
+
+#include "core/check/model/memory.h"
+
+namespace irstep::check {
+
+/// Something that the outside sees happen: a call of an unknown function, or a volatile access.
+struct Event {
+  enum class Kind : std::uint8_t { Call, Load, Store };
+  struct Argument {
+    Value value;
+    llvm::Type* type = nullptr;
+    /// For a pointer, what the callee may do with it.
+    bool reads = false;
+    bool writes = false;
+    bool captures = false;
+    /// The callee cannot tell it from another pointer to the same contents.
+    bool byContents = false;
+    /// How much the callee gets a copy of, for byval.
+    std::uint64_t copied = 0;
+  };
+
+  Kind kind = Kind::Call;
+  /// Equal for calls of the same function, and for volatile accesses of the same kind.
+  std::uint64_t key = 0;
+  const Symbol* callee = nullptr;
+  /// LLVM may know what it does, and so replace it by something else.
+  bool understood = false;
+  bool readsAnything = false;
+  std::uint32_t epoch = 0;
+  llvm::SmallVector<Argument, 2> arguments;
+};
+
+/// What unknown functions did in a run of the original. They do the same in a run of the result.
+struct Script {
+  /// What the callee wrote: at an argument of this event or an earlier one, or else in an object
+  /// that both runs have.
+  struct Write {
+    std::uint32_t event = 0;
+    std::uint32_t argument = 0;
+    std::uint32_t object = 0;
+    std::int64_t offset = 0;
+    std::uint64_t size = 0;
+  };
+  struct Reply {
+    bool halts = false;
+    std::vector<Write> writes;
+  };
+
+  /// One for each event.
+  std::vector<Reply> replies;
+  /// For each unknown function, a hash of what its calls were allowed to do.
+  llvm::DenseMap<std::uint64_t, std::uint64_t> manners;
+};
+
+/// What each instruction of one function gave, in the order in which they ran.
+struct History {
+  static constexpr std::uint32_t none = ~std::uint32_t{0};
+
+  /// An instruction or an argument.
+  struct Line {
+    enum class Kind : std::uint8_t { Plain, Store, Return };
+    Kind kind = Kind::Plain;
+    /// As in `LineValue`.
+    std::string name;
+    /// The name is more than a number, so it means the same on the other side of the step.
+    bool named = false;
+    /// Of the value and the target of its entries.
+    llvm::Type* type = nullptr;
+    llvm::Type* targetType = nullptr;
+    std::uint64_t count = 0;
+    /// Its entries. In a very long run the last one stands for all later rounds.
+    std::vector<std::uint32_t> rounds;
+  };
+  struct Entry {
+    std::uint32_t line = 0;
+    /// How often the line had run before.
+    std::uint64_t round = 0;
+    /// Its result, or what it stored or returned.
+    Value value;
+    /// The pointer that it stored through.
+    Value target;
+    /// Among `labels`.
+    std::uint32_t wentTo = none;
+    /// The entries that gave its operands.
+    llvm::SmallVector<std::uint32_t, 2> sources;
+    /// The run ended in it, so it has no value.
+    bool unfinished = false;
+  };
+  struct Write {
+    std::uint64_t address;
+    std::uint64_t size;
+    std::uint32_t entry;
+  };
+
+  std::vector<Line> parameters;
+  /// Empty if the function was not called.
+  std::vector<Value> arguments;
+  std::vector<Line> lines;
+  std::vector<std::string> labels;
+  std::vector<Entry> entries;
+  std::vector<Write> writes;
+  /// For each event, the entry during which it happened.
+  std::vector<std::uint32_t> events;
+};
+
+/// All that is known of one run. It refers to the symbols and the input, and to no executor.
+struct Observation {
+  Observation(Symbols& symbols, World& world) : memory(symbols, world) {}
+
+  /// Makes it that of a run that has yet to start, and keeps what it has allocated.
+  void reset(const Setup& setup, const Chooser& fresh) {
+    memory.reset(setup);
+    chooser = fresh;
+    stop = {};
+    strayed = {};
+    misaligned = false;
+    doubt = nullptr;
+    history.reset();
+    value.clear();
+    events.clear();
+    script.replies.clear();
+    script.manners.clear();
+    changedRun.clear();
+  }
+  bool finished() const { return stop.ending == Ending::Returned || stop.ending == Ending::Halted; }
+  bool ran(const Symbol& function) const { return llvm::is_contained(changedRun, &function); }
+
+  Stop stop;
+  /// What it returned.
+  Value value;
+  Memory memory;
+  std::vector<Event> events;
+  /// Only a run of the original writes one.
+  Script script;
+  std::optional<History> history;
+  /// Makes the run's choices, and counts them.
+  Chooser chooser;
+  std::uint64_t fuelUsed = 0;
+  /// If set, the run leaned on a stand-in for something, so a difference proves nothing.
+  const char* doubt = nullptr;
+  /// Has an object if its undefined behaviour was an access outside that.
+  Location strayed;
+  bool misaligned = false;
+  /// The functions that the step changed, and whose bodies it ran.
+  llvm::SmallVector<const Symbol*> changedRun;
+};
+
+} // namespace irstep::check

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "core/check/model/input.h"
+
+namespace irstep::check {
+
+enum class Ending : std::uint8_t {
+  Returned,
+  /// It called a function that does not return.
+  Halted,
+  Undefined,
+  /// What happens next depends on a free choice.
+  Undecided,
+  Unsupported,
+  OutOfFuel,
+  /// It made a call that the original did not.
+  Diverged,
+};
+
+/// Thrown to end a run, from however deep in it.
+struct Stop {
+  Ending ending = Ending::Returned;
+  const char* reason = "";
+};
+
+/// Memory that comes from outside: what a pointer of the input points to, what a global holds, or
+/// what an unknown function writes.
+struct Buffer {
+  /// A buffer may grow to these offsets.
+  static constexpr std::int64_t lowest = -4096;
+  static constexpr std::int64_t highest = (1 << 19) - 8192;
+
+  std::uint64_t owner = 0;
+  std::uint64_t address = 0;
+  /// The original's run widens these to fit what it does.
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  /// Where the pointer to it is, for a buffer that is no global.
+  Place place;
+  /// The buffer that holds that pointer, or 0.
+  std::uint32_t parent = 0;
+  unsigned depth = 0;
+  /// An input can spell out its contents.
+  bool nameable = false;
+  /// Only pointers based on the one to it may reach it.
+  bool exclusive = false;
+  /// Nobody is bound to look at it when the function returns.
+  bool disposable = false;
+  const Symbol* global = nullptr;
+  const Image* initializer = nullptr;
+  /// The type that the run first used it as.
+  llvm::Type* element = nullptr;
+  std::optional<std::int64_t> lastPointer;
+};
+
+/// A scalar that a run took from its input.
+struct Draw {
+  Given given;
+  /// The buffer that it is in, or 0.
+  std::uint32_t buffer = 0;
+  /// The function whose result it is.
+  const Symbol* callee = nullptr;
+};
+
+/// An input as all runs on it see it. Each part is settled when it is first read, as the type that
+/// it is read as, and is the same from then on.
+class World {
+public:
+  explicit World(Symbols& symbols);
+
+  /// `input` must outlive the runs.
+  void reset(const Input& input);
+  const Input& input() const { return *input_; }
+
+  /// An argument, or the result of a call. If `promises` is set, what we choose keeps them.
+  Lane draw(Place place, llvm::Type& scalar, const Promises* promises, bool nameable,
+            const Symbol* callee = nullptr);
+
+  /// Buffers are numbered from 1. The number is the provenance of pointers to it.
+  Buffer& buffer(std::uint32_t number) { return buffers_[number - 1]; }
+  const Buffer& buffer(std::uint32_t number) const { return buffers_[number - 1]; }
+  std::uint32_t bufferCount() const { return buffers_.size(); }
+  /// The buffer whose room includes `address`, or 0.
+  std::uint32_t bufferNear(std::uint64_t address) const;
+  /// The buffer of an owner, or 0 if no run has met it.
+  std::uint32_t bufferOf(std::uint64_t owner) const { return numbers_.lookup(owner >> 1); }
+  std::uint32_t contentsOf(const Symbol& global);
+  /// Bytes for an unknown function to write.
+  std::uint32_t scratch(std::uint64_t key);
+
+  static Byte lazyByte(std::uint32_t buffer, std::int64_t offset) {
+    return {.marks = Byte::Lazy,
+            .tag = static_cast<std::uint32_t>(buffer << offsetBits | (offset - Buffer::lowest))};
+  }
+  /// Replaces the lazy ones among the bytes of a field.
+  void settle(llvm::MutableArrayRef<Byte> bytes, const Field& field, const Promises* promises);
+  Byte settled(Byte byte);
+
+  /// What was read so far that an input can spell out.
+  llvm::ArrayRef<Draw> draws() const { return draws_; }
+  /// Whether another input could give another run.
+  bool wasRead() const { return wasRead_; }
+  /// Whether unknown functions write to all that they may, or only to what is uninitialized.
+  bool callsClobber() const { return (input_->seed & 32) != 0; }
+
+private:
+  static constexpr unsigned offsetBits = 19;
+
+  std::uint32_t addBuffer(Buffer buffer);
+  std::uint32_t pointee(Place place, std::uint32_t parent, bool nameable);
+  Given choose(Place place, llvm::Type& scalar, const Promises* promises, std::uint32_t buffer);
+  void choosePointer(Given& given, const Promises* promises, std::uint32_t buffer);
+  Lane realize(const Given& given, std::uint32_t buffer, bool nameable);
+  void put(const Given& given, std::uint32_t buffer);
+  void fill(std::uint32_t tag, llvm::Type& scalar, const Promises* promises);
+
+  Symbols& symbols_;
+  Codec codec_;
+  const Input* input_ = nullptr;
+  std::vector<Buffer> buffers_;
+  llvm::DenseMap<std::uint64_t, std::uint32_t> numbers_;
+  llvm::DenseMap<std::uint32_t, Byte> bytes_;
+  std::vector<Draw> draws_;
+  bool wasRead_ = false;
+};
+
+} // namespace irstep::check

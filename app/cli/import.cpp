@@ -5,6 +5,7 @@
 #include "core/import/importer.h"
 #include "core/record/catalog.h"
 #include "core/record/pass_titles.h"
+#include "core/record/stock_pipelines.h"
 #include "core/trace/destination.h"
 #include "core/trace/file_writer.h"
 #include "core/trace/model.h"
@@ -123,7 +124,7 @@ public:
                                                                  std::fclose);
       if (!file)
         failToRead(name);
-      importer_.startFile(path.filename().string());
+      importer_.startFile(path.filename().string(), folder.afterSeams.contains(path));
       feed(fileno(file.get()), name);
     }
   }
@@ -176,7 +177,7 @@ int runImport(const Invocation& invocation) {
   stopOnSignals();
   record::initializeLlvm();
   Output output(tracePath, folder.files);
-  import::Importer importer(output, logPath, record::passNamesByTitle());
+  import::Importer importer(output, logPath, record::passNamesByTitle(), record::stockPipelines);
   import::Summary summary;
   try {
     Feeder feeder(importer, output, std::max<std::size_t>(folder.files.size(), 1), progress);

@@ -1,6 +1,7 @@
 #include "core/import/coverage.h"
 
 #include "core/diff/tokens.h"
+#include "core/import/code.h"
 #include "core/import/pass_names.h"
 #include "core/import/text.h"
 
@@ -81,6 +82,45 @@ bool isChore(std::string_view pass) {
          std::ranges::any_of(chores, [&](std::string_view each) { return pass.starts_with(each); });
 }
 
+/// No name stands for these classes, so only the flags for all passes show them.
+bool hasNoName(std::string_view pass) {
+  return pass.starts_with("RequireAnalysisPass") || pass.starts_with("InvalidateAnalysisPass") ||
+         pass == "CoroConditionalWrapper" || pass.ends_with("BitcodeWriterPass");
+}
+
+/// The empty name that a stray comma leaves does stand for them. So they count only after the whole
+/// opening, or beside these, which every optimizing pipeline runs early.
+constexpr std::array moduleStaples{"IPSCCPPass", "CalledValuePropagationPass", "GlobalOptPass"};
+constexpr std::array functionStaples{"PromotePass",  "InstCombinePass", "SimplifyCFGPass",
+                                     "SROAPass",     "SCCPPass",        "BDCEPass",
+                                     "MemCpyOptPass"};
+
+/// What a function goes through before the first pass without a name. `?` marks what only some
+/// versions or levels run.
+constexpr auto opening = std::to_array<std::string_view>({"?VerifierPass",
+                                                          "?MemProfRemoveInfo",
+                                                          "Annotation2MetadataPass",
+                                                          "ForceFunctionAttrsPass",
+                                                          "?AssignmentTrackingPass",
+                                                          "InferFunctionAttrsPass",
+                                                          "?CoroEarlyPass",
+                                                          "?EntryExitInstrumenterPass",
+                                                          "LowerExpectIntrinsicPass",
+                                                          "SimplifyCFGPass",
+                                                          "SROAPass",
+                                                          "EarlyCSEPass",
+                                                          "?CoroEarlyPass",
+                                                          "?CallSiteSplittingPass",
+                                                          "OpenMPOptPass",
+                                                          "IPSCCPPass",
+                                                          "CalledValuePropagationPass",
+                                                          "GlobalOptPass",
+                                                          "PromotePass",
+                                                          "?DeadArgumentEliminationPass",
+                                                          "InstCombinePass",
+                                                          "SimplifyCFGPass",
+                                                          "?AlwaysInlinerPass"});
+
 constexpr std::string_view lastOfOptimizer = "AnnotationRemarksPass";
 
 bool opensPipeline(std::string_view pass) {
@@ -126,7 +166,8 @@ bool CoverageSigns::mayStartRun(const Dump& dump) const {
     const auto known = stages_.find(function.name);
     // The optimizer makes functions on its way, and its next chores may be far off.
     if (known == stages_.end())
-      return isMir || (!dump.module && run_.module && (banner.legacy || run_.ofChanges));
+      return (isMir && !function.name.starts_with("OUTLINED_FUNCTION")) ||
+             (!isMir && !dump.module && run_.module && (banner.legacy || run_.ofChanges));
     // A function keeps its IR while it is machine code.
     return (isMir || known->second == Stage::Emitted) && stageOf(function, banner) < known->second;
   });
@@ -134,6 +175,8 @@ bool CoverageSigns::mayStartRun(const Dump& dump) const {
 
 void CoverageSigns::add(const Dump& dump) {
   const Banner& banner = dump.banner;
+  if (banner.legacy && !run_.hasIdleLines)
+    addLegacyPass(dump);
   for (const Dump::Function& function : dump.functions) {
     Stage& stage = stages_[function.name];
     if (function.language == Language::Mir || stage == Stage::Emitted)
@@ -148,8 +191,59 @@ void CoverageSigns::add(const Dump& dump) {
   run_.ofEveryRun |= banner.ofEveryRun;
   if (banner.kind != Kind::Before && banner.kind != Kind::After)
     run_.hasIdleLines |= banner.ofChanges;
-  else if (coverage() != Coverage::All)
+  else if (!isSettled() || !run_.passes.contains(banner.pass))
     weigh(dump);
+}
+
+void CoverageSigns::addLegacyPass(const Dump& dump) {
+  const Banner& banner = dump.banner;
+  if (dump.module && dump.module != run_.module) {
+    std::string_view globals = dump.globals;
+    takeUntil(globals, "target triple = \"");
+    triple_ = takeUntil(globals, "\"");
+  }
+  // Loop passes have no banner in code without loops. The first dumps tell, or one of a loop.
+  const bool hadLoops = run_.hasLoops;
+  run_.hasLoops |= !dump.loop.empty();
+  for (const Dump::Function& function : dump.functions)
+    if (!run_.hasLoops && function.language == Language::Ir &&
+        (run_.passes.empty() || !stages_.contains(function.name)))
+      run_.hasLoops = parseIr(function.text).flow().loops != 0;
+  const std::size_t count = run_.arguments.size();
+  run_.arguments.insert(banner.argument);
+  if (!run_.passes.contains(banner.pass) && names_) // An older version may name it otherwise.
+    run_.arguments.insert(names_(banner.pass));
+  if (run_.arguments.size() != count || hadLoops != run_.hasLoops)
+    run_.gaps.reset();
+}
+
+void CoverageSigns::followOpening(const Banner& banner) {
+  if (run_.firstFunction.empty())
+    run_.firstFunction = banner.functions;
+  if (!run_.opening || (!banner.functions.empty() && banner.functions != run_.firstFunction))
+    return;
+  const auto* next = std::find_if(opening.begin() + *run_.opening, opening.end(), [&](auto pass) {
+    return !dropFront(pass, "?") || pass == banner.pass;
+  });
+  run_.hasOpened |= *run_.opening + 1 >= opening.size() && hasNoName(banner.pass);
+  if (next != opening.end() && trimFront(*next, "?") == banner.pass)
+    run_.opening = next - opening.begin() + 1;
+  else
+    run_.opening.reset();
+}
+
+bool CoverageSigns::hasEveryStaple() const {
+  const auto isShown = [&](const char* pass) { return run_.passes.contains(pass); };
+  if (run_.isUnoptimized) // LLVM 14 has no wrapper around the passes on coroutines.
+    return isShown("CoroConditionalWrapper") ||
+           (isShown("CoroSplitPass") && isShown("CoroCleanupPass"));
+  // No pass runs on a function that is optnone, and the lowest levels at link time run few.
+  const bool optimizesFunctions = isShown("InvalidateAnalysisPass<llvm::AAManager>") ||
+                                  std::ranges::any_of(functionStaples, isShown);
+  return std::ranges::any_of(run_.passes, hasNoName) &&
+         ((isShown("CrossDSOCFIPass") && !optimizesFunctions) ||
+          (std::ranges::all_of(moduleStaples, isShown) &&
+           (!optimizesFunctions || std::ranges::all_of(functionStaples, isShown))));
 }
 
 void CoverageSigns::weigh(const Dump& dump) {
@@ -161,23 +255,64 @@ void CoverageSigns::weigh(const Dump& dump) {
   // Under -print-before-changed, the dump before a pass repeats the one after the last.
   const bool isAfter = banner.kind == Kind::After;
   run_.showsIdle |= banner.ofEveryRun || (isRepeat && (isAfter || !run_.lastWasAfter));
+  if (!isAfter || run_.lastWasAfter || run_.lastPass != banner.pass)
+    followOpening(banner);
   run_.lastWasAfter = isAfter;
-  if (run_.passes.insert(banner.pass).second && isChore(banner.pass))
+  const bool isNew = run_.passes.insert(banner.pass).second;
+  if (isNew && isChore(banner.pass))
     ++run_.chores;
   // Only at -O0 does the lowering of coroutines come straight after this inliner.
   run_.isUnoptimized |= std::exchange(run_.lastPass, banner.pass) == "AlwaysInlinerPass" &&
                         (banner.pass == "CoroConditionalWrapper" || banner.pass == "CoroEarlyPass");
+  if (isNew)
+    run_.hasEveryStaple = hasEveryStaple();
 }
 
-Coverage CoverageSigns::coverage() const {
+bool CoverageSigns::isSettled() const {
   const std::size_t enough = run_.isUnoptimized ? choresWithoutOptimizing : manyChores;
-  if (noneIsLeftOut_ || run_.hasIdleLines || (run_.showsIdle && run_.chores >= enough))
+  return noneIsLeftOut_ || run_.hasIdleLines ||
+         (run_.showsIdle && run_.chores >= enough && (run_.hasOpened || run_.hasEveryStaple));
+}
+
+Coverage CoverageSigns::coverage() {
+  if (isSettled())
+    return Coverage::All;
+  if (run_.showsIdle && (run_.isLegacy == true ? run_.chores >= manyChores && gaps().areFew()
+                                               : run_.opening.value_or(0) != 0))
     return Coverage::All;
   return !run_.showsIdle && run_.passes.size() >= manyChangingPasses ? Coverage::Changes
                                                                      : Coverage::Some;
 }
 
-bool CoverageSigns::showsOnlyChanges() const {
+const Gaps& CoverageSigns::gaps() {
+  if (!run_.gaps) {
+    const auto [entry, added] = pipelines_.try_emplace({triple_, run_.hasLoops});
+    if (added) {
+      entry->second = Gaps::ofOptimizer(run_.hasLoops);
+      if (lookUpPipelines_)
+        std::ranges::move(lookUpPipelines_(triple_, run_.hasLoops),
+                          std::back_inserter(entry->second));
+    }
+    run_.gaps.emplace(run_.arguments, entry->second);
+  }
+  return *run_.gaps;
+}
+
+bool CoverageSigns::followsGap(const Banner& banner) {
+  if (!banner.legacy || isSettled() || onlyLooksOn(banner.pass) || coverage() != Coverage::All)
+    return false;
+  const bool isAfter = banner.kind == Kind::After;
+  if (std::exchange(run_.announced, isAfter ? "" : banner.pass) == banner.pass && isAfter)
+    return false;
+  const std::string pass =
+      gaps().knows(banner.argument) || !names_ ? banner.argument : names_(banner.pass);
+  const bool follows = gaps().liesBetween(run_.lastKnown, pass);
+  if (gaps().knows(pass))
+    run_.lastKnown = pass;
+  return follows;
+}
+
+bool CoverageSigns::showsOnlyChanges() {
   return run_.ofChanges || coverage() == Coverage::Changes;
 }
 

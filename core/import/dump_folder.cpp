@@ -59,11 +59,15 @@ std::optional<Entry> entryOf(const fs::path& path) {
 /// A run writes a module's files in the order of their numbers, so a later run shows as a step back
 /// after a pause. Copying gives files new times, in the order of their names or in none. Then
 /// there are many steps back, or some that follow no pause, and the times tell nothing.
-void checkTimes(std::vector<const Entry*> entries) {
+///
+/// A step back among few files may be either, and a long pause may be a slow pass. Those are seams.
+void checkTimes(std::vector<const Entry*> entries, std::set<fs::path>& afterSeams) {
   constexpr auto startOfCompiler = std::chrono::milliseconds(15);
+  constexpr auto longPause = std::chrono::milliseconds(500);
   constexpr std::size_t filesOfRun = 3;
+  const std::vector inOrder = entries;
   std::ranges::sort(entries, {}, &Entry::path);
-  if (std::ranges::is_sorted(entries, {}, &Entry::time))
+  if (entries != inOrder && std::ranges::is_sorted(entries, {}, &Entry::time))
     return;
   std::ranges::sort(entries, {},
                     [](const Entry* entry) { return std::tie(entry->time, entry->number); });
@@ -78,6 +82,29 @@ void checkTimes(std::vector<const Entry*> entries) {
   if (!starts.empty() && (starts.size() + 1) * filesOfRun <= entries.size())
     refuse(*entries[starts[0] - 1], *entries[starts[0]],
            "the one with the lower number was written later");
+  const auto whole = entries.back()->time - entries.front()->time;
+  for (std::size_t index = 1; index < inOrder.size(); ++index) {
+    const auto pause = inOrder[index]->time - inOrder[index - 1]->time;
+    if (pause <= -startOfCompiler || (pause >= longPause && pause > 10 * (whole - pause)))
+      afterSeams.insert(inOrder[index]->path);
+  }
+}
+
+/// The first word of each parameter of an IR function, which only a pass on more than the function
+/// can change.
+std::string parameterTypes(std::string_view text) {
+  takeUntil(text, "@");
+  text.remove_prefix(nameAt(text).size());
+  std::string types;
+  int depth = 0;
+  for (std::string_view line = takeLine(text); !line.empty(); line.remove_prefix(1)) {
+    depth += int(startsWithOneOf(line, "({[<")) - int(startsWithOneOf(line, ")}]>"));
+    if (depth == 0)
+      break;
+    if (depth == 1 && startsWithOneOf(line, types.empty() ? "(" : ","))
+      types.append(nameAt(trimFront(line.substr(1)))).push_back(',');
+  }
+  return types;
 }
 
 /// LLVM 22 gives the dump after a loop or SCC that is gone the number of the pass before.
@@ -127,8 +154,32 @@ DumpFolder listDumps(const fs::path& folder) {
     }
   }
   for (auto& [module, files] : byModule)
-    checkTimes(std::move(files));
+    checkTimes(std::move(files), dumps.afterSeams);
   return dumps;
+}
+
+bool Seams::liesBefore(const Dump& dump) {
+  const Banner& banner = dump.banner;
+  bool isSeam = isWritten_ && !onlyLooksOn(banner.pass);
+  isWritten_ = banner.pass.ends_with("BitcodeWriterPass");
+  if (dump.module) {
+    std::string origin;
+    for (std::string_view rest = dump.globals;
+         rest.starts_with("source_filename") || rest.starts_with("target ");)
+      origin += takeLine(rest);
+    isSeam = module_ == dump.module && (isSeam || origin != origin_);
+    module_ = dump.module;
+    origin_ = std::move(origin);
+  }
+  for (const Dump::Function& function : dump.functions) {
+    if (function.language != trace::Language::Ir)
+      continue;
+    std::string types = parameterTypes(function.text);
+    std::string& known = types_.try_emplace(function.name, types).first->second;
+    isSeam |= banner.scope == trace::Scope::Function && known != types;
+    known = std::move(types);
+  }
+  return isSeam;
 }
 
 } // namespace irstep::import

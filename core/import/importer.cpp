@@ -1,5 +1,6 @@
 #include "core/import/importer.h"
 
+#include "core/import/dump_folder.h"
 #include "core/import/timeline.h"
 
 namespace irstep::import {
@@ -12,14 +13,16 @@ constexpr std::size_t mostHeldIfPromising = std::size_t(256) << 20;
 } // namespace
 
 struct Importer::Parts {
-  Parts(trace::Sink& sink, std::string path, NameLookup lookup)
-      : timeline(sink, std::move(path), std::move(lookup)),
+  Parts(trace::Sink& sink, std::string path, NameLookup lookup, PipelineLookup pipelines)
+      : signs(lookup, std::move(pipelines)), timeline(sink, std::move(path), std::move(lookup)),
         scanner([this](Dump& dump) { add(dump); },
                 [this](std::string_view line) { other.add(line); }, [this] { other.noteDump(); }) {}
 
   /// A step is final once it is written, so the first dumps of a run wait for signs of what is
   /// left out.
   void add(Dump& dump) {
+    if (isFolder && seams.liesBefore(dump))
+      dump.mayBeOfAnotherRun = true;
     if (signs.mayStartRun(dump)) {
       release();
       signs.startRun();
@@ -28,26 +31,31 @@ struct Importer::Parts {
     signs.add(dump);
     sizeSoFar += sizeof(Dump) + dump.size;
     held.push_back(std::move(dump));
-    if (signs.coverage() == Coverage::All ||
-        sizeSoFar > (signs.isPromising() ? mostHeldIfPromising : mostHeld))
+    if (signs.isSettled() || sizeSoFar > (signs.isPromising() ? mostHeldIfPromising : mostHeld))
       release();
   }
   void release() {
-    for (const Dump& dump : held)
-      timeline.add(dump, signs.coverage(), signs.showsOnlyChanges());
+    for (const Dump& dump : held) {
+      if (dump.mayBeOfAnotherRun)
+        timeline.noteSeam();
+      timeline.add(dump, signs.coverage(), signs.showsOnlyChanges(), signs.followsGap(dump.banner));
+    }
     held.clear();
   }
 
   OtherOutput other;
   CoverageSigns signs;
+  Seams seams;
+  bool isFolder = false;
   std::vector<Dump> held;
   std::size_t sizeSoFar = 0;
   Timeline timeline;
   Scanner scanner;
 };
 
-Importer::Importer(trace::Sink& sink, std::string path, NameLookup lookup)
-    : parts_(std::make_unique<Parts>(sink, std::move(path), std::move(lookup))) {}
+Importer::Importer(trace::Sink& sink, std::string path, NameLookup lookup, PipelineLookup pipelines)
+    : parts_(std::make_unique<Parts>(sink, std::move(path), std::move(lookup),
+                                     std::move(pipelines))) {}
 
 Importer::~Importer() = default;
 
@@ -55,8 +63,9 @@ void Importer::knowThatNoPassIsLeftOut() {
   parts_->signs.knowThatNoneIsLeftOut();
 }
 
-void Importer::startFile(std::string name) {
-  parts_->scanner.startFile(std::move(name));
+void Importer::startFile(std::string name, bool mayStartRun) {
+  parts_->isFolder = true;
+  parts_->scanner.startFile(std::move(name), mayStartRun);
 }
 
 void Importer::feed(std::string_view bytes) {

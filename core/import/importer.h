@@ -28,7 +28,8 @@ struct Summary {
 class Importer {
 public:
   /// `path` is stored as the name of the input.
-  Importer(trace::Sink& sink, std::string path, NameLookup lookup = {});
+  Importer(trace::Sink& sink, std::string path, NameLookup lookup = {},
+           PipelineLookup pipelines = {});
   ~Importer();
   Importer(const Importer&) = delete;
   Importer& operator=(const Importer&) = delete;
@@ -36,7 +37,8 @@ public:
   /// For a log that is known to have a banner for each pass that ran.
   void knowThatNoPassIsLeftOut();
   /// For a log that comes in several files. Errors name the one that is being read.
-  void startFile(std::string name);
+  /// `mayStartRun` says that it may be from another run than the file before.
+  void startFile(std::string name, bool mayStartRun);
   /// The bytes may be cut anywhere.
   void feed(std::string_view bytes);
   /// `stopped` says that the user ended the import before the end of the log.

@@ -56,8 +56,9 @@ std::string_view kindOfBinary(std::string_view head) {
 
 } // namespace
 
-void Scanner::startFile(std::string name) {
+void Scanner::startFile(std::string name, bool mayStartRun) {
   endFile();
+  fileMayStartRun_ = mayStartRun;
   file_ = std::move(name);
   decoder_ = {};
   lineNumber_ = 0;
@@ -98,6 +99,8 @@ void Scanner::finish() {
   endFile();
   if (!sawBanner_)
     throw trace::Error(whyNoLog());
+  if (firstOfWidest_ && widths_.widestAreCut())
+    refuse(*firstOfWidest_);
   if (dump_) {
     // A loop has no mark at its end.
     dump_->cutOff = place_ == Place::Loop
@@ -233,6 +236,10 @@ bool Scanner::readCode(std::string_view line) {
     refuse(*stray_);
   dump_->size += line.size();
   followsCode_ = true;
+  if (widths_.isNewWidth(width_)) {
+    firstOfWidest_ = strayHere(code);
+    firstOfWidest_->isCut = true;
+  }
   if (widths_.add(code, width_)) {
     stray_ = strayHere(code);
     stray_->isInside = stray_->isCut = true; // No error yet, since the log may end here.
@@ -298,7 +305,8 @@ bool Scanner::readBanner(std::string_view line) {
   onBanner_();
   sawBanner_ = true;
   const Kind kind = banner->kind;
-  dump_ = {.banner = std::move(*banner)};
+  dump_ = {.banner = std::move(*banner),
+           .mayBeOfAnotherRun = std::exchange(fileMayStartRun_, false)};
   if (kind != Kind::Start && kind != Kind::Before && kind != Kind::After) {
     // With -print-module-scope, the module follows even a loop that is gone.
     place_ = kind == Kind::Invalidated && !dump_->banner.ofChanges ? Place::BetweenFunctions

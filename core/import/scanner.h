@@ -30,6 +30,8 @@ struct Dump {
   bool cutOff = false;
   /// No banner follows it.
   bool last = false;
+  /// Than the dump before it in a folder.
+  bool mayBeOfAnotherRun = false;
 };
 
 /// Cuts a log into dumps, and holds only the one that it is reading. Throws `trace::Error` if the
@@ -46,7 +48,7 @@ public:
         onBanner_(std::move(onBanner)) {}
 
   /// Ends the file before it, if any.
-  void startFile(std::string name);
+  void startFile(std::string name, bool mayStartRun);
   /// The bytes may be cut anywhere.
   void feed(std::string_view bytes);
   void finish();
@@ -108,12 +110,14 @@ private:
   /// The comment that lists the attributes of the function on the next line.
   std::string attributes_;
   std::optional<Stray> stray_;
+  std::optional<Stray> firstOfWidest_;
   /// Of the dump's IR functions.
   std::set<std::string> names_;
   std::uint64_t lineNumber_ = 0;
   /// Of this line, with its prefix.
   std::size_t width_ = 0;
   LineWidths widths_;
+  bool fileMayStartRun_ = false;
   bool inPowerShellNote_ = false;
   /// The instructions of this dump are indented, so a line that is not is none.
   bool keepsIndents_ = false;

@@ -213,7 +213,12 @@ void Timeline::start(const Dump& dump) {
   ++steps_;
 }
 
-void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges) {
+void Timeline::noteSeam() {
+  for (Unit& unit : units_)
+    unit.hasSeam = true;
+}
+
+void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges, bool followsGap) {
   const Banner& banner = dump.banner;
   ++dumps_;
   coverage_ = coverage;
@@ -230,6 +235,14 @@ void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges) {
       (!showsCode && dump.loop.empty() &&
        (looksOn || banner.kind == Kind::Before || banner.kind == Kind::After)))
     return;
+
+  if (followsGap) {
+    for (Unit* unit : runOf(dump).units)
+      unit->hasGap = true;
+    if (dump.module)
+      for (Unit& unit : units_)
+        unit.hasGap = true;
+  }
 
   // The pass that ran last, and whose result this dump is the first to show.
   std::optional<Run> author = std::exchange(running_, std::nullopt);
@@ -285,6 +298,10 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
   if (author && !isResult)
     suspectOfAll(*author);
   std::vector<Sighting> sightings = sightingsOf(dump, definitions);
+  std::vector<Unit*> shown;
+  shown.reserve(sightings.size());
+  for (const Sighting& sighting : sightings)
+    shown.push_back(sighting.unit);
   if (isResult) {
     author = runOf(dump); // Now its functions are known.
     author->isEnclosed = announced_;
@@ -345,6 +362,8 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
     take([&](const Sighting& other) { return other.suspects == sighting.suspects; });
     writeLate(sighting.suspects);
   }
+  for (Unit* unit : shown)
+    unit->hasGap = unit->hasSeam = false;
 }
 
 /// A new signature changes every call, and the dump shows only the callee.

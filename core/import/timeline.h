@@ -20,7 +20,9 @@ class Timeline {
 public:
   Timeline(trace::Sink& sink, std::string path, NameLookup lookup);
 
-  void add(const Dump& dump, Coverage coverage, bool onlyChanges);
+  void add(const Dump& dump, Coverage coverage, bool onlyChanges, bool followsGap);
+  /// The dumps to come may be from another run than those so far.
+  void noteSeam();
   Summary finish(const OtherOutput& other, bool stopped);
 
 private:
@@ -34,6 +36,9 @@ private:
     Flow flow;
     /// The count of dumps when it was last shown.
     std::size_t shownAt = 0;
+    /// Since then, a pass may have been left out, or another run may have begun.
+    bool hasGap = false;
+    bool hasSeam = false;
   };
   struct Module {
     std::map<std::string, Unit*, std::less<>> functions;
@@ -97,6 +102,7 @@ private:
   void noteCallers(const Run& run);
   bool countLoops();
   std::string doubtOfCoverage();
+  std::string doubtOfSeam();
   void write(const Run& run);
   void writeChanges(std::string_view pass, const std::string& detail,
                     const std::string& doubt = {});

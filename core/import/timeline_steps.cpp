@@ -26,13 +26,22 @@ bool Timeline::countLoops() {
 /// Why a pass without a banner may have made those changes; empty if none can have.
 std::string Timeline::doubtOfCoverage() {
   const bool mayHaveLostLoop = countLoops();
-  if (coverage_ == Coverage::All)
+  const auto hasGap = [&](trace::UnitId id) { return units_[std::size_t(id)].hasGap; };
+  if (coverage_ == Coverage::All && std::ranges::none_of(encoder_.changedUnits(), hasGap))
     return "";
   std::string doubt =
       "The log may leave passes out, so another pass may have made some or all of this change.";
   if (coverage_ == Coverage::Changes && mayHaveLostLoop)
     doubt += " A quiet log never shows a pass that removes a loop, and one may have gone here.";
   return doubt;
+}
+
+std::string Timeline::doubtOfSeam() {
+  const auto hasSeam = [&](trace::UnitId id) { return units_[std::size_t(id)].hasSeam; };
+  return std::ranges::none_of(encoder_.changedUnits(), hasSeam)
+             ? ""
+             : "The folder may mix two runs, so the code before and after this step may be from "
+               "different ones.";
 }
 
 void Timeline::write(const Run& run) {
@@ -45,6 +54,8 @@ void Timeline::write(const Run& run) {
   std::string doubt = encoder_.changedUnits().empty() ? "" : run.doubt;
   if (const std::string more = doubtOfCoverage();
       !more.empty() && !run.isEnclosed && !encoder_.changedUnits().empty())
+    doubt += (doubt.empty() ? "" : " ") + more;
+  if (const std::string more = doubtOfSeam(); !more.empty())
     doubt += (doubt.empty() ? "" : " ") + more;
   doubted_ += doubt.empty() ? 0 : 1;
   encoder_.writeStep({.pass = encoder_.intern(run.pass),
@@ -71,6 +82,11 @@ void Timeline::writeLate(const Suspects& suspects) {
   if (!encoder_.hasChanges())
     return;
   const std::string unseen = doubtOfCoverage();
+  if (const std::string seam = doubtOfSeam(); !seam.empty()) {
+    writeChanges(unattributedPass, "perhaps from another run", seam);
+    ++unattributed_;
+    return;
+  }
   if (suspects.size() == 1) {
     writeChanges(suspects.front(), "an earlier run, whose result the log shows only here", unseen);
     doubted_ += unseen.empty() ? 0 : 1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/model.h"
+#include "core/trace/trace.h"
 
 namespace irstep::trace {
 
@@ -14,6 +14,18 @@ constexpr std::string_view whyNoReplay(Origin origin) {
   default:
     return {};
   }
+}
+
+/// Goes with what `#3` or `!7` stands for, in a trace of a log.
+constexpr std::string_view doubtOfDefinitions =
+    "\n; Inferred, and may be wrong, unless the log shows the whole module at this step.";
+
+/// With that doubt, where it applies.
+inline std::string definitionToShow(const Trace& trace, std::string_view key) {
+  std::string text(trace.definition(key));
+  if (!text.empty() && trace.command().origin == Origin::Log)
+    text += doubtOfDefinitions;
+  return text;
 }
 
 } // namespace irstep::trace

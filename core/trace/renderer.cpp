@@ -1,6 +1,7 @@
 #include "core/trace/renderer.h"
 
 #include "core/trace/holes.h"
+#include "core/trace/origin.h"
 #include "core/trace/unnamed_globals.h"
 
 #include <algorithm>
@@ -145,9 +146,7 @@ void Renderer::appendDefinitions(Snapshot& snapshot) {
   }
   if (!references_.empty())
     snapshot.append(ItemId(~0U), ItemKind::Definition, "",
-                    trace_.command().origin == Origin::Log
-                        ? "\n; From dumps of the module. Between those, numbers are inferred."
-                        : " ");
+                    trace_.command().origin == Origin::Log ? doubtOfDefinitions : " ");
   for (const std::uint32_t reference : references_) {
     const std::string key = keyOf(reference);
     snapshot.append(ItemId(reference | definitionBit), ItemKind::Definition, key,

@@ -102,6 +102,55 @@ TEST_F(DoubtTest, NeitherOnePassNorTheirCountProvesThatAllAreShown) {
   }
 }
 
+TEST_F(DoubtTest, ChoresDoNotProveThatAllAreShown) {
+  const std::string chores = "annotation2metadata,forceattrs,inferattrs,coro-early,lower-expect,"
+                             "openmp-opt,called-value-propagation,cg-profile,instcombine";
+  for (const auto& [tool, list] : std::vector<std::pair<std::string, std::string>>{
+           {"opt", chores},
+           {"opt", chores + ","},
+           {"llc", "pre-isel-intrinsic-lowering,gc-lowering,safe-stack,finalize-isel,"
+                   "localstackalloc,prologepilog,fentry-insert,funclet-layout"}})
+    for (const char* flag : {"-print-after=", "-print-before="}) {
+      const trace::Trace trace = import(logOf(tool, {"-O2"}, {flag + list}, walk));
+      EXPECT_THAT(blamed(trace), IsEmpty()) << flag << list;
+      EXPECT_THAT(doubted(trace), Not(IsEmpty())) << flag << list;
+    }
+}
+
+TEST_F(DoubtTest, AListThatLacksOnePassDoubtsTheStepThatGetsItsChange) {
+  for (const auto& [tool, target, missing] : {std::tuple{"opt", "x86_64", "inline"},
+                                              {"llc", "x86_64", "x86-isel"},
+                                              {"llc", "x86_64", "twoaddressinstruction"},
+                                              {"llc", "amdgcn", "si-insert-waitcnts"}}) {
+    SCOPED_TRACE(missing);
+    const Words flags{"-O2", std::string("-mtriple=") + target};
+    const std::string input = tool == std::string("opt") ? walk : nest;
+    const trace::Trace whole = import(logOf(tool, flags, {"-print-after-all"}, input));
+    ASSERT_THAT(blamed(whole), Contains(missing));
+    std::string list = "-print-after=verify,structurizecfg"; // Neither has a step.
+    for (const trace::Step& step : whole.steps())
+      if (step.pass != missing)
+        list.append(",").append(step.pass);
+    const trace::Trace trace = import(logOf(tool, flags, {list}, input));
+    EXPECT_GT(doubted(trace).size(), doubted(whole).size());
+    const Words truth = blamed(whole);
+    for (const std::string& pass : blamed(trace))
+      EXPECT_THAT(truth, Contains(pass));
+    if (tool == std::string("llc"))
+      expectNoPassLeftOut(import(logOf(tool, flags, {list + "," + missing}, input)));
+  }
+}
+
+TEST_F(DoubtTest, AWholeLogThatEndsEarlyLeavesNoPassOut) {
+  const std::string log = logOf("opt", {"-O2"}, {"-print-after-all"}, walk);
+  for (const char* next : {"IPSCCPPass", "JumpThreadingPass"})
+    expectNoPassLeftOut(
+        import(log.substr(0, log.find(std::string("; *** IR Dump After ") + next))));
+  for (const char* level : {"-O0", "-O2"})
+    expectNoPassLeftOut(
+        import(logOf("llc", {level, "-stop-after=finalize-isel"}, {"-print-after-all"}, nest)));
+}
+
 TEST_F(DoubtTest, WholeLogsOfStockPipelinesLeaveNoPassOut) {
   for (const char* flag : {"-print-after-all", "-print-before-all", "-print-changed"})
     for (const auto& [tool, flags] : std::vector<std::pair<std::string, Words>>{
@@ -228,6 +277,30 @@ TEST_F(DoubtTest, AFoldersTimesTellRunsApartUnlessCopyingChangedThem) {
     EXPECT_EQ(everything(importFolder(one)), clean) << seed;
     std::ranges::shuffle(files, std::mt19937(seed));
   }
+}
+
+TEST_F(DoubtTest, AStepAtWhichAFolderMayChangeRunsHasADoubt) {
+  namespace fs = std::filesystem;
+  const auto doubtOfMix = [&](const std::string& name, const std::string& second,
+                              std::chrono::seconds pause) {
+    const Words flags{"-passes=no-op-module,no-op-function,no-op-module",
+                      "-ir-dump-directory=" + folder.path(name)};
+    logOf("opt", flags, {"-print-after=no-op-module"}, "define i32 @f(i32 %x) {\n ret i32 1\n}");
+    logOf("opt", flags, {"-print-after=no-op-function"}, second);
+    const fs::file_time_type time = fs::last_write_time(folder.path(name));
+    for (const fs::path& file :
+         std::vector<fs::path>(fs::directory_iterator(folder.path(name)), {}))
+      if (file.filename().string().starts_with('3'))
+        fs::remove(file);
+      else
+        fs::last_write_time(file, file.filename().string().starts_with('1') ? time : time + pause);
+    return doubtAt(importFolder(folder.path(name)), "no-op-function");
+  };
+  const std::string edited = "define i32 @f(i32 %x) {\n ret i32 2\n}";
+  EXPECT_THAT(doubtOfMix("later", edited, std::chrono::seconds(5)), HasSubstr("two runs"));
+  EXPECT_THAT(doubtOfMix("earlier", edited, std::chrono::seconds(-5)), HasSubstr("two runs"));
+  EXPECT_THAT(doubtOfMix("copied", "define i32 @f(i64 %x) {\n ret i32 1\n}", {}),
+              HasSubstr("two runs"));
 }
 
 TEST_F(DoubtTest, AFolderLosesNoFileAndIsRefusedWithItsCause) {

@@ -82,6 +82,18 @@ TEST_F(ImportTest, AModuleTellsWhenAGroupStandsForSomethingElse) {
       ElementsAre("C"));
 }
 
+TEST_F(ImportTest, WhatANumberStandsForIsNotShownAsAFact) {
+  const std::string load = "  %2 = load i32, ptr %0, !range !0\n";
+  const trace::Trace trace = parse(moduleDump("A", "define i32 @f(ptr %0) {\n" + load +
+                                                       "  ret i32 0\n}\n!0 = !{i32 0, i32 9}\n") +
+                                   dump("B", load + "  ret i32 %2\n"));
+  std::string text;
+  const trace::Snapshot state = trace.snapshot(trace.findUnit("f").value(), stepOf(trace, "B"));
+  for (const trace::Line& line : state.lines)
+    text.append(line.text).push_back('\n');
+  EXPECT_THAT(text, testing::ContainsRegex("Inferred, and may be wrong.*\n!0 = "));
+}
+
 TEST_F(ImportTest, ModulesKeepTheirFunctionsApart) {
   const std::string function = "define i32 @f(ptr %0) {\n  ret i32 1\n}\n";
   const trace::Trace trace =

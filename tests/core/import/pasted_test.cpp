@@ -154,6 +154,29 @@ TEST_F(ImportTest, ACutThatLeavesNothingOpenInventsNoChange) {
   }
 }
 
+TEST_F(ImportTest, LinesThatWereCutAtOneWidthAreRefusedThoughNoneIsOpen) {
+  const auto logWith = [](const Words& lines, std::size_t width) {
+    std::string log = "*** IR Dump After A on f ***\ndefine void @f() {\n";
+    for (const std::string& line : lines)
+      log.append(("  " + line).substr(0, width)).push_back('\n');
+    return log + "  ret void\n}\n";
+  };
+  const std::string name(60, 'v');
+  const std::string load = " = load i32, ptr %" + name + ", align 4, !tbaa !1";
+  for (const auto& [lines, width] : std::vector<std::pair<Words, std::size_t>>{
+           {{"%9" + load}, 87},
+           {{"%9" + load}, 97},
+           {{"%9 = add i32 %" + name + ", %x", "%10000 = add i32 %" + name + ", %x"}, 80},
+           {{"%a = add i32 %a" + name + name, "%b = mul i32 %b" + name + name,
+             "%c = or i32 %c" + name + name, "store i32 %d" + name + name},
+            100}}) {
+    EXPECT_NO_THROW(parse(logWith(lines, 1000)));
+    EXPECT_THAT([&] { parse(logWith(lines, width)); },
+                testing::ThrowsMessage<trace::Error>(HasSubstr("lacks its end")))
+        << lines[0] << " at " << width;
+  }
+}
+
 TEST_F(ImportTest, CodeThatAPrinterWritesIsNoPartOfADump) {
   for (const auto& [pattern, printer] :
        {std::pair{"globalopt,inferattrs,function({}sroa)", "print<memoryssa>,"},
@@ -177,7 +200,7 @@ TEST_F(ImportTest, CodeThatAPrinterWritesIsNoPartOfADump) {
 TEST_F(ImportTest, AStrayLineDoesNotEndADumpOfWhichMoreFollows) {
   const std::string start = "*** IR Dump At Start ***\n; ModuleID = 'm'\n";
   const std::string function = "define void @f() {\n  ret void\n}\n";
-  const std::string logs[] = {start + "@g = global i32 0, align\n4\n" + function,
+  const std::string logs[] = {start + "@g = global i32\n0\n" + function,
                               start + "; Function Attrs: cold\nnounwind\n" + function,
                               start + "!0 = !{}\n[...]\n!9 = !{}\n"};
   for (const std::string& log : logs)

@@ -85,6 +85,23 @@ TEST(Input, ComesFromStandardInputOrBitcode) {
   EXPECT_THAT(fromBitcode.text("scaled", 1), HasSubstr("  %4 = add i32 %3, 0\n"));
 }
 
+TEST(Input, MayBeBitcodeWithAccentsAndSpacesInItsPath) {
+  ScratchFolder folder;
+  const std::string bitcode = runStock("llvm-as", {"-o", "-", sum}).out;
+  const std::string path = folder.write("déjà vu 1.bc", bitcode);
+  for (const Words& command : {Words{"opt", "-O1", "-S"}, Words{"llc", "-o", "-"}}) {
+    const Recording clean(command, bitcode);
+    Words named = command;
+    named.push_back(path);
+    const Recording run(named);
+    ASSERT_EQ(run.outcome.status, 0) << run.outcome.err;
+    EXPECT_EQ(run.outcome.out, runStock(named[0], {named.begin() + 1, named.end()}).out);
+    EXPECT_EQ(run.trace.input().path, path);
+    EXPECT_EQ(run.changers("sum"), clean.changers("sum"));
+    EXPECT_EQ(run.text("sum", run.last()), clean.text("sum", clean.last()));
+  }
+}
+
 TEST(Input, MayBeSavedAsWindowsSavesIt) {
   for (const Words& command :
        {Words{"opt", "-O1", "-S", sum},

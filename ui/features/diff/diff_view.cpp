@@ -1,6 +1,7 @@
 #include "ui/features/diff/diff_view.h"
 
 #include "core/diff/history.h"
+#include "core/trace/origin.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -41,7 +42,8 @@ DiffView::DiffView(ShownCode& code, Theme& theme, QWidget* parent)
     DiffEditor* editor = &panes_->editor(side);
     editor->installEventFilter(findBar_);
     editor->setDefinitions([this](std::string_view key) {
-      return code_.isOfRun() ? toQString(selection_.trace()->definition(key)) : QString();
+      return code_.isOfRun() ? toQString(trace::definitionToShow(*selection_.trace(), key))
+                             : QString();
     });
     connect(editor, &DiffEditor::definitionRequested, this, [this] { lookUpValue(true); });
     connect(&code, &ShownCode::setBanksVisible, editor, &DiffEditor::setBanksVisible);

@@ -172,7 +172,7 @@ bool promote(const Plan& plan, const Limits& limits, std::uint64_t& bitsLeft, Lo
   if (!log.apply(rules::promote, plan.alloca, reason, facts))
     return false;
   reportParts(plan, log);
-  rewrite(plan);
+  rewrite(plan, log);
   bitsLeft -= std::min(bits, bitsLeft);
   return true;
 }
@@ -195,7 +195,7 @@ bool run(Function& function, const FunctionContext& context) {
       limitsOf(function, *machine, context.stockPass != StringRef(earlyStockPass));
   std::vector<Candidate> candidates;
   for (AllocaInst* alloca : allocasOf(function)) {
-    Plan plan = makePlan(*alloca, limits.size, log);
+    Plan plan = makePlan(*alloca, limits.size, context.analyses, log);
     if (plan.obstacle)
       reportObstacle(plan, *plan.obstacle, memoryAccessesOf(plan), log);
     else

@@ -7,6 +7,8 @@
 #include "passes/promote_alloca/rules.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/KnownBits.h>
@@ -64,11 +66,26 @@ bool mayWritePoison(const Use* use) {
   return fill && !isGuaranteedNotToBePoison(fill->getValue());
 }
 
+/// Whether the flags along a chain of getelementptr make poison of an address that wraps. A small
+/// constant cannot take an offset that fits a signed number all the way around.
+bool flagsRuleOutWrap(const Value* address, bool constantIsSmall) {
+  bool allHaveFlags = true;
+  bool variablesAreSigned = true;
+  for (; const auto* link = dyn_cast<GetElementPtrInst>(address);
+       address = link->getPointerOperand()) {
+    allHaveFlags &=
+        link->hasNoUnsignedSignedWrap() || link->hasNoUnsignedWrap() || link->hasAllZeroIndices();
+    variablesAreSigned &= link->hasNoUnsignedSignedWrap() || link->hasAllConstantIndices();
+  }
+  return allHaveFlags || (variablesAreSigned && constantIsSmall);
+}
+
 /// Each check returns whether the search goes on.
 class Planner {
 public:
-  Planner(Plan& plan, const decision::Log& log)
-      : plan_(plan), alloca_(*plan.alloca), layout_(alloca_.getDataLayout()), log_(log) {}
+  Planner(Plan& plan, FunctionAnalysisManager& analyses, const decision::Log& log)
+      : plan_(plan), alloca_(*plan.alloca), layout_(alloca_.getDataLayout()), analyses_(analyses),
+        log_(log) {}
 
   void run(const SizeLimit& limit) {
     if (!checkStatic() || !chooseType() || !checkSize(limit))
@@ -176,7 +193,7 @@ private:
     if (auto* address = dyn_cast<GetElementPtrInst>(at_))
       return checkAddress(*address);
     if (isa<LoadInst>(at_) || (isa<StoreInst>(at_) && operand_ == 1))
-      return checkSimple() && checkLoadOrStore();
+      return checkSimple() && checkLoadOrStore() && checkWrap();
     if (auto* fill = dyn_cast<MemSetInst>(at_))
       return checkSimple() && checkFill(*fill);
     if (auto* copy = dyn_cast<MemTransferInst>(at_)) {
@@ -316,6 +333,57 @@ private:
                         load ? "extractelement" : "insertelement"));
   }
 
+  /// Whether the true offset can be so far out that its low bits are within the alloca again.
+  bool mayWrap(const Value* address, unsigned width) {
+    const ElementIndex index = plan_.indexes.lookup(address);
+    const APInt constant(2 * width + 2, index.constant * elementBytes_, /*isSigned=*/true);
+    if (!index.variable || flagsRuleOutWrap(address, constant.isSignedIntN(width - 1)))
+      return false;
+    Function& function = *alloca_.getFunction();
+    auto& evolution = analyses_.getResult<ScalarEvolutionAnalysis>(function);
+    const ConstantRange values =
+        analyses_.getResult<LazyValueAnalysis>(function)
+            .getConstantRange(index.variable, at_, /*UndefAllowed=*/false)
+            .intersectWith(evolution.getSignedRange(evolution.getSCEV(index.variable)),
+                           ConstantRange::Signed)
+            .intersectWith(
+                ConstantRange::fromKnownBits(computeKnownBits(index.variable, layout_), true),
+                ConstantRange::Signed);
+    const unsigned wide = constant.getBitWidth();
+    const ConstantRange offsets =
+        values.sextOrTrunc(width)
+            .signExtend(wide)
+            .smul_fast(APInt(wide, index.scale * elementBytes_, /*isSigned=*/true))
+            .add(constant);
+    const APInt around = APInt::getOneBitSet(wide, width);
+    return !ConstantRange(-around + bitsOf(plan_.type) / 8, around).contains(offsets);
+  }
+
+  bool checkWrap() {
+    const Value* address = getLoadStorePointerOperand(at_);
+    const unsigned width = layout_.getIndexTypeSizeInBits(address->getType());
+    const auto bytes = static_cast<std::uint64_t>(elementBytes_);
+    plan_.indexBits = width - countr_zero(bytes);
+    // The vector's index has 32 bits, and may wrap just as the address does.
+    if ((isPowerOf2_64(bytes) && plan_.indexBits >= 32) || !mayWrap(address, width))
+      return true;
+    if (isPowerOf2_64(bytes))
+      return plan_.wrapping.insert(at_).second;
+    const auto isRead = [](const Use* use) {
+      return isa<LoadInst>(use->getUser()) && !use->getUser()->use_empty();
+    };
+    if (!log_.isOn(rules::wrappingIndex) ||
+        (isa<LoadInst>(at_) ? at_->use_empty() : none_of(plan_.uses, isRead)))
+      return true;
+    const std::string name = log_.nameOf(*address);
+    return block(
+        rules::wrappingIndex,
+        format("{} may wrap around, and then lie between two {}-byte elements", name, bytes),
+        {decision::stockFault(
+            format("promotes {} as if {} could not wrap around, which is wrong without inbounds",
+                   plan_.name, name))});
+  }
+
   /// The load's alignment holds for its address. It holds for the offset too only if the alloca is
   /// as well aligned, or if the index shows it.
   bool checkPiece(const LoadInst& load, const ElementIndex& index, Facts& facts) {
@@ -433,6 +501,7 @@ private:
   Plan& plan_;
   AllocaInst& alloca_;
   const DataLayout& layout_;
+  FunctionAnalysisManager& analyses_;
   const decision::Log& log_;
   bool mayHoldPoison_ = false;
   /// What is being checked.
@@ -444,12 +513,13 @@ private:
 
 } // namespace
 
-Plan makePlan(AllocaInst& alloca, const SizeLimit& limit, const decision::Log& log) {
+Plan makePlan(AllocaInst& alloca, const SizeLimit& limit, FunctionAnalysisManager& analyses,
+              const decision::Log& log) {
   Plan plan;
   plan.alloca = &alloca;
   plan.name = log.nameOf(alloca);
   plan.uses = usesThroughAddresses(alloca);
-  Planner(plan, log).run(limit);
+  Planner(plan, analyses, log).run(limit);
   return plan;
 }
 

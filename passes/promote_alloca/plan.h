@@ -3,6 +3,7 @@
 #include "core/decision/log.h"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/PassManager.h>
 #include <llvm/IR/ValueHandle.h>
 
 namespace irstep::passes::promote_alloca {
@@ -42,6 +43,9 @@ struct Plan {
   llvm::SmallPtrSet<const llvm::Instruction*, 4> pieces;
   /// The stores whose value is frozen before it is cast to elements.
   llvm::SmallPtrSet<const llvm::Instruction*, 4> frozen;
+  /// The loads and stores whose address may wrap around, and the bits of an index that reach it.
+  llvm::SmallPtrSet<const llvm::Instruction*, 4> wrapping;
+  unsigned indexBits = 0;
   /// What each call of `llvm.objectsize` gives.
   llvm::SmallDenseMap<const llvm::Instruction*, llvm::Constant*> sizes;
   /// What is simply deleted: addresses and markers.
@@ -57,14 +61,16 @@ struct SizeLimit {
 };
 
 /// Changes nothing, and reports nothing: the log only tells names and which rules are on.
-Plan makePlan(llvm::AllocaInst& alloca, const SizeLimit& limit, const decision::Log& log);
+Plan makePlan(llvm::AllocaInst& alloca, const SizeLimit& limit,
+              llvm::FunctionAnalysisManager& analyses, const decision::Log& log);
 
 /// The stores that put a lane which may be poison in one element with another, where a load may
 /// then read those apart. The plan has all its accesses and indexes.
 llvm::SmallPtrSet<const llvm::Instruction*, 4> storesThatSpreadPoison(const Plan& plan);
 
-/// Carries out a plan without an obstacle.
-void rewrite(const Plan& plan);
+/// Carries out a plan without an obstacle. It reports only the indexes that wrap, since whether
+/// that matters shows once the accesses are folded.
+void rewrite(const Plan& plan, decision::Log& log);
 
 std::string textOf(const llvm::Type& type);
 

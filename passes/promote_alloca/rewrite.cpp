@@ -4,13 +4,18 @@
 // The order of the blocks, and what is folded on the way, decide the exact instructions. Both are
 // chosen so that the result can be compared with LLVM's line by line.
 
+#include "core/decision/stock_fault.h"
 #include "passes/promote_alloca/plan.h"
+#include "passes/promote_alloca/rules.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include <fmt/format.h>
 
 namespace irstep::passes::promote_alloca {
 
@@ -28,10 +33,41 @@ struct BlockState {
   WeakTrackingVH latest;
 };
 
+/// Such an access is undefined or does nothing, whatever its other operands are.
+bool accessesOnlyPoison(const Instruction& instruction) {
+  if (const Value* address = getLoadStorePointerOperand(&instruction))
+    return isa<PoisonValue>(address);
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return call && call->onlyAccessesArgMemory() && !call->doesNotAccessMemory() &&
+         all_of(call->args(), [](const Value* argument) {
+           return !argument->getType()->isPtrOrPtrVectorTy() || isa<PoisonValue>(argument);
+         });
+}
+
+/// The instructions that have an effect, or that one which has depends on.
+SmallPtrSet<const Value*, 32> liveInstructionsOf(Function& function) {
+  SmallPtrSet<const Value*, 32> live;
+  SmallVector<const Instruction*> pending;
+  for (const BasicBlock& block : function)
+    for (const Instruction& instruction : block) {
+      const bool isVoid = accessesOnlyPoison(instruction);
+      if (isVoid && isa<LoadInst, StoreInst>(instruction))
+        break; // No defined run gets past it.
+      if (!isVoid && !wouldInstructionBeTriviallyDead(&instruction) &&
+          live.insert(&instruction).second)
+        pending.push_back(&instruction);
+    }
+  while (!pending.empty())
+    for (const Value* operand : pending.pop_back_val()->operands())
+      if (isa<Instruction>(operand) && live.insert(operand).second)
+        pending.push_back(cast<Instruction>(operand));
+  return live;
+}
+
 class Rewriter {
 public:
-  explicit Rewriter(const Plan& plan)
-      : plan_(plan), type_(plan.type), layout_(plan.alloca->getDataLayout()),
+  Rewriter(const Plan& plan, decision::Log& log)
+      : plan_(plan), log_(log), type_(plan.type), layout_(plan.alloca->getDataLayout()),
         builder_(type_->getContext(), InstSimplifyFolder(layout_)) {}
 
   void run() {
@@ -43,12 +79,13 @@ public:
       block_ = &state;
       sort(state.accesses, [](auto* one, auto* other) { return one->comesBefore(other); });
       for (Instruction* access : state.accesses)
-        rewriteAccess(*access);
+        rewriteAndWatch(*access);
     }
     joinBlocks();
 
     for (Instruction* access : plan_.accesses)
       access->eraseFromParent();
+    cutWrappingIndexes();
     for (const WeakVH& leftover : reverse(plan_.leftovers))
       if (leftover) {
         leftover->dropDroppableUses();
@@ -135,6 +172,13 @@ private:
       value = builder.CreateMul(value, number(index.scale));
     if (index.constant != 0)
       value = builder.CreateAdd(value, number(index.constant));
+    // An earlier promotion may have made a constant of the variable, and then the accesses fold.
+    if (const auto* known = dyn_cast<ConstantInt>(value);
+        known && !address->hasNoUnsignedSignedWrap() && plan_.indexBits < 32) {
+      const std::uint64_t low = known->getValue().getLoBits(plan_.indexBits).getZExtValue();
+      if (!known->equalsInt(low) && low < type_->getNumElements() && reportWrap(*address))
+        value = builder.getInt32(low);
+    }
     return value;
   }
 
@@ -172,6 +216,59 @@ private:
       block_->latest = shuffle(*copy);
     else
       replace(access, plan_.sizes.lookup(&access));
+  }
+
+  void rewriteAndWatch(Instruction& access) {
+    const Instruction* before = access.getPrevNode();
+    rewriteAccess(access);
+    if (!plan_.wrapping.contains(&access))
+      return;
+    for (Instruction* made = access.getPrevNode(); made != before; made = made->getPrevNode())
+      if (isa<ExtractElementInst, InsertElementInst>(made) &&
+          !isa<Constant>(made->getOperand(made->getNumOperands() - 1)))
+        wrapping_[getLoadStorePointerOperand(&access)].push_back(made);
+  }
+
+  /// Only where the poison of an index that is out of range could be observed.
+  void cutWrappingIndexes() {
+    if (wrapping_.empty())
+      return;
+    const auto live = liveInstructionsOf(*plan_.alloca->getFunction());
+    for (auto& [address, users] : wrapping_) {
+      erase_if(users, [&](const Instruction* user) { return !live.contains(user); });
+      if (users.empty() || !reportWrap(*address))
+        continue;
+      for (Instruction* user : users) {
+        // An index of a wide piece has lost its low bits already.
+        const auto* vector = cast<FixedVectorType>(user->getOperand(0)->getType());
+        const unsigned lost = Log2_32(type_->getNumElements() / vector->getNumElements());
+        Use& index = user->getOperandUse(user->getNumOperands() - 1);
+        index = IRBuilder<>(user).CreateAnd(
+            index, maskTrailingOnes<std::uint32_t>(plan_.indexBits - lost));
+      }
+    }
+  }
+
+  /// Tells whether the index is to be cut.
+  bool reportWrap(const Value& address) {
+    const std::string name = log_.nameOf(address);
+    if (!log_.isOn(rules::wrappingIndex)) {
+      log_.note(
+          rules::wrappingIndex, &address,
+          fmt::format(
+              "With this rule off, as in LLVM, the vector gives poison where {} wraps around.",
+              name));
+      return false;
+    }
+    log_.accept(
+        rules::wrappingIndex, &address,
+        fmt::format(
+            "{} may wrap around, so its index keeps only the low {} bits, as the address does.",
+            name, plan_.indexBits),
+        {decision::stockFault(fmt::format("gives poison where {} wraps around, which is wrong: "
+                                          "without inbounds, element {} of {} is element 0",
+                                          name, std::uint64_t(1) << plan_.indexBits, plan_.name))});
+    return true;
   }
 
   /// In unreachable code, a load may be stored before it is made, and so be its own value.
@@ -252,18 +349,21 @@ private:
   }
 
   const Plan& plan_;
+  decision::Log& log_;
   FixedVectorType* type_;
   const DataLayout& layout_;
   IRBuilder<InstSimplifyFolder> builder_;
   MapVector<BasicBlock*, BlockState> blocks_;
   BlockState* block_ = nullptr;
   DenseMap<const Value*, WeakTrackingVH> indexValues_;
+  /// For each address that may wrap, what inserts or extracts at its index.
+  MapVector<const Value*, SmallVector<Instruction*>> wrapping_;
 };
 
 } // namespace
 
-void rewrite(const Plan& plan) {
-  Rewriter(plan).run();
+void rewrite(const Plan& plan, decision::Log& log) {
+  Rewriter(plan, log).run();
 }
 
 } // namespace irstep::passes::promote_alloca

@@ -70,6 +70,12 @@ inline constexpr Rule nestedGep{
     "promote-alloca.nested-gep",
     "A getelementptr of a getelementptr is followed back to the alloca, and the offsets along the "
     "chain are added up."};
+inline constexpr Rule wrappingIndex{
+    "promote-alloca.wrapping-index",
+    "Without inbounds, a large index can wrap around the address space and come back to the "
+    "alloca. "
+    "The vector's index then drops the high bits that the address drops. LLVM lacks this rule.",
+    Unsound};
 inline constexpr Rule escape{
     "promote-alloca.escape",
     "Registers have no address. So the address must not be stored, passed on, cast, compared or "
@@ -113,10 +119,9 @@ inline constexpr Rule controlFlow{
     Fixed};
 
 inline constexpr std::array all{
-    &enabled,       &staticAlloca,  &vectorType,   &flatten, &sizeLimit,
-    &elementIndex,  &variableIndex, &nestedGep,    &escape,  &simpleAccess,
-    &elementAccess, &subVector,     &wholeAccess,  &fill,    &copy,
-    &objectSize,    &marker,        &allOrNothing, &order,   &budget,
-    &promote,       &controlFlow,   &lds};
+    &enabled,       &staticAlloca, &vectorType,    &flatten, &sizeLimit,    &elementIndex,
+    &variableIndex, &nestedGep,    &wrappingIndex, &escape,  &simpleAccess, &elementAccess,
+    &subVector,     &wholeAccess,  &fill,          &copy,    &objectSize,   &marker,
+    &allOrNothing,  &order,        &budget,        &promote, &controlFlow,  &lds};
 
 } // namespace irstep::passes::promote_alloca::rules

@@ -17,26 +17,26 @@ entry:
 
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %source = getelementptr i32, ptr addrspace(1) %samples, i32 %i
+  %source = getelementptr inbounds i32, ptr addrspace(1) %samples, i32 %i
   %sample = load i32, ptr addrspace(1) %source
   %bin = and i32 %sample, 3
-  %counter = getelementptr i32, ptr addrspace(5) %bins, i32 %bin
+  %counter = getelementptr inbounds i32, ptr addrspace(5) %bins, i32 %bin
   %old = load i32, ptr addrspace(5) %counter
   %new = add i32 %old, 1
   store i32 %new, ptr addrspace(5) %counter
   %turn = and i32 %i, 63
-  %slot = getelementptr i32, ptr addrspace(5) %history, i32 %turn
+  %slot = getelementptr inbounds i32, ptr addrspace(5) %history, i32 %turn
   store i32 %sample, ptr addrspace(5) %slot
   %next = add i32 %i, 1
   %again = icmp ult i32 %next, %count
   br i1 %again, label %loop, label %exit
 
 exit:
-  %last = getelementptr i8, ptr addrspace(5) %bins, i32 12
+  %last = getelementptr inbounds i8, ptr addrspace(5) %bins, i32 12
   %total = load i32, ptr addrspace(5) %last
-  %past = getelementptr i32, ptr addrspace(5) %history, i32 %wanted
+  %past = getelementptr inbounds i32, ptr addrspace(5) %history, i32 %wanted
   %recalled = load i32, ptr addrspace(5) %past
-  %second = getelementptr i32, ptr addrspace(5) %shown, i32 1
+  %second = getelementptr inbounds i32, ptr addrspace(5) %shown, i32 1
   store i32 %total, ptr addrspace(5) %shown
   store i32 %recalled, ptr addrspace(5) %second
   call void @show(ptr addrspace(5) %shown)

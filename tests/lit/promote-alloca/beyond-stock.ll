@@ -16,7 +16,7 @@ define void @inner_sizes(i32 %i) {
   %last = getelementptr i32, ptr addrspace(5) %a, i32 3
   %end = getelementptr i32, ptr addrspace(5) %last, i32 1
   %before = getelementptr i32, ptr addrspace(5) %a, i32 -1
-  %any = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  %any = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
   %at.last = call i32 @llvm.objectsize.i32.p5(ptr addrspace(5) %last, i1 false, i1 false, i1 false)
   %at.end = call i32 @llvm.objectsize.i32.p5(ptr addrspace(5) %end, i1 false, i1 false, i1 false)
   %at.before = call i32 @llvm.objectsize.i32.p5(ptr addrspace(5) %before, i1 true, i1 false, i1 false)
@@ -47,7 +47,7 @@ define i32 @unpadded_size() {
 define <2 x i32> @odd_offset(<4 x i32> %all, i32 %i) {
   %a = alloca [4 x i32], align 4, addrspace(5)
   store <4 x i32> %all, ptr addrspace(5) %a, align 4
-  %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  %p = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
   %pair = load <2 x i32>, ptr addrspace(5) %p, align 8
   ret <2 x i32> %pair
 }
@@ -60,7 +60,7 @@ define <4 x i32> @even_offset(<16 x i32> noundef %all, i32 %i) "amdgpu-promote-a
   %a = alloca [16 x i32], align 4, addrspace(5)
   store <16 x i32> %all, ptr addrspace(5) %a, align 4
   %even = shl i32 %i, 1
-  %p = getelementptr i64, ptr addrspace(5) %a, i32 %even
+  %p = getelementptr inbounds i64, ptr addrspace(5) %a, i32 %even
   %four = load <4 x i32>, ptr addrspace(5) %p, align 16
   ret <4 x i32> %four
 }
@@ -73,7 +73,7 @@ define <4 x i32> @even_offset(<16 x i32> noundef %all, i32 %i) "amdgpu-promote-a
 define <2 x i32> @poison_neighbour(<4 x i32> %all, i32 %i) {
   %a = alloca [4 x i32], align 16, addrspace(5)
   store <4 x i32> %all, ptr addrspace(5) %a
-  %p = getelementptr i32, ptr addrspace(5) %a, i32 %i
+  %p = getelementptr inbounds i32, ptr addrspace(5) %a, i32 %i
   %pair = load <2 x i32>, ptr addrspace(5) %p, align 8
   ret <2 x i32> %pair
 }

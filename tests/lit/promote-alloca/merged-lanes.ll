@@ -34,7 +34,7 @@ define i16 @part(i16 %x, i1 %c) {
   store <4 x i32> zeroinitializer, ptr addrspace(5) %a
   %w = insertelement <4 x i16> poison, i16 %x, i32 0
   %i = zext i1 %c to i32
-  %p = getelementptr i64, ptr addrspace(5) %a, i32 %i
+  %p = getelementptr inbounds i64, ptr addrspace(5) %a, i32 %i
   store <4 x i16> %w, ptr addrspace(5) %p
   %v = load <2 x i16>, ptr addrspace(5) %a
   %e = extractelement <2 x i16> %v, i32 0
@@ -137,7 +137,7 @@ define <1 x i64> @piece_of_one_lane(<4 x i32> %w, i1 %c) {
   %a = alloca [4 x i32], align 16, addrspace(5)
   store <4 x i32> %w, ptr addrspace(5) %a
   %i = zext i1 %c to i32
-  %p = getelementptr i64, ptr addrspace(5) %a, i32 %i
+  %p = getelementptr inbounds i64, ptr addrspace(5) %a, i32 %i
   %v = load <1 x i64>, ptr addrspace(5) %p, align 8
   ret <1 x i64> %v
 }

@@ -45,7 +45,7 @@ entry:
   br label %body
 body:
   %i = phi i64 [ 0, %entry ], [ %next, %body ]
-  %p = getelementptr i32, ptr addrspace(5) %a, i64 %i
+  %p = getelementptr inbounds i32, ptr addrspace(5) %a, i64 %i
   store i32 %x, ptr addrspace(5) %p
   %next = add i64 %i, 1
   %again = icmp ult i64 %next, 4

@@ -15,7 +15,7 @@ right:
   store i32 2, ptr addrspace(5) %pair
   br label %join
 join:
-  %at = getelementptr i32, ptr addrspace(5) %pair, i32 %index
+  %at = getelementptr inbounds i32, ptr addrspace(5) %pair, i32 %index
   %value = load i32, ptr addrspace(5) %at
   ret i32 %value
   uselistorder label %join, { 1, 0 }

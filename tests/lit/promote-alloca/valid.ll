@@ -12,7 +12,7 @@ target triple = "amdgcn-amd-amdhsa"
 define <2 x ptr> @pointer_pair(<4 x ptr> noundef %all, i32 %i) {
   %a = alloca [4 x ptr], align 16, addrspace(5)
   store <4 x ptr> %all, ptr addrspace(5) %a
-  %p = getelementptr ptr, ptr addrspace(5) %a, i32 %i
+  %p = getelementptr inbounds ptr, ptr addrspace(5) %a, i32 %i
   %pair = load <2 x ptr>, ptr addrspace(5) %p, align 16
   ret <2 x ptr> %pair
 }
@@ -33,9 +33,9 @@ define i32 @index_from_promoted() {
   %indexes = alloca [2 x i32], addrspace(5)
   %values = alloca [4 x i32], addrspace(5)
   %i = load i32, ptr addrspace(5) %indexes
-  %p = getelementptr i32, ptr addrspace(5) %indexes, i32 %i
+  %p = getelementptr inbounds i32, ptr addrspace(5) %indexes, i32 %i
   %j = load i32, ptr addrspace(5) %p
-  %q = getelementptr i32, ptr addrspace(5) %values, i32 %j
+  %q = getelementptr inbounds i32, ptr addrspace(5) %values, i32 %j
   %x = load i32, ptr addrspace(5) %q
   ret i32 %x
 }

@@ -281,7 +281,8 @@ TEST_F(Diffs, ZoomIsShared) {
   const int height = left().textHeight(0);
   theme.setZoom(2);
   EXPECT_GT(left().textHeight(0), height);
-  left().setZoom(0);
+  EXPECT_EQ(right().textHeight(0), left().textHeight(0));
+  theme.setZoom(0);
   EXPECT_EQ(right().textHeight(0), height);
 }
 

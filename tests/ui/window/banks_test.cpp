@@ -170,6 +170,7 @@ TEST_F(BanksTest, WhyDivergentLeadsThroughABranchToTheSource) {
   EXPECT_THAT(textOf("chainPage"), HasSubstr("%limit is uniform"));
 
   open(write("cpu.ll", foldable));
+  pressAndSettle("Ctrl+Shift+R");
   EXPECT_THAT(wordsIn("registersHeader"), HasSubstr("No uniformity: "));
 }
 

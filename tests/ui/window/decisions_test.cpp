@@ -219,10 +219,10 @@ TEST_F(ReplayedDecisions, ShowsWhatIfARuleWereOff) {
 }
 
 TEST_F(ReplayedDecisions, WorksOnOurOwnPassToo) {
-  press("Alt+D");
-  press("O");
-  pressAndSettle("A");
-  activate();
+  QMenu& own = part<QMenu>("ownPasses");
+  emit own.aboutToShow();
+  own.actions().at(1)->trigger();
+  settle();
   EXPECT_THAT(command(), HasSubstr("--own=all"));
   clickRow("functions", "three");
   clickRow("passes", "irstep-widen-constant-loads");

@@ -227,6 +227,7 @@ TEST_F(Findings, ANewRunEndsTheCheckOfTheOld) {
   press("F6");
   EXPECT_THAT(headline(), HasSubstr("Checking"));
   open(write("f.ll", foldable));
+  press("Ctrl+F6");
   EXPECT_THAT(headline(), HasSubstr("Not checked yet"));
 }
 

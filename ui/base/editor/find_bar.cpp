@@ -2,12 +2,9 @@
 
 #include "ui/base/editor/code_editor.h"
 #include "ui/base/editor/matches.h"
+#include "ui/base/widgets.h"
 
-#include <QHBoxLayout>
 #include <QKeyEvent>
-#include <QLabel>
-#include <QLineEdit>
-#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -42,39 +39,22 @@ FindBar::FindBar(CodeEditor& editor, Theme& theme, QWidget* parent)
 }
 
 FindBar::FindBar(Finder finder, Theme& theme, QWidget* parent)
-    : QFrame(parent), finder_(std::move(finder)), field_(new QLineEdit), result_(new QLabel) {
+    : QFrame(parent), finder_(std::move(finder)),
+      field_(withName("findField", makeFilter(theme.icon("search"), tr("Find")))),
+      matchCase_(makeTool(theme.icon("type"), tr("Match case"), [this] { find(Direction::Here); })),
+      result_(withName("findResult", makeLabel("muted"))) {
   setProperty("role", "bar");
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(8, 5, 6, 5);
-  layout->setSpacing(2);
-  const auto addButton = [&](const char* icon, const QString& tip, auto action) {
-    auto* button = new QToolButton;
-    button->setIcon(theme.icon(icon));
-    button->setToolTip(tip);
-    button->setAccessibleName(tip);
-    button->setFocusPolicy(Qt::TabFocus);
-    connect(button, &QToolButton::clicked, this, action);
-    layout->addWidget(button);
-    return button;
-  };
-
-  field_->setObjectName("findField");
-  field_->setPlaceholderText(tr("Find"));
-  field_->setMaximumWidth(360);
-  field_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
+  field_->setFixedWidth(300);
   field_->installEventFilter(this);
   connect(field_, &QLineEdit::textEdited, this, [this] { find(Direction::Here); });
-  layout->addWidget(field_, 4);
-  layout->addSpacing(4);
-  matchCase_ = addButton("type", tr("Match case"), [this] { find(Direction::Here); });
   matchCase_->setCheckable(true);
-  addButton("chevron-up", tr("Previous match (Shift+Enter)"), &FindBar::findPrevious);
-  addButton("chevron-down", tr("Next match (Enter)"), &FindBar::findNext);
-  layout->addSpacing(6);
-  result_->setObjectName("findResult");
-  result_->setProperty("role", "muted");
-  layout->addWidget(result_, 1);
-  addButton("x-lg", tr("Close (Esc)"), &FindBar::dismiss);
+  layOutRow(*this,
+            {field_, matchCase_,
+             makeTool(theme.icon("chevron-up"), tr("Previous match (Shift+Enter)"),
+                      [this] { findPrevious(); }),
+             makeTool(theme.icon("chevron-down"), tr("Next match (Enter)"), [this] { findNext(); }),
+             result_, makeTool(theme.icon("x-lg"), tr("Close (Esc)"), [this] { dismiss(); })},
+            result_);
   hide();
 }
 

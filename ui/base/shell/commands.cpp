@@ -26,7 +26,23 @@ bool holds(const Condition& condition) {
   return !condition || condition();
 }
 
-/// Features do not know each other's letters. Each entry gets a free one, an initial if it can.
+void list(QAction* action, const QStringList& path, std::vector<Commands::Listed>& listed) {
+  if (QMenu* inner = action->menu()) {
+    emit inner->aboutToShow(); // Some fill themselves only then.
+    for (QAction* each : inner->actions())
+      list(each, path + QStringList(titleOf(*action)), listed);
+  } else if (!action->isSeparator()) {
+    listed.push_back({action, path});
+  }
+}
+
+} // namespace
+
+QString titleOf(const QAction& action) {
+  static const QRegularExpression letter("&(.)");
+  return action.text().replace(letter, "\\1");
+}
+
 void assignLetters(const QMenu& menu) {
   QString taken;
   for (QAction* action : menu.actions()) {
@@ -44,23 +60,6 @@ void assignLetters(const QMenu& menu) {
     }
     action->setText(text);
   }
-}
-
-void list(QAction* action, const QStringList& path, std::vector<Commands::Listed>& listed) {
-  if (QMenu* inner = action->menu()) {
-    emit inner->aboutToShow(); // Some fill themselves only then.
-    for (QAction* each : inner->actions())
-      list(each, path + QStringList(titleOf(*action)), listed);
-  } else if (!action->isSeparator()) {
-    listed.push_back({action, path});
-  }
-}
-
-} // namespace
-
-QString titleOf(const QAction& action) {
-  static const QRegularExpression letter("&(.)");
-  return action.text().replace(letter, "\\1");
 }
 
 Commands::Commands(QMenuBar& bar, Theme& theme, QSettings& settings)
@@ -127,6 +126,7 @@ QAction* Commands::addOption(Place place, Command command, bool atFirst,
 
 QMenu* Commands::addMenu(Place place, Command command, const std::function<void(QMenu&)>& fill) {
   auto* menu = new QMenu(command.text, &window_);
+  menu->setObjectName(command.name);
   connect(menu, &QMenu::aboutToShow, this, [menu, fill] {
     if (!fill)
       return assignLetters(*menu);

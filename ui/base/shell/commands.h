@@ -126,5 +126,7 @@ private:
 
 /// The text of an action, without the mark of its letter.
 QString titleOf(const QAction& action);
+/// Features do not know each other's letters. Each entry gets a free one, an initial if it can.
+void assignLetters(const QMenu& menu);
 
 } // namespace irstep::ui

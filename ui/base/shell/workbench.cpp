@@ -1,15 +1,15 @@
 #include "ui/base/shell/workbench.h"
 
+#include "ui/base/widgets.h"
+
 #include <QApplication>
-#include <QBoxLayout>
 #include <QSettings>
-#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
 
 /// A page with its tabs, a bar, a header and 22 lines of code.
-constexpr int heightOfCode = 470;
+constexpr int heightOfCode = 476;
 constexpr int leastHeightOfPanes = 150;
 
 /// A bar whose buttons give up their words, the last first, before anything in it is clipped.
@@ -49,19 +49,9 @@ private:
   }
 };
 
-QBoxLayout* stack(QWidget* owner, std::initializer_list<QWidget*> parts,
-                  QBoxLayout::Direction direction = QBoxLayout::TopToBottom) {
-  auto* layout = new QBoxLayout(direction, owner);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  for (QWidget* part : parts)
-    layout->addWidget(part, part == *std::rbegin(parts) ? 1 : 0);
-  return layout;
-}
-
 QWidget* stripOf(const Tabs& tabs) {
   auto* strip = new ToolStrip;
-  QBoxLayout* row = stack(strip, {}, QBoxLayout::LeftToRight);
+  QBoxLayout* row = layOutRow(*strip, {});
   row->setContentsMargins(0, 0, 6, 0);
   row->setSpacing(2);
   row->addWidget(tabs.bar(), 0, Qt::AlignBottom);
@@ -72,22 +62,20 @@ QWidget* stripOf(const Tabs& tabs) {
 
 } // namespace
 
-Workbench::Workbench(Theme& theme) : top_(stack(this, {screens_})) {
+Workbench::Workbench(Theme& theme) : top_(layOutColumn(*this, {screens_}, screens_)) {
   QWidget* tools = stripOf(*pages_);
   tools_ = static_cast<QBoxLayout*>(tools->layout());
   pages_->bar()->setFocusPolicy(Qt::NoFocus);
   auto* centre = new QWidget;
-  centre_ = stack(centre, {tools, pages_});
+  centre_ = layOutColumn(*centre, {tools, pages_}, pages_);
 
-  auto* hide = new QToolButton;
-  hide->setIcon(theme.icon("x-lg"));
-  hide->setToolTip(tr("Hide these panes (Ctrl+J)"));
   QWidget* paneTabs = stripOf(*panes_);
-  paneTabs->layout()->addWidget(hide);
-  stack(lower_, {paneTabs, panes_});
+  paneTabs->layout()->addWidget(makeTool(theme.icon("x-lg"), tr("Hide these panes (Ctrl+J)"),
+                                         [this] { setPanesShown(false); }));
+  layOutColumn(*lower_, {paneTabs, panes_}, panes_);
   // The stack would otherwise be as high as its highest pane, shown or not.
   panes_->setMinimumHeight(60);
-  stack(left_, {lists_});
+  layOutColumn(*left_, {lists_}, lists_);
 
   right_->addWidget(centre);
   right_->addWidget(lower_);
@@ -108,7 +96,6 @@ Workbench::Workbench(Theme& theme) : top_(stack(this, {screens_})) {
     splitter->setChildrenCollapsible(false);
   }
 
-  connect(hide, &QToolButton::clicked, this, [this] { setPanesShown(false); });
   connect(right_, &QSplitter::splitterMoved, this, [this] {
     if (!panes_->current().needsRoom)
       paneHeight_ = lower_->height();

@@ -7,11 +7,8 @@
 #include "ui/session/view/registers.h"
 #include "ui/session/view/shown_code.h"
 
-#include <QBoxLayout>
-#include <QLabel>
 #include <QRegularExpression>
 #include <QScopedValueRollback>
-#include <QTextBrowser>
 
 namespace irstep::ui {
 namespace {
@@ -110,22 +107,10 @@ QString chainPage(const std::vector<const ValueFacts*>& chain, const trace::Snap
 } // namespace
 
 RegistersPane::RegistersPane(Session& session, ShownCode& code, Theme& theme, QWidget* parent)
-    : QWidget(parent), session_(session), code_(code), theme_(theme), title_(new QLabel),
-      note_(new QLabel), list_(new ValueList(theme)), page_(new QTextBrowser),
+    : QWidget(parent), session_(session), code_(code), theme_(theme), title_(makeLabel("heading")),
+      note_(makeText("muted")), list_(new ValueList(theme)), page_(new QTextBrowser),
       query_(session.recorder()), table_(tableOfText(nullptr)) {
-  auto* bar = new QFrame;
-  bar->setObjectName("registersHeader");
-  bar->setProperty("role", "bar");
-  auto* header = new QHBoxLayout(bar);
-  header->setContentsMargins(10, 5, 6, 6);
-  title_->setProperty("role", "heading");
-  note_->setProperty("role", "muted");
-  note_->setWordWrap(true);
-  note_->setMinimumWidth(100);
-  for (QLabel* label : {title_, note_}) {
-    label->setTextFormat(Qt::PlainText);
-    header->addWidget(label, label == note_ ? 1 : 0);
-  }
+  QWidget* bar = withName("registersHeader", makeRow("bar", {title_, note_}, note_));
   page_->setObjectName("chainPage");
   page_->setAccessibleName(tr("Why divergent?"));
   layOutListAndPage(*this, bar, list_, page_, 47);

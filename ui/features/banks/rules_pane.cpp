@@ -1,19 +1,14 @@
 #include "ui/features/banks/rules_pane.h"
 
+#include "ui/base/widgets.h"
 #include "ui/features/banks/rule_editor.h"
 #include "ui/session/view/comparison.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QDir>
-#include <QLabel>
-#include <QLineEdit>
-#include <QPushButton>
 #include <QRegularExpression>
 #include <QScopedValueRollback>
-#include <QSplitter>
 #include <QStyle>
-#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -59,21 +54,14 @@ void runWithOurBanks(Session& session, Pipeline pipeline) {
 
 RulesPane::RulesPane(Session& session, Theme& theme, QSettings& settings, QWidget* parent)
     : QWidget(parent), session_(session), file_(settings, *this), editor_(new RuleEditor(theme)),
-      reference_(new RuleEditor(theme)), name_(new QLabel), status_(new QLabel),
-      builtIn_(new QComboBox), wanted_(new QLineEdit), check_(session.recorder()) {
+      reference_(new RuleEditor(theme)), name_(makeLabel("heading")), status_(makeText("muted")),
+      builtIn_(new QComboBox),
+      wanted_(withName("ruleSearch", makeFilter(theme.icon("search"), tr("Find an opcode")))),
+      check_(session.recorder()) {
   editor_->setObjectName("ruleEditor");
   editor_->setAccessibleName(tr("Your bank rules"));
-  auto* body = new QSplitter;
-  body->setHandleWidth(1);
-  body->setChildrenCollapsible(false);
-  body->addWidget(editor_);
-  body->addWidget(makeReference(theme));
-  body->setSizes({5400, 4600});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(makeHeader());
-  layout->addWidget(body, 1);
+  QWidget* body = makeSplit(editor_, makeReference(), 54);
+  layOutColumn(*this, {makeHeader(), body}, body);
   setFocusProxy(editor_);
 
   connect(editor_, &QsciScintilla::textChanged, this, [this] {
@@ -88,64 +76,29 @@ RulesPane::RulesPane(Session& session, Theme& theme, QSettings& settings, QWidge
 }
 
 QWidget* RulesPane::makeHeader() {
-  auto* bar = new QFrame;
-  bar->setObjectName("rulesHeader");
-  bar->setProperty("role", "bar");
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(10, 3, 6, 4);
-  name_->setProperty("role", "heading");
-  status_->setWordWrap(true);
-  status_->setMinimumWidth(100);
-  for (QLabel* label : {name_, status_}) {
-    label->setTextFormat(Qt::PlainText);
-    row->addWidget(label, label == status_ ? 1 : 0);
-  }
-  const auto add = [&](QAbstractButton* button, const QString& text, const QString& tip,
-                       const std::function<void()>& act) {
-    button->setText(text);
-    button->setToolTip(tip);
-    button->setFocusPolicy(Qt::TabFocus);
-    connect(button, &QAbstractButton::clicked, this, act);
-    row->addWidget(button);
-    return button;
-  };
-  add(new QToolButton, tr("Open…"), tr("Edit another file of rules"),
-      [this] { file_.openByDialog(); });
-  add(new QToolButton, tr("Save as…"), tr("Keep these rows in a file that you choose"),
-      [this] { file_.saveAs(); });
-  add(new QPushButton, tr("Save and run"), tr("Run our bank passes with these rows (F5)"), [this] {
-    apply();
-  })->setProperty("role", "primary");
-  return bar;
+  QWidget* open =
+      makeTool({}, tr("Edit another file of rules"), [this] { file_.openByDialog(); }, tr("Open…"));
+  QWidget* saveAs = makeTool(
+      {}, tr("Keep these rows in a file that you choose"), [this] { file_.saveAs(); },
+      tr("Save as…"));
+  QWidget* run = makeButton(tr("Save and run"), tr("Run our bank passes with these rows (F5)"),
+                            [this] { apply(); });
+  run->setProperty("role", "primary");
+  return withName("rulesHeader", makeRow("bar", {name_, status_, open, saveAs, run}, status_));
 }
 
-QWidget* RulesPane::makeReference(Theme& theme) {
+QWidget* RulesPane::makeReference() {
   reference_->setObjectName("builtInRules");
   reference_->setAccessibleName(tr("Built-in bank rules"));
   reference_->setReadOnly(true);
   for (const QString& name : QDir(builtInFolder).entryList(QDir::Files))
     builtIn_->addItem(tr("Built in: %1").arg(name), name);
-  wanted_->setObjectName("ruleSearch");
-  wanted_->setPlaceholderText(tr("Find an opcode"));
-  wanted_->setClearButtonEnabled(true);
-  wanted_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
-  auto* row = new QHBoxLayout;
-  row->setContentsMargins(6, 4, 6, 4);
-  row->setSpacing(4);
-  row->addWidget(builtIn_);
-  row->addWidget(wanted_, 1);
-  auto* frame = new QFrame;
-  frame->setProperty("role", "page");
-  auto* column = new QVBoxLayout(frame);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addLayout(row);
-  column->addWidget(reference_, 1);
   connect(builtIn_, &QComboBox::currentIndexChanged, this,
           [this] { reference_->setText(builtInText(builtIn_->currentData().toString())); });
   connect(wanted_, &QLineEdit::textEdited, this, [this] { findInReference(false); });
   connect(wanted_, &QLineEdit::returnPressed, this, [this] { findInReference(true); });
-  return frame;
+  return makeColumn("page", {makeRow("page", {builtIn_, wanted_}, wanted_), reference_},
+                    reference_);
 }
 
 void RulesPane::findInReference(bool onward) {

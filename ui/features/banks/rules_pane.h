@@ -39,7 +39,7 @@ protected:
 
 private:
   QWidget* makeHeader();
-  QWidget* makeReference(Theme& theme);
+  QWidget* makeReference();
   void ensureOpen();
   void load();
   void showStatus();

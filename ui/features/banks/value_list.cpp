@@ -1,14 +1,12 @@
 #include "ui/features/banks/value_list.h"
 
 #include "ui/base/theme/bank_look.h"
+#include "ui/base/widgets.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QHeaderView>
 #include <QKeyEvent>
-#include <QLineEdit>
 #include <QScopedValueRollback>
-#include <QToolButton>
 #include <QTreeView>
 
 namespace irstep::ui {
@@ -109,19 +107,16 @@ private:
 };
 
 ValueList::ValueList(Theme& theme, QWidget* parent)
-    : QFrame(parent), model_(new Model(theme, this)), onlyDivergent_(new QToolButton),
-      text_(new QLineEdit), view_(new QTreeView) {
+    : QFrame(parent), model_(new Model(theme, this)),
+      onlyDivergent_(
+          withName("onlyDivergent", makeTool(
+                                        theme.icon("funnel"), tr("Show only what is divergent"),
+                                        [this] { refilter(); }, tr("Divergent")))),
+      text_(withName("valueFilter", makeFilter(theme.icon("search"),
+                                               tr("Filter by name, type, uniformity or bank")))),
+      view_(new QTreeView) {
   setProperty("role", "page");
-  onlyDivergent_->setObjectName("onlyDivergent");
-  onlyDivergent_->setIcon(theme.icon("funnel"));
-  onlyDivergent_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  onlyDivergent_->setToolTip(tr("Show only what is divergent"));
   onlyDivergent_->setCheckable(true);
-  onlyDivergent_->setFocusPolicy(Qt::TabFocus);
-  text_->setObjectName("valueFilter");
-  text_->setPlaceholderText(tr("Filter by name, type, uniformity or bank"));
-  text_->setClearButtonEnabled(true);
-  text_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
   text_->installEventFilter(this);
   view_->setObjectName("valueTable");
   view_->setAccessibleName(tr("Registers and values"));
@@ -137,19 +132,9 @@ ValueList::ValueList(Theme& theme, QWidget* parent)
   view_->setColumnWidth(Line, 48);
   view_->setColumnWidth(BankName, 136);
   setFocusProxy(text_);
-  auto* filters = new QHBoxLayout;
-  filters->setContentsMargins(6, 4, 6, 2);
-  filters->setSpacing(4);
-  filters->addWidget(text_, 1);
-  filters->addWidget(onlyDivergent_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(filters);
-  layout->addWidget(view_);
+  layOutColumn(*this, {makeRow("page", {text_, onlyDivergent_}, text_), view_}, view_);
 
   connect(text_, &QLineEdit::textChanged, this, &ValueList::refilter);
-  connect(onlyDivergent_, &QToolButton::clicked, this, &ValueList::refilter);
   const auto choose = [this](const QModelIndex& index) {
     if (steering_ || !index.isValid())
       return;

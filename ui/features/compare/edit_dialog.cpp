@@ -1,54 +1,36 @@
 #include "ui/features/compare/edit_dialog.h"
 
 #include "ui/base/editor/code_editor.h"
+#include "ui/base/widgets.h"
 #include "ui/session/view/comparison.h"
 #include "ui/session/view/demangle.h"
 
-#include <QBoxLayout>
-#include <QLabel>
-#include <QPushButton>
 #include <QShortcut>
 
 namespace irstep::ui {
 
 EditDialog::EditDialog(Session& session, Detours& detours, Theme& theme, QWidget* parent)
-    : QDialog(parent), session_(session), detours_(detours), heading_(new QLabel),
-      hint_(new QLabel), editor_(new CodeEditor(theme)), problem_(new QLabel),
-      revert_(new QPushButton(tr("Start over"))),
-      submit_(new QPushButton(tr("Go on from here (Ctrl+Enter)"))) {
+    : QDialog(parent), session_(session), detours_(detours), heading_(makeText("heading")),
+      hint_(makeText("muted")), editor_(new CodeEditor(theme)),
+      problem_(withName("editProblem", makeText("error"))),
+      revert_(makeButton(tr("Start over"), tr("Back to the code as it was. Ctrl+Z undoes this"),
+                         [this] { setText(original_); })),
+      submit_(makeButton(tr("Go on from here (Ctrl+Enter)"), {}, [this] { submit(); })) {
   setObjectName("editDialog");
   setWindowTitle(tr("Edit the Code"));
-  heading_->setProperty("role", "heading");
-  hint_->setProperty("role", "muted");
-  problem_->setProperty("role", "error");
   problem_->setMargin(6);
-  problem_->setObjectName("editProblem");
-  for (QLabel* label : {heading_, hint_, problem_}) {
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setMinimumWidth(100);
-  }
-  auto* close = new QPushButton(tr("Close"));
-  close->setToolTip(tr("What you typed is kept for when you come back (Esc)"));
-  revert_->setToolTip(tr("Back to the code as it was. Ctrl+Z undoes this"));
+  QWidget* close = makeButton(
+      tr("Close"), tr("What you typed is kept for when you come back (Esc)"), [this] { reject(); });
+  QLayout* layout = layOutColumn(
+      *this, {heading_, hint_, editor_, problem_, makeRow("", {nullptr, revert_, close, submit_})},
+      editor_);
+  layout->setContentsMargins(10, 10, 10, 6);
+  layout->setSpacing(6);
   submit_->setDefault(true);
-  auto* buttons = new QHBoxLayout;
-  buttons->addStretch();
-  for (QPushButton* button : {revert_, close, submit_})
-    buttons->addWidget(button);
-  auto* layout = new QVBoxLayout(this);
-  layout->addWidget(heading_);
-  layout->addWidget(hint_);
-  layout->addWidget(editor_, 1);
-  layout->addWidget(problem_);
-  layout->addLayout(buttons);
 
   for (const char* keys : {"Ctrl+Return", "Ctrl+Enter", "F5"})
     connect(new QShortcut(QKeySequence(keys), this), &QShortcut::activated, this,
             &EditDialog::submit);
-  connect(submit_, &QPushButton::clicked, this, &EditDialog::submit);
-  connect(close, &QPushButton::clicked, this, &QDialog::reject);
-  connect(revert_, &QPushButton::clicked, this, [this] { setText(original_); });
   connect(editor_, &QsciScintilla::textChanged, this,
           [this] { revert_->setEnabled(text() != original_); });
   connect(&detours, &Detours::editAccepted, this, &QDialog::accept);

@@ -1,4 +1,4 @@
-#include "ui/features/compare/detour_bar.h"
+#include "ui/base/widgets.h"
 #include "ui/features/compare/edit_dialog.h"
 #include "ui/features/compare/other_tool_dialog.h"
 #include "ui/features/compare/runs_pane.h"
@@ -65,6 +65,34 @@ void addDetours(Context& context, Detours& detours) {
                    });
 }
 
+/// Says above the diff that the run has skipped steps or edits, and offers the way back.
+QWidget* makeDetourBar(Context& context, Detours& detours, RunsPane& runs) {
+  Session& session = context.session;
+  QLabel* title = makeText("heading");
+  QPushButton* compare =
+      makeButton(tr("Compare with the previous run"), {}, [&] { runs.compareWithPreviousRun(); });
+  QPushButton* undo = makeButton(tr("Undo all experiments"), {}, [&] { detours.undoAll(); });
+  compare->setIcon(context.theme.icon("arrow-left-right"));
+  undo->setIcon(context.theme.icon("arrow-counterclockwise"));
+  QWidget* bar = withName("detours", makeRow("note", {title, compare, undo}, title));
+  const auto refresh = [bar, title, compare, &session, &detours, &runs] {
+    QStringList parts;
+    if (const qsizetype skips = detours.skipCount(); skips != 0)
+      parts << (skips == 1 ? tr("1 step skipped") : tr("%1 steps skipped").arg(skips));
+    if (const qsizetype edits = detours.editCount(); edits != 0)
+      parts << (edits == 1 ? tr("1 edit") : tr("%1 edits").arg(edits));
+    title->setText(tr("Experiment: %1").arg(parts.join(", ")));
+    compare->setVisible(runs.hasPreviousRun());
+    compare->setEnabled(runs.canCompare());
+    bar->setVisible(!parts.isEmpty() && session.document().isOpen());
+  };
+  QObject::connect(&session, &Session::pipelineChanged, bar, refresh);
+  QObject::connect(&session, &Session::stateChanged, bar, refresh);
+  QObject::connect(&runs, &RunsPane::previousRunChanged, bar, refresh);
+  bar->hide();
+  return bar;
+}
+
 void runOtherTool(Context& context, RunsPane& runs) {
   Session& session = context.session;
   OtherToolDialog dialog(session, context.settings, context.bench.window());
@@ -88,7 +116,7 @@ void addCompare(Context& context) {
   auto* detours = new Detours(session, &bench);
   auto* runs = new RunsPane(session, *detours, context.code);
   bench.addPane(runs, {.name = "runs", .title = tr("Compare runs"), .applies = onRequest});
-  bench.addBar(new DetourBar(session, *detours, *runs, context.theme));
+  bench.addBar(makeDetourBar(context, *detours, *runs));
   context.busy.emplace_back([=] { return detours->isBusy() || runs->isBusy(); });
   QObject::connect(runs, &RunsPane::previousRunChanged, runs, [&] { context.refresh(); });
   QObject::connect(runs, &RunsPane::wanted, runs, [&] {

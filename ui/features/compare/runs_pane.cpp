@@ -1,13 +1,11 @@
 #include "ui/features/compare/runs_pane.h"
 
+#include "ui/base/widgets.h"
 #include "ui/session/view/demangle.h"
 #include "ui/session/view/shown_code.h"
 
-#include <QBoxLayout>
 #include <QFileDialog>
 #include <QHeaderView>
-#include <QLabel>
-#include <QPushButton>
 #include <QTreeWidget>
 
 namespace irstep::ui {
@@ -46,42 +44,31 @@ QString commandOf(const trace::Trace& trace) {
 } // namespace
 
 RunsPane::RunsPane(Session& session, const Detours& detours, ShownCode& code, QWidget* parent)
-    : QFrame(parent), session_(session), detours_(detours), code_(code), summary_(new QLabel),
+    : QFrame(parent), session_(session), detours_(detours), code_(code),
+      summary_(withName("runsSummary", makeText(""))),
       final_(new QPushButton(tr("Show the final code"))), functions_(new QTreeWidget) {
   setObjectName("runs");
   setProperty("role", "page");
   setFocusProxy(functions_);
-  summary_->setObjectName("runsSummary");
-  summary_->setTextFormat(Qt::PlainText);
-  summary_->setWordWrap(true);
   functions_->setRootIsDecorated(false);
   functions_->setUniformRowHeights(true);
   functions_->setColumnCount(4);
   functions_->header()->setStretchLastSection(false);
   functions_->header()->setSectionResizeMode(QHeaderView::Stretch);
   functions_->header()->setSectionResizeMode(3, QHeaderView::ResizeToContents);
-  auto* previous = new QPushButton(tr("With the previous run"));
-  auto* file = new QPushButton(tr("With a trace…"));
-  auto* top = new QHBoxLayout;
-  top->setContentsMargins(10, 4, 8, 4);
-  top->addWidget(summary_, 1);
-  for (QPushButton* button : {final_, previous, file}) {
+  QPushButton* previous =
+      makeButton(tr("With the previous run"), {}, [this] { compareWithPreviousRun(); });
+  QPushButton* file = makeButton(tr("With a trace…"), {}, [this] { askForTrace(); });
+  for (QPushButton* button : {final_, previous, file})
     button->setProperty("role", "link");
-    top->addWidget(button);
-  }
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(top);
-  layout->addWidget(functions_, 1);
+  layOutColumn(*this, {makeRow("page", {summary_, final_, previous, file}, summary_), functions_},
+               functions_);
 
   final_->setCheckable(true);
   connect(final_, &QPushButton::toggled, this, [this](bool on) {
     final_->setText(on ? tr("Show where they part") : tr("Show the final code"));
     showCurrent();
   });
-  connect(previous, &QPushButton::clicked, this, &RunsPane::compareWithPreviousRun);
-  connect(file, &QPushButton::clicked, this, &RunsPane::askForTrace);
   connect(functions_, &QTreeWidget::currentItemChanged, this, &RunsPane::showCurrent);
   connect(functions_, &QTreeWidget::itemClicked, this, &RunsPane::showCurrent);
   connect(functions_, &QTreeWidget::itemActivated, this, &RunsPane::showCurrent);

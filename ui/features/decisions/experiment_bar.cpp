@@ -1,47 +1,29 @@
 #include "ui/features/decisions/experiment_bar.h"
 
-#include <QBoxLayout>
-#include <QLabel>
-#include <QPushButton>
+#include "ui/base/widgets.h"
 
 namespace irstep::ui {
 
 using Kind = Experiment::Kind;
 
 ExperimentBar::ExperimentBar(Experiment& experiment, Theme& theme, QWidget* parent)
-    : QFrame(parent), experiment_(experiment), title_(new QLabel), text_(new QLabel),
-      warning_(new QLabel), previous_(new QPushButton(theme.icon("chevron-left"), tr("Previous"))),
-      next_(new QPushButton(theme.icon("chevron-right"), tr("Next"))),
-      runWhole_(new QPushButton(tr("Run the whole pipeline this way"))) {
+    : QFrame(parent), experiment_(experiment), title_(makeText("heading")), text_(makeText("")),
+      warning_(makeText("error")),
+      previous_(makeButton(tr("Previous"), tr("The decision before (Shift+F11)"),
+                           [&] { experiment.stepTo(experiment.change() - 1); })),
+      next_(makeButton(tr("Next"), tr("The next decision (F11)"),
+                       [&] { experiment.stepTo(experiment.change() + 1); })),
+      runWhole_(makeButton(tr("Run the whole pipeline this way"),
+                           tr("Run our pass in place of LLVM’s, with these rules off"),
+                           [&] { experiment.runWholePipeline(); })) {
   setObjectName("experiment");
   setProperty("role", "note");
-  title_->setProperty("role", "heading");
-  warning_->setProperty("role", "error");
-  auto* words = new QVBoxLayout;
-  words->setSpacing(1);
-  for (QLabel* label : {title_, text_, warning_}) {
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
-    label->setMinimumWidth(100);
-    words->addWidget(label);
-  }
-  auto* leave = new QPushButton(theme.icon("x-lg"), tr("Back to the step (Esc)"));
-  previous_->setToolTip(tr("The decision before (Shift+F11)"));
-  next_->setToolTip(tr("The next decision (F11)"));
-  runWhole_->setToolTip(tr("Run our pass in place of LLVM’s, with these rules off"));
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(10, 5, 8, 5);
-  layout->addLayout(words, 1);
-  for (QPushButton* button : {previous_, next_, runWhole_, leave}) {
-    button->setFocusPolicy(Qt::TabFocus);
-    layout->addWidget(button);
-  }
-  connect(previous_, &QPushButton::clicked, this,
-          [this] { experiment_.stepTo(experiment_.change() - 1); });
-  connect(next_, &QPushButton::clicked, this,
-          [this] { experiment_.stepTo(experiment_.change() + 1); });
-  connect(runWhole_, &QPushButton::clicked, &experiment, &Experiment::runWholePipeline);
-  connect(leave, &QPushButton::clicked, &experiment, &Experiment::leave);
+  QPushButton* leave = makeButton(tr("Back to the step (Esc)"), {}, [&] { experiment.leave(); });
+  leave->setIcon(theme.icon("x-lg"));
+  previous_->setIcon(theme.icon("chevron-left"));
+  next_->setIcon(theme.icon("chevron-right"));
+  QWidget* words = makeColumn("", {title_, text_, warning_});
+  layOutRow(*this, {words, previous_, next_, runWhole_, leave}, words);
   connect(&experiment, &Experiment::changed, this, &ExperimentBar::refresh);
   hide();
 }

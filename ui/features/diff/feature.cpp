@@ -9,8 +9,10 @@ void addDiff(Context& context) {
   auto* view = new DiffView(context.code, context.theme);
   context.bench.addPage(view, {"diff", tr("Diff")});
   context.busy.emplace_back([&] { return !context.code.isSettled(); });
-  QObject::connect(view, &DiffView::menuOpening, view,
-                   [&](QMenu& menu) { menu.addActions(commands.onLine()); });
+  QObject::connect(view, &DiffView::menuOpening, view, [&](QMenu& menu) {
+    menu.addActions(commands.onLine());
+    assignLetters(menu);
+  });
   QObject::connect(view, &DiffView::searchRequested, view,
                    [&](const QString& text) { commands.request("searchFor", text); });
   commands.redirect(

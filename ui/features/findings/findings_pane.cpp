@@ -5,44 +5,13 @@
 #include "ui/session/pipeline/shell_words.h"
 #include "ui/session/view/shown_code.h"
 
-#include <QBoxLayout>
-#include <QLabel>
-#include <QLineEdit>
 #include <QProgressBar>
-#include <QPushButton>
-#include <QSplitter>
 #include <QStandardPaths>
-#include <QTextBrowser>
 
 namespace irstep::ui {
 namespace {
 
 using Task = Investigation::Task;
-
-QLabel* makeLabel(const QString& text, const char* role) {
-  auto* label = new QLabel(text);
-  label->setTextFormat(Qt::PlainText);
-  label->setProperty("role", role);
-  return label;
-}
-
-QFrame* makeRow(const char* role, std::initializer_list<QWidget*> widgets, QWidget* grows) {
-  auto* frame = new QFrame;
-  frame->setProperty("role", role);
-  auto* row = new QHBoxLayout(frame);
-  row->setContentsMargins(10, 4, 8, 5);
-  for (QWidget* widget : widgets)
-    row->addWidget(widget, widget == grows ? 1 : 0);
-  return frame;
-}
-
-void stack(QWidget& holder, std::initializer_list<QWidget*> widgets, QWidget* grows) {
-  auto* layout = new QVBoxLayout(&holder);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  for (QWidget* widget : widgets)
-    layout->addWidget(widget, widget == grows ? 1 : 0);
-}
 
 /// The same text again would only lose the reader's place.
 void setPage(QTextBrowser& page, const QString& html) {
@@ -59,13 +28,9 @@ FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, S
     : QWidget(parent), investigation_(investigation), selection_(selection), code_(code),
       theme_(theme) {
   QWidget* header = makeHeader();
-  auto* body = new QSplitter;
-  body->setHandleWidth(1);
-  body->setChildrenCollapsible(false);
-  body->addWidget(makeVerdictSide());
-  body->addWidget(makeStepSide());
-  body->setSizes({4400, 5600});
-  stack(*this, {header, body}, body);
+  QWidget* verdictSide = makeVerdictSide();
+  QWidget* body = makeSplit(verdictSide, makeStepSide(), 44);
+  layOutColumn(*this, {header, body}, body);
   setFocusProxy(verdictPage_);
 
   connect(&investigation, &Investigation::changed, this, &FindingsPane::refresh);
@@ -88,16 +53,6 @@ FindingsPane::FindingsPane(Investigation& investigation, Selection& selection, S
       goToDifference();
   });
   refresh();
-}
-
-QPushButton* FindingsPane::makeButton(const char* name, const QString& text, const QString& tip,
-                                      const std::function<void()>& act) {
-  auto* button = new QPushButton(text);
-  button->setObjectName(name);
-  button->setToolTip(tip);
-  button->setFocusPolicy(Qt::TabFocus);
-  connect(button, &QPushButton::clicked, this, act);
-  return button;
 }
 
 QLineEdit* FindingsPane::makeField(const char* name, const QString& title, const QString& hint) {
@@ -123,21 +78,22 @@ QTextBrowser* FindingsPane::makePage(const char* name) {
 
 QWidget* FindingsPane::makeHeader() {
   icon_ = new QLabel;
-  title_ = makeLabel({}, "heading");
-  detail_ = makeLabel({}, "muted");
+  title_ = makeLabel("heading");
+  detail_ = makeLabel("muted");
   detail_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   progress_ = new QProgressBar;
   progress_->setFixedWidth(180);
   progress_->setTextVisible(false);
-  check_ = makeButton("checkRun", {}, tr("Check every step that changed the code (F6)"),
-                      [this] { check(); });
-  reduce_ =
-      makeButton("reduceFault", tr("Reduce"),
+  check_ = withName("checkRun", makeButton({}, tr("Check every step that changed the code (F6)"),
+                                           [this] { check(); }));
+  reduce_ = withName(
+      "reduceFault",
+      makeButton(tr("Reduce"),
                  tr("Shrink the pipeline and the input to a lit test, and write a bug report"),
-                 [this] { reduce(); });
+                 [this] { reduce(); }));
   reduce_->setProperty("role", "primary");
-  stop_ = makeButton("stopFinding", tr("Stop"), tr("Stop (Shift+F5)"),
-                     [this] { investigation_.stop(); });
+  stop_ = withName("stopFinding", makeButton(tr("Stop"), tr("Stop (Shift+F5)"),
+                                             [this] { investigation_.stop(); }));
   QFrame* header =
       makeRow("bar", {icon_, title_, detail_, progress_, check_, reduce_, stop_}, detail_);
   header->setObjectName("findingsHeader");
@@ -152,41 +108,44 @@ QWidget* FindingsPane::makeVerdictSide() {
       "opt, assembly from llc. The command exits with 0 if that is good.\nNo shell is involved."));
   connect(testCommand_, &QLineEdit::returnPressed, this, &FindingsPane::bisect);
   connect(testCommand_, &QLineEdit::textChanged, this, &FindingsPane::showHeadline);
-  bisect_ = makeButton("bisectRun", tr("Bisect"), tr("Find the pass from which your test fails"),
-                       [this] { bisect(); });
-  auto* side = new QWidget;
-  stack(*side,
-        {verdictPage_,
-         makeRow("page", {makeLabel(tr("Your own test"), "muted"), testCommand_, bisect_},
-                 testCommand_)},
-        verdictPage_);
+  bisect_ =
+      withName("bisectRun", makeButton(tr("Bisect"), tr("Find the pass from which your test fails"),
+                                       [this] { bisect(); }));
+  QWidget* side =
+      makeColumn("page",
+                 {verdictPage_,
+                  makeRow("page", {makeLabel("muted", tr("Your own test")), testCommand_, bisect_},
+                          testCommand_)},
+                 verdictPage_);
   return side;
 }
 
 QWidget* FindingsPane::makeStepSide() {
   stepPage_ = makePage("stepPage");
   input_ = makeField("stepInput", tr("Input for this step"), tr("name=value …"));
-  inputError_ = makeLabel({}, "error");
+  inputError_ = makeLabel("error");
   inputError_->setObjectName("inputError");
   inputError_->setWordWrap(true);
   inputError_->setContentsMargins(10, 0, 8, 0);
   inputError_->hide();
   connect(input_, &QLineEdit::returnPressed, this, &FindingsPane::runStep);
   connect(input_, &QLineEdit::textEdited, inputError_, &QWidget::hide);
-  runStep_ = makeButton("runThisStep", tr("Run this step"),
-                        tr("Run the function before and after the selected pass (Shift+F6)"),
-                        [this] { runStep(); });
-  askAlive_ = makeButton("askAlive", tr("Ask Alive2"),
-                         tr("Get a second opinion on this step from alive-tv"), [this] {
-                           if (settleTrust())
-                             investigation_.askAlive();
-                         });
-  auto* side = new QFrame;
-  side->setProperty("role", "page");
-  stack(*side,
-        {makeRow("page", {makeLabel(tr("Input"), "muted"), input_, runStep_, askAlive_}, input_),
-         inputError_, stepPage_},
-        stepPage_);
+  runStep_ =
+      withName("runThisStep",
+               makeButton(tr("Run this step"),
+                          tr("Run the function before and after the selected pass (Shift+F6)"),
+                          [this] { runStep(); }));
+  askAlive_ = withName(
+      "askAlive",
+      makeButton(tr("Ask Alive2"), tr("Get a second opinion on this step from alive-tv"), [this] {
+        if (settleTrust())
+          investigation_.askAlive();
+      }));
+  QWidget* side = makeColumn(
+      "page",
+      {makeRow("page", {makeLabel("muted", tr("Input")), input_, runStep_, askAlive_}, input_),
+       inputError_, stepPage_},
+      stepPage_);
   askAlive_->setVisible(!QStandardPaths::findExecutable("alive-tv").isEmpty());
   return side;
 }

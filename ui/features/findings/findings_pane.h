@@ -42,8 +42,6 @@ private:
   QWidget* makeStepSide();
   QTextBrowser* makePage(const char* name);
   QLineEdit* makeField(const char* name, const QString& title, const QString& hint);
-  QPushButton* makeButton(const char* name, const QString& text, const QString& tip,
-                          const std::function<void()>& act);
   bool settleTrust();
   void bisect();
   void follow(const QUrl& link);

@@ -1,20 +1,18 @@
 #include "ui/features/findings/reduction_view.h"
 
 #include "ui/base/editor/code_editor.h"
+#include "ui/base/widgets.h"
 
-#include <QBoxLayout>
 #include <QClipboard>
 #include <QFileInfo>
 #include <QGuiApplication>
-#include <QLabel>
 #include <QPlainTextEdit>
-#include <QToolButton>
 
 namespace irstep::ui {
 
 ReductionView::ReductionView(const Investigation& investigation, Theme& theme, QWidget* parent)
     : QSplitter(parent), investigation_(investigation), theme_(theme), test_(new CodeEditor(theme)),
-      report_(new QPlainTextEdit), size_(new QLabel) {
+      report_(new QPlainTextEdit), size_(makeLabel("muted")) {
   setObjectName("reduction");
   setHandleWidth(1);
   setChildrenCollapsible(false);
@@ -29,24 +27,16 @@ ReductionView::ReductionView(const Investigation& investigation, Theme& theme, Q
   report_->setFont(theme.codeFont());
   addButton(*addHalf(tr("Test"), size_, test_, true), "openTest", "box-arrow-in-down-right",
             tr("Open"), [this] { emit openRequested(); });
-  addHalf(tr("Bug report"), new QLabel(tr("Markdown")), report_, false);
+  addHalf(tr("Bug report"), makeLabel("muted", tr("Markdown")), report_, false);
   setSizes({5500, 4500});
   connect(&investigation, &Investigation::changed, this, &ReductionView::refresh);
 }
 
 QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidget* text,
                                     bool isTest) {
-  auto* bar = new QFrame;
-  bar->setProperty("role", "bar");
-  bar->setFixedHeight(32);
-  auto* heading = new QLabel(title);
-  heading->setProperty("role", "heading");
-  detail->setProperty("role", "muted");
   detail->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(10, 0, 6, 1);
-  row->addWidget(heading);
-  row->addWidget(detail, 1);
+  QWidget* bar = makeRow("bar", {makeLabel("heading", title), detail}, detail);
+  auto* row = static_cast<QHBoxLayout*>(bar->layout());
   const QString what = isTest ? "Test" : "Report";
   addButton(*row, "copy" + what, "clipboard", tr("Copy"), [this, isTest] {
     QGuiApplication::clipboard()->setText(QString::fromUtf8(isTest ? shown_.test : shown_.report));
@@ -60,26 +50,14 @@ QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidge
                        isTest ? reduction.test : reduction.report,
                        isTest ? trace::FileKind::ReducedTest : trace::FileKind::BugReport);
   });
-  auto* half = new QWidget;
-  auto* layout = new QVBoxLayout(half);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(bar);
-  layout->addWidget(text, 1);
-  addWidget(half);
+  addWidget(makeColumn("", {bar, text}, text));
   return row;
 }
 
 void ReductionView::addButton(QHBoxLayout& row, const QString& name, const char* icon,
                               const QString& text, const std::function<void()>& act) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setIcon(theme_.icon(icon, Theme::Color::Text));
-  button->setText(' ' + text);
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  button->setFocusPolicy(Qt::TabFocus);
-  connect(button, &QToolButton::clicked, this, act);
-  row.addWidget(button);
+  row.addWidget(
+      withName(name, makeTool(theme_.icon(icon, Theme::Color::Text), {}, act, ' ' + text)));
 }
 
 void ReductionView::copy() {

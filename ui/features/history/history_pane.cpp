@@ -1,10 +1,9 @@
 #include "ui/features/history/history_pane.h"
 
 #include "core/diff/history.h"
+#include "ui/base/widgets.h"
 #include "ui/features/history/event_list.h"
 #include "ui/session/view/comparison.h"
-
-#include <QVBoxLayout>
 
 namespace irstep::ui {
 namespace {
@@ -83,9 +82,7 @@ std::vector<EventRow> rowsOf(trace::UnitId unit, const diff::History& history) {
 
 HistoryPane::HistoryPane(Selection& selection, Theme& theme, QWidget* parent)
     : QWidget(parent), selection_(selection), list_(new EventList(selection, theme)) {
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(list_);
+  layOutColumn(*this, {list_});
   list_->setObjectName("historyList");
   list_->hideColumn(EventList::FunctionColumn);
   setFocusProxy(list_);

@@ -1,14 +1,11 @@
 #include "ui/features/history/search_pane.h"
 
 #include "core/diff/history.h"
+#include "ui/base/widgets.h"
 #include "ui/features/history/event_list.h"
 #include "ui/session/view/comparison.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
-#include <QLabel>
-#include <QLineEdit>
-#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -32,34 +29,18 @@ EventRow rowOfHit(const diff::Hit& hit) {
 } // namespace
 
 SearchPane::SearchPane(Selection& selection, Theme& theme, QWidget* parent)
-    : QWidget(parent), selection_(selection), field_(new QLineEdit), matchCase_(new QToolButton),
-      scope_(new QComboBox), count_(new QLabel), list_(new EventList(selection, theme)) {
-  field_->setObjectName("searchField");
-  field_->setPlaceholderText(tr("Text to look for in every step"));
-  field_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
-  field_->setMaximumWidth(420);
-  matchCase_->setIcon(theme.icon("type"));
-  matchCase_->setToolTip(tr("Match case"));
+    : QWidget(parent), selection_(selection),
+      field_(withName("searchField",
+                      makeFilter(theme.icon("search"), tr("Text to look for in every step")))),
+      matchCase_(makeTool(theme.icon("type"), tr("Match case"))), scope_(new QComboBox),
+      count_(makeLabel("muted")), list_(new EventList(selection, theme)) {
+  field_->setFixedWidth(380);
   matchCase_->setCheckable(true);
   scope_->setObjectName("searchScope");
   scope_->addItems({tr("This function"), tr("All functions")});
-  count_->setProperty("role", "muted");
   list_->setObjectName("searchList");
   setFocusProxy(field_);
-
-  auto* bar = new QFrame;
-  bar->setProperty("role", "bar");
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(8, 5, 8, 5);
-  row->addWidget(field_, 3);
-  row->addWidget(matchCase_);
-  row->addWidget(scope_);
-  row->addWidget(count_, 1);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(bar);
-  column->addWidget(list_);
+  layOutColumn(*this, {makeRow("bar", {field_, matchCase_, scope_, count_}, count_), list_}, list_);
 
   delay_.setSingleShot(true);
   delay_.setInterval(200);

@@ -1,51 +1,30 @@
 #include "ui/features/lessons/lesson_panel.h"
 
+#include "ui/base/widgets.h"
 #include "ui/features/lessons/prose.h"
 #include "ui/session/view/comparison.h"
 
 #include <QApplication>
-#include <QBoxLayout>
 #include <QDesktopServices>
 #include <QKeyEvent>
-#include <QLabel>
 #include <QMenu>
 #include <QProgressBar>
-#include <QPushButton>
 #include <QScrollArea>
 #include <QScrollBar>
 #include <QTextDocumentFragment>
-#include <QToolButton>
 
 namespace irstep::ui {
-namespace {
-
-QLabel* makePlain(const QString& text = {}) {
-  auto* label = new QLabel(text);
-  label->setTextFormat(Qt::PlainText);
-  label->setWordWrap(true);
-  label->setMinimumWidth(1); // A word too long for the panel must not widen the page.
-  return label;
-}
-
-QToolButton* makeTool(const char* name, const QIcon& icon, const QString& tip) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setIcon(icon);
-  button->setToolTip(tip);
-  button->setAccessibleName(tip);
-  button->setFocusPolicy(Qt::TabFocus);
-  return button;
-}
-
-} // namespace
 
 LessonPanel::LessonPanel(Player& player, Theme& theme, QWidget* parent)
-    : QFrame(parent), player_(player), theme_(theme), title_(makePlain()),
-      contents_(makeTool("lessonPages", {}, tr("Go to a page"))),
-      lists_(makeTool("lessonLists", theme.icon("layout-sidebar-inset"),
-                      tr("Show the functions and the passes"))),
-      progress_(new QProgressBar), scroll_(new QScrollArea), problems_(makePlain()),
-      back_(new QPushButton(tr("Back"))), next_(new QPushButton) {
+    : QFrame(parent), player_(player), theme_(theme), title_(makeText("heading")),
+      contents_(withName("lessonPages", makeTool({}, tr("Go to a page")))),
+      lists_(withName("lessonLists", makeTool(theme.icon("layout-sidebar-inset"),
+                                              tr("Show the functions and the passes")))),
+      progress_(new QProgressBar), scroll_(new QScrollArea),
+      problems_(withName("lessonProblems", makeText("error"))),
+      back_(
+          withName("lessonBack", makeButton(tr("Back"), "Alt+PgUp", [&player] { player.back(); }))),
+      next_(withName("lessonNext", makeButton({}, "Alt+PgDown", [&player] { player.next(); }))) {
   setObjectName("lesson");
   setAccessibleName(tr("Lesson"));
   setProperty("role", "page");
@@ -56,17 +35,17 @@ LessonPanel::LessonPanel(Player& player, Theme& theme, QWidget* parent)
   scroll_->setFrameShape(QFrame::NoFrame);
   scroll_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   scroll_->setFocusPolicy(Qt::NoFocus);
-  problems_->setObjectName("lessonProblems");
-  problems_->setProperty("role", "error");
   problems_->setContentsMargins(14, 8, 14, 0);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(makeHeader());
-  layout->addWidget(progress_);
-  layout->addWidget(scroll_, 1);
-  layout->addWidget(problems_);
-  layout->addWidget(makeFooter());
+  lists_->setCheckable(true);
+  connect(lists_, &QToolButton::clicked, &player.director(), &Director::setListsShown);
+  QWidget* again =
+      withName("lessonAgain", makeTool(theme.icon("arrow-counterclockwise"),
+                                       tr("Take the window back to where this page has it"),
+                                       [&player] { player.showAgain(); }));
+  layOutColumn(*this,
+               {makeHeader(), progress_, scroll_, problems_,
+                makeRow("page", {lists_, again, nullptr, back_, next_})},
+               scroll_);
   hide();
 
   connect(&player, &Player::opened, this, &QWidget::show);
@@ -86,7 +65,6 @@ LessonPanel::LessonPanel(Player& player, Theme& theme, QWidget* parent)
 }
 
 QWidget* LessonPanel::makeHeader() {
-  title_->setProperty("role", "heading");
   contents_->setPopupMode(QToolButton::InstantPopup);
   auto* menu = new QMenu(this);
   contents_->setMenu(menu);
@@ -99,43 +77,9 @@ QWidget* LessonPanel::makeHeader() {
       action->setChecked(index++ == player_.pageNumber());
     }
   });
-  QToolButton* close =
-      makeTool("lessonClose", theme_.icon("x-lg"), tr("Leave the lesson, and keep its code open"));
-  connect(close, &QToolButton::clicked, &player_, &Player::close);
-  auto* bar = new QFrame;
-  bar->setProperty("role", "bar");
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(14, 3, 6, 3);
-  row->setSpacing(2);
-  row->addWidget(title_, 1);
-  row->addWidget(contents_);
-  row->addWidget(close);
-  return bar;
-}
-
-QWidget* LessonPanel::makeFooter() {
-  QToolButton* again = makeTool("lessonAgain", theme_.icon("arrow-counterclockwise"),
-                                tr("Take the window back to where this page has it"));
-  lists_->setCheckable(true);
-  back_->setObjectName("lessonBack");
-  back_->setToolTip(tr("Alt+PgUp"));
-  next_->setObjectName("lessonNext");
-  next_->setToolTip(tr("Alt+PgDown"));
-  connect(again, &QToolButton::clicked, &player_, &Player::showAgain);
-  connect(lists_, &QToolButton::clicked, &player_.director(), &Director::setListsShown);
-  connect(back_, &QPushButton::clicked, &player_, &Player::back);
-  connect(next_, &QPushButton::clicked, &player_, &Player::next);
-  for (QPushButton* button : {back_, next_})
-    button->setFocusPolicy(Qt::TabFocus);
-  auto* bar = new QWidget;
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(10, 8, 14, 8);
-  row->addWidget(lists_);
-  row->addWidget(again);
-  row->addStretch();
-  row->addWidget(back_);
-  row->addWidget(next_);
-  return bar;
+  QWidget* close = makeTool(theme_.icon("x-lg"), tr("Leave the lesson, and keep its code open"),
+                            [this] { player_.close(); });
+  return makeRow("bar", {title_, contents_, withName("lessonClose", close)}, title_);
 }
 
 QFont LessonPanel::textFont() const {
@@ -154,7 +98,7 @@ void LessonPanel::setZoom(int points) {
 }
 
 QLabel* LessonPanel::makeProse(const QString& markdown) const {
-  QLabel* label = makePlain();
+  QLabel* label = makeText("");
   label->setTextFormat(Qt::RichText);
   label->setFont(textFont());
   label->setText(richTextOf(markdown, textFont(), theme_));
@@ -170,7 +114,7 @@ QLabel* LessonPanel::makeProse(const QString& markdown) const {
 }
 
 QLabel* LessonPanel::makeHeading(const QString& text, Theme::Color color, qreal scale) const {
-  QLabel* label = makePlain(text);
+  QLabel* label = makeText("", text);
   QFont font = textFont();
   font.setPointSizeF(font.pointSizeF() * scale);
   font.setWeight(QFont::DemiBold);
@@ -302,7 +246,7 @@ void LessonPanel::addTask(QVBoxLayout& column, const Task& task) {
   }
   if (!progress.shortfall.isEmpty()) {
     addNews(tr("Not yet"), Theme::Color::Warning);
-    QLabel* why = makePlain(progress.shortfall);
+    QLabel* why = makeText("", progress.shortfall);
     why->setFont(textFont());
     column.addWidget(why);
   }

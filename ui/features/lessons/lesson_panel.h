@@ -31,7 +31,6 @@ protected:
 
 private:
   QWidget* makeHeader();
-  QWidget* makeFooter();
   void showPage();
   void showControls();
   void showArrival();

@@ -61,7 +61,11 @@ void addLists(Context& context) {
     list->setFocusProxy(&list->view());
     QObject::connect(list, &FilteredList::chosen, &context.bench, &Workbench::showStep);
   }
-  QObject::connect(passes, &PassList::menuOpening, &context, &Context::stepMenuOpening);
+  QObject::connect(passes, &PassList::menuOpening, passes,
+                   [&](QMenu& menu, trace::StepNumber step) {
+                     emit context.stepMenuOpening(menu, step);
+                     assignLetters(menu);
+                   });
   QObject::connect(&context.code, &ShownCode::setStepMarker, passes, &PassList::setMarker);
   context.busy.emplace_back([=] { return passes->model().isCounting(); });
 

@@ -1,10 +1,8 @@
 #include "ui/features/notices/banner.h"
 
-#include <QBoxLayout>
-#include <QLabel>
-#include <QPushButton>
+#include "ui/base/widgets.h"
+
 #include <QStyle>
-#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -44,29 +42,17 @@ QString shortened(const QString& text, qsizetype limit) {
 } // namespace
 
 Banner::Banner(Theme& theme, QWidget* parent)
-    : QFrame(parent), theme_(theme), icon_(new QLabel), text_(new QLabel), detail_(new QLabel),
-      buttons_(new QHBoxLayout) {
-  text_->setProperty("role", "heading");
-  auto* words = new QVBoxLayout;
-  words->setSpacing(2);
-  for (QLabel* label : {text_, detail_}) {
-    label->setTextFormat(Qt::PlainText);
-    label->setWordWrap(true);
+    : QFrame(parent), theme_(theme), icon_(new QLabel), text_(makeText("heading")),
+      detail_(makeText("")), buttons_(new QHBoxLayout) {
+  for (QLabel* label : {text_, detail_})
     label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    label->setMinimumWidth(100);
-    words->addWidget(label);
-  }
-  auto* close = new QToolButton;
-  close->setIcon(theme.icon("x-lg"));
-  close->setToolTip(tr("Dismiss"));
-  connect(close, &QToolButton::clicked, this, &QWidget::hide);
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins(13, 8, 8, 8);
-  layout->setSpacing(10);
-  layout->addWidget(icon_);
-  layout->addLayout(words, 1);
-  layout->addLayout(buttons_);
-  layout->addWidget(close);
+  QWidget* words = makeColumn("", {text_, detail_});
+  QBoxLayout* row = layOutRow(
+      *this, {icon_, words, makeTool(theme.icon("x-lg"), tr("Dismiss"), [this] { hide(); })},
+      words);
+  row->setContentsMargins(13, 6, 8, 6);
+  row->setSpacing(10);
+  row->insertLayout(2, buttons_);
   hide();
 }
 
@@ -87,11 +73,9 @@ void Banner::setNotice(const Notice& notice) {
   }
   for (const Remedy remedy : notice.remedies) {
     const auto [words, command] = offerOf(remedy);
-    auto* button = new QPushButton(words);
-    button->setFocusPolicy(Qt::TabFocus);
+    auto* button = makeButton(words, {}, [this, command] { emit commandChosen(command); });
     if (remedy == Remedy::UseOurBanks || remedy == Remedy::AddBankRule)
       button->setProperty("role", "primary");
-    connect(button, &QPushButton::clicked, this, [this, command] { emit commandChosen(command); });
     buttons_->addWidget(button);
   }
   setVisible(!notice.text.isEmpty());

@@ -1,11 +1,10 @@
 #include "ui/features/overview/overview_page.h"
 
+#include "ui/base/widgets.h"
 #include "ui/session/view/comparison.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QSplitter>
 #include <QTreeWidget>
 
 namespace irstep::ui {
@@ -59,24 +58,8 @@ OverviewPage::OverviewPage(Session& session, Theme& theme, QWidget* parent)
   scope_->setAccessibleName(tr("What the overview counts"));
   scope_->addItems({tr("The selected function"), tr("The whole module")});
   makeTable();
-  auto* side = new QFrame;
-  auto* column = new QVBoxLayout(side);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  auto* choice = new QHBoxLayout;
-  choice->setContentsMargins(6, 4, 6, 4);
-  choice->addWidget(scope_);
-  column->addLayout(choice);
-  column->addWidget(table_);
-  auto* splitter = new QSplitter;
-  splitter->setHandleWidth(1);
-  splitter->addWidget(chart_);
-  splitter->addWidget(side);
-  splitter->setStretchFactor(0, 1);
-  splitter->setSizes({620, 420});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(splitter);
+  layOutColumn(*this,
+               {makeSplit(chart_, makeColumn("", {makeRow("", {scope_}), table_}, table_), 60)});
 
   connect(scope_, &QComboBox::currentIndexChanged, this, &OverviewPage::refresh);
   connect(&session, &Session::stateChanged, this, &OverviewPage::refresh);

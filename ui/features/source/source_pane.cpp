@@ -1,11 +1,10 @@
 #include "ui/features/source/source_pane.h"
 
 #include "ui/base/theme/markup.h"
+#include "ui/base/widgets.h"
 
 #include <QComboBox>
 #include <QFileDialog>
-#include <QLabel>
-#include <QPushButton>
 #include <QStackedLayout>
 
 namespace irstep::ui {
@@ -17,24 +16,13 @@ QString shortName(const diff::SourceFile& file) {
   return QFileInfo(toQString(file.name)).fileName();
 }
 
-QLabel* makeLabel(const char* name, const char* role, Qt::TextFormat format) {
-  auto* label = new QLabel;
-  label->setObjectName(name);
-  label->setProperty("role", role);
-  label->setTextFormat(format);
-  label->setWordWrap(format == Qt::PlainText);
-  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  return label;
-}
-
 } // namespace
 
 SourcePane::SourcePane(Session& session, ShownCode& code, Theme& theme, QWidget* parent)
     : QWidget(parent), session_(session), code_(code), theme_(theme), files_(new QComboBox),
-      place_(makeLabel("sourcePlace", "muted", Qt::RichText)),
-      locate_(new QPushButton(tr("Locate…"))),
-      warning_(makeLabel("sourceWarning", "error", Qt::PlainText)),
-      notice_(makeLabel("sourceNotice", "muted", Qt::PlainText)), editor_(new SourceEditor(theme)),
+      place_(withName("sourcePlace", makeLabel("muted"))), locate_(new QPushButton(tr("Locate…"))),
+      warning_(withName("sourceWarning", makeText("error"))),
+      notice_(withName("sourceNotice", makeText("muted"))), editor_(new SourceEditor(theme)),
       pages_(new QStackedLayout) {
   setObjectName("source");
   setFocusProxy(editor_);
@@ -44,20 +32,12 @@ SourcePane::SourcePane(Session& session, ShownCode& code, Theme& theme, QWidget*
   files_->setMaximumWidth(240);
   notice_->setAlignment(Qt::AlignCenter);
   warning_->setContentsMargins(8, 0, 8, 4);
-  auto* bar = new QHBoxLayout;
-  bar->setContentsMargins(6, 3, 6, 3);
-  bar->setSpacing(8);
-  bar->addWidget(files_);
-  bar->addWidget(place_, 1);
-  bar->addWidget(locate_);
+  place_->setTextFormat(Qt::RichText);
+  place_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   pages_->addWidget(notice_);
   pages_->addWidget(editor_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(bar);
-  layout->addWidget(warning_);
-  layout->addLayout(pages_, 1);
+  layOutColumn(*this, {makeRow("", {files_, place_, locate_}, place_), warning_})
+      ->addLayout(pages_, 1);
 
   connect(&code, &ShownCode::shown, this, &SourcePane::refresh);
   connect(&code, &ShownCode::caretMoved, this, [this] {

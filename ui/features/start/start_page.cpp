@@ -1,25 +1,16 @@
 #include "ui/features/start/start_page.h"
 
+#include "ui/base/widgets.h"
 #include "ui/session/input/dialect.h"
 #include "ui/session/lessons/library.h"
 #include "ui/session/pipeline/presets.h"
 #include "ui/session/pipeline/run_lines.h"
 #include "ui/session/view/comparison.h"
 
-#include <QBoxLayout>
 #include <QDir>
-#include <QLabel>
-#include <QPushButton>
 
 namespace irstep::ui {
 namespace {
-
-QLabel* makeLabel(const QString& text, const char* role) {
-  auto* label = new QLabel(text);
-  label->setTextFormat(Qt::PlainText);
-  label->setProperty("role", role);
-  return label;
-}
 
 QPushButton* makeCard(const Example& example, const Theme& theme) {
   auto* card = new QPushButton;
@@ -28,13 +19,13 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
   card->setProperty("role", "card");
   card->setCursor(Qt::PointingHandCursor);
   card->setFixedHeight(card->fontMetrics().lineSpacing() * 5 + 40);
-  QLabel* summary = makeLabel(example.summary, "muted");
+  QLabel* summary = makeLabel("muted", example.summary);
   summary->setWordWrap(true);
   summary->setAlignment(Qt::AlignTop);
   const Pipeline pipeline = isSourceCode(example.source)
                                 ? pipelineForSourceCode()
                                 : runLinesOf(example.source).usable.at(0).pipeline;
-  QLabel* command = makeLabel(pipeline.text(), "command");
+  QLabel* command = makeLabel("command", pipeline.text());
   QFont font = theme.codeFont();
   font.setPointSizeF(8.5);
   command->setFont(font);
@@ -43,7 +34,7 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
   auto* layout = new QVBoxLayout(card);
   layout->setContentsMargins(14, 12, 14, 12);
   layout->setSpacing(4);
-  layout->addWidget(makeLabel(example.title, "heading"));
+  layout->addWidget(makeLabel("heading", example.title));
   layout->addWidget(summary, 1);
   layout->addWidget(command);
   return card;
@@ -52,25 +43,25 @@ QPushButton* makeCard(const Example& example, const Theme& theme) {
 } // namespace
 
 StartPage::StartPage(Theme& theme, QWidget* parent)
-    : QScrollArea(parent), theme_(theme), recentHeading_(makeLabel(tr("Recent"), "heading")),
+    : QScrollArea(parent), theme_(theme), recentHeading_(makeLabel("heading", tr("Recent"))),
       recent_(new QVBoxLayout) {
   auto* column = new QWidget;
   column->setMaximumWidth(900);
   auto* layout = new QVBoxLayout(column);
   layout->setSpacing(8);
   layout->addStretch(2);
-  layout->addWidget(makeLabel(tr("See what every LLVM pass does"), "title"));
+  layout->addWidget(makeLabel("title", tr("See what every LLVM pass does")));
   layout->addWidget(makeLabel(
+      "muted",
       tr("Run opt and llc on IR, MIR, C, C++, OpenCL or HIP, and step through the passes with a "
-         "diff for each."),
-      "muted"));
+         "diff for each.")));
   layout->addSpacing(8);
   layout->addLayout(makeButtons(theme));
   layout->addSpacing(20);
-  layout->addWidget(makeLabel(tr("Lessons"), "heading"));
+  layout->addWidget(makeLabel("heading", tr("Lessons")));
   layout->addLayout(makeLessons());
   layout->addSpacing(16);
-  layout->addWidget(makeLabel(tr("Examples"), "heading"));
+  layout->addWidget(makeLabel("heading", tr("Examples")));
   layout->addLayout(makeCards(theme));
   layout->addSpacing(16);
   layout->addWidget(recentHeading_);
@@ -100,7 +91,7 @@ QLayout* StartPage::makeButtons(Theme& theme) {
   row->addWidget(open);
   row->addWidget(paste);
   row->addSpacing(4);
-  row->addWidget(makeLabel(tr("or drop a file, a saved trace or a lesson here"), "muted"), 1);
+  row->addWidget(makeLabel("muted", tr("or drop a file, a saved trace or a lesson here")), 1);
   return row;
 }
 
@@ -158,7 +149,7 @@ void StartPage::setRecentFiles(const QStringList& paths) {
     link->setProperty("role", "link");
     link->setCursor(Qt::PointingHandCursor);
     connect(link, &QPushButton::clicked, this, [this, path] { emit fileChosen(path); });
-    QLabel* folder = makeLabel(QFileInfo(path).path(), "muted");
+    QLabel* folder = makeLabel("muted", QFileInfo(path).path());
     folder->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* row = new QHBoxLayout(line);
     row->setContentsMargins(0, 1, 0, 1);

@@ -3,8 +3,8 @@
 #include "core/import/text.h"
 
 #include <fmt/format.h>
+#include <tsl/robin_set.h>
 
-#include <set>
 #include <utility>
 
 namespace irstep::import {
@@ -13,14 +13,6 @@ namespace {
 using Kind = Banner::Kind;
 using trace::Language;
 using trace::Scope;
-
-/// Stands among the suspects for all that are not listed.
-constexpr std::string_view others = "other passes";
-constexpr std::size_t mostSuspects = 6;
-
-bool hasDefinitions(const Dump& dump) {
-  return contains(dump.globals, "attributes #") || contains(dump.globals, "\n!");
-}
 
 /// The legacy manager has no dump after an analysis, though two of them change machine code:
 /// one clears the kill flags of virtual registers, and one takes the debug values out.
@@ -34,43 +26,20 @@ std::string unseenAnalyses(const Code& before, std::string_view after, std::stri
   return {};
 }
 
-/// The inliner leaves a dead function like this, and its adaptor erases it at the very end.
-bool isShell(const Dump::Function& function, const Dump& dump) {
-  if (!function.text.ends_with(" {\n  unreachable\n}\n"))
-    return false;
-  std::string_view header = function.text;
-  const std::string_view linkage = takeUntil(header, "@");
-  const std::string symbol = "@" + std::string(nameAt(header));
-  return (contains(linkage, " internal ") || contains(linkage, " private ") ||
-          contains(linkage, " linkonce") || contains(linkage, " available_externally ")) &&
-         std::ranges::none_of(dump.functions, [&](const Dump::Function& other) {
-           return &other != &function && contains(other.text, symbol + "(");
-         });
+std::string doubtOfSharing(std::string_view claim) {
+  return fmt::format("This change {}, which the log does not show apart.", claim);
+}
+
+/// Whether the function has a good part of the loop's lines.
+bool resembles(const Code& function, const Code& loop) {
+  tsl::robin_set<std::uint64_t> lines;
+  for (const Piece& piece : function.pieces)
+    lines.insert(piece.hash);
+  const auto isKnown = [&](const Piece& piece) { return lines.contains(piece.hash); };
+  return 3 * std::ranges::count_if(loop.pieces, isKnown) > std::ssize(loop.pieces);
 }
 
 } // namespace
-
-Timeline::Timeline(trace::Sink& sink, std::string path, NameLookup lookup)
-    : sink_(sink), path_(std::move(path)), lookup_(std::move(lookup)), encoder_(sink),
-      references_(encoder_), modules_(1), module_(&modules_.front()) {
-  units_.push_back({StoredUnit(trace::UnitId::Globals, encoder_, references_)});
-}
-
-void Timeline::suspect(Suspects& suspects, const std::string& pass) {
-  if (suspects.size() <= mostSuspects && std::ranges::find(suspects, pass) == suspects.end())
-    suspects.emplace_back(suspects.size() == mostSuspects ? others : pass);
-}
-
-std::string Timeline::listOf(const Suspects& passes, std::string_view conjunction) {
-  if (passes.size() < 2)
-    return passes.empty() ? "a pass that the log does not show" : passes.front();
-  return fmt::format("{} {} {}", fmt::join(passes.begin(), passes.end() - 1, ", "), conjunction,
-                     passes.back());
-}
-
-std::string Timeline::doubtOfSharing(std::string_view claim) {
-  return fmt::format("This change {}, which the log does not show apart.", claim);
-}
 
 const std::string& Timeline::nameOf(const Banner& banner) {
   std::string& name = names_[banner.pass];
@@ -81,18 +50,7 @@ const std::string& Timeline::nameOf(const Banner& banner) {
   return name;
 }
 
-Timeline::Unit& Timeline::addUnit(const std::string& name) {
-  const int count = ++namesakes_[name];
-  const trace::UnitId id = encoder_.addUnit(count == 1 ? name : fmt::format("{}#{}", name, count));
-  return units_.emplace_back(Unit{StoredUnit(id, encoder_, references_)});
-}
-
-Timeline::Unit* Timeline::find(std::string_view name) const {
-  const auto found = module_->functions.find(name);
-  return found == module_->functions.end() ? nullptr : found->second;
-}
-
-Timeline::Run Timeline::runOf(const Dump& dump) {
+Run Timeline::runOf(const Dump& dump) {
   const Banner& banner = dump.banner;
   Run run{.pass = nameOf(banner), .detail = banner.loop};
   if (!dump.loop.empty() || (banner.kind == Kind::Invalidated && !banner.scope && inLoops_))
@@ -102,20 +60,22 @@ Timeline::Run Timeline::runOf(const Dump& dump) {
   else if (!dump.module)
     run.scope = dump.functions.size() == 1 ? Scope::Function : Scope::CallGraphScc;
   for (const std::string& name : banner.functions)
-    if (Unit* unit = find(name))
+    if (Unit* unit = modules_.find(name))
       run.units.push_back(unit);
   if (run.units.empty() && run.scope != Scope::Module && !dump.module)
     for (const Dump::Function& function : dump.functions)
-      if (Unit* unit = find(function.name))
+      if (Unit* unit = modules_.find(function.name))
         run.units.push_back(unit);
   // Some versions name a loop by its header alone, and `isLoopPass` knows only their own passes.
   if (inLoops_ && run.scope == Scope::Function && run.units.empty() && !banner.legacy &&
-      (dump.module || banner.kind == Kind::Unchanged) && current_ && module_->globals)
+      (dump.module || banner.kind == Kind::Unchanged) && modules_.lastFunction &&
+      modules_.hasShownWhole())
     run.scope = Scope::Loop;
   if (run.scope == Scope::Loop && !banner.namesItsFunction()) {
     // Where banners are left out, the function that came last need not be the loop's.
-    const bool follows = current_ && (coverage_ == Coverage::All || !dump.module);
-    run.units.assign(follows ? 1 : 0, current_);
+    const bool follows =
+        modules_.lastFunction && (steps_.coverage == Coverage::All || !dump.module);
+    run.units.assign(follows ? 1 : 0, modules_.lastFunction);
     run.detail = banner.functions.empty() ? banner.loop : banner.functions.front();
   }
   const bool showsMir = !dump.functions.empty() && dump.functions.back().language == Language::Mir;
@@ -125,105 +85,16 @@ Timeline::Run Timeline::runOf(const Dump& dump) {
   return run;
 }
 
-/// A module has no mark at its end, and one that lacks functions would seem to have lost them.
-bool Timeline::isCutOff(const Dump& dump) const {
-  if (dump.cutOff || !dump.last)
-    return dump.cutOff;
-  const Kind kind = dump.banner.kind;
-  if (!dump.module)
-    return (kind == Kind::Before || kind == Kind::After) && !dump.banner.legacy &&
-           dump.functions.empty() && dump.loop.empty() && dump.globals.empty();
-  const auto known = modulesByName_.find(*dump.module);
-  return known != modulesByName_.end() && known->second->hasDefinitions && !hasDefinitions(dump) &&
-         !onlyLooksOn(dump.banner.pass) && dump.functions.size() < known->second->functions.size();
-}
-
-/// Tells whether the log comes back to this module from another, or from the linker.
-bool Timeline::enterModule(const Dump& dump) {
-  Module*& known = modulesByName_[dump.module.value_or("")];
-  if (!known || dump.banner.kind == Kind::Start) {
-    const bool isFirst = !modules_.front().globals;
-    known = isFirst ? &modules_.front() : &modules_.emplace_back();
-    module_ = known;
-    current_ = nullptr;
-  }
-  known->hasDefinitions = hasDefinitions(dump);
-  const bool isEnd = dump.banner.pass == "NameAnonGlobalPass";
-  const bool linked = !isEnd && !onlyLooksOn(dump.banner.pass) && known->awaitsLinking;
-  known->awaitsLinking = isEnd || (known->awaitsLinking && !linked);
-  return std::exchange(module_, known) != known || linked;
-}
-
-std::vector<Timeline::Sighting> Timeline::sightingsOf(const Dump& dump,
-                                                      const Definitions* definitions) {
-  const bool returns = dump.module && enterModule(dump);
-  const bool knowsAll = module_->globals != nullptr;
-  std::vector<Sighting> sightings;
-  std::set<const Unit*> shown;
-  for (const Dump::Function& function : dump.functions) {
-    Unit*& unit = module_->functions[function.name];
-    if (!unit)
-      unit = &addUnit(function.name);
-    const StoredUnit& stored = unit->stored;
-    unit->emptied = dump.module &&
-                    (unit->emptied || (dump.banner.pass == "InlinerPass" && stored.exists())) &&
-                    isShell(function, dump);
-    if (unit->emptied)
-      continue;
-    // A function has no machine code until its instructions are selected, and keeps its IR after.
-    const bool isIdle = function.language == Language::Mir
-                            ? !contains(function.text, "\nbb.")
-                            : stored.code().language == Language::Mir;
-    if (!shown.insert(unit).second || isIdle)
-      continue;
-    for (const auto& [pass, ranAt] : onUnknownLoops_)
-      if (ranAt > unit->shownAt && unit->flow.loops != 0)
-        suspect(unit->suspects, pass);
-    unit->shownAt = dumps_;
-    sightings.push_back({unit, function.text, function.language,
-                         stored.exists() ? unit->suspects : module_->suspects,
-                         !stored.exists() && !(knowsAll && dump.module)});
-  }
-  if (!definitions)
-    return sightings;
-  for (const auto& [name, unit] : module_->functions)
-    if (unit->stored.exists() && !shown.contains(unit))
-      sightings.push_back({.unit = unit, .suspects = module_->suspects});
-  if (!knowsAll)
-    module_->globals =
-        module_ == &modules_.front() ? &units_.front() : &addUnit(std::string(trace::globalsName));
-  namesakes_.try_emplace(std::string(trace::globalsName), 1);
-  sightings.push_back({module_->globals, definitions->listed(), Language::Ir,
-                       module_->globals->suspects, !knowsAll});
-  module_->suspects.clear();
-  for (Sighting& sighting : returns ? std::span(sightings) : std::span<Sighting>())
-    suspect(sighting.suspects, "linking");
-  return sightings;
-}
-
-void Timeline::start(const Dump& dump) {
-  trace::writeCommand(sink_, {.origin = trace::Origin::Log});
-  trace::writeInput(sink_, {.path = path_});
-  std::string_view triple = dump.globals;
-  takeUntil(triple, "target triple = \"");
-  const bool late = dump.banner.kind == Kind::After && !onlyLooksOn(dump.banner.pass);
-  encoder_.writeStep({.pass = encoder_.intern("input"),
-                      .parameters = encoder_.intern(takeUntil(triple, "\"")),
-                      .detail = encoder_.intern(late ? "as after " + nameOf(dump.banner) : "")});
-  ++steps_;
-}
-
 void Timeline::noteSeam() {
-  for (Unit& unit : units_)
+  for (Unit& unit : modules_.units())
     unit.hasSeam = true;
 }
 
 void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges, bool followsGap) {
   const Banner& banner = dump.banner;
-  ++dumps_;
-  coverage_ = coverage;
+  steps_.coverage = coverage;
   onlyChanges_ = onlyChanges;
-  if (isCutOff(dump)) {
+  if (modules_.isCutOff(dump)) {
     cutOffIn_ = banner.kind == Kind::Start
                     ? "at the start"
                     : (banner.kind == Kind::Before ? "before " : "after ") + nameOf(banner);
@@ -240,7 +111,7 @@ void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges, bool f
     for (Unit* unit : runOf(dump).units)
       unit->hasGap = true;
     if (dump.module)
-      for (Unit& unit : units_)
+      for (Unit& unit : modules_.units())
         unit.hasGap = true;
   }
 
@@ -250,8 +121,8 @@ void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges, bool f
   announced_ = author && (!isResult || author->pass == nameOf(banner));
   if (isResult) {
     if (author && author->pass != nameOf(banner)) {
-      suspectOfAll(*author);
-      write(*author);
+      modules_.suspectOfAll(*author);
+      steps_.write(*author);
     }
     author = runOf(dump);
   }
@@ -269,35 +140,17 @@ void Timeline::add(const Dump& dump, Coverage coverage, bool onlyChanges, bool f
   if (run.scope != Scope::Loop)
     loop_ = {};
   if (run.scope != Scope::Module && run.scope != Scope::Loop)
-    current_ = run.units.size() == 1 ? run.units.front() : nullptr;
+    modules_.lastFunction = run.units.size() == 1 ? run.units.front() : nullptr;
   if (banner.kind == Kind::Before)
     running_ = std::move(run);
-}
-
-/// For a run whose result the log does not show now.
-void Timeline::suspectOfAll(const Run& run) {
-  for (Unit* unit : run.units)
-    suspect(unit->suspects, run.pass);
-  if (run.scope == Scope::Module)
-    for (const auto& [name, unit] : module_->functions)
-      suspect(unit->suspects, run.pass);
-  suspectOfModule(run);
-}
-
-/// Any pass may add a declaration. Only one on a module or an SCC may add or delete a function.
-void Timeline::suspectOfModule(const Run& run) {
-  if (module_->globals)
-    suspect(module_->globals->suspects, run.pass);
-  if (run.scope == Scope::Module || run.scope == Scope::CallGraphScc || run.pass == "inline")
-    suspect(module_->suspects, run.pass);
 }
 
 void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResult) {
   std::optional<Definitions> ownDefinitions;
   Definitions* definitions = dump.module ? &ownDefinitions.emplace(dump.globals) : nullptr;
   if (author && !isResult)
-    suspectOfAll(*author);
-  std::vector<Sighting> sightings = sightingsOf(dump, definitions);
+    modules_.suspectOfAll(*author);
+  std::vector<Sighting> sightings = modules_.sightingsOf(dump, definitions);
   std::vector<Unit*> shown;
   shown.reserve(sightings.size());
   for (const Sighting& sighting : sightings)
@@ -320,12 +173,10 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
   };
 
   take([](const Sighting& sighting) { return sighting.isFirst; });
-  countLoops();
-  startsLate_ |= isResult && encoder_.hasChanges();
-  if (steps_ == 0 && encoder_.hasChanges())
-    start(dump);
-  else if (encoder_.hasChanges())
-    writeChanges(firstDumpPass, isResult ? "as after " + author->pass : "");
+  steps_.countLoops();
+  steps_.startsLate |= isResult && encoder_.hasChanges();
+  if (encoder_.hasChanges())
+    steps_.writeFirst(dump.globals, isResult ? author->pass : "");
 
   if (author) {
     std::string shared;
@@ -351,37 +202,118 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
         suspect(sighting.suspects, author->pass);
     take([&](const Sighting& sighting) { return sighting.suspects == Suspects{author->pass}; });
     if (isResult && !dump.module && (encoder_.hasChanges() || author->scope == Scope::Module))
-      suspectOfModule(*author);
+      modules_.suspectOfModule(*author);
     if (isResult && !dump.module && author->pass == "argpromotion")
-      noteCallers(*author);
-    write(*author);
+      modules_.suspectOfCallers(*author);
+    steps_.write(*author);
   }
   for (const Sighting& sighting : sightings) {
     if (!sighting.unit)
       continue;
     take([&](const Sighting& other) { return other.suspects == sighting.suspects; });
-    writeLate(sighting.suspects);
+    steps_.writeLate(sighting.suspects);
   }
   for (Unit* unit : shown)
     unit->hasGap = unit->hasSeam = false;
 }
 
-/// A new signature changes every call, and the dump shows only the callee.
-void Timeline::noteCallers(const Run& run) {
-  const std::vector changed(encoder_.changedUnits().begin(), encoder_.changedUnits().end());
-  for (const auto& [callee, unit] : module_->functions) {
-    if (std::ranges::find(changed, unit->stored.id()) == changed.end())
-      continue;
-    std::string_view header = unit->stored.code().text;
-    takeUntil(header, "@");
-    const std::string call = fmt::format("@{}(", nameAt(header));
-    for (const auto& [name, caller] : module_->functions) {
-      const StoredUnit& stored = caller->stored;
-      if (std::ranges::find(run.units, caller) == run.units.end() &&
-          contains(stored.code().text, call))
-        suspect(caller->suspects, run.pass);
-    }
+void Timeline::showLoop(const Dump& dump, std::optional<Run> author, bool isResult) {
+  const Run run = runOf(dump);
+  Unit* unit = run.units.empty() || !run.units[0]->stored.exists() ? nullptr : run.units[0];
+  const Code loop = parseIr(dump.loop);
+  const bool isGuessed = steps_.coverage != Coverage::All && !dump.banner.namesItsFunction();
+  if (isGuessed && (!unit || unit->flow.loops == 0 || !resembles(unit->stored.code(), loop))) {
+    modules_.suspectOfLoops(run.pass);
+    unit = nullptr;
+    if (isResult && author)
+      author->units.clear();
   }
+  const bool ranHere = unit && author && author->units == run.units;
+  if (!ranHere && author) {
+    modules_.suspectOfAll(*author);
+    steps_.write(*author);
+  }
+  if (!unit)
+    return;
+
+  if (loop_.unit != unit)
+    loop_ = {.unit = unit, .firstPass = run.pass};
+  const bool followsItsStart = isResult && loop_.announced;
+  const bool sameLoop = loop_.meaning != 0 && (followsItsStart || run.pass != loop_.firstPass);
+  const bool followsLoop = loop_.meaning != 0;
+  const std::uint64_t meaning = loop.meaning();
+  const bool differs = std::exchange(loop_.meaning, meaning) != meaning;
+  loop_.announced = !isResult;
+  if (!ranHere || !author)
+    return;
+
+  // The dump is compared with the function, or else with the last dump of the same loop. Either
+  // tells whether this pass changed it only if no other pass can have done so unseen.
+  const bool vouched = isResult && onlyChanges_;
+  const bool alone = unit->suspects.empty() || unit->suspects == Suspects{author->pass};
+  const bool known = vouched || sameLoop || (alone && !unit->stored.isBehind());
+  if (isGuessed && modules_.functions() > 1)
+    author->doubt = "The log does not say which function this loop is in.";
+  else if (!alone && !followsLoop)
+    author->doubt = doubtOfSharing("may include what " + listOf(unit->suspects, "and") + " did");
+  bool changed = !known;
+  if (known && (vouched || differs)) {
+    const StoredUnit::Fit fit = unit->stored.updateLoop(loop);
+    changed = fit != StoredUnit::Fit::Same;
+    if (fit == StoredUnit::Fit::DoesNotFit)
+      fallBehind(
+          *unit, author->pass,
+          "changed a loop. The log shows only that loop, with its preheader and exits:", loop);
+  } else if (!known && unit->stored.holds(loop)) {
+    changed = false;
+  }
+  // Without a dump after it, a pass's result shows only if the next pass has the same loop.
+  if (changed || (!isResult && !sameLoop && author->scope == Scope::Loop))
+    modules_.suspectOfAll(*author);
+  steps_.write(*author);
+}
+
+void Timeline::fallBehind(Unit& unit, const std::string& pass, const std::string& what, Code loop) {
+  suspect(unit.suspects, pass);
+  unit.stored.fallBehind(fmt::format("\nThe function above is from before {}.\n{} {}",
+                                     unit.suspects.front(), pass, what),
+                         std::move(loop));
+  ++steps_.unseenLoops;
+}
+
+/// For a banner without a dump.
+void Timeline::loseSight(const Run& run, const Banner& banner) {
+  if (banner.kind != Kind::Unchanged) {
+    modules_.suspectOfAll(run);
+    loop_.meaning = 0;
+  }
+  if (banner.kind == Kind::Invalidated && run.scope == Scope::Loop && !run.units.empty() &&
+      run.units[0]->stored.exists())
+    fallBehind(*run.units[0], run.pass,
+               "removed or rebuilt a loop, and the log does not show how.");
+  if (banner.kind != Kind::FilteredOut && (run.scope == Scope::Module || !run.units.empty()))
+    steps_.write(run);
+}
+
+Summary Timeline::finish(const OtherOutput& other, bool stopped) {
+  if (!steps_.hasStarted() && !stopped)
+    throw trace::Error(cutOffIn_.empty()
+                           ? "it has banners, but no dump of a whole function or module"
+                           : "it ends inside its first dump");
+  if (!steps_.hasStarted())
+    steps_.writeFirst("", "");
+  if (const std::optional<Crash>& crash = other.crash(); crash && !stopped) {
+    const bool isTitle = crash->isDescription && !crash->pass.empty();
+    const std::string pass = isTitle ? nameOf({.pass = crash->pass, .legacy = true}) : crash->pass;
+    // The last pass to be announced may have finished, so only the stack dump can name the pass.
+    if (running_ && running_->pass != pass)
+      steps_.write(*running_);
+    steps_.writeFailure(*crash, pass);
+  } else if (running_) {
+    running_->detail = "the log does not show its result";
+    steps_.write(*running_);
+  }
+  return steps_.finish(other, cutOffIn_, stopped);
 }
 
 } // namespace irstep::import

@@ -1,4 +1,6 @@
-#include "core/import/timeline.h"
+#include "core/import/step_writer.h"
+
+#include "core/import/text.h"
 
 #include <fmt/core.h>
 
@@ -6,13 +8,12 @@
 
 namespace irstep::import {
 
-/// Of the units whose changes wait for their step. Tells whether one may have lost a loop.
-bool Timeline::countLoops() {
-  if (coverage_ == Coverage::All)
+bool StepWriter::countLoops() {
+  if (coverage == Coverage::All)
     return false;
   bool mayHaveLostLoop = false;
   for (const trace::UnitId id : encoder_.changedUnits()) {
-    Unit& unit = units_[std::size_t(id)];
+    Unit& unit = modules_[id];
     const Flow before = std::exchange(unit.flow, unit.stored.code().flow());
     // Unrolling an outer loop copies the inner ones, so the count alone may not show it.
     mayHaveLostLoop |=
@@ -24,27 +25,40 @@ bool Timeline::countLoops() {
 }
 
 /// Why a pass without a banner may have made those changes; empty if none can have.
-std::string Timeline::doubtOfCoverage() {
+std::string StepWriter::doubtOfCoverage() {
   const bool mayHaveLostLoop = countLoops();
-  const auto hasGap = [&](trace::UnitId id) { return units_[std::size_t(id)].hasGap; };
-  if (coverage_ == Coverage::All && std::ranges::none_of(encoder_.changedUnits(), hasGap))
+  const auto hasGap = [&](trace::UnitId id) { return modules_[id].hasGap; };
+  if (coverage == Coverage::All && std::ranges::none_of(encoder_.changedUnits(), hasGap))
     return "";
   std::string doubt =
       "The log may leave passes out, so another pass may have made some or all of this change.";
-  if (coverage_ == Coverage::Changes && mayHaveLostLoop)
+  if (coverage == Coverage::Changes && mayHaveLostLoop)
     doubt += " A quiet log never shows a pass that removes a loop, and one may have gone here.";
   return doubt;
 }
 
-std::string Timeline::doubtOfSeam() {
-  const auto hasSeam = [&](trace::UnitId id) { return units_[std::size_t(id)].hasSeam; };
+std::string StepWriter::doubtOfSeam() {
+  const auto hasSeam = [&](trace::UnitId id) { return modules_[id].hasSeam; };
   return std::ranges::none_of(encoder_.changedUnits(), hasSeam)
              ? ""
              : "The folder may mix two runs, so the code before and after this step may be from "
                "different ones.";
 }
 
-void Timeline::write(const Run& run) {
+void StepWriter::writeFirst(std::string_view globals, const std::string& after) {
+  const std::string detail = after.empty() ? "" : "as after " + after;
+  if (hasStarted())
+    return writeChanges(firstDumpPass, detail);
+  trace::writeCommand(sink_, {.origin = trace::Origin::Log});
+  trace::writeInput(sink_, {.path = path_});
+  takeUntil(globals, "target triple = \"");
+  encoder_.writeStep({.pass = encoder_.intern("input"),
+                      .parameters = encoder_.intern(takeUntil(globals, "\"")),
+                      .detail = encoder_.intern(detail)});
+  ++steps_;
+}
+
+void StepWriter::write(const Run& run) {
   if (steps_ == 0)
     return; // The log has shown no code yet.
   std::vector<trace::UnitId> ids;
@@ -67,8 +81,8 @@ void Timeline::write(const Run& run) {
 }
 
 /// A step that stands for no run, and so concerns only the units that it changes.
-void Timeline::writeChanges(std::string_view pass, const std::string& detail,
-                            const std::string& doubt) {
+void StepWriter::writeChanges(std::string_view pass, const std::string& detail,
+                              const std::string& doubt) {
   const std::vector ids(encoder_.changedUnits().begin(), encoder_.changedUnits().end());
   encoder_.writeStep({.pass = encoder_.intern(pass),
                       .detail = encoder_.intern(detail),
@@ -78,7 +92,7 @@ void Timeline::writeChanges(std::string_view pass, const std::string& detail,
   ++steps_;
 }
 
-void Timeline::writeLate(const Suspects& suspects) {
+void StepWriter::writeLate(const Suspects& suspects) {
   if (!encoder_.hasChanges())
     return;
   const std::string unseen = doubtOfCoverage();
@@ -100,50 +114,32 @@ void Timeline::writeLate(const Suspects& suspects) {
   ++unattributed_;
 }
 
-void Timeline::writeFailure(const Crash& crash, trace::Ending& ending) {
-  std::string pass = crash.pass;
-  if (crash.isDescription && !pass.empty())
-    pass = nameOf({.pass = pass, .legacy = true});
-  const Unit* unit = find(crash.function);
-  // The last pass to be announced may have finished, so only the stack dump can name the pass.
-  if (running_ && running_->pass != pass)
-    write(*running_);
+void StepWriter::writeFailure(const Crash& crash, const std::string& pass) {
+  const Unit* unit = modules_.find(crash.function);
   const std::string place = crash.function.empty() ? "" : " in " + crash.function;
   const bool crashed = crash.kind == trace::FailureKind::Crash;
-  ending.exitStatus = 1;
-  ending.error =
+  ending_.exitStatus = 1;
+  ending_.error =
       fmt::format("{} {}{}{}", pass.empty() ? "LLVM" : pass, crashed ? "crashed" : "failed", place,
                   crash.cause.empty() ? "." : ": " + crash.cause);
   if (pass.empty())
-    ending.error += crash.cause.empty() ? " The log does not name the pass." : "";
+    ending_.error += crash.cause.empty() ? " The log does not name the pass." : "";
   trace::Step step{.pass = pass.empty() ? std::string_view("unknown") : pass};
   if (unit)
     step.unit = unit->stored.id();
-  trace::writeFailure(sink_, step, {crash.kind, ending.error, crash.message});
+  trace::writeFailure(sink_, step, {crash.kind, ending_.error, crash.message});
   ++steps_;
 }
 
-Summary Timeline::finish(const OtherOutput& other, bool stopped) {
-  if (steps_ == 0 && !stopped)
-    throw trace::Error(cutOffIn_.empty()
-                           ? "it has banners, but no dump of a whole function or module"
-                           : "it ends inside its first dump");
-  if (steps_ == 0)
-    start({});
+Summary StepWriter::finish(const OtherOutput& other, const std::string& cutOffIn, bool stopped) {
   Summary summary;
-  trace::Ending ending{.stopped = stopped};
-  if (other.crash() && !stopped) {
-    writeFailure(*other.crash(), ending);
-  } else if (running_) {
-    running_->detail = "the log does not show its result";
-    write(*running_);
-  }
-  if (!cutOffIn_.empty() && ending.error.empty()) {
-    ending.error = "The log ends inside the dump " + cutOffIn_ + ".";
-    ending.exitStatus = 1;
+  ending_.stopped = stopped;
+  if (!cutOffIn.empty() && ending_.error.empty()) {
+    ending_.error = "The log ends inside the dump " + cutOffIn + ".";
+    ending_.exitStatus = 1;
   }
 
-  if (startsLate_)
+  if (startsLate)
     summary.notes.emplace_back("Some code is first shown after a pass, so that pass's change is "
                                "unknown. -print-changed and -print-before-all show the input");
   if (unattributed_ != 0)
@@ -154,18 +150,18 @@ Summary Timeline::finish(const OtherOutput& other, bool stopped) {
     summary.notes.push_back(fmt::format(
         "At {} {}, another pass may have made the change or part of it, and the step says so",
         doubted_, doubted_ == 1 ? "step" : "steps"));
-  if (unseenLoops_ != 0)
+  if (unseenLoops != 0)
     summary.notes.push_back(fmt::format(
         "After {} {} on a loop the log does not show the function. -print-loop-func-scope (LLVM "
         "20 and later) or -print-module-scope does",
-        unseenLoops_, unseenLoops_ == 1 ? "step" : "steps"));
+        unseenLoops, unseenLoops == 1 ? "step" : "steps"));
   for (const std::string& note : summary.notes)
-    ending.log += "note: " + note + '\n';
-  ending.log += other.text();
-  trace::writeEnding(sink_, ending);
+    ending_.log += "note: " + note + '\n';
+  ending_.log += other.text();
+  trace::writeEnding(sink_, ending_);
   summary.steps = steps_;
-  summary.functions = units_.size() - modules_.size();
-  summary.error = ending.error;
+  summary.functions = modules_.functionsInAll();
+  summary.error = ending_.error;
   return summary;
 }
 

@@ -1,12 +1,5 @@
 #include "passes/table.h"
 
-#include "passes/dxil_prepare/pass.h"
-#include "passes/fold_operands/pass.h"
-#include "passes/promote_alloca/pass.h"
-#include "passes/regbank_legalize/pass.h"
-#include "passes/regbank_select/regbank_select.h"
-#include "passes/widen_constant_loads/pass.h"
-
 namespace irstep::passes {
 
 decision::PassTable table() {
@@ -14,6 +7,11 @@ decision::PassTable table() {
       &widenConstantLoads, &dxilPrepare,     &promoteAlloca,
       &regbankSelect,      &regbankLegalize, &foldOperands,
   };
+  return all;
+}
+
+decision::ObserverTable observers() {
+  static constexpr std::array all{&classicBanks, &sgprCopies, &bankChecker};
   return all;
 }
 

@@ -11,4 +11,10 @@ decision::PassTable table();
 /// What reports on steps that have no twin, or checks them.
 decision::ObserverTable observers();
 
+extern const decision::PassDefinition widenConstantLoads, dxilPrepare, promoteAlloca, regbankSelect,
+    regbankLegalize, foldOperands;
+/// Of `regbankselect` on any target, of `si-fix-sgpr-copies`, and of bank legalization, ours or
+/// LLVM's, under `--check-banks`.
+extern const decision::Observer classicBanks, sgprCopies, bankChecker;
+
 } // namespace irstep::passes

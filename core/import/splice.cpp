@@ -1,5 +1,4 @@
-#include "core/import/splice.h"
-
+#include "core/import/stored_unit.h"
 #include "core/import/text.h"
 #include "core/trace/holes.h"
 

@@ -1,7 +1,6 @@
 #include "core/import/stored_unit.h"
 
 #include "core/diff/tokens.h"
-#include "core/import/splice.h"
 #include "core/import/text.h"
 #include "core/trace/holes.h"
 

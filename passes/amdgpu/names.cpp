@@ -58,9 +58,4 @@ unsigned Names::subRegisterIndex(StringRef name) const {
   return require(subRegisterIndexes_, "sub-register index", name);
 }
 
-std::optional<unsigned> Names::findOpcode(StringRef name) const {
-  const auto found = opcodes_.find(name);
-  return found == opcodes_.end() ? std::nullopt : std::optional(found->second);
-}
-
 } // namespace irstep::passes::amdgpu

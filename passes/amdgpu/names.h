@@ -29,9 +29,6 @@ public:
   [[nodiscard]] const llvm::TargetRegisterClass* registerClass(llvm::StringRef name) const;
   [[nodiscard]] unsigned subRegisterIndex(llvm::StringRef name) const;
 
-  /// For names that a user gave, or that were put together.
-  [[nodiscard]] std::optional<unsigned> findOpcode(llvm::StringRef name) const;
-
 private:
   explicit Names(const llvm::TargetSubtargetInfo& subtarget);
 

@@ -17,10 +17,9 @@
 // registers and to register classes are the input's own demand, and are not judged. Nor is a
 // function on which instruction selection has given up.
 
-#include "passes/bank_checker/bank_checker.h"
-
 #include "core/uniformity/machine_uniformity.h"
 #include "passes/bank_checker/scalar_operands.h"
+#include "passes/table.h"
 
 #include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
 #include <llvm/CodeGen/RegisterBank.h>

@@ -1,6 +1,5 @@
-#include "passes/dxil_prepare/attributes.h"
-
 #include "core/decision/stock_fault.h"
+#include "passes/dxil_prepare/rewrites.h"
 #include "passes/dxil_prepare/rules.h"
 
 #include <llvm/ADT/SetVector.h>

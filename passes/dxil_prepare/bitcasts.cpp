@@ -1,5 +1,4 @@
-#include "passes/dxil_prepare/bitcasts.h"
-
+#include "passes/dxil_prepare/rewrites.h"
 #include "passes/dxil_prepare/rules.h"
 
 #include <llvm/IR/Instructions.h>

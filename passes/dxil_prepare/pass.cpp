@@ -1,11 +1,9 @@
 // Readies a module for DXIL, which is the IR of LLVM 3.7: its pointers are typed, and it knows
 // fewer attributes and kinds of metadata.
 
-#include "passes/dxil_prepare/pass.h"
-
-#include "passes/dxil_prepare/attributes.h"
-#include "passes/dxil_prepare/bitcasts.h"
+#include "passes/dxil_prepare/rewrites.h"
 #include "passes/dxil_prepare/rules.h"
+#include "passes/table.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>

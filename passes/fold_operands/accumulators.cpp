@@ -1,6 +1,5 @@
-#include "passes/fold_operands/accumulators.h"
-
 #include "passes/fold_operands/legality.h"
+#include "passes/fold_operands/rewrites.h"
 
 #include <llvm/ADT/MapVector.h>
 

@@ -1,4 +1,4 @@
-#include "passes/fold_operands/constant_bus.h"
+#include "passes/fold_operands/legality.h"
 
 namespace irstep::passes::fold {
 

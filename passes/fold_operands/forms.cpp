@@ -1,8 +1,5 @@
-#include "passes/fold_operands/forms.h"
-
-#include "passes/fold_operands/constant_bus.h"
 #include "passes/fold_operands/legality.h"
-#include "passes/fold_operands/packed.h"
+#include "passes/fold_operands/rewrites.h"
 
 namespace irstep::passes::fold {
 namespace {

@@ -3,8 +3,6 @@
 
 #include "passes/fold_operands/legality.h"
 
-#include "passes/fold_operands/constant_bus.h"
-
 namespace irstep::passes::fold {
 namespace {
 

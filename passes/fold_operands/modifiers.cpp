@@ -1,4 +1,4 @@
-#include "passes/fold_operands/modifiers.h"
+#include "passes/fold_operands/rewrites.h"
 
 namespace irstep::passes::fold {
 namespace {

@@ -1,9 +1,5 @@
-#include "passes/fold_operands/moves.h"
-
-#include "passes/fold_operands/accumulators.h"
-#include "passes/fold_operands/forms.h"
 #include "passes/fold_operands/legality.h"
-#include "passes/fold_operands/simplify.h"
+#include "passes/fold_operands/rewrites.h"
 
 #include <llvm/ADT/SetVector.h>
 

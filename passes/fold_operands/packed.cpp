@@ -1,4 +1,4 @@
-#include "passes/fold_operands/packed.h"
+#include "passes/fold_operands/legality.h"
 
 namespace irstep::passes::fold {
 namespace {

@@ -4,12 +4,8 @@
 // legality.cpp alone judges them. A fold is made before the next is judged, and which of two rival
 // folds wins depends on the order, so blocks and uses are visited in the order that LLVM has.
 
-#include "passes/fold_operands/pass.h"
-
-#include "passes/fold_operands/accumulators.h"
-#include "passes/fold_operands/modifiers.h"
-#include "passes/fold_operands/moves.h"
-#include "passes/fold_operands/simplify.h"
+#include "passes/fold_operands/rewrites.h"
+#include "passes/table.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 

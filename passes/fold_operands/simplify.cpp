@@ -1,7 +1,6 @@
-#include "passes/fold_operands/simplify.h"
-
 #include "core/decision/stock_fault.h"
 #include "passes/amdgpu/banks.h"
+#include "passes/fold_operands/rewrites.h"
 
 #include <llvm/ADT/StringSwitch.h>
 

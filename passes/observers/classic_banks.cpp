@@ -7,7 +7,7 @@
 // to match the result; the banks of the result and the repair copies are read from the result.
 
 #include "core/uniformity/machine_uniformity.h"
-#include "passes/observers/observers.h"
+#include "passes/table.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/CodeGen/RegisterBankInfo.h>

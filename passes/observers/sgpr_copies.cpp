@@ -2,7 +2,7 @@
 // sides of the step and knows nothing of the pass's reasons, so it gives none.
 
 #include "core/uniformity/machine_uniformity.h"
-#include "passes/observers/observers.h"
+#include "passes/table.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,5 @@
-#include "passes/promote_alloca/limits.h"
-
 #include "passes/amdgpu/occupancy.h"
+#include "passes/promote_alloca/plan.h"
 
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Support/CommandLine.h>

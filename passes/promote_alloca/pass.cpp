@@ -1,10 +1,9 @@
 // Plans every alloca of a function, ranks those that could be vectors, and promotes them in that
 // order while the register budget lasts. One alloca is one step: the code is valid after each.
 
-#include "passes/promote_alloca/pass.h"
-
-#include "passes/promote_alloca/limits.h"
+#include "passes/promote_alloca/plan.h"
 #include "passes/promote_alloca/rules.h"
+#include "passes/table.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/decision/log.h"
+#include "core/decision/pass.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/PassManager.h>
@@ -73,5 +74,18 @@ llvm::SmallPtrSet<const llvm::Instruction*, 4> storesThatSpreadPoison(const Plan
 void rewrite(const Plan& plan, decision::Log& log);
 
 std::string textOf(const llvm::Type& type);
+
+/// How much of a function's registers its vectors may take.
+struct Limits {
+  SizeLimit size;
+  /// For all vectors together.
+  std::uint64_t budgetBits = 0;
+  /// How the budget came about.
+  decision::Facts facts;
+};
+
+/// From the target, the function's attributes and LLVM's flags. `countLds` is whether the
+/// function's use of LDS limits its waves: LLVM's early pass runs before that use is known.
+Limits limitsOf(const llvm::Function& function, const llvm::TargetMachine& machine, bool countLds);
 
 } // namespace irstep::passes::promote_alloca

@@ -1,4 +1,3 @@
-#include "passes/regbank_legalize/clean_up.h"
 
 #include "passes/regbank_legalize/emitter.h"
 #include "passes/regbank_legalize/rules.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/decision/log.h"
 #include "passes/amdgpu/banks.h"
 #include "passes/amdgpu/names.h"
 
@@ -63,5 +64,9 @@ private:
   llvm::GISelObserverWrapper observer_;
   llvm::RAIIMFObsDelInstaller installer_;
 };
+
+/// Each instruction was made legal by itself. This removes the conversions between neighbours that
+/// undo each other.
+void cleanUp(Emitter& emit, decision::Log& log);
 
 } // namespace irstep::passes::regbank_legalize

@@ -4,12 +4,11 @@
 // Every value stays in the bank that bank selection gave it. A row changes only its own
 // instruction and what stands right around it, so rows do not depend on each other.
 
-#include "passes/regbank_legalize/pass.h"
-
-#include "passes/regbank_legalize/clean_up.h"
+#include "passes/regbank_legalize/emitter.h"
 #include "passes/regbank_legalize/lowerings.h"
 #include "passes/regbank_legalize/plan.h"
 #include "passes/regbank_legalize/rules.h"
+#include "passes/table.h"
 
 #include <llvm/CodeGen/GlobalISel/GenericMachineInstrs.h>
 #include <llvm/CodeGen/RegisterBankInfo.h>

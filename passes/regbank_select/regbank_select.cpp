@@ -4,11 +4,10 @@
 // Instructions that are already selected keep their register classes. Generic instructions must
 // see only banks, so a copy stands wherever a value passes between the two.
 
-#include "passes/regbank_select/regbank_select.h"
-
 #include "core/uniformity/causes.h"
 #include "passes/amdgpu/banks.h"
 #include "passes/amdgpu/names.h"
+#include "passes/table.h"
 
 #include <llvm/CodeGen/GlobalISel/MachineIRBuilder.h>
 

@@ -1,9 +1,8 @@
 // Turns a load of under 32 bits from constant memory into a 32-bit load and a truncation, so that
 // the scalar unit, which reads whole 32-bit words, can do it once for all lanes.
 
-#include "passes/widen_constant_loads/pass.h"
-
 #include "core/decision/stock_fault.h"
+#include "passes/table.h"
 #include "passes/widen_constant_loads/observer.h"
 
 #include <llvm/Analysis/UniformityAnalysis.h>

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "core/decision/pass.h"
-
-namespace irstep::passes {
-
-extern const decision::PassDefinition widenConstantLoads;
-
-} // namespace irstep::passes

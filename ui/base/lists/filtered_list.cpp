@@ -98,11 +98,12 @@ private:
 } // namespace
 
 FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme, QWidget* parent)
-    : QFrame(parent), model_(model), heading_(new QLabel(heading)), summary_(new QLabel),
-      header_(new QHBoxLayout), field_(new QLineEdit), view_(new QListView) {
+    : QFrame(parent), model_(model), summary_(new QLabel), header_(new QHBoxLayout),
+      field_(new QLineEdit), view_(new QListView) {
   setProperty("role", "page");
   model_->setParent(this);
-  heading_->setProperty("role", "heading");
+  auto* title = new QLabel(heading);
+  title->setProperty("role", "heading");
   summary_->setProperty("role", "muted");
   summary_->setTextFormat(Qt::PlainText);
   summary_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -119,7 +120,7 @@ FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme
   view_->installEventFilter(this);
 
   header_->setContentsMargins(4, 0, 0, 0);
-  header_->addWidget(heading_);
+  header_->addWidget(title);
   header_->addWidget(summary_, 1);
   auto* top = new QVBoxLayout;
   top->setContentsMargins(8, 8, 8, 6);
@@ -153,10 +154,6 @@ FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme
 std::optional<std::uint32_t> FilteredList::current() const {
   const QModelIndexList rows = view_->selectionModel()->selectedIndexes();
   return rows.isEmpty() ? std::nullopt : std::optional(model_->ids()[rows.first().row()]);
-}
-
-void FilteredList::setHeading(const QString& heading) {
-  heading_->setText(heading);
 }
 
 void FilteredList::setSummary(const QString& summary) {

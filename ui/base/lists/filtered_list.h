@@ -23,7 +23,6 @@ public:
   [[nodiscard]] QListView& view() const { return *view_; }
   [[nodiscard]] std::optional<std::uint32_t> current() const;
 
-  void setHeading(const QString& heading);
   void setSummary(const QString& summary);
   /// At the right of the heading.
   void addTool(QWidget* tool);
@@ -44,7 +43,6 @@ protected:
 
 private:
   RowModel* model_;
-  QLabel* heading_;
   QLabel* summary_;
   QHBoxLayout* header_;
   QLineEdit* field_;

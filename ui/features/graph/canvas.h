@@ -78,6 +78,7 @@ private:
   void frame();
   void pan(QPointF distance);
   void zoomAbout(QPointF spot, double factor);
+  void moveToNearest(const std::function<bool(BlockPlace)>& isCandidate);
   void moveAlongEdge(bool forward);
   void moveSideways(int direction);
   void paintHeading(QPainter& painter, Side side) const;

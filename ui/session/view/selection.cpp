@@ -26,11 +26,6 @@ void Selection::growTrace(std::shared_ptr<const trace::Trace> trace) {
   emit traceGrew();
 }
 
-void Selection::setUnit(std::optional<trace::UnitId> unit) {
-  if (unit != unit_)
-    move(unit, step_, against_, {});
-}
-
 void Selection::setStep(trace::StepNumber step) {
   if (step != step_)
     move(unit_, step, against_, {});

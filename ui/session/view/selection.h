@@ -45,8 +45,7 @@ public:
   /// More of the same run. The position stays as it is.
   void growTrace(std::shared_ptr<const trace::Trace> trace);
 
-  /// These three drop the selected line; the diff view then selects the same item again.
-  void setUnit(std::optional<trace::UnitId> unit);
+  /// These two drop the selected line; the diff view then selects the same item again.
   void setStep(trace::StepNumber step);
   void setAgainst(std::optional<trace::StepNumber> step);
 

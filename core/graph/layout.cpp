@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <queue>
@@ -16,6 +17,8 @@ constexpr double inch = 72;
 constexpr double rankHeight = 72;
 constexpr double loopMargin = 12;
 constexpr double selfEdgeReach = 26;
+/// Between an edge and a block that it passes.
+constexpr double clearance = 14;
 constexpr std::size_t shortestSlice = 60;
 
 std::string clustersOf(const Graph& graph) {
@@ -107,20 +110,23 @@ std::string slicesOf(const Graph& graph, const std::string& opening) {
   return source;
 }
 
-/// As a line through points, since only points can be stretched.
-std::vector<Point> flatten(const std::vector<Point>& spline, int pieces) {
-  std::vector<Point> points{spline.front()};
-  for (std::size_t at = 0; at + 3 < spline.size(); at += 3)
-    for (int piece = 1; piece <= pieces; ++piece) {
-      const double t = double(piece) / pieces;
-      const double s = 1 - t;
-      const auto along = [&](double Point::* axis) {
-        return s * s * s * spline[at].*axis + 3 * s * s * t * spline[at + 1].*axis +
-               3 * s * t * t * spline[at + 2].*axis + t * t * t * spline[at + 3].*axis;
-      };
-      points.push_back({along(&Point::x), along(&Point::y)});
-    }
-  return points;
+Point onCurve(std::span<const Point> controls, double t) {
+  const double s = 1 - t;
+  const auto along = [&](double Point::* axis) {
+    return s * s * s * controls[0].*axis + 3 * s * s * t * controls[1].*axis +
+           3 * s * t * t * controls[2].*axis + t * t * t * controls[3].*axis;
+  };
+  return {along(&Point::x), along(&Point::y)};
+}
+
+/// Where a spline that runs downwards is at that height.
+double crossing(std::span<const Point> spline, double y) {
+  while (spline.size() >= 7 && spline[3].y < y)
+    spline = spline.subspan(3);
+  double t = 0.5;
+  for (int halving = 2; halving < 16; ++halving)
+    t += std::ldexp(onCurve(spline, t).y < y ? 1 : -1, -halving);
+  return onCurve(spline, t).x;
 }
 
 struct Plain {
@@ -163,7 +169,7 @@ Plain readPlain(const std::string& text, std::size_t blockCount) {
       std::vector<Point> spline;
       while (words && spline.size() < count)
         spline.push_back(point());
-      if (!spline.empty())
+      if (spline.size() >= 4)
         plain.splines.emplace(std::pair(from, to), std::move(spline));
     } else if (word == "stop" && placed == blockCount) {
       return plain;
@@ -172,45 +178,128 @@ Plain readPlain(const std::string& text, std::size_t blockCount) {
   reject();
 }
 
-/// Makes each rank as high as its highest block, and keeps the gaps between ranks.
-class Stretch {
+/// Makes each rank as high as its highest block, and leads the edges through. An edge crosses a
+/// rank straight down between two blocks, and moves sideways only between ranks, where there are
+/// none. So no block covers one, whatever the heights and whatever line `dot` drew.
+class Router {
 public:
-  Stretch(std::span<const Point> centres, std::span<const double> heights) {
-    for (std::size_t block = 0; block < centres.size(); ++block) {
-      Rank& rank = ranks_[centres[block].y - rankHeight / 2];
-      rank.height = std::max(rank.height, heights[block]);
-    }
+  Router(std::span<const Point> centres, std::span<const double> heights, Effort effort,
+         Layout& layout)
+      : centres_(centres), effort_(effort), layout_(layout) {
+    layout.blocks.resize(centres.size());
+    layout.leeway.assign(centres.size(), blockWidth / 2);
+    for (std::uint32_t block = 0; block < centres.size(); ++block)
+      ranks_[centres[block].y].blocks.push_back(block);
     double shift = 0;
-    for (auto& [top, rank] : ranks_) {
-      rank.top = top + shift;
-      shift += rank.height - rankHeight;
+    for (auto& [y, rank] : ranks_) {
+      rank.top = rank.bottom = y - rankHeight / 2 + shift;
+      std::ranges::sort(rank.blocks, {}, [&](std::uint32_t block) { return centres[block].x; });
+      for (const std::uint32_t block : rank.blocks) {
+        const double x = centres[block].x;
+        layout.blocks[block] = {x - blockWidth / 2, rank.top, x + blockWidth / 2,
+                                rank.top + heights[block]};
+        rank.bottom = std::max(rank.bottom, layout.blocks[block].bottom);
+      }
+      for (std::size_t next = 1; next < rank.blocks.size(); ++next)
+        reserve(rank, (centres[rank.blocks[next - 1]].x + centres[rank.blocks[next]].x) / 2);
+      shift += rank.bottom - rank.top - rankHeight;
     }
   }
 
-  double operator()(double y) const {
-    const auto below = ranks_.upper_bound(y);
-    if (below == ranks_.begin())
-      return y;
-    const auto& [top, rank] = *std::prev(below);
-    const double within = std::min(y - top, rankHeight);
-    return rank.top + within * rank.height / rankHeight + (y - top - within);
+  std::vector<Point> loopOn(std::uint32_t block) {
+    const Box& box = layout_.blocks[block];
+    const double reach = box.right + selfEdgeReach;
+    layout_.leeway[block] = 0;
+    return {{box.right, box.bottom - 8},
+            {reach, box.bottom - 8},
+            {reach, box.top + 12},
+            {box.right, box.top + 12}};
+  }
+
+  /// `guide` is the spline that `dot` drew among boxes of one height.
+  std::vector<Point> route(std::uint32_t upper, std::uint32_t lower, std::span<const Point> guide) {
+    if (centres_[upper].y >= centres_[lower].y)
+      reject();
+    const auto port = [](const Box& box, Point point) {
+      return std::clamp(point.x, box.left + clearance, box.right - clearance);
+    };
+    std::vector<Point> line{
+        {port(layout_.blocks[upper], guide.front()), layout_.blocks[upper].bottom}};
+    // Edges that must go round one block do so side by side.
+    const double distance = clearance + 6 * (routed_++ % 4);
+    const auto last = ranks_.find(centres_[lower].y);
+    for (auto above = ranks_.find(centres_[upper].y); above != last; ++above) {
+      const auto& [y, rank] = *std::next(above);
+      double x = line.back().x;
+      if (std::next(above) == last) {
+        x = port(layout_.blocks[lower], guide.back());
+      } else {
+        const double wanted = crossing(guide, y);
+        if (blockAt(rank, x) || (effort_ == Effort::Full && std::abs(wanted - x) > clearance))
+          x = wanted;
+        if (const Box* box = blockAt(rank, x))
+          x = line.back().x < (box->left + box->right) / 2 ? box->left - distance
+                                                           : box->right + distance;
+        reserve(rank, x);
+      }
+      turn(line, above->second.bottom + 4, {x, rank.top - 12});
+    }
+    line.push_back({line.back().x, layout_.blocks[lower].top});
+    return line;
   }
 
 private:
   struct Rank {
     double top = 0;
-    double height = 0;
+    double bottom = 0;
+    /// From left to right.
+    Blocks blocks;
   };
-  std::map<double, Rank> ranks_;
-};
 
-/// `dot` ended the line at the block's full rank, which may now reach below the block.
-void attach(std::vector<Point>& line, const Box& upper, const Box& lower) {
-  if (line.front().y > upper.bottom)
-    line.insert(line.begin(),
-                {std::clamp(line.front().x, upper.left + 8, upper.right - 8), upper.bottom});
-  line.back().y = std::min(line.back().y, lower.bottom - 8);
-}
+  /// The blocks of a rank that are nearest on the left and on the right.
+  [[nodiscard]] std::span<const std::uint32_t> around(const Rank& rank, double x) const {
+    const auto next = std::ranges::lower_bound(
+        rank.blocks, x, {}, [&](std::uint32_t block) { return centres_[block].x; });
+    return {next == rank.blocks.begin() ? next : next - 1,
+            next == rank.blocks.end() ? next : next + 1};
+  }
+
+  [[nodiscard]] double gap(std::uint32_t block, double x) const {
+    return std::abs(centres_[block].x - x) - blockWidth / 2;
+  }
+
+  [[nodiscard]] const Box* blockAt(const Rank& rank, double x) const {
+    for (const std::uint32_t block : around(rank, x))
+      if (gap(block, x) < clearance / 2)
+        return &layout_.blocks[block];
+    return nullptr;
+  }
+
+  /// Keeps the rank's blocks from growing over `x`.
+  void reserve(const Rank& rank, double x) {
+    for (const std::uint32_t block : around(rank, x))
+      layout_.leeway[block] = std::clamp(gap(block, x) - clearance, 0.0, layout_.leeway[block]);
+  }
+
+  /// Goes on down to `y`, and from there over to `end`.
+  void turn(std::vector<Point>& line, double y, Point end) const {
+    if (line.back().x == end.x)
+      return;
+    const double middle = (y + end.y) / 2;
+    const std::array<Point, 4> curve{
+        {{line.back().x, y}, {line.back().x, middle}, {end.x, middle}, end}};
+    const int pieces = effort_ == Effort::Full ? 12 : 1;
+    for (int piece = 0; piece <= pieces; ++piece)
+      line.push_back(onCurve(curve, double(piece) / pieces));
+  }
+
+  std::span<const Point> centres_;
+  Effort effort_;
+  Layout& layout_;
+  /// By their middles, as `dot` has them.
+  std::map<double, Rank> ranks_;
+  unsigned routed_ = 0;
+};
 
 void include(Box& box, const Box& other) {
   box = {std::min(box.left, other.left), std::min(box.top, other.top),
@@ -258,33 +347,21 @@ std::string dotSource(const Graph& graph, Effort effort) {
 Layout layOut(const Graph& graph, Effort effort, const std::string& plain,
               std::span<const double> heights) {
   Plain placed = readPlain(plain, graph.blocks.size());
-  const Stretch stretch(placed.centres, heights);
   Layout layout;
-  for (std::size_t block = 0; block < graph.blocks.size(); ++block) {
-    const auto [x, y] = placed.centres[block];
-    const double top = stretch(y - rankHeight / 2);
-    layout.blocks.push_back({x - blockWidth / 2, top, x + blockWidth / 2, top + heights[block]});
-  }
+  Router router(placed.centres, heights, effort, layout);
   for (const Edge& edge : graph.edges) {
     const auto [upper, lower] = endsOf(edge);
-    const Box& box = layout.blocks[upper];
     if (upper == lower) {
-      const double reach = box.right + selfEdgeReach;
-      layout.edges.push_back({{box.right, box.bottom - 8},
-                              {reach, box.bottom - 8},
-                              {reach, box.top + 12},
-                              {box.right, box.top + 12}});
+      layout.edges.push_back(router.loopOn(upper));
       continue;
     }
-    const auto spline = placed.splines.lower_bound({upper, lower});
     // Where `dot` fails to route an edge, it warns and leaves it out.
-    std::vector<Point> line{{placed.centres[upper].x, placed.centres[upper].y + rankHeight / 2},
-                            {placed.centres[lower].x, placed.centres[lower].y - rankHeight / 2}};
-    if (spline != placed.splines.end() && spline->first == std::pair(upper, lower))
-      line = flatten(placed.splines.extract(spline).mapped(), effort == Effort::Full ? 12 : 1);
-    for (Point& point : line)
-      point.y = stretch(point.y);
-    attach(line, box, layout.blocks[lower]);
+    std::vector<Point> guide{placed.centres[upper], placed.centres[upper], placed.centres[lower],
+                             placed.centres[lower]};
+    if (const auto spline = placed.splines.lower_bound({upper, lower});
+        spline != placed.splines.end() && spline->first == std::pair(upper, lower))
+      guide = std::move(placed.splines.extract(spline).mapped());
+    std::vector<Point> line = router.route(upper, lower, guide);
     if (edge.isBack)
       std::ranges::reverse(line);
     layout.edges.push_back(std::move(line));

@@ -5,7 +5,8 @@
 #include <span>
 
 /// Laying a graph out with Graphviz. `dot` sees only the shape, as numbered boxes of one size, so
-/// its answer serves every state of that shape; `layOut` then makes room for each block's code.
+/// its answer serves every state of that shape; `layOut` then makes room for each block's code,
+/// and leads the edges around the blocks.
 namespace irstep::graph {
 
 constexpr double blockWidth = 380;
@@ -26,7 +27,9 @@ struct Box {
 /// Indexed like the graph's blocks, edges and loops.
 struct Layout {
   std::vector<Box> blocks;
-  /// Each from its source to its target.
+  /// How far each block could grow to both sides, and still cover no block and no edge.
+  std::vector<double> leeway;
+  /// Each from its source to its target. None passes through a block.
   std::vector<std::vector<Point>> edges;
   /// Empty unless the layout keeps each loop's blocks together.
   std::vector<Box> loops;
@@ -34,7 +37,7 @@ struct Layout {
 
 enum class Effort : std::uint8_t {
   Full,
-  /// Straight edges, little work on crossings, and loops not kept together.
+  /// Edges with corners, little work on crossings, and loops not kept together.
   Quick,
 };
 

@@ -49,8 +49,8 @@ Graph shaped(std::size_t blocks, std::vector<Edge> edges) {
   return graph;
 }
 
-Graph randomGraph(std::mt19937& random) {
-  const std::uint32_t size = 2 + random() % 12;
+Graph randomGraph(std::mt19937& random, std::uint32_t spread = 12) {
+  const std::uint32_t size = 2 + random() % spread;
   std::vector<Edge> edges;
   for (std::uint32_t from = 0; from < size; ++from)
     for (std::uint32_t to = 1; to < size; ++to)
@@ -173,25 +173,63 @@ bool touches(const Box& box, Point point) {
   return overlap(box, {point.x - 3, point.y - 3, point.x + 3, point.y + 3});
 }
 
+/// Whether a segment has a point more than a pixel inside the box.
+bool cuts(const Box& box, Point from, Point to) {
+  double first = 0;
+  double last = 1;
+  for (const auto& [start, way, low, high] :
+       {std::tuple(from.x, to.x - from.x, box.left + 1, box.right - 1),
+        {from.y, to.y - from.y, box.top + 1, box.bottom - 1}}) {
+    if (way == 0 && (start < low || start > high))
+      return false;
+    if (way != 0) {
+      first = std::max(first, std::min((low - start) / way, (high - start) / way));
+      last = std::min(last, std::max((low - start) / way, (high - start) / way));
+    }
+  }
+  return first <= last;
+}
+
+TEST(Layout, TheCheckOfEdgesSeesALineThroughABlock) {
+  EXPECT_TRUE(cuts({0, 0, 100, 100}, {-50, 60}, {60, -50}));
+  EXPECT_TRUE(cuts({0, 0, 100, 100}, {50, -50}, {50, 150}));
+  EXPECT_FALSE(cuts({0, 0, 100, 100}, {-50, 40}, {40, -50}));
+  EXPECT_FALSE(cuts({0, 0, 100, 100}, {50, 100}, {50, 150}));
+}
+
 void expectSoundLayout(const Graph& graph, Effort effort, std::mt19937& random) {
+  // As the window has them: a title, and from 2 lines to 24 with the gaps between them.
   std::vector<double> heights(graph.blocks.size());
-  std::ranges::generate(heights, [&] { return 60 + random() % 400; });
+  std::ranges::generate(
+      heights, [&] { return 64 + 16 * (random() % 2 == 0 ? random() % 3 : random() % 40); });
   const Layout layout =
       layOut(graph, effort, test::run({"dot", "-Tplain"}, dotSource(graph, effort)).out, heights);
-  for (std::size_t block = 0; block < heights.size(); ++block)
+  std::vector<Box> widest = layout.blocks;
+  for (std::size_t block = 0; block < heights.size(); ++block) {
+    ASSERT_EQ(widest[block].bottom - widest[block].top, heights[block]);
+    widest[block].left -= layout.leeway[block];
+    widest[block].right += layout.leeway[block];
     for (std::size_t other = 0; other < block; ++other)
-      ASSERT_FALSE(overlap(layout.blocks[block], layout.blocks[other]));
+      ASSERT_FALSE(overlap(widest[block], widest[other]));
+  }
   for (std::size_t edge = 0; edge < graph.edges.size(); ++edge) {
-    ASSERT_TRUE(touches(layout.blocks[graph.edges[edge].from], layout.edges[edge].front()));
-    ASSERT_TRUE(touches(layout.blocks[graph.edges[edge].to], layout.edges[edge].back()));
+    const std::vector<Point>& line = layout.edges[edge];
+    ASSERT_TRUE(touches(layout.blocks[graph.edges[edge].from], line.front()));
+    ASSERT_TRUE(touches(layout.blocks[graph.edges[edge].to], line.back()));
+    for (std::size_t point = 1; point < line.size(); ++point)
+      ASSERT_TRUE(std::ranges::none_of(
+          widest, [&](const Box& box) { return cuts(box, line[point - 1], line[point]); }))
+          << "edge " << edge;
   }
 }
 
-TEST(Layout, KeepsBlocksApartAndEdgesOnTheirBlocks) {
-  for (unsigned seed = 0; seed < 16; ++seed) {
+TEST(Layout, KeepsBlocksOffEachOtherAndOffTheEdges) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    expectSoundLayout(randomGraph(random), seed % 2 == 0 ? Effort::Full : Effort::Quick, random);
+    const Graph graph = randomGraph(random, seed % 3 == 0 ? 40 : 12);
+    for (const Effort effort : {Effort::Full, Effort::Quick})
+      expectSoundLayout(graph, effort, random);
   }
 }
 

@@ -219,7 +219,7 @@ void GraphPage::describe() {
   if (scene && std::ranges::any_of(scene->drawings, &Drawing::isQuick)) {
     add(tr("quick layout (why?)"), Color::Warning);
     details << tr(
-        "A full layout would take too long, so edges are straight and loops have no frames.");
+        "A full layout would take too long, so edges cross more often and loops have no frames.");
   }
   legend_->setText(parts.join("&nbsp;&nbsp;&nbsp; "));
   legend_->setToolTip(details.isEmpty() ? QString() : plainTooltip(details.join('\n')));

@@ -222,18 +222,12 @@ private:
                   " ");
   }
 
-  /// From afar a name is large for its block, which grows sideways as far as its neighbours let it.
+  /// From afar a name is large for its block, which grows sideways as far as there is room.
   QRectF boxAroundName(std::uint32_t index) {
     const QRectF& box = drawing_.blocks[index].box;
     const double wanted = useNameFont().horizontalAdvance(nameOf(index)) + steady(8);
-    double growth = std::min(wanted - box.width(), box.width()) / 2;
-    if (growth <= 0)
-      return box;
-    for (const Drawing::Block& other : drawing_.blocks)
-      if (&other.box != &box && other.box.top() < box.bottom() && other.box.bottom() > box.top()) {
-        const double gap = std::abs(other.box.center().x() - box.center().x()) - box.width();
-        growth = std::min(growth, std::max(0.0, gap / 2 - steady(2)));
-      }
+    const double growth =
+        std::clamp((wanted - box.width()) / 2, 0.0, drawing_.blocks[index].leeway);
     return box.adjusted(-growth, 0, growth, 0);
   }
 

@@ -79,8 +79,10 @@ void place(Drawing& drawing, Dot& dot, const std::stop_token& stop) {
   drawing.notice = result.problem;
   drawing.isQuick = result.effort == graph::Effort::Quick;
   drawing.blocks.resize(result.layout.blocks.size());
-  for (std::size_t block = 0; block < drawing.blocks.size(); ++block)
+  for (std::size_t block = 0; block < drawing.blocks.size(); ++block) {
     drawing.bounds |= drawing.blocks[block].box = rectOf(result.layout.blocks[block]);
+    drawing.blocks[block].leeway = result.layout.leeway[block];
+  }
   for (const auto& line : result.layout.edges) {
     Drawing::Edge& edge = drawing.edges.emplace_back();
     for (const auto [x, y] : line)

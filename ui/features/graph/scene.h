@@ -21,6 +21,8 @@ struct Drawing {
   };
   struct Block {
     QRectF box;
+    /// As `graph::Layout::leeway`.
+    double leeway = 0;
     QString title;
     /// The line of the text that stands for the block.
     std::uint32_t line = 0;

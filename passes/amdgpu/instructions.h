@@ -86,6 +86,8 @@ struct Slot {
 
   Takes takes = Takes::NoConstant;
   Type type = Type::None;
+  /// The instruction reads the `Word` as a float.
+  bool isFloatWord = false;
 
   [[nodiscard]] bool isSource() const { return takes > Takes::Field; }
 };

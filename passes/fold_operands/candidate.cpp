@@ -20,6 +20,20 @@ void assign(MachineOperand& operand, const MachineOperand& value) {
   }
 }
 
+/// Null if the slot holds no single float.
+const fltSemantics* floatFormatOf(Slot slot) {
+  switch (slot.type) {
+  case Slot::Type::Half:
+    return &APFloat::IEEEhalf();
+  case Slot::Type::BFloat:
+    return &APFloat::BFloat();
+  case Slot::Type::Double:
+    return &APFloat::IEEEdouble();
+  default:
+    return slot.isFloatWord ? &APFloat::IEEEsingle() : nullptr;
+  }
+}
+
 } // namespace
 
 Shape Shape::of(const MachineInstr& use, unsigned index, const MachineOperand& value) {
@@ -49,6 +63,21 @@ int Shape::modifiersIndex() const {
     if (isAt(source))
       return amdgpu::indexOf(opcode(), modifiers);
   return -1;
+}
+
+std::string Shape::text(const Context& context, const MachineOperand& operand, unsigned at) const {
+  const fltSemantics* format = floatFormatOf(amdgpu::slotOf(*description, at));
+  const std::int64_t number = operand.isImm() ? operand.getImm() : 0;
+  const unsigned bits = format ? APFloat::getSizeInBits(*format) : 0;
+  // The inline integers would read as denormals and NaNs.
+  if (!format || (number >= -16 && number <= 64) ||
+      !(isIntN(bits, number) || isUIntN(bits, number)))
+    return context.text(operand);
+  const APFloat real(*format, APInt(64, number).trunc(bits));
+  const std::string digits = bits == 64 ? fmt::format("{}", real.convertToDouble())
+                                        : fmt::format("{}", real.convertToFloat());
+  const bool looksWhole = digits.find_first_of(".en") == std::string::npos;
+  return fmt::format("{}{} ({})", digits, looksWhole ? ".0" : "", number);
 }
 
 std::string Shape::place(const Context& context) const {

@@ -44,6 +44,9 @@ struct Shape {
   [[nodiscard]] const llvm::MachineOperand* find(Operand name) const;
   /// The index of the modifiers of the source at `index`, or -1.
   [[nodiscard]] int modifiersIndex() const;
+  /// A value as the operand `at` would read it: a float, then the integer that MIR prints for it.
+  [[nodiscard]] std::string text(const Context& context, const llvm::MachineOperand& operand,
+                                 unsigned at) const;
   /// Such as `src1 of V_ADD_U32_e32`.
   [[nodiscard]] std::string place(const Context& context) const;
 

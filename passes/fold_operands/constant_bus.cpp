@@ -49,7 +49,8 @@ bool ConstantBus::isRead(unsigned index) const {
 }
 
 std::string ConstantBus::nameOf(const MachineOperand& reader) const {
-  return context_.text(reader) + (reader.isReg() && reader.isImplicit() ? " (implicit)" : "");
+  return shape_.text(context_, reader, &reader - shape_.operands.data()) +
+         (reader.isReg() && reader.isImplicit() ? " (implicit)" : "");
 }
 
 std::string ConstantBus::summary() const {

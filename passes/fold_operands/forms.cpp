@@ -186,6 +186,10 @@ private:
     return {&use_, static_cast<int>(candidate_.index)};
   }
 
+  [[nodiscard]] std::string valueText() const {
+    return best_->shape.text(context_, value_, best_->shape.index);
+  }
+
   [[nodiscard]] std::string formText() const {
     if (best_->rule == &rules::commute)
       return "with the sources swapped";
@@ -197,7 +201,7 @@ private:
   }
 
   [[nodiscard]] std::string acceptance() const {
-    const std::string value = context_.text(value_);
+    const std::string value = valueText();
     const std::string place = best_->shape.place(context_);
     if (best_->rule == &rules::shrink)
       return fmt::format("Shrunk {}, so that a later pass can fold {} into {}.",
@@ -208,7 +212,7 @@ private:
   }
 
   [[nodiscard]] std::string refusal() const {
-    return fmt::format("{} is not folded{}: {}.", context_.text(value_),
+    return fmt::format("{} is not folded{}: {}.", valueText(),
                        best_->rule == &rules::fold ? "" : ", even " + formText(),
                        best_->judgement.checks.back().value);
   }

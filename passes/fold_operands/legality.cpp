@@ -25,7 +25,7 @@ Finding fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) 
 }
 
 struct Trial {
-  [[nodiscard]] std::string valueText() const { return context.text(value); }
+  [[nodiscard]] std::string valueText() const { return shape.text(context, value, shape.index); }
   [[nodiscard]] std::string place() const { return shape.place(context); }
   [[nodiscard]] bool isCopy() const { return shape.opcode() == TargetOpcode::COPY; }
   [[nodiscard]] bool needsLiteral() const { return isLiteral(context, shape, shape.index); }
@@ -245,7 +245,7 @@ Finding checkLiteralCount(const Trial& trial) {
     if (isLiteral(trial.context, trial.shape, index) && !other.isIdenticalTo(trial.value) &&
         !areFrameIndexes)
       return fail("{} has one literal word, and {} is in it", trial.context.opcodeName(trial.use),
-                  trial.context.text(other));
+                  trial.shape.text(trial.context, other, index));
   }
   return pass("one literal");
 }

@@ -248,8 +248,7 @@ void Session::show(const Recorded& recorded, bool ended) {
 }
 
 void Session::fulfil(Wish wish, bool first, bool ended) {
-  const trace::Trace& trace = *shown_.recorded.trace;
-  const Placement placement = place(trace, wish, ended);
+  const Placement placement = place(selection_, wish, ended);
   // One move on arrival and one to the final place: none in between. Decisions of ours come late
   // in a long run, and are worth one more.
   if (wish.awaitsDecisions ? ended && placement.decided : first || placement.final)

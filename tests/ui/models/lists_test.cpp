@@ -1,3 +1,4 @@
+#include "tests/support/process.h"
 #include "tests/ui/support/script.h"
 #include "ui/base/lists/picker.h"
 #include "ui/features/lists/function_model.h"
@@ -97,9 +98,9 @@ TEST(ChoiceModel, PutsTheBestFitFirst) {
 
 TEST_F(RecordedTest, FunctionsAreDemangledMarkedAndFiltered) {
   ASSERT_NO_FATAL_FAILURE(recordTwoFunctions());
-  FunctionModel model;
+  FunctionModel model(selection);
   const QAbstractItemModelTester tester(&model, fatal);
-  model.setTrace(selection.trace());
+  model.update(false);
   EXPECT_THAT(rowsOf(model),
               ElementsAre("Globals and declarations", "<b>unused deleted 1", "keep 2"));
   EXPECT_THAT(model.index(1).data(Qt::ToolTipRole).toString().toStdString(),
@@ -108,7 +109,8 @@ TEST_F(RecordedTest, FunctionsAreDemangledMarkedAndFiltered) {
     model.setFilter(filter);
     EXPECT_THAT(rowsOf(model), ElementsAre("keep 2"));
   }
-  model.setTrace(nullptr);
+  selection.setTrace(nullptr);
+  model.update(false);
   EXPECT_EQ(model.rowCount(), 0);
 }
 
@@ -138,6 +140,10 @@ TEST_F(RecordedTest, PassesShowTheirCountsAndHideTheUnchanged) {
   selection.setStep(selection.step() + 1);
   model.update(true);
   EXPECT_THAT(rowsOf(model), ElementsAre("input IR", "dce −1", "sroa", "instsimplify −1 ~1"));
+  model.setFilter("dce");
+  EXPECT_THAT(rowsOf(model), ElementsAre("dce −1"));
+  model.setFilter("global");
+  EXPECT_THAT(rowsOf(model), ElementsAre("globaldce")) << "only a hidden step matches";
   model.setShowUnchanged(true);
   model.setFilter("dce");
   EXPECT_THAT(rowsOf(model), ElementsAre("dce −1", "globaldce"));
@@ -158,12 +164,99 @@ TEST_F(RecordedTest, NavigationKeepsToTheFunction) {
   EXPECT_EQ(passAt(neighbour(trace, {here.unit, 0}, Direction::Back, Stride::AnyPass)), "none");
   EXPECT_EQ(passAt(stepForUnit(trace, here, *trace.findUnit("<b>unused"))), "globaldce");
 
-  EXPECT_EQ(place(trace, {.function = "keep"}, true).position, here);
-  EXPECT_EQ(place(trace, {.step = 1}, true).position.unit, trace.findUnit("<b>unused"));
-  EXPECT_FALSE(place(trace, {.step = 99}, false).final);
-  EXPECT_THAT(place(trace, {.step = 99}, true).unmet.toStdString(), HasSubstr("no step 99"));
-  EXPECT_THAT(place(trace, {.function = "g"}, true).unmet.toStdString(),
+  EXPECT_EQ(place(selection, {.function = "keep"}, true).position, here);
+  EXPECT_EQ(place(selection, {.step = 1}, true).position.unit, trace.findUnit("<b>unused"));
+  EXPECT_FALSE(place(selection, {.step = 99}, false).final);
+  EXPECT_THAT(place(selection, {.step = 99}, true).unmet.toStdString(), HasSubstr("no step 99"));
+  EXPECT_THAT(place(selection, {.function = "g"}, true).unmet.toStdString(),
               HasSubstr("no function g"));
+}
+
+TEST_F(RecordedTest, OpensOnTheUsersFunctionAndFoldsTheLibraryAway) {
+  ASSERT_NO_FATAL_FAILURE(record({"table.cpp",
+                                  {},
+                                  "#include <vector>\n"
+                                  "struct Key {};\n"
+                                  "template <> struct std::less<Key> { int rank(); };\n"
+                                  "int std::less<Key>::rank() { return 1; }\n"
+                                  "void grow(std::vector<int>& to) { to.push_back(1); }\n"},
+                                 {}));
+  EXPECT_THAT(selection.trace()->unit(selection.unit().value()).name,
+              testing::StartsWith("_Z4grow"));
+  FunctionModel model(selection);
+  model.update(false);
+  EXPECT_THAT(rowsOf(model), ElementsAre(HasSubstr("Globals"), HasSubstr("std::less<…>::rank"),
+                                         HasSubstr("grow")));
+  model.setFilter("push_back");
+  EXPECT_THAT(rowsOf(model), ElementsAre(HasSubstr("std::vector<…>::push_back")));
+  model.setFilter("");
+  model.update(true);
+  EXPECT_EQ(model.rowCount(), 3 + model.libraryCount());
+}
+
+TEST_F(RecordedTest, OpensOnARefusedAllocaAndFoldsOurHeadersAway) {
+  ASSERT_NO_FATAL_FAILURE(record({"tally.hip",
+                                  {},
+                                  "#include <hip/hip_runtime.h>\n"
+                                  "__device__ unsigned twice(unsigned x) { return 2 * x; }\n"
+                                  "__global__ void tally(unsigned* keys, int n) {\n"
+                                  "  unsigned bins[48] = {};\n"
+                                  "  for (int i = 0; i < n; i++) bins[keys[i] % 48] += twice(i);\n"
+                                  "  __syncthreads();\n"
+                                  "  keys[threadIdx.x] = bins[keys[threadIdx.x] % 48];\n}\n"},
+                                 {}));
+  EXPECT_EQ(selection.trace()->steps()[selection.step()].pass, "amdgpu-promote-alloca-to-vector");
+  FunctionModel model(selection);
+  model.update(false);
+  EXPECT_THAT(rowsOf(model),
+              ElementsAre(HasSubstr("Globals"), HasSubstr("twice"), HasSubstr("tally")));
+}
+
+TEST_F(RecordedTest, WithoutDebugInformationLinkageAndNamespaceTellALibrary) {
+  const auto libraryAmong = [&](const std::vector<std::pair<QByteArray, QByteArray>>& functions) {
+    QByteArray ir;
+    for (const auto& [linkage, name] : functions)
+      ir.append("define ")
+          .append(linkage)
+          .append(" void @\"")
+          .append(name)
+          .append("\"() {\n  ret void\n}\n");
+    record({"names.ll", {}, ir}, Pipeline{"opt", {"-passes=dce"}});
+    std::vector<bool> library;
+    library.reserve(functions.size());
+    for (const auto& [linkage, name] : functions)
+      library.push_back(
+          selection.library().has(selection.trace()->findUnit(name.toStdString()).value()));
+    return library;
+  };
+  const QByteArray hash = "17h0123456789abcdefE";
+  EXPECT_THAT(
+      libraryAmong({{"", "_ZN4core3runEv"},
+                    {"linkonce_odr", "_ZN4mine3getIiEEvv"},
+                    {"", "_ZNSt4hashI3KeyE3getEv"},
+                    {"", "__libc_start"},
+                    {"weak_odr amdgpu_kernel", "__omp_offloading_1"},
+                    {"internal", "_ZN39_$LT$a..Ring$u20$as$u20$core..Clone$GT$5clone" + hash},
+                    {"internal", "_RNvCs1a_4mine4core"}}),
+      testing::Each(false));
+  EXPECT_THAT(
+      libraryAmong({{"", "main"},
+                    {"linkonce_odr", "_ZNKSt6vectorIiSaIiEE4sizeEv"},
+                    {"linkonce_odr", "_ZN9__gnu_cxx4moveEv"},
+                    {"linkonce_odr hidden", "__ocml_pow_f32"},
+                    {"", "_ZN4core3ptr8null_mut" + hash},
+                    {"internal", "_ZN47_$LT$isize$u20$as$u20$core..ops..arith..Add$GT$3add" + hash},
+                    {"internal", "_RNvNtCs1a_4core3ptr4read"},
+                    {"internal", "std.math.min"}}),
+      ElementsAre(false, true, true, true, true, true, true, true));
+  EXPECT_THAT(libraryAmong({{"linkonce_odr", "__ocml_pow_f32"}}), ElementsAre(false))
+      << "it is all there is";
+}
+
+TEST(Weights, NameRulesThatExist) {
+  const std::string rules = test::run({IRSTEP_CLI, "rules", "--json"}).out;
+  for (const auto& [id, weight] : weightedRules())
+    EXPECT_THAT(rules, HasSubstr('"' + std::string(id) + (id.ends_with('.') ? "" : "\"")));
 }
 
 TEST_F(RecordedTest, EveryExampleOpensOnAChange) {
@@ -172,7 +265,7 @@ TEST_F(RecordedTest, EveryExampleOpensOnAChange) {
     SCOPED_TRACE(example.source.name.toStdString());
     ASSERT_NO_FATAL_FAILURE(record(example.source, {}));
     const trace::Trace& trace = *selection.trace();
-    const Position start = place(trace, {.landmark = Landmark{example.pass}}, true).position;
+    const Position start = place(selection, {.landmark = Landmark{example.pass}}, true).position;
     EXPECT_EQ(trace.steps()[start.step].pass, example.pass);
     EXPECT_NE(changeAt(trace, start), nullptr);
     EXPECT_TRUE(session.withheld().isEmpty());

@@ -140,6 +140,39 @@ TEST_F(ScriptedDecisions, SaysThatOurTwinFailed) {
   EXPECT_THAT(wordsIn("provenance"), AllOf(HasSubstr("Our pass failed"), Not(HasSubstr("Agrees"))));
 }
 
+TEST_F(ScriptedDecisions, RoutineRefusalsWaitBehindTheirCount) {
+  script.decide({.rule = "fold-operands.has-slot", .item = ItemId(4), .reason = "No slot."});
+  script.decide({.rule = "fold-operands.stable-source", .item = ItemId(3), .reason = "Physical."});
+  openWith(Agreement::Agrees);
+  const auto hover = [&](const char* line) {
+    return diffEditor(Side::After).hoverText(pointOf(Side::After, line)).toStdString();
+  };
+  EXPECT_THAT(list().shown(), ElementsAre(0, 1));
+  EXPECT_THAT(hover("ret"), Not(HasSubstr("No slot")));
+  EXPECT_THAT(hover("mul"), HasSubstr("The bus is full.\nRoutine refusals: 1"));
+  click("+2 routine");
+  EXPECT_THAT(list().shown(), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(hover("ret"), HasSubstr("No slot"));
+  click("+2 routine");
+  clickLine(Side::After, "ret");
+  EXPECT_THAT(list().shown(), ElementsAre(0, 1, 2));
+  list().findChild<QLineEdit*>("decisionFilter")->setText("physical");
+  EXPECT_THAT(list().shown(), ElementsAre(3));
+}
+
+TEST_F(DecisionsTest, NamesAFloatAndLinksToThePassThatFoldsIt) {
+  open(write("scale.ll", "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 %s\n"
+                         "define float @f(float %x) {\n"
+                         "  %y = fmul float %x, 3.5\n  ret float %y\n}\n"));
+  ASSERT_EQ(pass(), "si-fold-operands");
+  ASSERT_TRUE(QTest::qWaitFor([&] { return page().find("A later pass") != std::string::npos; }))
+      << page();
+  EXPECT_THAT(page(), testing::StartsWith("3.5 (1080033280) is not folded"));
+  clickLink("si-shrink-instructions");
+  EXPECT_EQ(pass(), "si-shrink-instructions");
+  EXPECT_THAT(currentLine(), HasSubstr("V_MUL_F32_e32 1080033280"));
+}
+
 /// On the real recorder and a real pass.
 class ReplayedDecisions : public DecisionsTest {
 protected:

@@ -70,8 +70,17 @@ TEST_F(GpusTest, CompilesSourceCodeForEachGpu) {
   open(write("k.cl", "kernel void k(global float* p) { p[get_local_id(0)] *= 3; }\n"));
   ASSERT_EQ(pass(), "si-fold-operands");
   pressAndSettle("Ctrl+Shift+G");
-  EXPECT_THAT(wordsIn("gpusHeader"), Not(HasSubstr("overrides -mcpu")));
+  EXPECT_THAT(wordsIn("gpus"), Not(HasSubstr("overrides -mcpu")));
   EXPECT_THAT(rowsOf("gpuGrid"), Not(testing::IsEmpty()));
+}
+
+TEST_F(GpusTest, LeadsWithTheGpuOfTheRun) {
+  open(write("own.ll", "; RUN: llc -mtriple=amdgcn -mcpu=gfx942 %s\n"
+                       "define i32 @f(i32 %x) {\n  %y = mul i32 %x, 1000\n  ret i32 %y\n}\n"));
+  clickRow("passes", "si-fold-operands");
+  pressAndSettle("Ctrl+Shift+G");
+  ASSERT_EQ(grid().model()->columnCount(), 9);
+  EXPECT_EQ(grid().model()->headerData(1, Qt::Horizontal).toString(), "gfx942 (this run)");
 }
 
 TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
@@ -91,10 +100,10 @@ TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
 
   pressAndSettle("Ctrl+Shift+G");
   click("gfx1200  ×");
-  EXPECT_THAT(wordsIn("gpusHeader"), HasSubstr("Add CPUs"));
+  EXPECT_THAT(wordsIn("gpus"), HasSubstr("Add CPUs"));
   click("Add a CPU");
   pick("gfx906");
-  EXPECT_THAT(wordsIn("gpusHeader"), HasSubstr("differ in 0 of 2 rows"));
+  EXPECT_THAT(wordsIn("gpus"), HasSubstr("0 of 2 rows differ"));
 }
 
 TEST_F(GpusTest, ShowsTheBusThatRefusesAFoldAndWhatARuleHides) {
@@ -126,7 +135,7 @@ TEST_F(GpusTest, RefusesAFunctionThatNamesItsOwnCpu) {
                           "define void @f() \"target-cpu\"=\"gfx900\" {\n"
                           "  %dead = add i32 1, 2\n  ret void\n}\n"));
   pressAndSettle("Ctrl+Shift+G");
-  EXPECT_THAT(wordsIn("gpusHeader"), ContainsRegex("gfx1200: .*gfx900.*overrides -mcpu"));
+  EXPECT_THAT(wordsIn("gpus"), ContainsRegex("gfx1200: .*gfx900.*overrides -mcpu"));
   EXPECT_THAT(rowsOf("gpuGrid"), ElementsAre());
 }
 

@@ -32,7 +32,8 @@ void forEachItem(const Comparison& comparison, Side side, const auto& visit) {
   }
 }
 
-QString hoverText(const StepDecisions& decisions, std::span<const std::uint32_t> indexes) {
+QString hoverText(const StepDecisions& decisions, std::span<const std::uint32_t> indexes,
+                  std::size_t routine) {
   constexpr std::size_t most = 5;
   QStringList lines;
   for (const std::uint32_t index : indexes.first(std::min(most, indexes.size()))) {
@@ -45,14 +46,9 @@ QString hoverText(const StepDecisions& decisions, std::span<const std::uint32_t>
   }
   if (indexes.size() > most)
     lines << QObject::tr("And %1 more.").arg(indexes.size() - most);
+  if (routine != 0)
+    lines << QObject::tr("Routine refusals: %1").arg(routine);
   return lines.join('\n');
-}
-
-/// A change outweighs a refusal, which outweighs a rule that merely held.
-int weightOf(const trace::Decision& decision) {
-  if (decision.outcome == trace::Outcome::Applied)
-    return decision.ordinal != 0 ? 3 : 1;
-  return decision.outcome == trace::Outcome::Refused ? 2 : 0;
 }
 
 } // namespace
@@ -74,18 +70,24 @@ std::vector<SelectedLine> linesOf(const Comparison& comparison, std::span<const 
   return lines;
 }
 
-LineMarks marksOf(const StepDecisions& decisions, const Comparison& comparison, Side side) {
+LineMarks marksOf(const StepDecisions& decisions, const Comparison& comparison, Side side,
+                  bool withRoutine) {
   LineMarks marks;
   if (decisions.size() == 0)
     return marks;
   forEachItem(comparison, side, [&](std::array<ItemId, 2> ids, std::uint32_t line) {
-    const auto about = decisions.about(decisions.about(ids[0]).empty() ? ids[1] : ids[0]);
+    const auto all = decisions.about(decisions.about(ids[0]).empty() ? ids[1] : ids[0]);
+    std::vector<std::uint32_t> about(all.begin(), all.end());
+    const std::size_t routine = std::erase_if(
+        about, [&](std::uint32_t index) { return !withRoutine && decisions.isRoutine(index); });
     if (about.empty())
       return;
-    const std::uint32_t chief = std::ranges::max(
-        about, {}, [&](std::uint32_t index) { return weightOf(decisions.at(index)); });
+    const std::uint32_t chief = std::ranges::max(about, {}, [&](std::uint32_t index) {
+      const trace::Decision& decision = decisions.at(index);
+      return std::pair(weightOf(decision), decision.outcome == trace::Outcome::Applied);
+    });
     const OutcomeLook look = lookOf(decisions.at(chief).outcome);
-    marks.try_emplace(line, LineMark{look.icon, look.color, hoverText(decisions, about)});
+    marks.try_emplace(line, LineMark{look.icon, look.color, hoverText(decisions, about, routine)});
   });
   return marks;
 }

@@ -16,6 +16,8 @@ std::array<trace::ItemId, 2> identitiesOf(const Comparison& comparison, Selected
 std::vector<SelectedLine> linesOf(const Comparison& comparison,
                                   std::span<const trace::ItemId> items);
 
-LineMarks marksOf(const StepDecisions& decisions, const Comparison& comparison, Side side);
+/// Without `withRoutine`, routine refusals mark no line, and are only counted where others do.
+LineMarks marksOf(const StepDecisions& decisions, const Comparison& comparison, Side side,
+                  bool withRoutine);
 
 } // namespace irstep::ui

@@ -52,15 +52,15 @@ private:
   std::vector<std::uint32_t> rows_;
 };
 
-/// The reason, and below it the instruction and the rule.
+/// The reason, and after it as much of the instruction as fits.
 class DecisionList::Delegate : public QStyledItemDelegate {
 public:
-  Delegate(const Model& model, const Theme& theme, QObject* parent)
-      : QStyledItemDelegate(parent), model_(model), theme_(theme) {}
+  Delegate(DecisionList& list, const Theme& theme)
+      : QStyledItemDelegate(&list), list_(list), model_(*list.model_), theme_(theme) {}
 
   [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
                                const QModelIndex& /*index*/) const override {
-    return {0, 2 * option.fontMetrics.height() + 6};
+    return {0, option.fontMetrics.height() + 3};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
@@ -75,45 +75,48 @@ public:
     if ((option.state & QStyle::State_Selected) && option.widget->hasFocus())
       painter->fillRect(QRect(0, option.rect.top(), 2, option.rect.height()),
                         theme_.color(Color::Accent));
-    QRect room = option.rect.adjusted(32, 3, -8, 0);
-    room.setHeight(option.fontMetrics.height());
+    QRect room = option.rect.adjusted(28, 0, -6, 0);
+    const bool isRoutine = model_.decisions()->isRoutine(row);
     const OutcomeLook look = lookOf(decision.outcome);
-    theme_.icon(look.icon, look.color).paint(painter, QRect(10, room.top(), 14, room.height()));
-    const auto draw = [&](const QString& text, Color color, Qt::Alignment edge, int width) {
-      const QString shown = painter->fontMetrics().elidedText(text, Qt::ElideRight, width);
+    theme_.icon(look.icon, isRoutine ? Color::Muted : look.color)
+        .paint(painter, QRect(9, room.top(), 13, room.height()));
+    const auto draw = [&](const QString& text, Color color, Qt::Alignment edge) {
+      const QString shown = painter->fontMetrics().elidedText(text, Qt::ElideRight, room.width());
       painter->setPen(theme_.color(color));
       painter->drawText(room, int(edge | Qt::AlignVCenter) | Qt::TextSingleLine, shown);
-      return painter->fontMetrics().horizontalAdvance(shown);
+      const int used = painter->fontMetrics().horizontalAdvance(shown) + 10;
+      room.adjust(edge == Qt::AlignLeft ? used : 0, 0, edge == Qt::AlignLeft ? 0 : -used, 0);
     };
-    draw(toQString(decision.reason).simplified(), Color::Text, Qt::AlignLeft, room.width());
-
-    room.translate(0, room.height());
-    QFont small = option.font;
-    small.setPointSizeF(small.pointSizeF() * 0.88);
-    painter->setFont(small);
-    const QString rule = toQString(decision.rule);
-    const int used = draw(decision.remark ? "LLVM · " + rule : rule.section('.', 1), Color::Muted,
-                          Qt::AlignRight, room.width() / 2);
+    if (decision.remark)
+      draw("LLVM", Color::Muted, Qt::AlignRight);
+    if (list_.laterFoldOf(row))
+      draw(tr("folded later"), Color::Success, Qt::AlignRight);
+    draw(toQString(decision.reason).simplified(), isRoutine ? Color::Muted : Color::Text,
+         Qt::AlignLeft);
     QFont code = theme_.codeFont();
-    code.setPointSizeF(small.pointSizeF());
+    code.setPointSizeF(option.font.pointSizeF() * 0.88);
     painter->setFont(code);
-    draw(model_.decisions()->instructionOf(row), Color::Muted, Qt::AlignLeft,
-         room.width() - used - 12);
+    if (room.width() > 80)
+      draw(model_.decisions()->instructionOf(row), Color::Muted, Qt::AlignLeft);
     painter->restore();
   }
 
 private:
+  const DecisionList& list_;
   const Model& model_;
   const Theme& theme_;
 };
 
 DecisionList::DecisionList(Theme& theme, QWidget* parent)
-    : QFrame(parent), model_(new Model(this)), rule_(new QComboBox), text_(new QLineEdit),
-      view_(new QListView) {
+    : QFrame(parent), model_(new Model(this)), routine_(new QToolButton), rule_(new QComboBox),
+      text_(new QLineEdit), view_(new QListView) {
   setProperty("role", "page");
-  auto* filters = new QHBoxLayout;
-  filters->setContentsMargins(6, 4, 6, 4);
-  filters->setSpacing(4);
+  auto* bar = new QFrame;
+  bar->setProperty("role", "bar");
+  bar->setProperty("compact", true);
+  auto* filters = new QHBoxLayout(bar);
+  filters->setContentsMargins(4, 0, 4, 0);
+  filters->setSpacing(2);
   for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
     const OutcomeLook look = lookOf(trace::Outcome(outcome));
     auto* button = outcomes_.at(outcome) = new QToolButton;
@@ -127,6 +130,12 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
     connect(button, &QToolButton::clicked, this, &DecisionList::refilter);
     filters->addWidget(button);
   }
+  routine_->setToolTip(tr("Show the refusals that every function has, such as those of PHI, "
+                          "REG_SEQUENCE and physical registers"));
+  routine_->setProperty("role", "small");
+  routine_->setCheckable(true);
+  routine_->setFocusPolicy(Qt::TabFocus);
+  filters->addWidget(routine_);
   rule_->setObjectName("ruleFilter");
   rule_->setAccessibleName(tr("Rule"));
   rule_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -141,7 +150,7 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
   view_->setObjectName("decisionList");
   view_->setAccessibleName(tr("Decisions"));
   view_->setModel(model_);
-  view_->setItemDelegate(new Delegate(*model_, theme, view_));
+  view_->setItemDelegate(new Delegate(*this, theme));
   view_->setUniformItemSizes(true);
   view_->setMouseTracking(true);
   view_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -151,9 +160,11 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addLayout(filters);
+  layout->addWidget(bar);
   layout->addWidget(view_);
 
+  connect(routine_, &QToolButton::clicked, this, &DecisionList::refilter);
+  connect(routine_, &QToolButton::clicked, this, &DecisionList::routineToggled);
   connect(rule_, &QComboBox::activated, this, &DecisionList::refilter);
   connect(text_, &QLineEdit::textChanged, this, &DecisionList::refilter);
   const auto choose = [this](const QModelIndex& index) {
@@ -176,15 +187,23 @@ const std::vector<std::uint32_t>& DecisionList::shown() const {
 
 void DecisionList::setDecisions(std::shared_ptr<const StepDecisions> decisions) {
   std::array<int, 3> counts{};
+  int routine = 0;
   std::map<std::string_view, int> rules;
   for (std::uint32_t index = 0; decisions && index < decisions->size(); ++index) {
-    ++counts.at(std::size_t(decisions->at(index).outcome));
+    ++(decisions->isRoutine(index) ? routine
+                                   : counts.at(std::size_t(decisions->at(index).outcome)));
     ++rules[decisions->at(index).rule];
   }
-  for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome)
-    outcomes_.at(outcome)->setText(QString(" %1 %2")
-                                       .arg(counts.at(outcome))
-                                       .arg(lookOf(trace::Outcome(outcome)).word.toLower()));
+  for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
+    QToolButton* button = outcomes_.at(outcome);
+    button->setVisible(counts.at(outcome) != 0 || button->isChecked());
+    button->setText(QString(" %1 %2")
+                        .arg(counts.at(outcome))
+                        .arg(lookOf(trace::Outcome(outcome)).word.toLower()));
+  }
+  routine_->setText(tr("+%1 routine").arg(routine));
+  routine_->setVisible(routine != 0);
+  laterFolds_.clear();
   const QVariant chosenRule = rule_->currentData();
   rule_->clear();
   rule_->addItem(tr("All rules"));
@@ -209,10 +228,12 @@ void DecisionList::refilter() {
     return std::ranges::all_of(
         words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
   };
+  const bool withRoutine = showsRoutine() || !rule.empty() || !words.isEmpty();
   std::vector<std::uint32_t> rows;
   for (std::uint32_t index = 0; decisions && index < decisions->size(); ++index)
     if (const trace::Decision& decision = decisions->at(index);
         (anyOutcome || outcomes_.at(std::size_t(decision.outcome))->isChecked()) &&
+        (withRoutine || !decisions->isRoutine(index) || index == current_) &&
         (rule.empty() || decision.rule == rule) && (words.isEmpty() || hasWords(index)))
       rows.push_back(index);
   model_->setRows(std::move(rows));
@@ -228,6 +249,20 @@ void DecisionList::setCurrent(std::optional<std::uint32_t> decision) {
   rule_->setCurrentIndex(0);
   text_->clear();
   refilter();
+}
+
+bool DecisionList::showsRoutine() const {
+  return routine_->isChecked();
+}
+
+void DecisionList::setLaterFolds(LaterFolds folds) {
+  laterFolds_ = std::move(folds);
+  view_->viewport()->update();
+}
+
+const LaterFold* DecisionList::laterFoldOf(std::uint32_t decision) const {
+  const auto found = laterFolds_.find(decision);
+  return found == laterFolds_.end() ? nullptr : &found->second;
 }
 
 void DecisionList::showCurrent() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session/decisions/step_decisions.h"
+#include "ui/features/decisions/later_folds.h"
 
 #include <QFrame>
 
@@ -12,7 +12,7 @@ class QToolButton;
 namespace irstep::ui {
 
 /// The decisions of a step, under filters for outcome, rule and text. Each is known by its index in
-/// `StepDecisions`.
+/// `StepDecisions`. Routine refusals wait behind their count, unless a rule or text asks for them.
 class DecisionList : public QFrame {
   Q_OBJECT
 
@@ -25,11 +25,16 @@ public:
   [[nodiscard]] std::optional<std::uint32_t> current() const { return current_; }
   /// Lifts the filters if they hide it. It does not count as the user's choice.
   void setCurrent(std::optional<std::uint32_t> decision);
+  [[nodiscard]] bool showsRoutine() const;
+  /// Until the next `setDecisions`.
+  void setLaterFolds(LaterFolds folds);
+  [[nodiscard]] const LaterFold* laterFoldOf(std::uint32_t decision) const;
 
 signals:
   void chosen(std::uint32_t decision);
   /// By Enter or a double click.
   void activated(std::uint32_t decision);
+  void routineToggled();
 
 protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -43,10 +48,12 @@ private:
 
   Model* model_;
   std::array<QToolButton*, 3> outcomes_{};
+  QToolButton* routine_;
   QComboBox* rule_;
   QLineEdit* text_;
   QListView* view_;
   std::optional<std::uint32_t> current_;
+  LaterFolds laterFolds_;
   bool steering_ = false;
 };
 

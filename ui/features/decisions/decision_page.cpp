@@ -115,7 +115,7 @@ QString ruleSection(const Experiment& experiment, const trace::Decision& decisio
                             Color::Muted, theme));
   const QString id = toQString(decision.rule);
   if (isOnlyWatched(experiment.decisions()->trace(), decision.step))
-    return {};
+    return paragraph(tinted(id.toHtmlEscaped(), Color::Muted, theme));
   QString html = heading(QObject::tr("Our rule %1").arg(id.toHtmlEscaped()));
   const KnownRule* rule = experiment.findRule(id);
   if (!rule)
@@ -156,7 +156,8 @@ std::vector<trace::StepNumber> stepsWith(const trace::Trace& trace, const auto& 
 
 } // namespace
 
-QString decisionPage(const Experiment& experiment, std::uint32_t index, const Theme& theme) {
+QString decisionPage(const Experiment& experiment, std::uint32_t index, const LaterFold* later,
+                     const Theme& theme) {
   const StepDecisions& decisions = *experiment.decisions();
   const trace::Decision& decision = decisions.at(index);
   QString html = escaped(decision.reason);
@@ -164,6 +165,13 @@ QString decisionPage(const Experiment& experiment, std::uint32_t index, const Th
     html +=
         ' ' + tinted(QObject::tr("(operand&nbsp;%1)").arg(decision.operand), Color::Muted, theme);
   html = paragraph(html, 0);
+  if (later)
+    html +=
+        heading(QObject::tr("A later pass folds it: %1.")
+                    .arg(link(QString("later:%1").arg(index),
+                              QObject::tr("step %1").arg(later->step) + ", " + escaped(later->pass),
+                              theme)),
+                2);
   std::vector<Fact> facts = decisions.factsOf(index);
   // A bus that is full tells more at a glance than the checks that led up to it.
   const auto bus = std::ranges::find(facts, busGroup, &Fact::group);

@@ -1,6 +1,7 @@
 #include "ui/features/decisions/decisions_pane.h"
 
-#include "ui/base/widgets.h"
+#include "ui/base/elided_label.h"
+#include "ui/base/theme/markup.h"
 #include "ui/features/decisions/decision_lines.h"
 #include "ui/features/decisions/decision_list.h"
 #include "ui/features/decisions/decision_page.h"
@@ -9,6 +10,7 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QScopedValueRollback>
+#include <QSplitter>
 #include <QTextBrowser>
 
 namespace irstep::ui {
@@ -18,10 +20,28 @@ using Kind = Experiment::Kind;
 DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, ShownCode& code,
                              Theme& theme, QWidget* parent)
     : QWidget(parent), experiment_(experiment), selection_(selection), code_(code), theme_(theme),
-      header_(new QHBoxLayout), icon_(new QLabel), verdict_(new QLabel), provenance_(new QLabel),
-      list_(new DecisionList(theme)), page_(new QTextBrowser) {
+      header_(new QHBoxLayout), icon_(new QLabel), verdict_(new QLabel),
+      provenance_(new ElidedLabel), list_(new DecisionList(theme)), page_(new QTextBrowser) {
   page_->setObjectName("decisionPage");
-  layOutListAndPage(*this, makeHeader(), list_, page_, 56);
+  page_->setOpenLinks(false);
+  page_->document()->setDocumentMargin(6);
+  // The header stands over the page, in one row with the list's filters.
+  auto* right = new QWidget;
+  auto* column = new QVBoxLayout(right);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  column->addWidget(makeHeader());
+  column->addWidget(page_, 1);
+  auto* body = new QSplitter;
+  body->setHandleWidth(1);
+  body->setChildrenCollapsible(false);
+  body->addWidget(list_);
+  body->addWidget(right);
+  body->setSizes({5600, 4400});
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(body);
+  setFocusProxy(list_);
 
   connect(&experiment, &Experiment::decisionsChanged, this, &DecisionsPane::showDecisions);
   connect(&experiment, &Experiment::changed, this, &DecisionsPane::followExperiment);
@@ -29,6 +49,8 @@ DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, Shown
           [this] { code_.setSubstitute(experiment_.substitute()); });
   connect(&code, &ShownCode::shown, this, &DecisionsPane::markLines);
   connect(&code, &ShownCode::caretMoved, this, &DecisionsPane::followLine);
+  connect(&selection_, &Selection::traceGrew, this, &DecisionsPane::lookForLaterFolds);
+  connect(list_, &DecisionList::routineToggled, this, &DecisionsPane::markLines);
   connect(list_, &DecisionList::chosen, this, &DecisionsPane::choose);
   connect(list_, &DecisionList::activated, this, [this](std::uint32_t decision) {
     if (experiment_.kind() != Kind::Inside && experiment_.decisions()->at(decision).ordinal != 0)
@@ -46,12 +68,11 @@ QWidget* DecisionsPane::makeHeader() {
   auto* bar = new QFrame;
   bar->setObjectName("provenance");
   bar->setProperty("role", "bar");
+  bar->setProperty("compact", true);
   bar->setLayout(header_);
-  header_->setContentsMargins(10, 2, 6, 3);
+  header_->setContentsMargins(8, 0, 4, 0);
   verdict_->setProperty("role", "heading");
   provenance_->setProperty("role", "muted");
-  provenance_->setWordWrap(true);
-  provenance_->setMinimumWidth(100);
   for (QLabel* label : {icon_, verdict_, provenance_}) {
     label->setTextFormat(Qt::PlainText);
     header_->addWidget(label, label == provenance_ ? 1 : 0);
@@ -98,12 +119,8 @@ void DecisionsPane::showDecisions() {
   showHeader();
   if (const std::vector<std::uint32_t>& shown = list_->shown(); !shown.empty()) {
     // The first that settles something tells more than the checks that lead up to it.
-    // A missing bank rule goes before all, as it ends the run.
-    list_->setCurrent(std::ranges::max(shown, {}, [&](std::uint32_t index) {
-      const trace::Decision& decision = decisions->at(index);
-      return std::pair(decision.rule == "regbanklegalize.no-rule",
-                       decision.ordinal != 0 || decision.outcome == trace::Outcome::Refused);
-    }));
+    list_->setCurrent(std::ranges::max(
+        shown, {}, [&](std::uint32_t index) { return weightOf(decisions->at(index)); }));
   }
   if (experiment_.showsReplayedDecisions() && subject_.first != trace::ItemId::None)
     for (const std::uint32_t index : decisions->about(subject_.first))
@@ -111,6 +128,23 @@ void DecisionsPane::showDecisions() {
         list_->setCurrent(index);
   showPage();
   markLines();
+  lookForLaterFolds();
+}
+
+void DecisionsPane::lookForLaterFolds() {
+  looking_.cancel();
+  const auto& decisions = experiment_.decisions();
+  if (!decisions || !selection_.isValid() || experiment_.showsReplayedDecisions() ||
+      tallyOf(decisions->trace(), decisions->position()).refused == 0)
+    return;
+  looking_.run(
+      [trace = selection_.trace(), decisions](const std::stop_token& stop) {
+        return findLaterFolds(*trace, *decisions, stop);
+      },
+      [this](LaterFolds folds) {
+        list_->setLaterFolds(std::move(folds));
+        showPage();
+      });
 }
 
 void DecisionsPane::followExperiment() {
@@ -125,7 +159,7 @@ void DecisionsPane::markLines() {
   if (!shown)
     return;
   for (const Side side : bothSides)
-    code_.setMarks(side, marksOf(*experiment_.decisions(), *shown, side));
+    code_.setMarks(side, marksOf(*experiment_.decisions(), *shown, side, list_->showsRoutine()));
   if (const auto awaited = std::exchange(awaited_, {}))
     choose(*awaited);
   else if (experiment_.kind() == Kind::None && code_.currentLine())
@@ -142,8 +176,11 @@ void DecisionsPane::followLine() {
   const auto identities = identitiesOf(*comparison(), *line);
   for (const trace::ItemId item : identities)
     if (const auto about = decisions.about(item); !about.empty())
-      return select(std::ranges::count(about, list_->current()) != 0 ? list_->current()
-                                                                     : about.front());
+      return select(std::ranges::count(about, list_->current()) != 0
+                        ? list_->current()
+                        : std::ranges::min(about, {}, [&](std::uint32_t index) {
+                            return decisions.isRoutine(index);
+                          }));
   const auto mention = decisions.firstToMention(identities[0]);
   select(mention ? mention : decisions.firstToMention(identities[1]));
 }
@@ -207,7 +244,9 @@ void DecisionsPane::showPage() {
   QString html;
   const auto line = comparison() ? code_.currentLine() : std::nullopt;
   if (const auto current = list_->current()) {
-    html = decisionPage(experiment_, *current, theme_);
+    html = decisionPage(experiment_, *current, list_->laterFoldOf(*current), theme_) +
+           markup::paragraph(
+               markup::tinted(provenance_->text().toHtmlEscaped(), Theme::Color::Muted, theme_), 8);
   } else if (experiment_.decisions() && selection_.isValid()) {
     const Position position{*selection_.unit(), selection_.step()};
     if (line) {
@@ -217,6 +256,9 @@ void DecisionsPane::showPage() {
       html = undecidedLinePage(*selection_.trace(), position, identities, isNew, theme_);
     } else if (experiment_.decisions()->size() == 0) {
       html = undecidedStepPage(*selection_.trace(), position, theme_);
+    } else if (const Tally tally = tallyOf(*selection_.trace(), position);
+               tally.notable() + tally.remarks == 0) {
+      html = tr("This step has only routine refusals. Their count shows them.");
     } else {
       html = tr("The filters hide every decision of this step.");
     }
@@ -234,6 +276,9 @@ void DecisionsPane::openLink(const QUrl& url) {
     goToItem(trace::ItemId(number));
   } else if (url.scheme() == "decision") {
     choose(number);
+  } else if (const LaterFold* fold = list_->laterFoldOf(number);
+             url.scheme() == "later" && fold && selection_.isValid()) {
+    selection_.goTo(*selection_.unit(), fold->step, SelectedLine{Side::After, fold->line});
   } else if (url.scheme() == "add-rule") {
     emit bankRuleWanted(suggestedRow(experiment_.decisions()->factsOf(number)));
   } else if (url.scheme() == "row") {

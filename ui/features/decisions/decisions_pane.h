@@ -41,6 +41,7 @@ private:
   QWidget* makeHeader();
   void showHeader();
   void showDecisions();
+  void lookForLaterFolds();
   void followExperiment();
   void markLines();
   void followLine();
@@ -67,6 +68,7 @@ private:
   std::optional<std::uint32_t> awaited_;
   /// The pane is moving the caret, so the diff's report is only an echo.
   bool steering_ = false;
+  Jobs looking_;
 };
 
 } // namespace irstep::ui

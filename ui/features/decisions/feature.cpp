@@ -62,7 +62,7 @@ void offerDecisions(Context& context) {
   context.bench.panes().setTitle("decisions",
                                  count == 0 ? tr("Decisions") : tr("Decisions %1").arg(count));
   const Tally tally = decisions ? tallyOf(decisions->trace(), decisions->position()) : Tally();
-  if (tally.ours() != 0 || tally.disagrees)
+  if (tally.notable() != 0 || tally.disagrees)
     context.bench.offer("decisions");
 }
 

@@ -12,7 +12,6 @@ void addGpus(Context& context) {
                                .title = tr("Compare GPUs"),
                                .toolTip = tr("This pass on other GPUs (Ctrl+Shift+G)"),
                                .applies = applies,
-                               .needsRoom = true,
                                .staysInFront = true});
   context.busy.emplace_back([=] { return pane->isBusy(); });
   context.commands.add(Group::Gpu,

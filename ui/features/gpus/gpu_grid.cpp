@@ -15,12 +15,9 @@ namespace {
 using Color = Theme::Color;
 using Row = GpuTable::Row;
 
-constexpr int labelWidth = 104;
-constexpr int narrowestColumn = 220;
-constexpr int emptyColumn = 140;
-/// Measuring wrapped text is slow, so later rows all get one height.
-constexpr int rowsMeasured = 300;
-constexpr std::size_t mostEntries = 4;
+constexpr int labelWidth = 96;
+constexpr int narrowestColumn = 118;
+constexpr std::size_t mostEntries = 3;
 
 } // namespace
 
@@ -60,7 +57,7 @@ public:
     if (role != Qt::DisplayRole)
       return {};
     if (column.note.isEmpty())
-      return column.cpu;
+      return column.isOwn ? tr("%1 (this run)").arg(column.cpu) : column.cpu;
     return column.cpu + (column.hasStep ? tr(" (ours ≠ LLVM’s)") : tr(" (no result)"));
   }
 
@@ -83,14 +80,8 @@ private:
 
 class GpuGrid::Delegate : public QStyledItemDelegate {
 public:
-  Delegate(const Model& model, const Theme& theme, QTableView* view)
-      : QStyledItemDelegate(view), model_(model), theme_(theme), view_(*view) {}
-
-  [[nodiscard]] QSize sizeHint(const QStyleOptionViewItem& option,
-                               const QModelIndex& index) const override {
-    const QRect room(0, 0, view_.columnWidth(index.column()) - 1, 0);
-    return {0, layOut(nullptr, room, option.font, index)};
-  }
+  Delegate(const Model& model, const Theme& theme, QObject* parent)
+      : QStyledItemDelegate(parent), model_(model), theme_(theme) {}
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option,
              const QModelIndex& index) const override {
@@ -104,58 +95,55 @@ public:
       painter->fillRect(option.rect, theme_.color(Color::Hover));
     if (option.state & QStyle::State_Selected)
       painter->fillRect(option.rect, theme_.color(Color::Selection));
-    layOut(painter, option.rect, option.font, index);
+    paintWords(*painter, option, index);
     painter->restore();
   }
 
 private:
-  /// Gives the height, and paints if there is a painter.
-  int layOut(QPainter* painter, const QRect& rect, const QFont& plain,
-             const QModelIndex& index) const {
+  /// One line for each entry, or for the cell. The tooltip has what does not fit.
+  void paintWords(QPainter& painter, const QStyleOptionViewItem& option,
+                  const QModelIndex& index) const {
     const Row& row = model_.rowAt(index);
     const GpuTable::Cell* cell = model_.cellAt(index);
     QFont code = theme_.codeFont();
     code.setPointSize(code.pointSize() - 1);
-    int top = rect.top() + 4;
-    const auto write = [&](const QString& text, const QFont& font, Color color, int indent,
-                           int flags = Qt::TextWordWrap) {
-      const QRect room(rect.left() + indent, top, rect.width() - indent - 6, 2000);
-      top += QFontMetrics(font).boundingRect(room, flags, text).height() + 4;
-      if (!painter)
-        return;
-      painter->setFont(font);
-      painter->setPen(theme_.color(color));
-      painter->drawText(room, flags, text);
+    QRect room = option.rect.adjusted(6, 1, -2, 0);
+    room.setHeight(option.fontMetrics.height());
+    const auto write = [&](const QString& text, const QFont& font, Color color, int indent = 0) {
+      painter.setFont(font);
+      painter.setPen(theme_.color(color));
+      const QString shown =
+          painter.fontMetrics().elidedText(text, Qt::ElideRight, room.width() - indent);
+      painter.drawText(room.adjusted(indent, 0, 0, 0), Qt::AlignVCenter | Qt::TextSingleLine,
+                       shown);
+      return indent + painter.fontMetrics().horizontalAdvance(shown);
     };
     if (row.kind == Row::Kind::Instruction) {
-      code.setBold(true);
-      write(row.title, code, Color::Text, 8, Qt::TextSingleLine);
+      write(row.title, code, Color::Text);
     } else if (!cell) {
-      write(index.data().toString(), plain, row.differs ? Color::Changed : Color::Muted, 8);
+      write(index.data().toString(), option.font, row.differs ? Color::Changed : Color::Muted);
     } else if (row.kind == Row::Kind::Result) {
-      // A word joiner keeps `%stack.0` on one line.
-      static const QRegularExpression numbered(R"(\.(?=\d))");
-      write(QString(cell->text).replace(numbered, ".\u2060"), code, Color::Text, 8);
+      static const QRegularExpression resultAndFlags(R"(^.*? = ([a-z-]+ (?=[a-z -]*[A-Z]))*)");
+      const bool fits = QFontMetrics(code).horizontalAdvance(cell->text) <= room.width();
+      write(fits ? cell->text : QString(cell->text).remove(resultAndFlags), code, Color::Text);
     } else if (cell->entries.empty()) {
-      write(cell->text, plain, Color::Muted, 8);
+      write(cell->text, option.font, Color::Muted);
     } else {
-      const std::size_t count = std::min(cell->entries.size(), mostEntries);
-      for (const GpuTable::Entry& entry : std::span(cell->entries).first(count)) {
+      for (const GpuTable::Entry& entry :
+           std::span(cell->entries).last(std::min(cell->entries.size(), mostEntries))) {
         const OutcomeLook look = lookOf(entry.outcome);
-        if (painter)
-          theme_.icon(look.icon, look.color)
-              .paint(painter, QRect(rect.left() + 8, top + 1, 14, 14));
-        write(entry.reason, plain, Color::Text, 28);
+        theme_.icon(look.icon, look.color)
+            .paint(&painter, QRect(room.topLeft(), QSize(13, room.height())));
+        if (const int used = write(entry.rule.section('.', 1), option.font, Color::Text, 17) + 8;
+            room.width() - used > 100)
+          write(entry.reason, option.font, Color::Muted, used);
+        room.translate(0, room.height());
       }
-      if (count < cell->entries.size())
-        write(tr("And %1 more.").arg(cell->entries.size() - count), plain, Color::Muted, 28);
     }
-    return top - rect.top();
   }
 
   const Model& model_;
   const Theme& theme_;
-  const QTableView& view_;
 };
 
 GpuGrid::GpuGrid(Theme& theme, QWidget* parent) : QTableView(parent), model_(new Model(this)) {
@@ -170,7 +158,9 @@ GpuGrid::GpuGrid(Theme& theme, QWidget* parent) : QTableView(parent), model_(new
   setHorizontalScrollMode(ScrollPerPixel);
   verticalHeader()->hide();
   verticalHeader()->setMinimumSectionSize(16);
-  verticalHeader()->setDefaultSectionSize(3 * fontMetrics().height() + 8);
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 3);
+  horizontalHeader()->setFixedHeight(fontMetrics().height() + 5);
+  horizontalHeader()->setStyleSheet("QHeaderView::section { padding: 0 4px; }");
   horizontalHeader()->setSectionResizeMode(QHeaderView::Fixed);
   horizontalHeader()->setSectionsClickable(false);
   horizontalHeader()->setHighlightSections(false);
@@ -181,39 +171,27 @@ GpuGrid::GpuGrid(Theme& theme, QWidget* parent) : QTableView(parent), model_(new
 void GpuGrid::setTable(GpuTable table, bool onlyDifferences) {
   if (onlyDifferences)
     std::erase_if(table.rows, [](const Row& row) { return !row.differs; });
-  setHorizontalScrollBarPolicy(table.rows.empty() ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
-  horizontalHeader()->setHidden(table.rows.empty());
   clearSpans();
   model_->setTable(std::move(table));
   const int columns = model_->columnCount({});
-  for (int row = 0; columns > 1 && row < model_->rowCount({}); ++row)
-    if (model_->table().rows[row].kind == Row::Kind::Instruction) {
-      setSpan(row, 0, 1, columns);
-      setRowHeight(row, fontMetrics().height() + 8);
-    }
+  for (int index = 0; columns > 1 && index < model_->rowCount({}); ++index) {
+    const Row& row = model_->table().rows[index];
+    if (row.kind == Row::Kind::Instruction)
+      setSpan(index, 0, 1, columns);
+    std::size_t lines = 1;
+    for (const GpuTable::Cell& cell : row.cells)
+      lines =
+          std::clamp(row.kind == Row::Kind::Subject ? cell.entries.size() : 1, lines, mostEntries);
+    setRowHeight(index, int(lines) * fontMetrics().height() + 3);
+  }
   fit();
 }
 
 void GpuGrid::fit() {
   const int cpus = model_->columnCount({}) - 1;
   setColumnWidth(0, labelWidth);
-  // Leaves room for the scroll bar, whose coming and going would otherwise change the heights.
-  const auto& columns = model_->table().columns;
-  const int empty = int(std::ranges::count(columns, false, &GpuTable::Column::hasStep));
-  const int room = width() - labelWidth - 14 - empty * emptyColumn;
   for (int column = 1; column <= cpus; ++column)
-    setColumnWidth(column, columns[column - 1].hasStep
-                               ? std::max(narrowestColumn, room / (cpus - empty))
-                               : emptyColumn);
-  QStyleOptionViewItem option;
-  option.font = font();
-  for (int row = 0; row < std::min(rowsMeasured, model_->rowCount({})); ++row) {
-    int height = 0;
-    for (int column = 0; column <= cpus; ++column)
-      height =
-          std::max(height, itemDelegate()->sizeHint(option, model_->index(row, column)).height());
-    setRowHeight(row, height + 1);
-  }
+    setColumnWidth(column, std::max(narrowestColumn, (viewport()->width() - labelWidth) / cpus));
 }
 
 void GpuGrid::resizeEvent(QResizeEvent* event) {

@@ -1,12 +1,14 @@
 #include "ui/features/gpus/gpu_table.h"
 
 #include "core/diff/diff.h"
+#include "ui/features/gpus/counterparts.h"
 #include "ui/session/decisions/step_decisions.h"
 #include "ui/session/run/notice.h"
 
 #include <QRegularExpression>
 
 #include <map>
+#include <set>
 
 namespace irstep::ui {
 namespace {
@@ -22,30 +24,25 @@ struct Step {
   trace::Snapshot before;
   trace::Snapshot after;
   std::vector<diff::Link> fates;
-  /// For each item of `before`, the number that it shares with its like on other CPUs.
+  /// For each item of `before`, the number that it shares with its counterparts on other CPUs.
   std::vector<std::size_t> keys;
+  std::map<std::size_t, std::size_t> itemsByKey;
 };
 
 /// An instruction on all CPUs, or the function as a whole.
 struct Subject {
   QString title;
   std::map<int, std::vector<GpuTable::Cell>> operands;
+  /// The operands with a decision that is not routine.
+  std::set<int> notable;
 };
 
 QString lineOf(const trace::Snapshot& snapshot, std::size_t item) {
   const trace::Item& found = snapshot.items[item];
-  return toQString(found.lineCount == 0 ? found.name : snapshot.textOf(found)).simplified();
-}
-
-/// The CPU that a function's attributes name at the start; empty if they name none.
-QString cpuOf(const trace::Trace& trace, trace::UnitId unit) {
-  static const QRegularExpression attribute(R"re("target-cpu"="([^"]*)")re");
-  const trace::Snapshot input = trace.snapshot(unit, 0);
-  for (const trace::Line& line : input.lines)
-    if (input.items[line.item].kind == trace::ItemKind::Definition)
-      if (const auto match = attribute.match(toQString(line.text)); match.hasMatch())
-        return match.captured(1);
-  return {};
+  static const QRegularExpression place(R"(,? (debug-location|!dbg) !\d+|; .*)");
+  return toQString(found.lineCount == 0 ? found.name : snapshot.textOf(found))
+      .remove(place)
+      .simplified();
 }
 
 Step stepOf(const GpuTable::Run& run, const std::string& function, const Landmark& pass,
@@ -79,47 +76,26 @@ Step stepOf(const GpuTable::Run& run, const std::string& function, const Landmar
   return step;
 }
 
-/// Each run numbers its instructions in its own way.
-trace::Snapshot withoutIdentities(trace::Snapshot snapshot) {
-  for (trace::Item& item : snapshot.items)
-    item.id = trace::ItemId::None;
-  return snapshot;
-}
-
-bool haveSameInstructions(const trace::Snapshot& one, const trace::Snapshot& other) {
-  if (one.items.size() != other.items.size())
-    return false;
-  for (std::size_t item = 0; item < one.items.size(); ++item)
-    if (one.items[item].kind == trace::ItemKind::Instruction &&
-        one.textOf(one.items[item]) != other.textOf(other.items[item]))
-      return false;
-  return true;
-}
-
-/// Each CPU is paired with the one before it, which is most like it. False if all code was the
-/// same.
-bool pairUp(std::vector<Step>& steps) {
-  bool byLikeness = false;
+/// An item takes the key of its counterpart on the first CPU that has one.
+void pairUp(std::vector<Step>& steps) {
   std::size_t nextKey = 0;
-  const Step* last = nullptr;
-  for (Step& step : steps) {
-    if (!step.decisions)
-      continue;
-    if (last && haveSameInstructions(last->before, step.before)) {
-      step.keys = last->keys;
-    } else {
-      std::vector<diff::Link> links;
-      if (last)
-        links = diff::compare(withoutIdentities(last->before), withoutIdentities(step.before))
-                    .afterItems;
-      links.resize(step.before.items.size());
-      for (const diff::Link& link : links)
-        step.keys.push_back(last && link.other ? last->keys[*link.other] : nextKey++);
-      byLikeness = byLikeness || last;
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    step->keys.assign(step->before.items.size(), noInstruction);
+    for (auto other = steps.begin(); other != step && step->itemsByKey.size() < step->keys.size();
+         ++other) {
+      const auto partners = counterpartsOf(step->before, other->before);
+      for (std::size_t item = 0; item < partners.size(); ++item)
+        if (const auto partner = partners[item];
+            partner && step->keys[item] == noInstruction &&
+            step->itemsByKey.emplace(other->keys[*partner], item).second)
+          step->keys[item] = other->keys[*partner];
     }
-    last = &step;
+    for (std::size_t item = 0; item < step->keys.size(); ++item)
+      if (step->keys[item] == noInstruction) {
+        step->keys[item] = nextKey++;
+        step->itemsByKey.emplace(step->keys[item], item);
+      }
   }
-  return byLikeness;
 }
 
 std::map<std::size_t, Subject> subjectsOf(const std::vector<Step>& steps) {
@@ -138,7 +114,10 @@ std::map<std::size_t, Subject> subjectsOf(const std::vector<Step>& steps) {
       if (subject.title.isEmpty())
         subject.title = known ? lineOf(step.before, item->second)
                               : QObject::tr("The function, and instructions that the pass made");
-      auto& cells = subject.operands[known ? decision.operand : -1];
+      const int operand = known ? decision.operand : -1;
+      if (weightOf(decision) != Weight::Routine)
+        subject.notable.insert(operand);
+      auto& cells = subject.operands[operand];
       cells.resize(steps.size());
       cells[column].entries.push_back(
           {index, decision.outcome, toQString(decision.rule), toQString(decision.reason)});
@@ -147,13 +126,12 @@ std::map<std::size_t, Subject> subjectsOf(const std::vector<Step>& steps) {
   return subjects;
 }
 
-/// Whether the columns that have the step differ in what `trait` makes of their cells.
-bool differ(const std::vector<GpuTable::Cell>& cells, const std::vector<Step>& steps,
-            const std::function<QString(const GpuTable::Cell&)>& trait) {
+/// Whether the columns that have the instruction differ in what `trait` makes of their cells.
+bool differ(const std::vector<GpuTable::Cell>& cells, QString (*trait)(const GpuTable::Cell&)) {
   QStringList traits;
-  for (std::size_t column = 0; column < steps.size(); ++column)
-    if (steps[column].decisions)
-      traits << trait(cells[column]);
+  for (const GpuTable::Cell& cell : cells)
+    if (cell.isPresent)
+      traits << trait(cell);
   traits.removeDuplicates();
   return traits.size() > 1;
 }
@@ -165,33 +143,59 @@ QString verdictsOf(const GpuTable::Cell& cell) {
   return verdicts;
 }
 
-Row resultRow(std::size_t key, const Subject& subject, const std::vector<Step>& steps,
-              bool byLikeness) {
+/// Without what differs between runs whatever the pass does.
+QString resultOf(const GpuTable::Cell& cell) {
+  static const QRegularExpression incidental(
+      R"([%!]\d+|killed |_(gfx\d+a?|vi|ec|t16|fake16)(?=_|\b))");
+  return QString(cell.text).remove(incidental);
+}
+
+Row operandRow(std::size_t key, int operand, std::vector<GpuTable::Cell> cells,
+               const std::vector<Step>& steps) {
+  for (std::size_t column = 0; column < steps.size(); ++column) {
+    GpuTable::Cell& cell = cells[column];
+    cell.isPresent =
+        steps[column].decisions && (key == noInstruction || steps[column].itemsByKey.contains(key));
+    if (steps[column].decisions && cell.entries.empty())
+      cell.text = cell.isPresent ? QObject::tr("No decision") : QObject::tr("No counterpart");
+  }
+  const bool differs = differ(cells, verdictsOf);
+  return {Row::Kind::Subject,
+          operand < 0 ? QObject::tr("as a whole") : QObject::tr("operand %1").arg(operand),
+          std::move(cells), differs};
+}
+
+Row resultRow(std::size_t key, const Subject& subject, const std::vector<Step>& steps) {
   Row row{Row::Kind::Result, QObject::tr("result"), std::vector<GpuTable::Cell>(steps.size())};
   for (std::size_t column = 0; column < steps.size(); ++column) {
     const Step& step = steps[column];
-    GpuTable::Cell& cell = row.cells[column];
-    const std::size_t item = std::ranges::find(step.keys, key) - step.keys.begin();
-    if (!step.decisions)
+    const auto found = step.itemsByKey.find(key);
+    if (found == step.itemsByKey.end())
       continue;
-    if (item == step.keys.size())
-      cell.text = QObject::tr("(no such instruction)");
-    else if (item < step.fates.size() && step.fates[item].other)
-      cell.text = lineOf(step.after, *step.fates[item].other);
-    else
-      cell.text = QObject::tr("(removed or replaced)");
+    GpuTable::Cell& cell = row.cells[column];
+    const auto fate =
+        found->second < step.fates.size() ? step.fates[found->second].other : std::nullopt;
+    cell.isPresent = true;
+    cell.text = fate ? lineOf(step.after, *fate) : QObject::tr("(gone)");
     for (const auto& [operand, cells] : subject.operands)
       if (cell.entries.empty())
         cell.entries = cells[column].entries;
   }
-  static const QRegularExpression number(R"(%\d+)");
-  row.differs = differ(row.cells, steps, [&](const GpuTable::Cell& cell) {
-    return byLikeness ? QString(cell.text).remove(number) : cell.text;
-  });
+  row.differs = differ(row.cells, resultOf);
   return row;
 }
 
 } // namespace
+
+QString cpuOf(const trace::Trace& trace, trace::UnitId unit) {
+  static const QRegularExpression attribute(R"re("target-cpu"="([^"]*)")re");
+  const trace::Snapshot input = trace.snapshot(unit, 0);
+  for (const trace::Line& line : input.lines)
+    if (input.items[line.item].kind == trace::ItemKind::Definition)
+      if (const auto match = attribute.match(toQString(line.text)); match.hasMatch())
+        return match.captured(1);
+  return {};
+}
 
 GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& function,
                      const Landmark& pass) {
@@ -199,21 +203,19 @@ GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& fun
   std::vector<Step> steps;
   for (const GpuTable::Run& run : runs)
     steps.push_back(stepOf(run, function, pass, table.columns.emplace_back(run.cpu)));
-  table.pairedByLikeness = pairUp(steps);
+  pairUp(steps);
   for (const auto& [key, subject] : subjectsOf(steps)) {
+    if (subject.notable.empty())
+      continue;
     const std::size_t head = table.rows.size();
     table.rows.push_back({Row::Kind::Instruction, subject.title});
-    for (const auto& [operand, cells] : subject.operands) {
-      Row row{Row::Kind::Subject,
-              operand < 0 ? QObject::tr("as a whole") : QObject::tr("operand %1").arg(operand),
-              cells, differ(cells, steps, verdictsOf)};
-      for (std::size_t column = 0; column < steps.size(); ++column)
-        if (steps[column].decisions && row.cells[column].entries.empty())
-          row.cells[column].text = QObject::tr("No decision");
-      table.rows.push_back(std::move(row));
-    }
+    for (const int operand : subject.notable)
+      table.rows.push_back(operandRow(key, operand, subject.operands.at(operand), steps));
+    table.unpaired +=
+        int(std::ranges::count(table.rows.back().cells, true, &GpuTable::Cell::isPresent) <
+            std::ranges::count(table.columns, true, &GpuTable::Column::hasStep));
     if (key != noInstruction)
-      table.rows.push_back(resultRow(key, subject, steps, table.pairedByLikeness));
+      table.rows.push_back(resultRow(key, subject, steps));
     table.rows[head].differs =
         std::ranges::any_of(std::span(table.rows).subspan(head), &Row::differs);
   }

@@ -8,8 +8,8 @@
 
 namespace irstep::ui {
 
-/// What one pass decided in one function on several CPUs. Instructions are paired by their place if
-/// the CPUs have the same code before the pass, and otherwise by the diff.
+/// What one pass decided in one function on several CPUs. Instructions are paired by
+/// `counterpartsOf`. An operand with nothing but routine refusals has no row.
 struct GpuTable {
   struct Run {
     QString cpu;
@@ -23,6 +23,8 @@ struct GpuTable {
     /// Why the column is empty, or why its reasons are not LLVM's.
     QString note;
     bool hasStep = false;
+    /// The CPU of the run on show.
+    bool isOwn = false;
   };
 
   struct Entry {
@@ -37,6 +39,8 @@ struct GpuTable {
     std::vector<Entry> entries;
     /// In a row of results, the instruction; else what stands in for entries.
     QString text;
+    /// The CPU has the instruction, or its counterpart.
+    bool isPresent = false;
   };
 
   struct Row {
@@ -46,15 +50,19 @@ struct GpuTable {
     QString title;
     /// One for each column. In a row of results, the entries only tell where a click leads.
     std::vector<Cell> cells;
-    /// For an instruction: whether any of its rows does.
+    /// Among the CPUs that have the instruction. For an instruction: whether any of its rows does.
     bool differs = false;
   };
 
   std::vector<Column> columns;
   /// Each instruction, then a row for each of its operands that was decided on, then its result.
   std::vector<Row> rows;
-  bool pairedByLikeness = false;
+  /// The instructions that some CPU has no counterpart of.
+  int unpaired = 0;
 };
+
+/// The CPU that a function's attributes name at the start; empty if they name none.
+QString cpuOf(const trace::Trace& trace, trace::UnitId unit);
 
 GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& function,
                      const Landmark& pass);

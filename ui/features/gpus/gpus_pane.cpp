@@ -1,5 +1,6 @@
 #include "ui/features/gpus/gpus_pane.h"
 
+#include "ui/base/elided_label.h"
 #include "ui/base/lists/picker.h"
 #include "ui/features/gpus/gpu_grid.h"
 
@@ -30,19 +31,15 @@ QString summaryOf(const GpuTable& table, const QString& pass) {
       ++subjects;
       differing += int(row.differs);
     }
-  QString text =
-      subjects == 0
-          ? GpusPane::tr("%1 reports no decision here. Choose a pass that is marked ◆.").arg(pass)
-          : GpusPane::tr("%1: the decisions differ in %2 of %3 rows (≠). Click a cell to open "
-                         "that CPU’s run there.")
-                .arg(pass)
-                .arg(differing)
-                .arg(subjects);
+  QString text = subjects == 0
+                     ? GpusPane::tr("%1 reports no decision here, or only routine ones. Choose a "
+                                    "pass that is marked ◆.")
+                           .arg(pass)
+                     : GpusPane::tr("%1 of %2 rows differ (≠).").arg(differing).arg(subjects);
   if (!ran)
     text = GpusPane::tr("No CPU has a result for %1.").arg(pass);
-  if (subjects != 0 && table.pairedByLikeness)
-    text += GpusPane::tr(" The code before the pass differs too, so instructions are paired by "
-                         "likeness.");
+  if (table.unpaired != 0)
+    text += GpusPane::tr(" Instructions that some CPU lacks: %1.").arg(table.unpaired);
   QMap<QString, QStringList> cpusByNote;
   for (const GpuTable::Column& column : table.columns)
     if (!column.note.isEmpty())
@@ -57,39 +54,38 @@ QString summaryOf(const GpuTable& table, const QString& pass) {
 GpusPane::GpusPane(Session& session, Theme& theme, QWidget* parent)
     : QWidget(parent), session_(session), theme_(theme), chips_(new QHBoxLayout),
       add_(new QToolButton), onlyDifferences_(new QCheckBox(tr("Only differences"))),
-      summary_(new QLabel), grid_(new GpuGrid(theme)), catalog_(session.recorder()),
-      recording_(session.recorder()) {
+      summary_(new ElidedLabel), message_(new QLabel), grid_(new GpuGrid(theme)),
+      catalog_(session.recorder()), recording_(session.recorder()) {
+  setObjectName("gpus");
   add_->setText(tr("Add a CPU"));
   add_->setIcon(theme.icon("plus-lg", Theme::Color::Text));
-  add_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   add_->setFocusPolicy(Qt::TabFocus);
   summary_->setProperty("role", "muted");
-  summary_->setTextFormat(Qt::PlainText);
-  summary_->setWordWrap(true);
-  summary_->setMinimumWidth(100);
-  summary_->setIndent(4);
-  chips_->setSpacing(4);
-  auto* row = new QHBoxLayout;
-  row->setSpacing(4);
-  row->addLayout(chips_);
-  row->addWidget(add_);
-  row->addStretch();
-  row->addWidget(onlyDifferences_);
+  message_->setProperty("role", "muted");
+  message_->setTextFormat(Qt::PlainText);
+  message_->setWordWrap(true);
+  message_->setAlignment(Qt::AlignTop);
+  message_->setMargin(8);
+  message_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   auto* bar = new QFrame;
-  bar->setObjectName("gpusHeader");
   bar->setProperty("role", "bar");
+  bar->setProperty("compact", true);
   // Many chips must not widen the window.
   bar->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  auto* header = new QVBoxLayout(bar);
-  header->setContentsMargins(6, 4, 10, 5);
-  header->setSpacing(3);
-  header->addLayout(row);
-  header->addWidget(summary_);
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(4, 0, 6, 0);
+  row->setSpacing(4);
+  chips_->setSpacing(2);
+  row->addLayout(chips_);
+  row->addWidget(add_);
+  row->addWidget(summary_, 1);
+  row->addWidget(onlyDifferences_);
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(bar);
   layout->addWidget(grid_, 1);
+  layout->addWidget(message_, 1);
   setFocusProxy(grid_);
 
   connect(add_, &QToolButton::clicked, this, &GpusPane::pickCpu);
@@ -116,6 +112,13 @@ void GpusPane::hideEvent(QHideEvent* event) {
   abandon();
 }
 
+QString GpusPane::ownCpu() const {
+  const Selection& selection = session_.selection();
+  const QString named = session_.shownPipeline().value("mcpu").value_or(QString());
+  return named.isEmpty() && selection.isValid() ? cpuOf(*selection.trace(), *selection.unit())
+                                                : named;
+}
+
 QStringList GpusPane::defaultCpus() const {
   QStringList cpus;
   for (const auto& [line, part] : runLinesOf(session_.document().source()).usable)
@@ -126,14 +129,15 @@ QStringList GpusPane::defaultCpus() const {
       cpus << *cpu;
   cpus.removeDuplicates();
   if (cpus.size() > 1)
-    return cpus.mid(0, mostCpus);
+    return cpus;
   if (session_.triple().startsWith("amdgcn"))
     return {"gfx600", "gfx700", "gfx803", "gfx900", "gfx1030", "gfx1100", "gfx1200"};
-  return session_.pipeline().list("mcpu");
+  return {};
 }
 
 void GpusPane::setCpus(QStringList cpus) {
   cpus.removeDuplicates();
+  cpus = cpus.mid(0, mostCpus);
   cpus_ = cpus;
   std::erase_if(runs_, [&](const auto& run) { return !cpus.contains(run.first); });
   while (const std::unique_ptr<QLayoutItem> item{chips_->takeAt(0)}) {
@@ -155,7 +159,7 @@ void GpusPane::setCpus(QStringList cpus) {
     chips_->addWidget(chip);
   }
   add_->setEnabled(cpus.size() < mostCpus);
-  add_->setToolTip(tr("Up to %1 CPUs can be compared").arg(mostCpus));
+  add_->setToolTip(tr("Add a CPU. Up to %1 can be compared.").arg(mostCpus));
   place_ = {};
 }
 
@@ -175,7 +179,7 @@ void GpusPane::pickCpu() {
     connect(picker, &Picker::picked, this, [this, known = target->cpus](const QString& cpu) {
       // LLVM would only warn, and compile for its default.
       if (!known.contains(cpu))
-        return summary_->setText(tr("LLVM has no CPU %1 for this target.").arg(cpu));
+        return say(tr("LLVM has no CPU %1 for this target.").arg(cpu));
       setCpus(cpus_.value_or(QStringList()) << cpu);
       refresh();
     });
@@ -199,7 +203,16 @@ void GpusPane::explain(const QString& text) {
   place_ = {};
   table_ = {};
   grid_->setTable({}, false);
-  summary_->setText(text);
+  say(text);
+}
+
+void GpusPane::say(const QString& text) {
+  const bool hasRows = grid_->model()->rowCount() != 0;
+  // The keyboard would otherwise leave the pane with the hidden grid.
+  grid_->setMaximumHeight(hasRows ? QWIDGETSIZE_MAX : 0);
+  message_->setVisible(!hasRows);
+  message_->setText(text);
+  summary_->setText(hasRows ? text : QString());
 }
 
 /// Source code is compiled for each CPU, since clang writes the CPU into the IR.
@@ -232,8 +245,13 @@ void GpusPane::refresh() {
     return explain(tr("The comparison follows when a run has ended."));
   if (!session_.canReplay())
     return explain(session_.whyUnavailable(tr("Comparing GPUs")));
-  if (!cpus_)
-    setCpus(defaultCpus());
+  // The run's own CPU leads, and comes back after its removal only if the run changes CPU.
+  if (const QString own = ownCpu(); std::exchange(own_, own) != own || !cpus_) {
+    QStringList wanted = cpus_ ? *cpus_ : defaultCpus();
+    if (!own.isEmpty() && !(cpus_ && cpus_->contains(own)))
+      wanted.prepend(own);
+    setCpus(wanted);
+  }
   const QStringList cpus = cpus_.value_or(QStringList());
   if (selection.step() == 0 || selection.unit() == trace::UnitId::Globals)
     return explain(tr("Choose a function and a pass to compare."));
@@ -268,6 +286,8 @@ void GpusPane::refresh() {
       },
       [this](GpuTable table) {
         table_ = std::move(table);
+        for (GpuTable::Column& column : table_.columns)
+          column.isOwn = column.cpu == own_;
         display();
       });
 }
@@ -276,7 +296,7 @@ void GpusPane::display() {
   if (!place_.landmark)
     return;
   grid_->setTable(table_, onlyDifferences_->isChecked());
-  summary_->setText(summaryOf(table_, toQString(place_.landmark->pass)));
+  say(summaryOf(table_, toQString(place_.landmark->pass)));
 }
 
 void GpusPane::open(const QString& cpu, std::optional<std::uint32_t> decision) {

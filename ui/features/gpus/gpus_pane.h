@@ -37,6 +37,7 @@ protected:
   void hideEvent(QHideEvent* event) override;
 
 private:
+  [[nodiscard]] QString ownCpu() const;
   [[nodiscard]] QStringList defaultCpus() const;
   void setCpus(QStringList cpus);
   void pickCpu();
@@ -45,6 +46,7 @@ private:
   void record(const Pipeline& pipeline);
   void abandon();
   void display();
+  void say(const QString& text);
   void explain(const QString& text);
   void open(const QString& cpu, std::optional<std::uint32_t> decision);
 
@@ -54,10 +56,14 @@ private:
   QToolButton* add_;
   QCheckBox* onlyDifferences_;
   QLabel* summary_;
+  /// Stands in for a grid without rows.
+  QLabel* message_;
   GpuGrid* grid_;
   Catalog catalog_;
   /// None until they are first needed for this input.
   std::optional<QStringList> cpus_;
+  /// That of the run on show, when last looked at.
+  QString own_;
   std::map<QString, GpuTable::Run> runs_;
   QString running_;
   /// The function and the pass that the table is of.

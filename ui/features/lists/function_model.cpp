@@ -5,22 +5,33 @@
 
 namespace irstep::ui {
 
-void FunctionModel::setTrace(std::shared_ptr<const trace::Trace> trace) {
+void FunctionModel::update(bool showLibrary) {
+  showLibrary_ = showLibrary;
+  const auto& trace = selection_.trace();
   // Views may ask for a row while it is being removed.
   if (!trace || (trace_ && trace->units().size() < trace_->units().size()))
     setIds({});
   if (!trace)
     titles_.clear();
-  trace_ = std::move(trace);
+  trace_ = trace;
   refilter();
 }
 
 void FunctionModel::refilter() {
   std::vector<std::uint32_t> ids;
   const std::size_t count = trace_ && !trace_->steps().empty() ? trace_->units().size() : 0;
-  for (std::uint32_t id = 0; id < count; ++id)
-    if (filterWords().isEmpty() || matches(titleOf(id) + ' ' + toQString(trace_->units()[id].name)))
+  const Library& library = selection_.library();
+  libraryCount_ = 0;
+  for (std::uint32_t id = 0; id < count; ++id) {
+    const auto unit = trace::UnitId(id);
+    const trace::Step& last = trace_->steps().back();
+    libraryCount_ += int(library.has(unit));
+    const bool isListed = showLibrary_ || !library.has(unit) || unit == selection_.unit() ||
+                          (last.failed && last.unit == unit);
+    if (filterWords().isEmpty() ? isListed
+                                : matches(titleOf(id) + ' ' + toQString(trace_->unit(unit).name)))
       ids.push_back(id);
+  }
   setIds(ids);
 }
 
@@ -34,7 +45,8 @@ const QString& FunctionModel::titleOf(std::uint32_t id) const {
 
 ListRow FunctionModel::rowFor(std::uint32_t id) const {
   const trace::Unit& unit = trace_->units()[id];
-  ListRow row{.title = titleOf(id), .dimmed = id == 0};
+  ListRow row{.title = titleOf(id),
+              .dimmed = id == 0 || selection_.library().has(trace::UnitId(id))};
   QStringList tip{row.title};
   if (id != 0 && row.title != toQString(unit.name)) {
     tip << toQString(unit.name);

@@ -8,6 +8,7 @@
 #include <QLocale>
 #include <QMenu>
 #include <QMouseEvent>
+#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -26,12 +27,24 @@ public:
 } // namespace
 
 FunctionList::FunctionList(Selection& selection, Theme& theme, QWidget* parent)
-    : FunctionList(selection, new FunctionModel, theme, parent) {}
+    : FunctionList(selection, new FunctionModel(selection), theme, parent) {}
 
 FunctionList::FunctionList(Selection& selection, FunctionModel* model, Theme& theme,
                            QWidget* parent)
-    : FilteredList(tr("Functions"), model, theme, parent), selection_(selection), model_(model) {
+    : FilteredList(tr("Functions"), model, theme, parent), selection_(selection), model_(model),
+      library_(new QToolButton) {
   setObjectName("functions");
+  library_->setProperty("role", "small");
+  library_->setCheckable(true);
+  library_->setFocusPolicy(Qt::TabFocus);
+  library_->setToolTip(
+      tr("Show the functions of libraries and of irstep’s headers. The filter always finds them."));
+  addTool(library_);
+  library_->hide();
+  connect(library_, &QToolButton::toggled, this, [this] {
+    refresh();
+    reveal();
+  });
   connect(&selection_, &Selection::traceGrew, this, &FunctionList::refresh);
   for (const auto signal : {&Selection::traceChanged, &Selection::unitChanged})
     connect(&selection_, signal, this, [this] {
@@ -44,13 +57,16 @@ FunctionList::FunctionList(Selection& selection, FunctionModel* model, Theme& th
 
 void FunctionList::refresh() {
   const auto& trace = selection_.trace();
-  change([&] { model_->setTrace(trace); },
+  change([&] { model_->update(library_->isChecked()); },
          selection_.unit() ? std::optional(std::uint32_t(*selection_.unit())) : std::nullopt);
+  library_->setVisible(model_->libraryCount() != 0 && field().text().isEmpty());
+  library_->setText(tr("+%L1 from libraries").arg(model_->libraryCount()));
   if (!trace || trace->steps().empty())
     return setSummary({});
-  const QString all = QLocale().toString(qsizetype(trace->units().size()) - 1);
+  const qsizetype all = qsizetype(trace->units().size()) - 1;
   const qsizetype shown = model_->rowCount() - (model_->indexOf(0).isValid() ? 1 : 0);
-  setSummary(field().text().isEmpty() ? all : tr("%1 of %2").arg(QLocale().toString(shown), all));
+  setSummary(field().text().isEmpty() ? QLocale().toString(all - model_->libraryCount())
+                                      : tr("%L1 of %L2").arg(shown).arg(all));
 }
 
 void FunctionList::choose(std::uint32_t id) {

@@ -5,6 +5,7 @@
 #include "ui/session/view/selection.h"
 
 class QMenu;
+class QToolButton;
 
 namespace irstep::ui {
 
@@ -27,6 +28,7 @@ private:
 
   Selection& selection_;
   FunctionModel* model_;
+  QToolButton* library_;
 };
 
 class PassList : public FilteredList {

@@ -43,15 +43,17 @@ void addDecisions(ListRow& row, const Tally& tally) {
     row.badges.push_back({"≠", Color::Warning, true});
     row.toolTip += QObject::tr("\nOur twin of this pass differs from it, or failed");
   }
-  if (tally.ours() != 0) {
-    row.badges.push_back({QString("◆ %1").arg(tally.ours()), Color::Accent});
+  if (tally.notable() != 0)
+    row.badges.push_back({QString("◆ %1").arg(tally.notable()), Color::Accent});
+  else if (tally.remarks != 0)
+    row.badges.push_back({"◇"});
+  if (tally.ours() != 0)
     row.toolTip += QObject::tr("\nDecisions: %1 applied, %2 refused, %3 noted")
                        .arg(tally.applied)
-                       .arg(tally.refused)
+                       .arg(tally.refused - tally.routine)
                        .arg(tally.noted);
-  } else if (tally.remarks != 0) {
-    row.badges.push_back({"◇"});
-  }
+  if (tally.routine != 0)
+    row.toolTip += QObject::tr("\nRoutine refusals: %1").arg(tally.routine);
   if (tally.remarks != 0)
     row.toolTip += QObject::tr("\nLLVM’s remarks: %1").arg(tally.remarks);
 }
@@ -115,19 +117,24 @@ void PassModel::setMarker(std::function<void(Position, ListRow&)> marker) {
 }
 
 void PassModel::refilter() {
+  const auto isAskedFor = [&](trace::StepNumber step) {
+    return filterWords().size() == 1 &&
+           hasWhatIsAskedFor(filterWords().front().toLower(), tallyOf(*trace_, {unit_, step}));
+  };
+  const auto isListed = [&](trace::StepNumber step) {
+    return showUnchanged_ || isNotable(*trace_, {unit_, step}) || isAskedFor(step);
+  };
   std::vector<std::uint32_t> ids;
-  for (const trace::StepNumber step : steps_) {
-    const bool wanted = showUnchanged_ || isNotable(*trace_, {unit_, step}) ||
-                        step == selection_.step() || step == selection_.against();
-    const trace::Step& pass = trace_->steps()[step];
-    const bool askedFor =
-        filterWords().size() == 1 &&
-        hasWhatIsAskedFor(filterWords().front().toLower(), tallyOf(*trace_, {unit_, step}));
-    if (askedFor || (wanted && (filterWords().isEmpty() ||
-                                matches(QString::number(step) + ' ' + toQString(pass.pass) + ' ' +
-                                        toQString(pass.detail)))))
+  for (const trace::StepNumber step : steps_)
+    if (const trace::Step& pass = trace_->steps()[step];
+        filterWords().isEmpty() || isAskedFor(step) ||
+        matches(QString::number(step) + ' ' + toQString(pass.pass) + ' ' + toQString(pass.detail)))
       ids.push_back(step);
-  }
+  // A filter that matches only hidden steps shows them.
+  if (filterWords().isEmpty() || std::ranges::any_of(ids, isListed))
+    std::erase_if(ids, [&](trace::StepNumber step) {
+      return !isListed(step) && step != selection_.step() && step != selection_.against();
+    });
   setIds(ids);
 }
 

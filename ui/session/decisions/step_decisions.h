@@ -21,6 +21,9 @@ public:
 
   [[nodiscard]] std::uint32_t size() const { return std::uint32_t(all_.size()); }
   [[nodiscard]] const trace::Decision& at(std::uint32_t index) const { return *all_.at(index); }
+  [[nodiscard]] bool isRoutine(std::uint32_t index) const {
+    return weightOf(at(index)) == Weight::Routine;
+  }
   /// Those that can be stepped over one by one.
   [[nodiscard]] const std::vector<std::uint32_t>& changes() const { return changes_; }
   [[nodiscard]] std::span<const std::uint32_t> about(trace::ItemId item) const;

@@ -26,20 +26,22 @@ Tally tallyOf(const Trace& trace, Position position) {
       ++tally.applied;
     else
       ++(decision.outcome == trace::Outcome::Refused ? tally.refused : tally.noted);
+    tally.routine += weightOf(decision) == Weight::Routine ? 1 : 0;
   }
   const trace::Explanation* explanation = trace.explanation(position.step, position.unit);
   tally.disagrees = explanation && explanation->agreement != trace::Agreement::Agrees;
   return tally;
 }
 
-std::optional<Position> bestDecided(const Trace& trace, std::optional<UnitId> unit) {
+std::optional<Position> bestDecided(const Trace& trace, const Library& library,
+                                    std::optional<UnitId> unit) {
   std::optional<Position> best;
-  std::tuple<bool, bool, bool> bestScore;
+  std::pair<bool, Weight> bestScore;
   for (const trace::Decision& decision : trace.decisions()) {
-    if (decision.remark || (unit && decision.unit != *unit))
+    if (decision.remark || (unit ? decision.unit != *unit : library.has(decision.unit)) ||
+        weightOf(decision) == Weight::Routine)
       continue;
-    const std::tuple score{decision.unit != UnitId::Globals, decision.ordinal != 0,
-                           decision.ordinal != 0 || decision.outcome == trace::Outcome::Refused};
+    const std::pair score{decision.unit != UnitId::Globals, weightOf(decision)};
     if (!best || score > bestScore) {
       best = {decision.unit, decision.step};
       bestScore = score;
@@ -57,7 +59,7 @@ bool isNotable(const Trace& trace, Position position) {
   if (trace::isEdit(step) && trace.changedUnits(position.step).empty())
     return true;
   const Tally tally = tallyOf(trace, position);
-  return tally.ours() != 0 || tally.disagrees;
+  return tally.notable() != 0 || tally.disagrees;
 }
 
 std::optional<StepNumber> neighbour(const Trace& trace, Position from, Direction direction,
@@ -77,14 +79,14 @@ StepNumber firstChange(const Trace& trace, UnitId unit) {
   return neighbour(trace, {unit, 0}, Direction::Forward, Stride::Change).value_or(0);
 }
 
-UnitId interestingUnit(const Trace& trace) {
+UnitId interestingUnit(const Trace& trace, const Library& library) {
   UnitId best = UnitId::Globals;
   std::pair<bool, std::ptrdiff_t> bestScore{false, 0};
   for (std::size_t index = 1; index < trace.units().size(); ++index) {
     const std::vector<trace::Revision>& revisions = trace.units()[index].revisions;
     const std::ptrdiff_t changes = std::ranges::count_if(revisions, &trace::Revision::changed);
     const std::pair score{changes > 1 && revisions.back().exists, changes};
-    if (score > bestScore) {
+    if (score > bestScore && !library.has(UnitId(index))) {
       bestScore = score;
       best = UnitId(index);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/trace.h"
+#include "ui/session/view/interest.h"
 
 /// Where to go in a trace.
 namespace irstep::ui {
@@ -26,22 +26,26 @@ struct Tally {
   std::uint32_t applied = 0;
   std::uint32_t refused = 0;
   std::uint32_t noted = 0;
+  /// Of those refused.
+  std::uint32_t routine = 0;
   /// LLVM's, which the other counts leave out.
   std::uint32_t remarks = 0;
   /// Our twin differs from LLVM, or failed.
   bool disagrees = false;
 
   [[nodiscard]] std::uint32_t ours() const { return applied + refused + noted; }
+  [[nodiscard]] std::uint32_t notable() const { return ours() - routine; }
 };
 
 Tally tallyOf(const trace::Trace& trace, Position position);
 
-/// The first place where a pass of ours made a change, or else refused one, or else said anything.
-/// Functions go before the globals.
-std::optional<Position> bestDecided(const trace::Trace& trace, std::optional<trace::UnitId> unit);
+/// The first of our weightiest decisions in `unit`, or else outside the library. Routine ones do
+/// not count, and functions go before the globals.
+std::optional<Position> bestDecided(const trace::Trace& trace, const Library& library,
+                                    std::optional<trace::UnitId> unit);
 
 /// Whether a step has something to show for the unit: it changed it, failed, was added, or has
-/// decisions of ours.
+/// decisions of ours that are not routine.
 bool isNotable(const trace::Trace& trace, Position position);
 
 enum class Direction { Back, Forward };
@@ -54,8 +58,9 @@ std::optional<trace::StepNumber> neighbour(const trace::Trace& trace, Position f
 /// The unit's first notable step after the input, or else the input.
 trace::StepNumber firstChange(const trace::Trace& trace, trace::UnitId unit);
 
-/// The function with the most changes. One that lasts to the end goes before any that does not.
-trace::UnitId interestingUnit(const trace::Trace& trace);
+/// The user's function with the most changes. One that lasts to the end goes before any that does
+/// not.
+trace::UnitId interestingUnit(const trace::Trace& trace, const Library& library);
 
 Landmark landmarkOf(const trace::Trace& trace, Position position);
 std::optional<trace::StepNumber> findLandmark(const trace::Trace& trace, trace::UnitId unit,

@@ -29,10 +29,12 @@ Wish wishToStay(const Selection& selection) {
   return wish;
 }
 
-Placement place(const trace::Trace& trace, const Wish& wish, bool ended) {
+Placement place(const Selection& selection, const Wish& wish, bool ended) {
+  const trace::Trace& trace = *selection.trace();
+  const Library& library = selection.library();
   const std::optional<trace::UnitId> named =
       wish.function ? findFunction(trace, *wish.function) : std::nullopt;
-  trace::UnitId unit = named ? *named : interestingUnit(trace);
+  trace::UnitId unit = named ? *named : interestingUnit(trace, library);
   QString unmet;
   if (wish.function && !named && !wish.landmark)
     unmet = QObject::tr("There is no function %1.").arg(toQString(*wish.function));
@@ -51,11 +53,13 @@ Placement place(const trace::Trace& trace, const Wish& wish, bool ended) {
     step = first;
   }
   const bool pinned = wish.step || (step && wish.landmark && !wish.landmark->pass.empty());
-  if (const auto decided = pinned ? std::nullopt : bestDecided(trace, named))
-    return {*decided, ended || (!wish.landmark && unmet.isEmpty()), unmet, true};
+  if (const auto decided = pinned ? std::nullopt : bestDecided(trace, library, named))
+    return {*decided, ended, unmet, true};
   if (ended)
     return {{unit, step ? *step : firstChange(trace, unit)}, true, unmet};
-  return {{unit, step.value_or(0)}, step && unmet.isEmpty()};
+  // The globals often change before any function does.
+  const bool isStopgap = !named && !pinned && unit == trace::UnitId::Globals;
+  return {{unit, step.value_or(0)}, step && unmet.isEmpty() && !isStopgap};
 }
 
 } // namespace irstep::ui

@@ -29,7 +29,7 @@ struct Placement {
   bool decided = false;
 };
 
-/// `trace` must have steps. `ended` tells that no more will come.
-Placement place(const trace::Trace& trace, const Wish& wish, bool ended);
+/// The selection's trace must have steps. `ended` tells that no more will come.
+Placement place(const Selection& selection, const Wish& wish, bool ended);
 
 } // namespace irstep::ui

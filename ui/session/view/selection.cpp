@@ -2,6 +2,12 @@
 
 namespace irstep::ui {
 
+const Library& Selection::library() const {
+  if (trace_)
+    library_.update(*trace_);
+  return library_;
+}
+
 bool Selection::isValid() const {
   return trace_ && unit_ && std::size_t(*unit_) < trace_->units().size() &&
          std::max(step_, against_.value_or(0)) < trace_->steps().size();
@@ -18,6 +24,7 @@ void Selection::setTrace(std::shared_ptr<const trace::Trace> trace) {
   const std::size_t last = trace && !trace->steps().empty() ? trace->steps().size() - 1 : 0;
   // Views may hold string views into the old trace until they have heard of the new one.
   const auto old = std::exchange(trace_, std::move(trace));
+  library_ = {};
   move(unit, std::min<std::size_t>(step_, last), {}, {}, true);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/diff/diff.h"
-#include "core/trace/trace.h"
+#include "ui/session/view/interest.h"
 
 #include <QObject>
 
@@ -33,6 +33,9 @@ public:
   [[nodiscard]] std::optional<trace::StepNumber> against() const { return against_; }
   [[nodiscard]] std::optional<SelectedLine> line() const { return line_; }
   [[nodiscard]] bool hideDebug() const { return hideDebug_; }
+
+  /// Of the trace. It is read when it is first asked for.
+  [[nodiscard]] const Library& library() const;
 
   /// Whether there is a trace, and it has the unit and the step.
   [[nodiscard]] bool isValid() const;
@@ -71,6 +74,7 @@ private:
             bool newTrace = false);
 
   std::shared_ptr<const trace::Trace> trace_;
+  mutable Library library_;
   std::optional<trace::UnitId> unit_;
   trace::StepNumber step_ = 0;
   std::optional<trace::StepNumber> against_;

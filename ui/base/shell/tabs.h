@@ -13,12 +13,14 @@ struct Tab {
   QString toolTip;
   /// It has a tab while this holds, and from when it is asked for until another file is opened.
   Condition applies;
-  /// A page hides the lower panes while it is shown, and a pane takes most of the height.
+  /// A page that hides the lower panes while it is shown.
   bool needsRoom = false;
   /// A page that gives way to the diff when the user goes to a step.
   bool isOffStep = false;
   /// A pane by which people go from step to step, so that no other may push in front of it.
   bool staysInFront = false;
+  /// A pane that starts long work when it is shown, so that the window never opens on it.
+  bool isCostly = false;
 };
 
 /// Named widgets, of which one is shown. Its owner places the bar.

@@ -96,11 +96,7 @@ Workbench::Workbench(Theme& theme) : top_(layOutColumn(*this, {screens_}, screen
     splitter->setChildrenCollapsible(false);
   }
 
-  connect(right_, &QSplitter::splitterMoved, this, [this] {
-    if (!panes_->current().needsRoom)
-      paneHeight_ = lower_->height();
-  });
-  connect(panes_, &Tabs::currentChanged, this, &Workbench::fitPanes);
+  connect(right_, &QSplitter::splitterMoved, this, [this] { paneHeight_ = lower_->height(); });
   connect(pages_, &Tabs::currentChanged, this, [this] { lendPanes(pages_->current().needsRoom); });
 }
 
@@ -212,10 +208,8 @@ void Workbench::lendPanes(bool lend) {
 
 void Workbench::fitPanes() {
   const int all = right_->height();
-  int height =
+  const int height =
       paneHeight_.value_or(std::max(leastHeightOfPanes, std::min(all - heightOfCode, all * 2 / 5)));
-  if (panes_->count() != 0 && panes_->current().needsRoom)
-    height = std::max(height, std::min(all, 800) * 2 / 3);
   right_->setSizes({std::max(1, all - height - right_->handleWidth()), height});
 }
 
@@ -238,8 +232,7 @@ void Workbench::saveLayout(QSettings& settings) {
     settings.setValue("layout/" + splitter->objectName(), splitter->saveState());
   if (paneHeight_)
     settings.setValue("layout/paneHeight", *paneHeight_);
-  // Such a pane is costly too: the next file should not be compiled for many GPUs unasked.
-  if (!panes_->current().needsRoom)
+  if (!panes_->current().isCostly)
     settings.setValue("layout/paneName", panes_->current().name);
 }
 

@@ -2,6 +2,7 @@
 
 #include "ui/base/elided_label.h"
 #include "ui/base/theme/markup.h"
+#include "ui/base/widgets.h"
 #include "ui/features/decisions/decision_lines.h"
 #include "ui/features/decisions/decision_list.h"
 #include "ui/features/decisions/decision_page.h"
@@ -10,7 +11,6 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QScopedValueRollback>
-#include <QSplitter>
 #include <QTextBrowser>
 
 namespace irstep::ui {
@@ -26,21 +26,7 @@ DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, Shown
   page_->setOpenLinks(false);
   page_->document()->setDocumentMargin(6);
   // The header stands over the page, in one row with the list's filters.
-  auto* right = new QWidget;
-  auto* column = new QVBoxLayout(right);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(makeHeader());
-  column->addWidget(page_, 1);
-  auto* body = new QSplitter;
-  body->setHandleWidth(1);
-  body->setChildrenCollapsible(false);
-  body->addWidget(list_);
-  body->addWidget(right);
-  body->setSizes({5600, 4400});
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->addWidget(body);
+  layOutColumn(*this, {makeSplit(list_, makeColumn("page", {makeHeader(), page_}, page_), 56)});
   setFocusProxy(list_);
 
   connect(&experiment, &Experiment::decisionsChanged, this, &DecisionsPane::showDecisions);

@@ -12,7 +12,8 @@ void addGpus(Context& context) {
                                .title = tr("Compare GPUs"),
                                .toolTip = tr("This pass on other GPUs (Ctrl+Shift+G)"),
                                .applies = applies,
-                               .staysInFront = true});
+                               .staysInFront = true,
+                               .isCostly = true});
   context.busy.emplace_back([=] { return pane->isBusy(); });
   context.commands.add(Group::Gpu,
                        {"compareGpus", tr("Compare GPUs"), "Ctrl+Shift+G",

@@ -1,7 +1,6 @@
 #include "core/diff/matching.h"
 
 #include "core/diff/content.h"
-#include "core/diff/replaced.h"
 
 #include <map>
 

@@ -1,5 +1,3 @@
-#include "core/diff/replaced.h"
-
 #include "core/diff/similarity.h"
 #include "core/trace/replacements.h"
 

@@ -41,15 +41,16 @@ DiffView::DiffView(ShownCode& code, Theme& theme, QWidget* parent)
   for (const Side side : bothSides) {
     DiffEditor* editor = &panes_->editor(side);
     editor->installEventFilter(findBar_);
-    editor->setDefinitions([this](std::string_view key) {
-      return code_.isOfRun() ? toQString(trace::definitionToShow(*selection_.trace(), key))
-                             : QString();
-    });
     connect(editor, &DiffEditor::definitionRequested, this, [this] { lookUpValue(true); });
-    connect(&code, &ShownCode::setBanksVisible, editor, &DiffEditor::setBanksVisible);
     connect(editor, &DiffEditor::menuRequested, this, &DiffView::showMenu);
     connect(editor, &DiffEditor::blameActivated, this, &DiffView::goToBlame);
   }
+  panes_->set(&Sheet::definitionOf, [this](std::string_view key) {
+    return code_.isOfRun() ? toQString(trace::definitionToShow(*selection_.trace(), key))
+                           : QString();
+  });
+  connect(&code, &ShownCode::setBanksVisible, this,
+          [this](bool visible) { panes_->set(&Sheet::banksVisible, visible); });
   connect(findBar_, &FindBar::dismissed, this, [this] { editor(panes_->activeSide()).setFocus(); });
   connect(panes_, &PanePair::caretMoved, this, [this] {
     publishCaret();
@@ -71,8 +72,10 @@ DiffView::DiffView(ShownCode& code, Theme& theme, QWidget* parent)
   });
   connect(&code, &ShownCode::goToLine, this, &DiffView::goToLine);
   connect(&code, &ShownCode::setValues, this, &DiffView::showValues);
-  connect(&code, &ShownCode::setMarks, this,
-          [this](Side side, const LineMarks& marks) { editor(side).setMarks(marks); });
+  connect(&code, &ShownCode::setMarks, this, [this](Side side, const LineMarks& marks) {
+    if (!marks.empty() || !panes_->sheet().on(side).marks.empty())
+      panes_->set(side, &Sheet::Notes::marks, marks);
+  });
   connect(&code, &ShownCode::setJoinedLines, this,
           [this](const std::vector<SelectedLine>& lines) { panes_->join(placesOf(lines)); });
   code.refresh();
@@ -147,9 +150,7 @@ void DiffView::copy() {
 }
 
 void DiffView::setBlameVisible(bool visible) {
-  blameVisible_ = visible;
-  for (const Side side : bothSides)
-    panes_->editor(side).setBlameVisible(visible);
+  panes_->set(&Sheet::blameVisible, visible);
   refreshBlame();
 }
 
@@ -162,14 +163,16 @@ std::vector<Place> DiffView::placesOf(std::span<const SelectedLine> lines) const
 }
 
 void DiffView::showValues(Side side, const LineValues& values) {
+  if (values == panes_->sheet().on(side).values)
+    return;
   // A short function is best followed whole. In a long one, the changes would be lost.
   constexpr std::size_t mostToUnfold = 60;
   std::vector<SelectedLine> lines;
   for (const auto& [line, value] : values)
     if (value.isFirstDifference || values.size() <= mostToUnfold)
       lines.push_back({side, line});
-  if (editor(side).setLineValues(values))
-    panes_->reveal(placesOf(lines));
+  panes_->set(side, &Sheet::Notes::values, values);
+  panes_->reveal(placesOf(lines));
 }
 
 void DiffView::display(const std::shared_ptr<const Comparison>& comparison, bool sameRun) {
@@ -203,7 +206,7 @@ void DiffView::goToLine(std::optional<SelectedLine> line) {
   if (row && cellOf(comparison->diff.rows[*row], line->side)) {
     panes_->goTo({*row, line->side});
   } else {
-    panes_->clearCurrent();
+    panes_->set(&Sheet::current, {});
     publishCaret();
   }
 }
@@ -228,8 +231,8 @@ void DiffView::lookUpValue(bool goToDefinition) {
             values[0] ? diff::definitionFor(*values[0], line->line) : std::nullopt;
         valueName_ = values[0] ? toQString(values[0]->name) : QString();
         valueIsDefined_ = definition.has_value();
-        panes_->editor(side).setValue(std::move(values[0]));
-        panes_->editor(opposite(side)).setValue(std::move(values[1]));
+        panes_->set(side, &Sheet::Notes::value, std::move(values[0]));
+        panes_->set(opposite(side), &Sheet::Notes::value, std::move(values[1]));
         if (!goToDefinition || !definition)
           return;
         const diff::Diff& diff = panes_->comparison()->diff;
@@ -243,7 +246,7 @@ void DiffView::lookUpValue(bool goToDefinition) {
 
 void DiffView::refreshBlame() {
   blaming_.cancel();
-  if (!blameVisible_ || !code_.comparison() || !code_.isOfRun())
+  if (!panes_->sheet().blameVisible || !code_.comparison() || !code_.isOfRun())
     return;
   blaming_.run(
       [trace = selection_.trace(), comparison = panes_->comparison()](const std::stop_token& stop) {
@@ -252,7 +255,7 @@ void DiffView::refreshBlame() {
       },
       [this](std::array<std::vector<Blame>, 2> blame) {
         for (const Side side : bothSides)
-          panes_->editor(side).setBlame(std::move(blame.at(std::size_t(side))));
+          panes_->set(side, &Sheet::Notes::blame, std::move(blame.at(std::size_t(side))));
       });
 }
 

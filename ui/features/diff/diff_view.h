@@ -47,7 +47,6 @@ private:
   PanePair* panes_;
   FindBar* findBar_;
   QToolButton* endComparison_ = nullptr;
-  bool blameVisible_ = false;
   /// The name of the highlighted value, if any, and whether it is defined in this unit.
   QString valueName_;
   bool valueIsDefined_ = false;

@@ -1,6 +1,6 @@
 #include "ui/features/diff/overview_strip.h"
 
-#include "ui/features/diff/diff_editor.h"
+#include "ui/features/diff/gutter.h"
 
 #include <QMouseEvent>
 #include <QPainter>
@@ -15,10 +15,10 @@ OverviewStrip::OverviewStrip(Theme& theme, QWidget* parent)
   setContextMenuPolicy(Qt::NoContextMenu);
 }
 
-void OverviewStrip::setChanges(const Comparison* comparison, const RowLayout& layout) {
+void OverviewStrip::setChanges(const Sheet& sheet) {
   runs_.clear();
-  for (int index = 0; index < layout.size(); ++index) {
-    const diff::Change change = comparison->diff.rows[layout[index].row].change;
+  for (int index = 0; index < sheet.layout.size(); ++index) {
+    const diff::Change change = sheet.rowAt(index).change;
     if (!runs_.empty() && runs_.back().end == index && runs_.back().change == change)
       ++runs_.back().end;
     else if (change != diff::Change::None)

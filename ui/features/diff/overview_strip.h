@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ui/base/theme/theme.h"
-#include "ui/features/diff/row_layout.h"
+#include "ui/features/diff/sheet.h"
 
 #include <QScrollBar>
 
@@ -12,7 +11,7 @@ class OverviewStrip : public QScrollBar {
 public:
   explicit OverviewStrip(Theme& theme, QWidget* parent = nullptr);
 
-  void setChanges(const Comparison* comparison, const RowLayout& layout);
+  void setChanges(const Sheet& sheet);
 
 protected:
   void paintEvent(QPaintEvent* event) override;

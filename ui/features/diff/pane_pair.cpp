@@ -11,9 +11,8 @@ namespace irstep::ui {
 
 PanePair::PanePair(Theme& theme, QWidget* parent)
     : QWidget(parent),
-      panes_{new SidePane(Side::Before, layout_, theme), new SidePane(Side::After, layout_, theme)},
+      panes_{new SidePane(Side::Before, sheet_, theme), new SidePane(Side::After, sheet_, theme)},
       splitter_(new QSplitter), strip_(new OverviewStrip(theme)) {
-
   splitter_->setChildrenCollapsible(false);
   splitter_->setHandleWidth(1);
   for (const Side side : bothSides) {
@@ -48,31 +47,23 @@ void PanePair::connectEditor(Side side) {
   });
   connect(source, &DiffEditor::caretMoved, this, [this, source, side] {
     active_ = side;
-    current_.reset();
+    sheet_.current.reset();
     if (source->cellAt(source->caretSlot()) != nullptr)
-      current_ = {layout_[source->caretSlot()].row, side};
-    markCurrent();
+      sheet_.current = {sheet_.layout[source->caretSlot()].row, side};
+    refresh();
     emit caretMoved();
   });
   connect(source, &DiffEditor::foldActivated, this, [this, source](int index) {
-    changeLayout([&] { layout_.unfold(index); });
-    if (!current_)
+    changeLayout([&] { sheet_.layout.unfold(index); });
+    if (!sheet_.current)
       source->select(index);
   });
   connect(source, &DiffEditor::moveActivated, this,
-          [this](int index) { goToOtherEnd(layout_[index].row); });
+          [this](int index) { goToOtherEnd(sheet_.layout[index].row); });
 }
 
 Side PanePair::activeSide() const {
-  return !comparison_ || comparison_->showsCode(active_) ? active_ : opposite(active_);
-}
-
-int PanePair::topSlot() const {
-  return editor(Side::After).firstVisibleLine();
-}
-
-int PanePair::slotsInView() const {
-  return editor(Side::After).slotsInView();
+  return !comparison() || comparison()->showsCode(active_) ? active_ : opposite(active_);
 }
 
 bool PanePair::isInView(int index) const {
@@ -80,30 +71,31 @@ bool PanePair::isInView(int index) const {
 }
 
 bool PanePair::isChange(int index) const {
-  return index >= 0 && index < layout_.size() &&
-         comparison_->diff.rows[layout_[index].row].change != diff::Change::None;
+  return index >= 0 && index < sheet_.layout.size() &&
+         sheet_.rowAt(index).change != diff::Change::None;
 }
 
 Place PanePair::placeIn(std::uint32_t row) const {
   const Side side = activeSide();
-  return {row, cellOf(comparison_->diff.rows[row], side) ? side : opposite(side)};
+  return {row, cellOf(comparison()->diff.rows[row], side) ? side : opposite(side)};
 }
 
-void PanePair::display(std::shared_ptr<const Comparison> comparison, bool sameRun) {
+void PanePair::display(std::shared_ptr<const Comparison> next, bool sameRun) {
   const int oldTop = topSlot();
   const int oldOffset = editor(Side::After).xOffset();
-  const auto old = std::exchange(comparison_, std::move(comparison));
-  const RowLayout oldLayout = std::exchange(layout_, RowLayout(*comparison_, folding_));
-  const auto oldCurrent = std::exchange(current_, std::nullopt);
-  const bool related = sameRun && old && old->position.unit == comparison_->position.unit;
+  const auto old = std::exchange(sheet_.comparison, std::move(next));
+  const RowLayout oldLayout = std::exchange(sheet_.layout, RowLayout(*comparison(), folding_));
+  const auto oldCurrent = std::exchange(sheet_.current, std::nullopt);
+  sheet_.notes = {};
+  const bool related = sameRun && old && old->position.unit == comparison()->position.unit;
   if (related && oldCurrent)
-    current_ = follow(*old, *oldCurrent, *comparison_);
-  if (current_)
-    layout_.reveal(current_->row);
+    sheet_.current = follow(*old, *oldCurrent, *comparison());
+  if (sheet_.current)
+    sheet_.layout.reveal(sheet_.current->row);
 
   for (const Side side : bothSides)
-    pane(side).display(comparison_.get(), comparison_->on(side).notice);
-  if (const bool single = comparison_->on(Side::Before).role.isEmpty();
+    pane(side).display(comparison().get(), comparison()->on(side).notice);
+  if (const bool single = comparison()->on(Side::Before).role.isEmpty();
       single != pane(Side::Before).isHidden()) {
     pane(Side::Before).setHidden(single);
     splitter_->refresh(); // Scrolling needs the new sizes now.
@@ -111,15 +103,16 @@ void PanePair::display(std::shared_ptr<const Comparison> comparison, bool sameRu
   load();
   scrollTo(related ? carriedTop(*old, oldLayout, oldTop, oldCurrent) : 0, related ? oldOffset : 0);
   showFirstChange();
-  if (!current_)
+  if (!sheet_.current)
     for (const Side side : bothSides)
       editor(side).select(topSlot());
 }
 
 void PanePair::display(const PaneNotice& notice) {
-  comparison_.reset();
-  layout_ = {};
-  current_.reset();
+  sheet_.comparison.reset();
+  sheet_.layout = {};
+  sheet_.notes = {};
+  sheet_.current.reset();
   pane(Side::Before).hide();
   pane(Side::After).display(nullptr, notice);
   load();
@@ -128,9 +121,9 @@ void PanePair::display(const PaneNotice& notice) {
 int PanePair::carriedTop(const Comparison& from, const RowLayout& fromLayout, int top,
                          std::optional<Place> fromCurrent) const {
   const int end = std::min(top + slotsInView(), fromLayout.size());
-  if (current_) {
+  if (sheet_.current) {
     if (const int index = fromLayout.indexOf(fromCurrent->row); index >= top && index < end)
-      return layout_.indexOf(current_->row) - (index - top);
+      return sheet_.layout.indexOf(sheet_.current->row) - (index - top);
   }
   if (top == 0)
     return 0;
@@ -138,9 +131,9 @@ int PanePair::carriedTop(const Comparison& from, const RowLayout& fromLayout, in
   for (int index = top; index < end; ++index) {
     const std::uint32_t row = fromLayout[index].row;
     const Side side = from.diff.rows[row].after ? Side::After : Side::Before;
-    if (const auto place = follow(from, {row, side}, *comparison_)) {
-      const int found = layout_.indexOf(place->row);
-      if (layout_[found].folded == 0)
+    if (const auto place = follow(from, {row, side}, *comparison())) {
+      const int found = sheet_.layout.indexOf(place->row);
+      if (sheet_.layout[found].folded == 0)
         return found - (index - top);
       inFold = inFold.value_or(found);
     }
@@ -149,7 +142,7 @@ int PanePair::carriedTop(const Comparison& from, const RowLayout& fromLayout, in
 }
 
 void PanePair::showFirstChange() {
-  if (!comparison_->hasChanges)
+  if (!comparison()->hasChanges)
     return;
   for (int index = topSlot(); isInView(index); ++index)
     if (isChange(index))
@@ -164,35 +157,34 @@ void PanePair::showFirstChange() {
 void PanePair::load() {
   const QScopedValueRollback guard(steering_, true);
   for (const Side side : bothSides)
-    editor(side).load(comparison_);
-  strip_->setChanges(comparison_.get(), layout_);
-  if (current_)
-    editor(current_->side).select(layout_.indexOf(current_->row));
-  markCurrent();
+    editor(side).load();
+  strip_->setChanges(sheet_);
+  if (sheet_.current)
+    editor(sheet_.current->side).select(sheet_.layout.indexOf(sheet_.current->row));
 }
 
 void PanePair::changeLayout(const std::function<void()>& change) {
-  if (layout_.size() == 0)
+  if (sheet_.layout.size() == 0)
     return;
-  const std::uint32_t top = layout_[std::min(topSlot(), layout_.size() - 1)].row;
+  const std::uint32_t top = sheet_.layout[std::min(topSlot(), sheet_.layout.size() - 1)].row;
   const int offset = editor(Side::After).xOffset();
   change();
   load();
-  scrollTo(layout_.indexOf(top), offset);
+  scrollTo(sheet_.layout.indexOf(top), offset);
 }
 
 void PanePair::setFolding(bool fold) {
   if (std::exchange(folding_, fold) == fold)
     return;
-  const int shift = current_ ? layout_.indexOf(current_->row) - topSlot() : -1;
+  const int shift = sheet_.current ? sheet_.layout.indexOf(sheet_.current->row) - topSlot() : -1;
   changeLayout([this] {
-    layout_ = RowLayout(*comparison_, folding_);
-    if (current_)
-      layout_.reveal(current_->row);
+    sheet_.layout = RowLayout(*comparison(), folding_);
+    if (sheet_.current)
+      sheet_.layout.reveal(sheet_.current->row);
   });
   if (shift >= 0 && shift < slotsInView())
-    scrollTo(layout_.indexOf(current_->row) - shift, editor(Side::After).xOffset());
-  else if (comparison_)
+    scrollTo(sheet_.layout.indexOf(sheet_.current->row) - shift, editor(Side::After).xOffset());
+  else if (comparison())
     showFirstChange();
 }
 
@@ -206,7 +198,7 @@ void PanePair::scrollTo(int topSlot, int xOffset) {
 void PanePair::updateStrip() {
   const QScopedValueRollback guard(steering_, true);
   strip_->setPageStep(slotsInView());
-  strip_->setRange(0, std::max(0, layout_.size() - slotsInView()));
+  strip_->setRange(0, std::max(0, sheet_.layout.size() - slotsInView()));
   strip_->setValue(topSlot());
 }
 
@@ -214,23 +206,18 @@ void PanePair::resizeEvent(QResizeEvent* /*event*/) {
   updateStrip();
 }
 
-void PanePair::markCurrent() {
+void PanePair::refresh() {
   for (const Side side : bothSides)
-    editor(side).setCurrentSlot(current_ ? layout_.indexOf(current_->row) : -1,
-                                current_ && current_->side == side);
-}
-
-void PanePair::clearCurrent() {
-  current_.reset();
-  markCurrent();
+    editor(side).refresh();
 }
 
 void PanePair::reveal(std::span<const Place> places) {
-  if (std::ranges::any_of(
-          places, [&](Place place) { return layout_[layout_.indexOf(place.row)].folded > 0; }))
+  if (std::ranges::any_of(places, [&](Place place) {
+        return sheet_.layout[sheet_.layout.indexOf(place.row)].folded > 0;
+      }))
     changeLayout([&] {
       for (const Place place : places)
-        layout_.reveal(place.row);
+        sheet_.layout.reveal(place.row);
     });
 }
 
@@ -242,21 +229,22 @@ void PanePair::join(std::span<const Place> places) {
       if (place.side == side)
         rows.push_back(place.row);
     std::ranges::sort(rows);
-    editor(side).setJoinedRows(std::move(rows));
+    if (rows != sheet_.on(side).joinedRows)
+      set(side, &Sheet::Notes::joinedRows, std::move(rows));
   }
   // With no change and no current line, nothing else says where to look.
-  if (places.empty() || current_ || comparison_->hasChanges)
+  if (places.empty() || sheet_.current || comparison()->hasChanges)
     return;
-  if (const int last = layout_.indexOf(std::ranges::max(places, {}, &Place::row).row);
+  if (const int last = sheet_.layout.indexOf(std::ranges::max(places, {}, &Place::row).row);
       !isInView(last))
     scrollTo(last - slotsInView() + 2, editor(Side::After).xOffset());
 }
 
 void PanePair::goTo(Place place, int column, int length) {
-  if (layout_[layout_.indexOf(place.row)].folded > 0)
-    changeLayout([&] { layout_.reveal(place.row); });
-  const int index = layout_.indexOf(place.row);
-  current_ = place;
+  if (sheet_.layout[sheet_.layout.indexOf(place.row)].folded > 0)
+    changeLayout([&] { sheet_.layout.reveal(place.row); });
+  const int index = sheet_.layout.indexOf(place.row);
+  sheet_.current = place;
   active_ = place.side;
   if (editor(opposite(active_)).hasFocus())
     editor(active_).setFocus();
@@ -266,21 +254,21 @@ void PanePair::goTo(Place place, int column, int length) {
     scrollTo(index - slotsInView() / 3, editor(active_).xOffset());
   if (column > 0 || length > 0)
     editor(active_).scrollToColumns(index, column, length);
-  markCurrent();
+  refresh();
   emit caretMoved();
 }
 
 void PanePair::goToOtherEnd(std::uint32_t row) {
-  goTo(placeIn(*comparison_->diff.rows[row].otherEnd));
+  goTo(placeIn(*comparison()->diff.rows[row].otherEnd));
 }
 
 bool PanePair::goToChange(int direction) {
-  const bool fromCurrent = current_ && isInView(layout_.indexOf(current_->row));
-  int index = fromCurrent ? layout_.indexOf(current_->row) + direction
+  const bool fromCurrent = sheet_.current && isInView(sheet_.layout.indexOf(sheet_.current->row));
+  int index = fromCurrent ? sheet_.layout.indexOf(sheet_.current->row) + direction
                           : topSlot() - (direction < 0 ? 1 : 0);
-  for (; index >= 0 && index < layout_.size(); index += direction) {
+  for (; index >= 0 && index < sheet_.layout.size(); index += direction) {
     if (isChange(index) && !isChange(index - 1)) {
-      goTo(placeIn(layout_[index].row));
+      goTo(placeIn(sheet_.layout[index].row));
       showColumnsOfChange(index);
       return true;
     }
@@ -302,16 +290,16 @@ void PanePair::showColumnsOfChange(int index) {
 FindResult PanePair::find(const FindRequest& request) {
   for (const Side side : bothSides)
     editor(side).highlightMatches(request.text, request.matchCase);
-  if (layout_.size() == 0)
+  if (sheet_.layout.size() == 0)
     return {};
   const std::string needle = request.text.toStdString();
   std::vector<std::pair<Place, int>> matches;
-  for (std::uint32_t index = 0; index < comparison_->diff.rows.size(); ++index) {
-    const diff::Row& row = comparison_->diff.rows[index];
+  for (std::uint32_t index = 0; index < comparison()->diff.rows.size(); ++index) {
+    const diff::Row& row = comparison()->diff.rows[index];
     // A line that reads the same on both sides is found once.
     const bool twins = row.before && row.after && row.before->text == row.after->text;
     for (const Side side : bothSides)
-      if (cellOf(row, side) && comparison_->showsCode(side) && (!twins || side == activeSide()))
+      if (cellOf(row, side) && comparison()->showsCode(side) && (!twins || side == activeSide()))
         for (const std::size_t column :
              matchesIn(cellOf(row, side)->text, needle, request.matchCase))
           matches.emplace_back(Place{index, side}, column);
@@ -319,8 +307,9 @@ FindResult PanePair::find(const FindRequest& request) {
   if (matches.empty())
     return {};
   const DiffEditor& active = editor(activeSide());
-  const std::pair here = current_ ? std::pair(*current_, active.caretColumn())
-                                  : std::pair(Place{layout_[topSlot()].row, Side::Before}, 0);
+  const std::pair here = sheet_.current
+                             ? std::pair(*sheet_.current, active.caretColumn())
+                             : std::pair(Place{sheet_.layout[topSlot()].row, Side::Before}, 0);
   const std::size_t chosen = request.choose(matches, here, active.hasSelectedText());
   goTo(matches[chosen].first, matches[chosen].second, needle.size());
   return {int(chosen) + 1, int(matches.size())};

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ui/base/editor/find_bar.h"
-#include "ui/features/diff/place.h"
 #include "ui/features/diff/side_pane.h"
 
 class QSplitter;
@@ -20,23 +19,35 @@ public:
 
   [[nodiscard]] SidePane& pane(Side side) const { return *panes_.at(std::size_t(side)); }
   [[nodiscard]] DiffEditor& editor(Side side) const { return pane(side).editor(); }
-  [[nodiscard]] const std::shared_ptr<const Comparison>& comparison() const { return comparison_; }
+  [[nodiscard]] const std::shared_ptr<const Comparison>& comparison() const {
+    return sheet_.comparison;
+  }
+  [[nodiscard]] const Sheet& sheet() const { return sheet_; }
   /// The side that the user was last in.
   [[nodiscard]] Side activeSide() const;
-  /// Always a place with a line.
-  [[nodiscard]] std::optional<Place> current() const { return current_; }
+  [[nodiscard]] std::optional<Place> current() const { return sheet_.current; }
   [[nodiscard]] bool isFolding() const { return folding_; }
 
   /// Within one unit of one run, the current line and the place on screen carry over. If no change
   /// would then be in view, the first is shown.
-  void display(std::shared_ptr<const Comparison> comparison, bool sameRun);
+  void display(std::shared_ptr<const Comparison> next, bool sameRun);
   void display(const PaneNotice& notice);
   void setFolding(bool fold);
+  /// Sets a part of the sheet, or of one side's notes.
+  template <class Part>
+  void set(Part Sheet::* part, std::type_identity_t<Part> value) {
+    sheet_.*part = std::move(value);
+    refresh();
+  }
+  template <class Part>
+  void set(Side side, Part Sheet::Notes::* part, std::type_identity_t<Part> value) {
+    sheet_.notes.at(std::size_t(side)).*part = std::move(value);
+    refresh();
+  }
 
   /// Makes a place current, unfolds it and scrolls to it, and selects some of its bytes.
   void goTo(Place place, int column = 0, int length = 0);
   void goToOtherEnd(std::uint32_t row);
-  void clearCurrent();
   void reveal(std::span<const Place> places);
   /// Unfolds these places, and marks them as belonging together.
   void join(std::span<const Place> places);
@@ -58,23 +69,21 @@ private:
   void changeLayout(const std::function<void()>& change);
   void scrollTo(int topSlot, int xOffset);
   void updateStrip();
-  void markCurrent();
+  void refresh();
   void showFirstChange();
   void showColumnsOfChange(int index);
-  [[nodiscard]] int topSlot() const;
-  [[nodiscard]] int slotsInView() const;
+  [[nodiscard]] int topSlot() const { return editor(Side::After).firstVisibleLine(); }
+  [[nodiscard]] int slotsInView() const { return editor(Side::After).slotsInView(); }
   [[nodiscard]] bool isInView(int index) const;
   [[nodiscard]] bool isChange(int index) const;
   [[nodiscard]] Place placeIn(std::uint32_t row) const;
   [[nodiscard]] int carriedTop(const Comparison& from, const RowLayout& fromLayout, int top,
                                std::optional<Place> fromCurrent) const;
 
-  std::shared_ptr<const Comparison> comparison_;
-  RowLayout layout_;
+  Sheet sheet_;
   std::array<SidePane*, 2> panes_;
   QSplitter* splitter_;
   OverviewStrip* strip_;
-  std::optional<Place> current_;
   Side active_ = Side::After;
   bool folding_ = true;
   /// We are moving the editors, so their reports are only echoes.

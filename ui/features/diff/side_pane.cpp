@@ -83,59 +83,67 @@ void PaneHeader::paintEvent(QPaintEvent* /*event*/) {
   draw({title_, Color::Text}, Qt::AlignLeft);
 }
 
-NoticePage::NoticePage(Theme& theme, QWidget* parent)
-    : QFrame(parent), theme_(theme), icon_(new QLabel), title_(new QLabel), text_(new QLabel),
-      output_(new QPlainTextEdit) {
-  setProperty("role", "page");
-  // A long name must not widen the pane.
-  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  title_->setObjectName("noticeTitle");
-  title_->setProperty("role", "heading");
-  text_->setObjectName("noticeText");
-  text_->setProperty("role", "muted");
-  for (QLabel* label : {title_, text_}) {
-    label->setTextFormat(Qt::PlainText);
-    label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    label->setWordWrap(true);
-    label->setMinimumWidth(1);
+class NoticePage : public QFrame {
+public:
+  explicit NoticePage(Theme& theme) : theme_(theme) {
+    setProperty("role", "page");
+    // A long name must not widen the pane.
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    title_->setObjectName("noticeTitle");
+    title_->setProperty("role", "heading");
+    text_->setObjectName("noticeText");
+    text_->setProperty("role", "muted");
+    for (QLabel* label : {title_, text_}) {
+      label->setTextFormat(Qt::PlainText);
+      label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+      label->setWordWrap(true);
+      label->setMinimumWidth(1);
+    }
+    output_->setObjectName("noticeOutput");
+    output_->setProperty("role", "output");
+    output_->setReadOnly(true);
+    output_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    QFont font = theme.codeFont();
+    font.setPointSize(font.pointSize() - 1);
+    output_->setFont(font);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(20, 16, 20, 16);
+    layout->setSpacing(8);
+    layout->addStretch(2);
+    layout->addWidget(icon_);
+    layout->addWidget(title_);
+    layout->addWidget(text_);
+    layout->addWidget(output_, 1000);
+    layout->addStretch(3);
+    connect(&theme, &Theme::changed, this, [this] { display(PaneNotice(notice_)); });
   }
-  output_->setObjectName("noticeOutput");
-  output_->setProperty("role", "output");
-  output_->setReadOnly(true);
-  output_->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
-  QFont font = theme.codeFont();
-  font.setPointSize(font.pointSize() - 1);
-  output_->setFont(font);
 
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(20, 16, 20, 16);
-  layout->setSpacing(8);
-  layout->addStretch(2);
-  layout->addWidget(icon_);
-  layout->addWidget(title_);
-  layout->addWidget(text_);
-  layout->addWidget(output_, 1000);
-  layout->addStretch(3);
-  connect(&theme, &Theme::changed, this, [this] { display(PaneNotice(notice_)); });
-}
+  void display(const PaneNotice& notice) {
+    notice_ = notice;
+    if (!notice.icon.isEmpty())
+      icon_->setPixmap(theme_.icon(notice.icon, notice.isError ? Color::Error : Color::Faint)
+                           .pixmap(QSize(28, 28), devicePixelRatioF()));
+    title_->setText(notice.title);
+    text_->setText(notice.text);
+    output_->setPlainText(notice.output);
+    output_->setVisible(!notice.output.isEmpty());
+    for (QLabel* label : {icon_, title_, text_})
+      label->setAlignment(notice.output.isEmpty() ? Qt::AlignHCenter : Qt::AlignLeft);
+  }
 
-void NoticePage::display(const PaneNotice& notice) {
-  notice_ = notice;
-  if (!notice.icon.isEmpty())
-    icon_->setPixmap(theme_.icon(notice.icon, notice.isError ? Color::Error : Color::Faint)
-                         .pixmap(QSize(28, 28), devicePixelRatioF()));
-  title_->setText(notice.title);
-  text_->setText(notice.text);
-  output_->setPlainText(notice.output);
-  output_->setVisible(!notice.output.isEmpty());
-  for (QLabel* label : {icon_, title_, text_})
-    label->setAlignment(notice.output.isEmpty() ? Qt::AlignHCenter : Qt::AlignLeft);
-}
+private:
+  Theme& theme_;
+  PaneNotice notice_;
+  QLabel* icon_ = new QLabel;
+  QLabel* title_ = new QLabel;
+  QLabel* text_ = new QLabel;
+  QPlainTextEdit* output_ = new QPlainTextEdit;
+};
 
-SidePane::SidePane(Side side, const RowLayout& layout, Theme& theme, QWidget* parent)
+SidePane::SidePane(Side side, const Sheet& sheet, Theme& theme, QWidget* parent)
     : QWidget(parent), side_(side), header_(new PaneHeader(theme)),
-      editor_(new DiffEditor(side, layout, theme)), notice_(new NoticePage(theme)),
-      pages_(new QStackedLayout) {
+      editor_(new DiffEditor(side, sheet, theme)), notice_(new NoticePage(theme)) {
   header_->setObjectName(side == Side::Before ? "beforeHeader" : "afterHeader");
   notice_->setObjectName(side == Side::Before ? "beforeNotice" : "afterNotice");
   setMinimumWidth(140);
@@ -143,11 +151,12 @@ SidePane::SidePane(Side side, const RowLayout& layout, Theme& theme, QWidget* pa
   column->setContentsMargins({});
   column->setSpacing(0);
   column->addWidget(header_);
-  column->addLayout(pages_);
-  pages_->addWidget(editor_);
-  pages_->addWidget(notice_);
+  auto* pages = new QStackedLayout;
+  column->addLayout(pages);
+  pages->addWidget(editor_);
+  pages->addWidget(notice_);
   // The editor stays below a notice, where it keeps its size and the keyboard's focus.
-  pages_->setStackingMode(QStackedLayout::StackAll);
+  pages->setStackingMode(QStackedLayout::StackAll);
 }
 
 void SidePane::display(const Comparison* comparison, const std::optional<PaneNotice>& notice) {

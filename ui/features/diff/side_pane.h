@@ -2,14 +2,11 @@
 
 #include "ui/features/diff/diff_editor.h"
 
-#include <QFrame>
-
 class QHBoxLayout;
-class QLabel;
-class QPlainTextEdit;
-class QStackedLayout;
 
 namespace irstep::ui {
+
+class NoticePage;
 
 /// Names a side's step and sums up the diff. It paints its words itself: labels would have the
 /// window laid out anew at every step.
@@ -38,25 +35,10 @@ private:
   std::vector<Phrase> summary_;
 };
 
-class NoticePage : public QFrame {
-public:
-  explicit NoticePage(Theme& theme, QWidget* parent = nullptr);
-
-  void display(const PaneNotice& notice);
-
-private:
-  Theme& theme_;
-  PaneNotice notice_;
-  QLabel* icon_;
-  QLabel* title_;
-  QLabel* text_;
-  QPlainTextEdit* output_;
-};
-
 /// A header, and below it the code or a notice.
 class SidePane : public QWidget {
 public:
-  SidePane(Side side, const RowLayout& layout, Theme& theme, QWidget* parent = nullptr);
+  SidePane(Side side, const Sheet& sheet, Theme& theme, QWidget* parent = nullptr);
 
   [[nodiscard]] PaneHeader& header() const { return *header_; }
   [[nodiscard]] DiffEditor& editor() const { return *editor_; }
@@ -67,7 +49,6 @@ private:
   PaneHeader* header_;
   DiffEditor* editor_;
   NoticePage* notice_;
-  QStackedLayout* pages_;
 };
 
 } // namespace irstep::ui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "ui/features/diff/sheet.h"
+
+namespace irstep::ui {
+
+/// What stands left of the code: blame, line numbers, the signs of changes, marks and brackets. It
+/// also draws folds, which line up with its columns.
+class Gutter {
+public:
+  enum class Target { None, Fold, Move, Blame };
+
+  Gutter(Side side, const Sheet& sheet, const Theme& theme)
+      : side_(side), sheet_(sheet), theme_(theme) {}
+
+  /// Lays out the columns for the sheet as it is now.
+  void fit(const QFont& font, qreal columnWidth);
+  [[nodiscard]] int width() const { return end_; }
+  /// `rect` is the whole line.
+  void paint(QPainter& painter, int index, const QRect& rect) const;
+
+  /// What a click does.
+  [[nodiscard]] Target targetAt(int index, int x) const;
+  [[nodiscard]] QString hoverText(int index, int x) const;
+  [[nodiscard]] const Blame* blameAt(int index) const;
+  [[nodiscard]] const LineMark* markAt(int index) const;
+
+private:
+  void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
+  void paintColumns(QPainter& painter, int index, const QRect& rect) const;
+
+  Side side_;
+  const Sheet& sheet_;
+  const Theme& theme_;
+  QFont font_;
+  QFont labelFont_;
+  qreal columnWidth_ = 0;
+  /// Where the columns end.
+  int blameEnd_ = 0;
+  int numberEnd_ = 0;
+  int signEnd_ = 0;
+  int end_ = 0;
+};
+
+/// The colour of a change's mark, and of the line behind it.
+Theme::Color markColor(diff::Change change);
+Theme::Color surfaceColor(diff::Change change);
+
+} // namespace irstep::ui

@@ -1,4 +1,5 @@
 #include "core/diff/alignment.h"
+#include "core/diff/noise.h"
 
 namespace irstep::diff {
 namespace {
@@ -28,8 +29,8 @@ std::string_view machineBlockOf(std::string_view name) {
 /// The lines that are shown, and the places among them where a block starts that the other
 /// language can name too.
 struct Column {
-  Column(const Listing& listing, Language other, bool hideDebugInfo) {
-    const trace::Snapshot& snapshot = listing.snapshot();
+  Column(const Listing& listing, Language other, bool hideDebugInfo)
+      : snapshot(listing.snapshot()) {
     for (std::uint32_t index = 0; index < listing.size(); ++index) {
       const trace::Item& item = listing.item(index);
       if (hideDebugInfo && listing.entry(index).debug)
@@ -60,6 +61,12 @@ struct Column {
       blocks.emplace_back(hashOf(name), lines.size());
   }
 
+  [[nodiscard]] bool isDirectiveAt(std::uint32_t index) const {
+    return snapshot.language == Language::Assembly &&
+           isDirective(snapshot.lines[lines[index]].text);
+  }
+
+  const trace::Snapshot& snapshot;
   std::vector<std::uint32_t> lines;
   std::vector<Keyed> blocks;
 };
@@ -81,9 +88,12 @@ std::vector<Row> rowsOfTranslation(const Listing& before, const Listing& after,
   for (const Pair anchor : anchors) {
     while (next.before < anchor.before || next.after < anchor.after) {
       Row& row = rows.emplace_back();
-      if (next.before < anchor.before)
+      // A directive stands opposite no line, so that its row can be folded.
+      const bool leftAlone = next.before < anchor.before && left.isDirectiveAt(next.before);
+      const bool rightAlone = next.after < anchor.after && right.isDirectiveAt(next.after);
+      if (next.before < anchor.before && !rightAlone)
         row.before = cellOf(before, left.lines[next.before++], options.hideDebugInfo);
-      if (next.after < anchor.after)
+      if (next.after < anchor.after && !leftAlone)
         row.after = cellOf(after, right.lines[next.after++], options.hideDebugInfo);
     }
   }

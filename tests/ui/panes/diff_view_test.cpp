@@ -25,16 +25,38 @@ public:
     script.step("dce", body);
     open(1);
   }
+  /// Step 1 changes a constant in the second line.
+  void openMir() {
+    Body body{{1, "renamable $vgpr0 = MOV killed $vgpr9, implicit $exec"},
+              {2, "$vgpr1 = ADD killed $vgpr0, 1, implicit $mode"},
+              {3, "$exec = AND $sgpr2, 5"}};
+    script.step("input", body, "f", trace::Language::Mir);
+    body[1].text = "$vgpr1 = ADD killed $vgpr0, 2, implicit $mode";
+    script.step("fold", body, "f", trace::Language::Mir);
+    open(1);
+  }
+
+  [[nodiscard]] PanePair& panes() const { return view.panes(); }
+  void turn(bool DiffOptions::* option, bool on = true) {
+    panes().setOption(option, on);
+    settle();
+  }
+  [[nodiscard]] std::string selectedCode() const { return view.selectedText().toStdString(); }
+  [[nodiscard]] QPoint signOf(int line) const {
+    const long end = right().SendScintilla(QsciScintilla::SCI_GETLINEENDPOSITION, line);
+    return QPoint(right().SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, end) + 12,
+                  line * right().textHeight(0) + 5);
+  }
 };
 
 TEST_F(Diffs, RowsAlignAndOnlyChangedTokensAreMarked) {
   openLongFunction();
   EXPECT_EQ(left().lines(), right().lines());
-  EXPECT_EQ(right().cellAt(lineWith(left(), "%v100 ")), nullptr);
+  EXPECT_EQ(right().excerptAt(lineWith(left(), "%v100 ")).cell, nullptr);
   const int changed = lineWith(right(), "%v200 ");
   EXPECT_EQ(lineWith(left(), "%v200 "), changed);
-  EXPECT_EQ(left().cellAt(changed)->line, 200U);
-  EXPECT_EQ(right().cellAt(changed)->line, 199U);
+  EXPECT_EQ(left().excerptAt(changed).cell->line, 200U);
+  EXPECT_EQ(right().excerptAt(changed).cell->line, 199U);
   EXPECT_TRUE(isMarked(right(), "nsw"));
   EXPECT_FALSE(isMarked(right(), "%v200"));
   EXPECT_EQ(header(Side::Before), "Before 0 input");
@@ -48,7 +70,7 @@ TEST_F(Diffs, AClickUnfoldsOneRunAndTheSwitchUnfoldsAll) {
   QTest::mouseClick(right().viewport(), Qt::LeftButton, {}, {200, height + height / 2});
   EXPECT_EQ(lineWith(left(), "%v50 "), 50);
   EXPECT_EQ(lineWith(right(), "%v150 "), -1);
-  view.panes().setFolding(false);
+  view.panes().setOption(&DiffOptions::foldUnchanged, false);
   EXPECT_EQ(right().lines(), 302);
 }
 
@@ -103,7 +125,7 @@ TEST_F(Diffs, TheSelectedLineStaysPutWhileAChangeIsInView) {
   script.step("near", body);
   body.pop_back();
   script.step("far", body);
-  view.panes().setFolding(false);
+  view.panes().setOption(&DiffOptions::foldUnchanged, false);
   open(0);
   selection.setLine(SelectedLine{Side::After, 148});
   const QPoint point = pointOf(right(), "%v148 ");
@@ -274,6 +296,135 @@ TEST_F(Diffs, AFailedStepShowsTheLastStateAndTheMessage) {
                 ->toPlainText()
                 .toStdString(),
             "<b>Stack dump</b>");
+}
+
+TEST_F(Diffs, AUnifiedDiffHasBothSidesInOnePane) {
+  openLongFunction();
+  turn(&DiffOptions::unified);
+  EXPECT_FALSE(left().isVisible());
+  EXPECT_TRUE(view.findChild<QToolButton*>("compareButton")->isVisible());
+  EXPECT_THAT(header(Side::After), HasSubstr("Before 0 input  →  After 1 dce"));
+  EXPECT_THAT(right().text().toStdString(), HasSubstr("  %v199 = add i32 %x, 199\n"
+                                                      "  %v200 = add i32 %x, 200\n"
+                                                      "  %v200 = add nsw i32 %x, 200\n"));
+  EXPECT_TRUE(isMarked(right(), "nsw"));
+  click(right(), "%v100 ");
+  EXPECT_EQ(selection.line(), (SelectedLine{Side::Before, 100}));
+  click(right(), "nsw");
+  EXPECT_EQ(selection.line(), (SelectedLine{Side::After, 199}));
+  EXPECT_TRUE(panes().goToChange(-1));
+  EXPECT_THAT(selectedLine(), HasSubstr("%v100 "));
+  EXPECT_EQ(panes().find({"%v200"}).count, 2);
+  EXPECT_EQ(panes().find({"%v150 "}).count, 1);
+  EXPECT_EQ(selectedCode(), "%v150 ");
+  turn(&DiffOptions::unified, false);
+  EXPECT_TRUE(isInView(left(), "%v150 "));
+  EXPECT_EQ(selectedCode(), "%v150 ");
+}
+
+TEST_F(Diffs, AUnifiedLineGivesTheMarksAndValuesOfBothSides) {
+  openLongFunction();
+  turn(&DiffOptions::unified);
+  panes().set(Side::Before, &Sheet::Notes::marks, {{101, {"bug", {}, "refused"}}});
+  panes().set(Side::Before, &Sheet::Notes::values, {{101, {"1", {}, "one"}}});
+  panes().set(Side::After, &Sheet::Notes::values, {{100, {"2", {}, "two"}}});
+  const int y = pointOf(right(), "%v101 ").y();
+  EXPECT_EQ(right().hoverText({5, y}).toStdString(), "refused");
+  EXPECT_EQ(right().hoverText({right().viewport()->width() - 5, y}).toStdString(),
+            "Before: one\n\nAfter: two");
+}
+
+TEST_F(Diffs, WhatOnePaneCannotHoldStaysSideBySide) {
+  script.step("input", numberedBody(2)).step("isel", {{9, "RET 0"}}, "f", trace::Language::Mir);
+  script.erase("globaldce");
+  open(1);
+  turn(&DiffOptions::unified);
+  EXPECT_TRUE(left().isVisible());
+  stepTo(2);
+  EXPECT_EQ(notice(Side::After), "globaldce deleted this function");
+  EXPECT_TRUE(left().isVisible() && isInView(left(), "RET 0"));
+}
+
+TEST_F(Diffs, WrappedLinesFitAndKeepThePanesInStep) {
+  Body body = numberedBody(3);
+  script.step("input", body);
+  for (int index = 0; index < 30; ++index)
+    body[1].text += ", é" + std::to_string(index);
+  body[1].text += ' ' + std::string(150, 'z') + ", i32 %v1";
+  script.step("grow", body);
+  open(1);
+  turn(&DiffOptions::wrap);
+  int lines = 5;
+  for (const int width : {1000, 600}) {
+    view.resize(width, 700);
+    settle();
+    EXPECT_GT(right().lines(), std::exchange(lines, right().lines()));
+    EXPECT_EQ(lineWith(left(), "%v3 "), lineWith(right(), "%v3 "));
+    for (const QString& line : right().text().split('\n')) {
+      const long end =
+          positionOf(right(), line) + line.toUtf8().size() - (line.endsWith(' ') ? 1 : 0);
+      EXPECT_LT(right().SendScintilla(QsciScintilla::SCI_POINTXFROMPOSITION, 0UL, end),
+                right().viewport()->width());
+    }
+  }
+  EXPECT_TRUE(isMarked(right(), "é29"));
+  click(right(), "é29");
+  EXPECT_EQ(selection.line(), (SelectedLine{Side::After, 2}));
+  EXPECT_EQ(right().selectedBytes().begin, selectedLine().find("é29"));
+  EXPECT_EQ(panes().find({QString(150, 'z')}).count, 1);
+  EXPECT_EQ(selectedCode(), std::string(150, 'z'));
+  for (const Side side : bothSides) {
+    editor(side).selectAll();
+    EXPECT_EQ(editor(side).selectedCode().toStdString() + "\n",
+              selection.trace()->snapshot(*selection.unit(), selection.stepOn(side)).text());
+  }
+}
+
+TEST_F(Diffs, FoldedNoiseLeavesColumnsAndCopiesTrue) {
+  openMir();
+  EXPECT_EQ(right().text().toStdString(),
+            "  $vgpr0 = MOV $vgpr9\n  $vgpr1 = ADD $vgpr0, 2\n  $exec = AND $sgpr2, 5");
+  EXPECT_TRUE(isMarked(right(), "2\n"));
+  EXPECT_FALSE(isMarked(right(), "$vgpr0, "));
+  click(right(), "$vgpr9");
+  EXPECT_EQ(right().selectedBytes().begin, selectedLine().find("$vgpr9"));
+  QTest::keyClick(&right(), Qt::Key_End, Qt::ShiftModifier);
+  EXPECT_EQ(selectedCode(), "$vgpr9");
+  right().setSelection(0, 2, 0, 21);
+  EXPECT_EQ(selectedCode(), "renamable $vgpr0 = MOV killed $vgpr9, implicit $exec");
+  click(right(), "$vgpr0 =");
+  EXPECT_TRUE(QTest::qWaitFor([this] { return isMarked(right(), "$vgpr0, "); }));
+  turn(&DiffOptions::foldNoise, false);
+  EXPECT_EQ(lineWith(left(), "1, implicit $mode"), 1);
+}
+
+TEST_F(Diffs, FoldedNoiseIsShownByItsSignAndByFinding) {
+  openMir();
+  EXPECT_EQ(right().hoverText(signOf(1)).toStdString(),
+            "$vgpr1 = ADD killed $vgpr0, 2, implicit $mode");
+  EXPECT_TRUE(right().hoverText(signOf(2)).isEmpty());
+  QTest::mouseClick(right().viewport(), Qt::LeftButton, {}, signOf(1));
+  EXPECT_EQ(lineWith(right(), "killed"), 1);
+  EXPECT_EQ(panes().find({"$exec"}).count, 2);
+  EXPECT_EQ(right().selectedText().toStdString(), "$exec");
+  EXPECT_EQ(lineWith(right(), "implicit $exec"), 0);
+}
+
+TEST_F(Diffs, DirectivesTakeNoLinesUntilTheyAreWanted) {
+  Body body{{1, ".text"}, {1, "nop"}, {1, ".loc 1 2"}, {1, ".cfi_x"}, {1, "ret"}};
+  body.insert(body.end(), 6, {1, ".set a, 1"});
+  script.step("input", {{1, "NOP"}, {2, "RET"}}, "f", trace::Language::Mir);
+  script.step("print", body, "f", trace::Language::Assembly);
+  open(1);
+  EXPECT_EQ(left().text().toStdString(), "\n  NOP\n  RET\n");
+  EXPECT_EQ(right().text().toStdString(), "\n  nop\n  ret\n");
+  EXPECT_EQ(right().hoverText(signOf(1)).toStdString(), "nop\n.loc 1 2\n.cfi_x");
+  right().selectAll();
+  EXPECT_EQ(selectedCode() + "\n", selection.trace()->snapshot(*selection.unit(), 1).text());
+  EXPECT_EQ(panes().find({".cfi"}).count, 1);
+  EXPECT_EQ(selectedLine(), "  .cfi_x");
+  QTest::mouseClick(right().viewport(), Qt::LeftButton, {}, {200, 5});
+  EXPECT_EQ(lineWith(right(), ".text"), 0);
 }
 
 TEST_F(Diffs, ZoomIsShared) {

@@ -27,18 +27,6 @@ constexpr int firstBankStyle = 12;
 constexpr int errorStyle = 19;
 constexpr int errorIndicator = 8;
 constexpr int errorMarker = 20;
-constexpr int matchIndicator = 20;
-
-/// Scintilla draws each run of one style apart, and that is most of the cost of a paint. So blanks
-/// join the run before them, and local names, which are in the plain colour, join the signs.
-std::string stylesOf(text::Language language, std::string_view line) {
-  std::string styles;
-  for (const Token token : lex(language, line)) {
-    const bool joins = !styles.empty() && line[styles.size()] == ' ';
-    styles += joins ? styles.back() : char(token == Token::Local ? Token::Plain : token);
-  }
-  return styles;
-}
 
 } // namespace
 
@@ -54,8 +42,6 @@ CodeEditor::CodeEditor(Theme& theme, QWidget* parent) : QsciScintilla(parent), t
   setScrollWidthTracking(true);
   setMarginWidth(1, 0);
   send(SCI_SETMARGINLEFT, 0, 6);
-  setExtraAscent(1);
-  setExtraDescent(1);
   send(SCI_SETMODEVENTMASK, SC_MOD_INSERTTEXT | SC_MOD_DELETETEXT);
   send(SCI_SETBUFFEREDDRAW, 0); // Qt buffers the whole window already.
   send(SCI_SETLAYOUTCACHE, SC_CACHE_PAGE);
@@ -224,15 +210,35 @@ void CodeEditor::updateMargins() {
   send(SCI_SETMARGINWIDTHN, 0, send(SCI_TEXTWIDTH, STYLE_LINENUMBER, widest.c_str()));
 }
 
-void CodeEditor::decorate(int line) {
-  const std::string_view bytes = lineBytes(line);
-  const std::string styles =
-      isProse(line) ? std::string(bytes.size(), char(Token::Comment)) : stylesOf(language_, bytes);
+/// Scintilla draws each run of one style apart, and that is most of the cost of a paint. So blanks
+/// join the run before them, and local names, which are in the plain colour, join the signs.
+std::string CodeEditor::stylesOf(std::string_view line) const {
+  std::string styles;
+  for (const Token token : ui::lex(language_, line)) {
+    const bool joins = !styles.empty() && line[styles.size()] == ' ';
+    styles += joins ? styles.back() : char(token == Token::Local ? Token::Plain : token);
+  }
+  return styles;
+}
+
+void CodeEditor::setStyles(int line, std::string_view styles) {
   send(SCI_STARTSTYLING, send(SCI_POSITIONFROMLINE, line));
   send(SCI_SETSTYLINGEX, styles.size(), styles.data());
+}
+
+std::vector<std::pair<std::uint32_t, std::uint32_t>>
+CodeEditor::matchesOf(std::string_view line) const {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> matches;
+  for (const std::size_t begin : matchesIn(line, match_.constData(), matchCase_))
+    matches.emplace_back(begin, begin + match_.size());
+  return matches;
+}
+
+void CodeEditor::decorate(int line) {
+  setStyles(line, stylesOf(lineBytes(line)));
   clearIndicator(matchIndicator, line);
-  for (const std::size_t begin : matchesIn(bytes, match_.constData(), matchCase_))
-    fillIndicator(matchIndicator, line, begin, match_.size());
+  for (const auto& [begin, end] : matchesOf(lineBytes(line)))
+    fillIndicator(matchIndicator, line, begin, end - begin);
 }
 
 void CodeEditor::styleAs(Bank bank, int line, std::size_t begin, std::size_t length) {
@@ -272,7 +278,7 @@ QString CodeEditor::explanationAt(int line, std::size_t column) const {
 QString CodeEditor::hoverText(QPoint point) const {
   const long position = send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
   const int line = send(SCI_LINEFROMPOSITION, position);
-  if (position < 0 || lineBytes(line).empty() || isProse(line))
+  if (position < 0 || lineBytes(line).empty())
     return {};
   return explanationAt(line, position - send(SCI_POSITIONFROMLINE, line));
 }

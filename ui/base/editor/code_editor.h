@@ -42,6 +42,14 @@ public:
 protected:
   // Indicators 10 to 19 and markers 0 to 19 are left to subclasses.
 
+  static constexpr int matchIndicator = 20;
+
+  /// A style for each byte.
+  [[nodiscard]] std::string stylesOf(std::string_view line) const;
+  void setStyles(int line, std::string_view styles);
+  /// Where each match of `highlightMatches` begins and ends.
+  [[nodiscard]] std::vector<std::pair<std::uint32_t, std::uint32_t>>
+  matchesOf(std::string_view line) const;
   /// Restyles some bytes of a line that `decorate` has been at.
   void styleAs(Bank bank, int line, std::size_t begin, std::size_t length);
 
@@ -64,8 +72,6 @@ protected:
   virtual void updateMargins();
   /// Gives a line its styles and indicators, just before it is first painted.
   virtual void decorate(int line);
-  /// Whether a line is no code, though it has no comment sign.
-  [[nodiscard]] virtual bool isProse(int /*line*/) const { return false; }
   /// What the glossary says of the word at that byte of a line; empty if nothing.
   [[nodiscard]] virtual QString explanationAt(int line, std::size_t column) const;
   /// Has every line decorated anew when it is next painted.

@@ -1,5 +1,7 @@
 #include "ui/features/diff/diff_editor.h"
 
+#include "ui/base/editor/glossary.h"
+#include "ui/base/editor/lexer.h"
 #include "ui/session/view/registers.h"
 
 #include <QContextMenuEvent>
@@ -14,15 +16,25 @@ using Color = Theme::Color;
 using diff::Change;
 using Target = Gutter::Target;
 
-enum Indicator { ChangedToken = 10, ChangedText, ValueUse, ValueDefinition };
+enum Indicator { RemovedToken = 10, AddedToken, ChangedText, ValueUse, ValueDefinition };
+
+/// Of the value that is marked.
+std::span<const diff::Occurrence> occurrencesIn(const Sheet& sheet, const Excerpt& excerpt) {
+  const auto& value = sheet.on(excerpt.side).value;
+  if (!value)
+    return {};
+  const auto [first, last] = std::equal_range(
+      value->occurrences.begin(), value->occurrences.end(), diff::Occurrence{excerpt.cell->line},
+      [](const auto& left, const auto& right) { return left.line < right.line; });
+  return {first, last};
+}
 
 } // namespace
 
-DiffEditor::DiffEditor(Side side, const Sheet& sheet, Theme& theme, QWidget* parent)
-    : CodeEditor(theme, parent), side_(side), sheet_(sheet), gutter_(side, sheet, theme),
-      values_(side, sheet, theme) {
-  setObjectName(side == Side::Before ? "beforeEditor" : "afterEditor");
-  setAccessibleName(side == Side::Before ? tr("Before") : tr("After"));
+DiffEditor::DiffEditor(Side pane, const Sheet& sheet, Theme& theme, QWidget* parent)
+    : CodeEditor(theme, parent), pane_(pane), sheet_(sheet), gutter_(pane, sheet, theme),
+      values_(pane, sheet, theme) {
+  setObjectName(pane == Side::Before ? "beforeEditor" : "afterEditor");
   setReadOnly(true);
   setAcceptDrops(false); // A file dropped here is for the window.
   viewport()->setAcceptDrops(false);
@@ -31,8 +43,7 @@ DiffEditor::DiffEditor(Side side, const Sheet& sheet, Theme& theme, QWidget* par
   send(SCI_SETMODEVENTMASK, 0);
   send(SCI_SETCARETPERIOD, 0);
   send(SCI_SETVSCROLLBAR, 0);
-  // With a bar on one side only, the sides would differ in how far down they scroll.
-  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+  send(SCI_SETMARGINLEFT, 0, Gutter::gap);
   connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this,
           [this](int /*least*/, int most) { horizontalScrollBar()->setEnabled(most > 0); });
   DiffEditor::applyTheme();
@@ -51,8 +62,8 @@ void DiffEditor::load() {
   for (int index = 0; index < sheet_.layout.size(); ++index) {
     if (index > 0)
       text += '\n';
-    if (const diff::Cell* cell = cellAt(index))
-      text += cell->text;
+    if (const Excerpt excerpt = excerptAt(index))
+      excerpt.appendShown(excerpt.cell->text, ' ', text);
   }
   // Either would put the sides out of step, and inline assembly can hold them.
   for (const char stray : {'\r', '\0'})
@@ -63,8 +74,15 @@ void DiffEditor::load() {
   send(SCI_SETTEXT, 0, text.c_str());
   send(SCI_SETREADONLY, 1);
   reportedCaret_ = 0;
+  lexed_ = nullptr;
+  const QString name = pane_ == Side::Before ? tr("Before") : tr("After");
+  setAccessibleName(sheet_.isUnified() ? tr("Before and after") : name);
+  // With a bar on one side only, the sides would differ in how far down they scroll.
+  if (const auto policy = sheet_.options.wrap ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAlwaysOn;
+      policy != horizontalScrollBarPolicy())
+    setHorizontalScrollBarPolicy(policy);
   if (sheet_.comparison)
-    setLanguage(sheet_.comparison->snapshot(side_).language);
+    setLanguage(sheet_.comparison->snapshot(pane_).language);
   updateMargins();
   redecorate();
 }
@@ -75,30 +93,62 @@ void DiffEditor::refresh() {
   decorateLinesInView();
 }
 
+int DiffEditor::fitColumns() {
+  updateMargins();
+  const int room = viewport()->width() - gutter_.width() - Gutter::gap - values_.width();
+  return std::max(1, int((room - 3) / columnWidth_)); // The caret needs some too.
+}
+
+long DiffEditor::positionOf(int index, std::uint32_t column) const {
+  Excerpt excerpt = excerptAt(index);
+  while (excerpt && column >= excerpt.bytes.end && excerpt.bytes.end < excerpt.cell->text.size())
+    excerpt = excerptAt(++index);
+  return send(SCI_POSITIONFROMLINE, index) + (excerpt ? excerpt.shownColumn(column) : 0);
+}
+
+std::uint32_t DiffEditor::columnAt(long position) const {
+  const int index = send(SCI_LINEFROMPOSITION, position);
+  const Excerpt excerpt = excerptAt(index);
+  return excerpt ? excerpt.realColumn(position - send(SCI_POSITIONFROMLINE, index)) : 0;
+}
+
 int DiffEditor::caretSlot() const {
   return send(SCI_LINEFROMPOSITION, send(SCI_GETCURRENTPOS));
 }
 
-int DiffEditor::caretColumn() const {
-  return std::max(0L, send(SCI_GETSELECTIONSTART) - send(SCI_POSITIONFROMLINE, caretSlot()));
+diff::Span DiffEditor::selectedBytes() const {
+  const Excerpt excerpt = excerptAt(caretSlot());
+  if (!excerpt)
+    return {};
+  const int first = caretSlot() - sheet_.layout[caretSlot()].part;
+  const auto columnOf = [&](unsigned end) {
+    return columnAt(
+        std::clamp(send(end), positionOf(first, 0), positionOf(first, excerpt.cell->text.size())));
+  };
+  return {columnOf(SCI_GETSELECTIONSTART), columnOf(SCI_GETSELECTIONEND)};
 }
 
-void DiffEditor::select(int index, int column, int length) {
-  const long begin = send(SCI_POSITIONFROMLINE, index) + column;
-  reportedCaret_ = begin + length;
-  send(SCI_SETEMPTYSELECTION, begin);
+void DiffEditor::select(int index, diff::Span bytes) {
+  reportedCaret_ = positionOf(index, bytes.end);
+  send(SCI_SETEMPTYSELECTION, positionOf(index, bytes.begin));
   send(SCI_SETCURRENTPOS, reportedCaret_);
   send(SCI_CHOOSECARETX);
 }
 
-void DiffEditor::scrollToColumns(int index, int column, int length) {
-  scrollTo(firstVisibleLine(), offsetToShow(send(SCI_POSITIONFROMLINE, index) + column, length));
+void DiffEditor::scrollToColumns(int index, diff::Span bytes) {
+  const long begin = positionOf(index, bytes.begin);
+  const int below = send(SCI_LINEFROMPOSITION, begin) - firstVisibleLine();
+  scrollTo(firstVisibleLine() +
+               (below < 0 || below >= slotsInView() ? below - slotsInView() / 3 : 0),
+           offsetToShow(begin, positionOf(index, bytes.end) - begin));
   emit scrolled();
 }
 
 void DiffEditor::scrollTo(int topSlot, int xOffset) {
   if (topSlot != firstVisibleLine())
     setFirstVisibleLine(topSlot);
+  if (sheet_.options.wrap) // Only blanks reach past the edge, and no bar would lead back.
+    xOffset = 0;
   if (xOffset != this->xOffset())
     send(SCI_SETXOFFSET, xOffset);
   reportedScroll_ = {this->xOffset(), firstVisibleLine()};
@@ -114,20 +164,28 @@ QString DiffEditor::selectedCode() const {
   const int first = send(SCI_LINEFROMPOSITION, begin);
   const int last = send(SCI_LINEFROMPOSITION, end);
   std::string code;
-  for (int index = first; index <= last; ++index) {
-    const Slot& slot = sheet_.layout[index];
-    if (const diff::Cell* cell = cellAt(index)) {
-      const long start = send(SCI_POSITIONFROMLINE, index);
-      const long from = std::max(begin - start, 0L);
-      code += (cell->text + '\n').substr(from, end - start - from);
-    } else if (index < last || last == sheet_.layout.size() - 1) {
-      for (const diff::Row& row :
-           std::span(sheet_.comparison->diff.rows).subspan(slot.row, slot.folded))
-        if (const auto& hidden = cellOf(row, side_))
-          code += hidden->text + '\n';
-      if (index == last && slot.folded > 0 && !code.empty())
-        code.pop_back();
+  for (int index = first - sheet_.layout[first].part; index <= last; ++index) {
+    if (sheet_.layout[index].part > 0)
+      continue;
+    const diff::Cell* cell = excerptAt(index).cell;
+    const long lineEnd = positionOf(index, cell ? cell->text.size() : 0);
+    const std::size_t copied = code.size();
+    if (cell != nullptr) {
+      const std::string& text = cell->text;
+      std::size_t from = begin > positionOf(index, 0) ? columnAt(begin) : 0;
+      std::size_t to = end > lineEnd ? text.size() : columnAt(end);
+      // From the first word to the last is the whole line, with what is folded at its ends.
+      if (const std::size_t indent = std::min(text.find_first_not_of(" \t"), text.size());
+          end >= lineEnd && begin <= positionOf(index, indent)) {
+        from = std::min(from, indent);
+        to = text.size();
+      }
+      code.append(text, from, end > positionOf(index, 0) ? to - from : 0).push_back('\n');
     }
+    if (end > lineEnd || (end == length() && first < index))
+      code += sheet_.linesHiddenAt(pane_, index);
+    if (end <= lineEnd && code.size() > copied)
+      code.pop_back();
   }
   return toQString(code);
 }
@@ -140,8 +198,8 @@ void DiffEditor::applyTheme() {
   CodeEditor::applyTheme();
   for (const Change change : {Change::Added, Change::Removed, Change::Changed, Change::Moved})
     defineLineColor(int(change), surfaceColor(change));
-  defineBox(ChangedToken, side_ == Side::Before ? Color::RemovedToken : Color::AddedToken, 255,
-            255);
+  defineBox(RemovedToken, Color::RemovedToken, 255, 255);
+  defineBox(AddedToken, Color::AddedToken, 255, 255);
   // The paler syntax colours would be lost on a marked token.
   send(SCI_INDICSETSTYLE, ChangedText, INDIC_TEXTFORE);
   send(SCI_INDICSETFORE, ChangedText, scintillaColor(Color::Text));
@@ -162,10 +220,11 @@ void DiffEditor::updateMargins() {
     setMarginLineNumbers(0, false);
   send(SCI_SETMARGINWIDTHN, 0, gutter_.width());
   // The same on both sides, or one could not follow the other.
-  send(SCI_SETSCROLLWIDTH,
-       qRound(((sheet_.comparison ? sheet_.comparison->width : 0) + 2) * columnWidth_));
+  const int widest = sheet_.comparison && !sheet_.options.wrap ? sheet_.comparison->width : 0;
+  send(SCI_SETSCROLLWIDTH, qRound((widest + 2) * columnWidth_));
   if (const int right = std::max(values_.width(), 1); right != send(SCI_GETMARGINRIGHT))
     send(SCI_SETMARGINRIGHT, 0, right);
+  emit refitted();
 }
 
 void DiffEditor::resizeEvent(QResizeEvent* event) {
@@ -173,48 +232,58 @@ void DiffEditor::resizeEvent(QResizeEvent* event) {
   updateMargins();
 }
 
-bool DiffEditor::isProse(int line) const {
-  const trace::Snapshot& snapshot = sheet_.comparison->snapshot(side_);
+/// The header of a machine function is no code, though it has no comment sign.
+bool DiffEditor::isProse(const Excerpt& excerpt) const {
+  const trace::Snapshot& snapshot = sheet_.comparison->snapshot(excerpt.side);
   return snapshot.language == trace::Language::Mir &&
-         snapshot.items[snapshot.lines[cellAt(line)->line].item].kind == trace::ItemKind::Header;
+         snapshot.items[snapshot.lines[excerpt.cell->line].item].kind == trace::ItemKind::Header;
 }
 
 void DiffEditor::decorate(int line) {
-  const diff::Cell* cell = cellAt(line);
-  if (cell == nullptr)
+  const Excerpt excerpt = excerptAt(line);
+  if (!excerpt)
     return;
-  CodeEditor::decorate(line);
-  const auto fill = [&](Indicator indicator, diff::Span span) {
-    if (span.end <= cell->text.size())
-      fillIndicator(indicator, line, span.begin, span.end - span.begin);
-  };
-  if (const Change change = sheet_.rowAt(line).change;
+  const diff::Cell& cell = *excerpt.cell;
+  if (std::exchange(lexed_, &cell) != &cell)
+    styles_ = isProse(excerpt) ? std::string(cell.text.size(), char(Token::Comment))
+                               : stylesOf(cell.text);
+  std::string styles;
+  excerpt.appendShown(styles_, char(Token::Plain), styles);
+  setStyles(line, styles);
+  if (const Change change = sheet_.changeAt(line);
       change != Change::None && send(SCI_MARKERGET, line) == 0)
     send(SCI_MARKERADD, line, int(change));
-  for (const diff::Span span : cell->spans) {
-    fill(ChangedToken, span);
+
+  const auto shown = [&](std::size_t begin, std::size_t end) {
+    return std::pair(excerpt.shownColumn(begin),
+                     excerpt.shownColumn(end) - excerpt.shownColumn(begin));
+  };
+  const auto fill = [&](int indicator, diff::Span span) {
+    if (const auto [column, length] = shown(span.begin, span.end);
+        length > 0 && span.end <= cell.text.size())
+      fillIndicator(indicator, line, column, length);
+  };
+  for (const diff::Span span : cell.spans) {
+    fill(excerpt.side == Side::Before ? RemovedToken : AddedToken, span);
     fill(ChangedText, span);
   }
-  colorRegisters(line, *cell);
-  clearIndicator(ValueUse, line);
-  clearIndicator(ValueDefinition, line);
-  if (const auto& value = sheet_.on(side_).value)
-    for (const diff::Occurrence& occurrence :
-         std::ranges::equal_range(value->occurrences, cell->line, {}, &diff::Occurrence::line))
-      fill(occurrence.isDefinition ? ValueDefinition : ValueUse, occurrence.span);
-}
-
-void DiffEditor::colorRegisters(int line, const diff::Cell& cell) {
-  const auto& registers = sheet_.comparison->on(side_).registers;
-  if (!sheet_.banksVisible || !registers)
-    return;
-  send(SCI_SETINDICATORCURRENT, ChangedText);
-  for (const Mention& mention : mentionsIn(cell.text))
-    if (const auto bank = registers->bankOf(mention.name)) {
-      const std::size_t length = mention.end - mention.begin;
-      styleAs(*bank, line, mention.begin, length);
-      send(SCI_INDICATORCLEARRANGE, send(SCI_POSITIONFROMLINE, line) + mention.begin, length);
+  if (const auto& registers = sheet_.comparison->on(excerpt.side).registers;
+      registers && sheet_.banksVisible) {
+    send(SCI_SETINDICATORCURRENT, ChangedText);
+    for (const Mention& mention : mentionsIn(cell.text)) {
+      const auto [column, length] = shown(mention.begin, mention.end);
+      if (const auto bank = length > 0 ? registers->bankOf(mention.name) : std::nullopt) {
+        styleAs(*bank, line, column, length);
+        send(SCI_INDICATORCLEARRANGE, send(SCI_POSITIONFROMLINE, line) + column, length);
+      }
     }
+  }
+  for (const int indicator : {int(ValueUse), int(ValueDefinition), matchIndicator})
+    clearIndicator(indicator, line);
+  for (const diff::Occurrence& occurrence : occurrencesIn(sheet_, excerpt))
+    fill(occurrence.isDefinition ? ValueDefinition : ValueUse, occurrence.span);
+  for (const auto& [begin, end] : matchesOf(cell.text))
+    fill(matchIndicator, {begin, end});
 }
 
 void DiffEditor::reportScroll() {
@@ -234,20 +303,38 @@ int DiffEditor::slotAt(QPoint point) const {
   return point.y() >= 0 && index < sheet_.layout.size() ? index : -1;
 }
 
-QString DiffEditor::definitionAt(QPoint point) const {
-  const int index = slotAt(point);
-  const diff::Cell* cell = cellAt(index);
-  const long position = send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y());
-  if (cell == nullptr || position < 0 || !sheet_.definitionOf ||
-      language() == trace::Language::Assembly)
+QRect DiffEditor::signAt(int index) const {
+  if (index < 0 || sheet_.layout[index].folded > 0)
     return {};
-  const std::string_view text = cell->text;
+  const Excerpt excerpt = excerptAt(index);
+  if (!(excerpt ? excerpt.endsLine() : sheet_.layout[index].part == 0) ||
+      (excerpt.folded.empty() && sheet_.linesHiddenAt(pane_, index).empty()))
+    return {};
+  const int height = send(SCI_TEXTHEIGHT);
+  const QRect sign(send(SCI_POINTXFROMPOSITION, 0, send(SCI_GETLINEENDPOSITION, index)) +
+                       qRound(0.7 * columnWidth_),
+                   (index - firstVisibleLine()) * height, qRound(2.1 * columnWidth_), height);
+  return sign.left() > gutter_.width() && sign.right() < viewport()->width() - values_.width()
+             ? sign
+             : QRect();
+}
+
+/// The definition of `#3` or `!7`, or what the glossary says.
+QString DiffEditor::explanationOf(long position) const {
+  const Excerpt excerpt =
+      position < 0 ? Excerpt() : excerptAt(send(SCI_LINEFROMPOSITION, position));
+  if (!excerpt || isProse(excerpt) || language() == trace::Language::Assembly)
+    return {};
+  const std::string_view text = excerpt.cell->text;
+  const std::size_t column = columnAt(position);
   constexpr std::string_view digits = "0123456789";
-  const std::size_t begin =
-      text.find_last_not_of(digits, position - send(SCI_POSITIONFROMLINE, index));
-  if (begin == std::string_view::npos || (text[begin] != '#' && text[begin] != '!'))
-    return {};
-  return sheet_.definitionOf(text.substr(begin, text.find_first_not_of(digits, begin + 1) - begin));
+  QString definition;
+  if (const std::size_t begin = text.find_last_not_of(digits, column);
+      begin != std::string_view::npos && (text[begin] == '#' || text[begin] == '!') &&
+      sheet_.definitionOf)
+    definition =
+        sheet_.definitionOf(text.substr(begin, text.find_first_not_of(digits, begin + 1) - begin));
+  return definition.isEmpty() ? explain(language(), text, column) : definition;
 }
 
 QString DiffEditor::hoverText(QPoint point) const {
@@ -255,13 +342,20 @@ QString DiffEditor::hoverText(QPoint point) const {
   if (gutter_.targetAt(index, point.x()) != Target::None)
     return gutter_.hoverText(index, point.x());
   if (point.x() >= viewport()->width() - values_.width())
-    return values_.valueAt(index) ? values_.valueAt(index)->hover : QString();
-  if (QString definition = definitionAt(point); !definition.isEmpty())
-    return definition;
-  QStringList parts{CodeEditor::hoverText(point)};
-  if (const LineMark* mark = gutter_.markAt(index))
-    parts.prepend(mark->text);
+    return values_.valueAt(index).value_or(LineValue()).hover;
+  const Excerpt excerpt = excerptAt(index);
+  QStringList parts;
+  for (const LineMark* mark : gutter_.marksAt(index))
+    parts << mark->text;
+  // The sign may be scrolled out of sight, and the gutter never is.
+  if (isOnSign(point) || (point.x() < gutter_.width() && !excerpt.folded.empty()))
+    parts << toQString((excerpt ? excerpt.cell->text + '\n' : "") +
+                       sheet_.linesHiddenAt(pane_, index))
+                 .remove(QRegularExpression("^\\s+|\n$", QRegularExpression::MultilineOption));
+  else
+    parts << explanationOf(send(SCI_CHARPOSITIONFROMPOINTCLOSE, point.x(), point.y()));
   parts.removeAll(QString());
+  parts.removeDuplicates();
   return parts.join("\n\n");
 }
 
@@ -272,10 +366,10 @@ void DiffEditor::keyPressEvent(QKeyEvent* event) {
   } else if (event->key() == Qt::Key_Tab || event->key() == Qt::Key_Backtab) {
     event->ignore();
   } else if (enter && caretSlot() < sheet_.layout.size()) {
-    if (sheet_.layout[caretSlot()].folded > 0)
-      emit foldActivated(caretSlot());
-    else if (sheet_.rowAt(caretSlot()).otherEnd)
+    if (sheet_.rowAt(caretSlot()).otherEnd)
       emit moveActivated(caretSlot());
+    else
+      emit foldActivated(caretSlot());
   } else {
     CodeEditor::keyPressEvent(event);
     reportScroll();
@@ -296,19 +390,22 @@ void DiffEditor::mousePressEvent(QMouseEvent* event) {
     emit moveActivated(index);
     return;
   case Target::Blame:
-    emit blameActivated(side_, gutter_.blameAt(index)->step, cellAt(index)->line);
+    emit blameActivated(excerptAt(index).side, gutter_.blameAt(index)->step,
+                        excerptAt(index).cell->line);
     return;
   case Target::None:
     break;
   }
-  if (event->modifiers() == Qt::ControlModifier) {
+  if (isOnSign(event->pos())) {
+    emit foldActivated(index);
+  } else if (event->modifiers() == Qt::ControlModifier) {
     send(SCI_SETEMPTYSELECTION, send(SCI_POSITIONFROMPOINT, event->pos().x(), event->pos().y()));
     reportCaret(true);
     emit definitionRequested();
   } else if ((event->pos().x() < gutter_.width() ||
               event->pos().x() >= viewport()->width() - values_.width()) &&
              index >= 0) {
-    select(index);
+    select(index - sheet_.layout[index].part);
     reportCaret(true);
   } else {
     CodeEditor::mousePressEvent(event);
@@ -320,7 +417,8 @@ void DiffEditor::mouseMoveEvent(QMouseEvent* event) {
   CodeEditor::mouseMoveEvent(event);
   if (event->buttons() != Qt::NoButton)
     return;
-  if (gutter_.targetAt(slotAt(event->pos()), event->pos().x()) != Target::None)
+  if (gutter_.targetAt(slotAt(event->pos()), event->pos().x()) != Target::None ||
+      isOnSign(event->pos()))
     viewport()->setCursor(Qt::PointingHandCursor);
   else
     viewport()->setCursor(event->pos().x() < gutter_.width() ? Qt::ArrowCursor : Qt::IBeamCursor);
@@ -355,36 +453,65 @@ void DiffEditor::paintEvent(QPaintEvent* event) {
 }
 
 void DiffEditor::paintSlot(QPainter& painter, int index, const QRect& rect) const {
-  if (cellAt(index) != nullptr) {
+  const Slot& slot = sheet_.layout[index];
+  if (excerptAt(index)) {
     paintHiddenChanges(painter, index, rect.adjusted(0, 0, -values_.width(), 0));
     values_.paint(painter, index, rect);
-  } else if (sheet_.layout[index].folded == 0) {
+  } else if (slot.folded == 0) {
     painter.fillRect(rect, theme().color(Color::Window));
     painter.fillRect(rect, QBrush(theme().color(Color::Border), Qt::BDiagPattern));
   }
+  paintSign(painter, index);
   gutter_.paint(painter, index, rect);
-  if (sheet_.current && sheet_.layout.indexOf(sheet_.current->row) == index) {
-    const bool strong = sheet_.current->side == side_;
-    QColor color = theme().color(Color::Accent);
-    if (strong)
-      painter.fillRect(rect.left(), rect.top(), 3, rect.height(), color);
-    color.setAlpha(strong ? 170 : 70);
+  const std::optional<Place> current = sheet_.current;
+  if (!current || current->row != slot.row || slot.only == opposite(current->side))
+    return;
+  const bool strong = current->side == pane_ || sheet_.isUnified();
+  QColor color = theme().color(Color::Accent);
+  if (strong)
+    painter.fillRect(rect.left(), rect.top(), 3, rect.height(), color);
+  color.setAlpha(strong ? 170 : 70);
+  if (slot.part == 0)
     painter.fillRect(rect.left(), rect.top(), rect.width(), 1, color);
+  if (index + 1 == sheet_.layout.size() || sheet_.layout[index + 1].part == 0)
     painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, color);
+}
+
+/// Three dots. They are marked in place of a value or a match that they hide.
+void DiffEditor::paintSign(QPainter& painter, int index) const {
+  const QRect sign = signAt(index);
+  if (sign.isNull())
+    return;
+  std::optional<Color> marked;
+  if (const Excerpt excerpt = excerptAt(index)) {
+    for (const diff::Occurrence& occurrence : occurrencesIn(sheet_, excerpt))
+      marked = excerpt.hides(occurrence.span) ? Color::Accent : marked;
+    for (const auto& [begin, end] : matchesOf(excerpt.cell->text))
+      marked = excerpt.hides({begin, end}) ? Color::Match : marked;
   }
+  QColor ground = theme().color(marked.value_or(Color::Faint));
+  ground.setAlpha(marked ? 110 : 40);
+  const int inset = sign.height() / 4;
+  painter.fillRect(sign.adjusted(0, inset, 0, -inset), ground);
+  const int dot = std::max(2, sign.width() / 8);
+  for (const int step : {-1, 0, 1})
+    painter.fillRect(sign.left() + (sign.width() - dot) / 2 + 2 * dot * step,
+                     sign.top() + (sign.height() - dot) / 2, dot, dot,
+                     theme().color(marked ? Color::Text : Color::Faint));
 }
 
 /// An arrow at the right edge if a changed token lies beyond it.
 void DiffEditor::paintHiddenChanges(QPainter& painter, int index, const QRect& rect) const {
-  const auto& spans = cellAt(index)->spans;
-  if (spans.empty() ||
-      send(SCI_POINTXFROMPOSITION, 0, send(SCI_POSITIONFROMLINE, index) + spans.back().begin) <
+  const Excerpt excerpt = excerptAt(index);
+  const auto& spans = excerpt.cell->spans;
+  if (spans.empty() || sheet_.options.wrap ||
+      send(SCI_POINTXFROMPOSITION, 0, positionOf(index, spans.back().begin)) <
           rect.right() - columnWidth_)
     return;
   QRect tab = rect;
   tab.setLeft(rect.right() - qRound(1.6 * columnWidth_));
-  painter.fillRect(tab,
-                   theme().color(side_ == Side::Before ? Color::RemovedToken : Color::AddedToken));
+  painter.fillRect(
+      tab, theme().color(excerpt.side == Side::Before ? Color::RemovedToken : Color::AddedToken));
   theme().icon("chevron-right", Color::Text).paint(&painter, tab.adjusted(2, 0, -2, 0));
 }
 

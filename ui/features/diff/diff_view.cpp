@@ -51,7 +51,7 @@ DiffView::DiffView(ShownCode& code, Theme& theme, QWidget* parent)
   });
   connect(&code, &ShownCode::setBanksVisible, this,
           [this](bool visible) { panes_->set(&Sheet::banksVisible, visible); });
-  connect(findBar_, &FindBar::dismissed, this, [this] { editor(panes_->activeSide()).setFocus(); });
+  connect(findBar_, &FindBar::dismissed, this, [this] { panes_->activeEditor().setFocus(); });
   connect(panes_, &PanePair::caretMoved, this, [this] {
     publishCaret();
     lookUpValue(false);
@@ -96,9 +96,8 @@ void DiffView::addCompareButtons(Theme& theme) {
   endComparison_->setToolTip(tr("Compare with the step before again"));
   connect(endComparison_, &QToolButton::clicked, this, [this] { selection_.setAgainst({}); });
   for (QToolButton* button : {choose, endComparison_}) {
-    button->setFocusPolicy(Qt::TabFocus);
     button->setAccessibleName(button->toolTip());
-    panes_->pane(Side::Before).header().addButton(button);
+    panes_->addButton(Side::Before, button);
   }
 }
 
@@ -140,7 +139,7 @@ void DiffView::showMenu(QPoint point) {
       [this, wanted] { emit searchRequested(wanted); });
   menu->addSeparator();
   add(tr("Copy\tCtrl+C"), !selected.isEmpty(), &DiffView::copy);
-  add(tr("Select All\tCtrl+A"), true, [this] { editor(panes_->activeSide()).selectAll(); });
+  add(tr("Select All\tCtrl+A"), true, [this] { panes_->activeEditor().selectAll(); });
   menu->popup(point);
 }
 
@@ -193,7 +192,7 @@ void DiffView::publishCaret() {
   std::optional<SelectedLine> line;
   if (const auto place = panes_->current())
     line = {place->side, cellOf(panes_->comparison()->diff.rows[place->row], place->side)->line};
-  code_.setCaret(line, editor(panes_->activeSide()).caretColumn());
+  code_.setCaret(line, panes_->activeEditor().selectedBytes().begin);
 }
 
 void DiffView::goToLine(std::optional<SelectedLine> line) {
@@ -217,7 +216,7 @@ void DiffView::lookUpValue(bool goToDefinition) {
   const Side side = panes_->activeSide();
   findingValue_.run(
       [comparison = panes_->comparison(), line, side,
-       column = panes_->editor(side).caretColumn()](const std::stop_token&) {
+       column = panes_->activeEditor().selectedBytes().begin](const std::stop_token&) {
         Values values;
         if (line)
           values[0] = diff::valueAt(comparison->snapshot(side), line->line, column);
@@ -238,8 +237,7 @@ void DiffView::lookUpValue(bool goToDefinition) {
         const diff::Diff& diff = panes_->comparison()->diff;
         const auto row = diff::rowOf(diff, side, definition->line);
         if (row && cellOf(diff.rows[*row], side)->line == definition->line)
-          panes_->goTo({*row, side}, definition->span.begin,
-                       definition->span.end - definition->span.begin);
+          panes_->goTo({*row, side}, definition->span);
       });
   findingValue_.waitFor(ShownCode::patience);
 }

@@ -18,7 +18,7 @@ public:
   [[nodiscard]] DiffEditor& editor(Side side) const { return panes_->editor(side); }
   [[nodiscard]] FindBar& findBar() const { return *findBar_; }
   /// In the pane that last had the focus.
-  [[nodiscard]] QString selectedText() const { return editor(panes_->activeSide()).selectedCode(); }
+  [[nodiscard]] QString selectedText() const { return panes_->activeEditor().selectedCode(); }
 
   void copy();
   /// The margin that names the pass that last touched each line. Off at first.

@@ -1,7 +1,43 @@
 #include "ui/features/context.h"
 #include "ui/features/diff/diff_view.h"
 
+#include <QToolButton>
+
 namespace irstep::ui {
+namespace {
+
+void addLayoutOptions(Context& context, PanePair& panes) {
+  const auto add = [&](Command command, bool DiffOptions::* option) {
+    return context.commands.addOption(Group::Code, std::move(command), DiffOptions().*option,
+                                      [&panes, option](bool on) { panes.setOption(option, on); });
+  };
+  const auto addButton = [&](QAction* action, const QString& icon) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(context.commands.withIcon(action, icon));
+    button->setAccessibleName(action->text());
+    panes.addButton(Side::After, button);
+    return button;
+  };
+  const auto showsMachineCode = [&panes] {
+    return panes.comparison() && std::ranges::any_of(bothSides, [&](Side side) {
+             return panes.comparison()->snapshot(side).language != trace::Language::Ir;
+           });
+  };
+  QToolButton* noise = addButton(add({.name = "foldNoise",
+                                      .text = tr("Fold Flags and Directives"),
+                                      .keys = "Alt+N",
+                                      .applies = showsMachineCode},
+                                     &DiffOptions::foldNoise),
+                                 "three-dots");
+  QObject::connect(&context.code, &ShownCode::shown, noise,
+                   [=] { noise->setVisible(showsMachineCode()); });
+  noise->hide();
+  addButton(add({"wrap", tr("Wrap Long Lines"), "Alt+Z"}, &DiffOptions::wrap), "text-wrap");
+  addButton(add({"unified", tr("Unified Diff"), "Alt+U"}, &DiffOptions::unified), "file-diff");
+  add({"fold", tr("Fold Unchanged Lines"), "Ctrl+T"}, &DiffOptions::foldUnchanged);
+}
+
+} // namespace
 
 void addDiff(Context& context) {
   Commands& commands = context.commands;
@@ -50,8 +86,7 @@ void addDiff(Context& context) {
   context.bench.addTool(commands.withIcon(compare, "arrow-left-right", tr("Compare")),
                         Qt::RightEdge);
 
-  commands.addOption(Group::Code, {"fold", tr("Fold Unchanged Lines"), "Ctrl+T"}, true,
-                     [=](bool on) { view->panes().setFolding(on); });
+  addLayoutOptions(context, view->panes());
   commands.addOption(Group::Code, {"hideDebug", tr("Hide Debug Information"), "Ctrl+G"}, false,
                      [&](bool on) { selection.setHideDebug(on); });
   commands.addOption(Group::Code, {"blame", tr("Show Each Line’s Last Pass"), "Ctrl+M"}, false,

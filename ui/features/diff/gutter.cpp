@@ -45,25 +45,35 @@ void Gutter::fit(const QFont& font, qreal columnWidth) {
   labelFont_ = theme_.uiFont();
   labelFont_.setPointSizeF(font.pointSizeF());
   columnWidth_ = columnWidth;
-  const std::size_t lineCount =
-      sheet_.comparison ? sheet_.comparison->snapshot(side_).lines.size() : 0;
-  const int digits = std::max<int>(3, std::to_string(lineCount).size());
+  std::size_t lineCount = 10;
+  for (const Side side : bothSides)
+    if (sheet_.comparison)
+      lineCount = std::max(lineCount, sheet_.comparison->snapshot(side).lines.size());
+  const std::span<const Side> sides = sheet_.sidesIn(pane_);
+  const bool hasMarks =
+      std::ranges::any_of(sides, [this](Side side) { return !sheet_.on(side).marks.empty(); });
+  numberWidth_ = 5 + QFontMetrics(font).horizontalAdvance(u'0') * std::to_string(lineCount).size();
   blameEnd_ = sheet_.blameVisible ? qRound(17 * columnWidth_) : 0;
-  numberEnd_ = blameEnd_ + qRound((digits + 0.6) * columnWidth_);
-  signEnd_ = numberEnd_ + qRound(2.2 * columnWidth_);
-  end_ = signEnd_ + (sheet_.on(side_).marks.empty() ? 0 : qRound(2.4 * columnWidth_));
+  numberEnd_ = blameEnd_ + numberWidth_ * std::max<int>(sides.size(), 1);
+  signEnd_ = numberEnd_ + qRound(1.4 * columnWidth_);
+  end_ = signEnd_ + (hasMarks ? qRound(1.9 * columnWidth_) : 0);
 }
 
 const Blame* Gutter::blameAt(int index) const {
-  const diff::Cell* cell = sheet_.cellAt(side_, index);
-  const std::vector<Blame>& all = sheet_.on(side_).blame;
+  const Excerpt excerpt = sheet_.excerptIn(pane_, index);
+  const std::vector<Blame>& all = sheet_.on(excerpt.side).blame;
+  const diff::Cell* cell = excerpt.cell;
   return cell && cell->line < all.size() && !cell->text.empty() ? &all[cell->line] : nullptr;
 }
 
-const LineMark* Gutter::markAt(int index) const {
-  const diff::Cell* cell = sheet_.cellAt(side_, index);
-  const LineMarks& marks = sheet_.on(side_).marks;
-  return cell && marks.contains(cell->line) ? &marks.at(cell->line) : nullptr;
+std::vector<const LineMark*> Gutter::marksAt(int index) const {
+  std::vector<const LineMark*> found;
+  for (const Side side : sheet_.sidesIn(pane_)) {
+    const diff::Cell* cell = sheet_.layout.excerpt(side, index).cell;
+    if (const LineMarks& marks = sheet_.on(side).marks; cell && marks.contains(cell->line))
+      found.push_back(&marks.at(cell->line));
+  }
+  return found;
 }
 
 Gutter::Target Gutter::targetAt(int index, int x) const {
@@ -71,7 +81,7 @@ Gutter::Target Gutter::targetAt(int index, int x) const {
     return Target::Fold;
   if (x < blameEnd_)
     return blameAt(index) != nullptr ? Target::Blame : Target::None;
-  if (x < end_ && sheet_.cellAt(side_, index) != nullptr && sheet_.rowAt(index).otherEnd)
+  if (x < end_ && sheet_.excerptIn(pane_, index) && sheet_.rowAt(index).otherEnd)
     return Target::Move;
   return Target::None;
 }
@@ -84,9 +94,10 @@ QString Gutter::hoverText(int index, int x) const {
     return QObject::tr("Last touched by step %1. Click to go there.").arg(blameAt(index)->title);
   case Target::Move: {
     const diff::Row& other = sheet_.comparison->diff.rows[*sheet_.rowAt(index).otherEnd];
-    return (side_ == Side::Before ? QObject::tr("Moved to line %1. Click to go there.")
-                                  : QObject::tr("Moved from line %1. Click to go there."))
-        .arg(cellOf(other, opposite(side_))->line + 1);
+    const Side side = sheet_.excerptIn(pane_, index).side;
+    return (side == Side::Before ? QObject::tr("Moved to line %1. Click to go there.")
+                                 : QObject::tr("Moved from line %1. Click to go there."))
+        .arg(cellOf(other, opposite(side))->line + 1);
   }
   case Target::None:
     break;
@@ -97,27 +108,32 @@ QString Gutter::hoverText(int index, int x) const {
 void Gutter::paint(QPainter& painter, int index, const QRect& rect) const {
   if (sheet_.layout[index].folded > 0)
     paintFold(painter, sheet_.layout[index], rect);
-  else if (sheet_.cellAt(side_, index) != nullptr)
+  else if (sheet_.excerptIn(pane_, index))
     paintColumns(painter, index, rect);
-  if (const LineMark* mark = markAt(index))
-    theme_.icon(mark->icon, mark->color)
-        .paint(&painter,
-               QRect(signEnd_ + 1, rect.top(), qRound(1.5 * columnWidth_), rect.height()));
+  if (const auto marks = marksAt(index); !marks.empty() && sheet_.layout[index].part == 0)
+    theme_.icon(marks.front()->icon, marks.front()->color)
+        .paint(&painter, QRect(signEnd_, rect.top(), qRound(1.5 * columnWidth_), rect.height()));
+  for (const Side side : sheet_.sidesIn(pane_))
+    paintBracket(painter, side, index, rect);
+}
 
-  const std::vector<std::uint32_t>& rows = sheet_.on(side_).joinedRows;
-  const std::uint32_t row = sheet_.layout[index].row;
-  if (rows.empty() || row < rows.front() || row > rows.back())
+void Gutter::paintBracket(QPainter& painter, Side side, int index, const QRect& rect) const {
+  const std::vector<std::uint32_t>& rows = sheet_.on(side).joinedRows;
+  if (rows.empty())
     return;
+  const int first = sheet_.layout.indexOf(Place{rows.front(), side});
+  const int last = sheet_.layout.indexOf(Place{rows.back(), side});
   QColor color = theme_.color(Color::Accent);
   const int middle = rect.center().y();
-  const int top = row == rows.front() ? middle : rect.top();
-  const int bottom = row == rows.back() ? middle + 1 : rect.bottom();
-  if (rows.size() > 1)
+  const int top = index == first ? middle : rect.top();
+  const int bottom = index == last ? middle + 1 : rect.bottom();
+  if (first < last && index >= first && index <= last)
     painter.fillRect(end_ - 2, top, 2, bottom - top + 1, color);
-  if (!sheet_.cellAt(side_, index) || !std::ranges::binary_search(rows, row))
+  const Slot& slot = sheet_.layout[index];
+  if (!sheet_.layout.excerpt(side, index) || !std::ranges::binary_search(rows, slot.row))
     return;
-  if (rows.size() > 1)
-    painter.fillRect(end_ - 2, middle, 7, 2, color);
+  if (first < last && slot.part == 0)
+    painter.fillRect(end_ - 2, middle, 2 + gap, 2, color);
   color.setAlpha(26);
   painter.fillRect(rect.adjusted(end_, 0, 0, 0), color);
 }
@@ -125,28 +141,35 @@ void Gutter::paint(QPainter& painter, int index, const QRect& rect) const {
 void Gutter::paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const {
   painter.fillRect(rect.adjusted(0, 1, 0, -1), theme_.color(Color::Hover));
   theme_.icon("arrows-expand")
-      .paint(&painter, QRect(blameEnd_, rect.top() + 3, end_ - blameEnd_, rect.height() - 6));
-  QString text = QObject::tr("%1 unchanged lines").arg(slot.folded);
+      .paint(&painter, QRect(blameEnd_, rect.top() + 2, end_ - blameEnd_, rect.height() - 4));
   const auto& rows = sheet_.comparison->diff.rows;
-  if (const std::size_t next = slot.row + slot.folded; next < rows.size()) {
-    if (const auto& cell = cellOf(rows[next], side_)) {
-      if (const QString block = blockOf(sheet_.comparison->snapshot(side_), cell->line);
+  QString text = QObject::tr("%1 unchanged lines").arg(slot.folded);
+  if (slot.foldsDirectives) {
+    if (sheet_.comparison->snapshot(pane_).language != trace::Language::Assembly)
+      return;
+    text = slot.folded == 1 ? QObject::tr("1 directive")
+                            : QObject::tr("%1 directives").arg(slot.folded);
+  } else if (const std::size_t next = slot.row + slot.folded; next < rows.size()) {
+    if (const auto& cell = cellOf(rows[next], pane_)) {
+      if (const QString block = blockOf(sheet_.comparison->snapshot(pane_), cell->line);
           !block.isEmpty())
         text = QObject::tr("%1  ·  then in %2").arg(text, block);
     }
   }
   painter.setFont(labelFont_);
   painter.setPen(theme_.color(Color::Muted));
-  painter.drawText(end_ + 6, baseline(painter, rect), text);
+  painter.drawText(end_ + gap, baseline(painter, rect), text);
 }
 
 void Gutter::paintColumns(QPainter& painter, int index, const QRect& rect) const {
-  const diff::Row& row = sheet_.rowAt(index);
-  if (row.change != Change::None)
-    painter.fillRect(blameEnd_, rect.top(), end_ + 6 - blameEnd_, rect.height(),
-                     theme_.color(surfaceColor(row.change)));
+  const Change change = sheet_.changeAt(index);
+  if (change != Change::None)
+    painter.fillRect(blameEnd_, rect.top(), end_ + gap - blameEnd_, rect.height(),
+                     theme_.color(surfaceColor(change)));
   if (sheet_.blameVisible)
     painter.fillRect(0, rect.top(), blameEnd_, rect.height(), theme_.color(Color::Window));
+  if (sheet_.layout[index].part > 0)
+    return;
   if (const Blame* blame = sheet_.blameVisible ? blameAt(index) : nullptr) {
     painter.setFont(labelFont_);
     painter.setPen(theme_.color(blame->step == sheet_.comparison->position.step ? Color::Accent
@@ -157,18 +180,24 @@ void Gutter::paintColumns(QPainter& painter, int index, const QRect& rect) const
   }
 
   painter.setFont(font_);
-  painter.setPen(theme_.color(markColor(row.change)));
-  const qreal advance = painter.fontMetrics().horizontalAdvance(u'0');
-  const QString number = QString::number(sheet_.cellAt(side_, index)->line + 1);
+  painter.setPen(theme_.color(markColor(change)));
+  const int advance = painter.fontMetrics().horizontalAdvance(u'0');
   const int y = baseline(painter, rect);
-  painter.drawText(QPointF(numberEnd_ - advance * number.size(), y), number);
-  if (row.change == Change::None)
+  int right = numberEnd_;
+  for (const Side side : sheet_.sidesIn(pane_)) {
+    if (const Excerpt excerpt = sheet_.layout.excerpt(side, index)) {
+      const QString number = QString::number(excerpt.cell->line + 1);
+      painter.drawText(right - advance * int(number.size()), y, number);
+    }
+    right -= numberWidth_;
+  }
+  if (change == Change::None)
     return;
-  QChar sign = QStringView(u" +−~↑")[int(row.change)];
+  QChar sign = QStringView(u" +−~↑")[int(change)];
   // The arrow points to the other end.
-  if (row.otherEnd && *row.otherEnd > sheet_.layout[index].row)
+  if (sheet_.rowAt(index).otherEnd > sheet_.layout[index].row)
     sign = u'↓';
-  painter.drawText(QPointF(numberEnd_ + columnWidth_, y), sign);
+  painter.drawText(signEnd_ - advance, y, sign);
 }
 
 } // namespace irstep::ui

@@ -8,10 +8,13 @@ namespace irstep::ui {
 /// also draws folds, which line up with its columns.
 class Gutter {
 public:
+  /// Between the gutter and the code.
+  static constexpr int gap = 3;
+
   enum class Target { None, Fold, Move, Blame };
 
-  Gutter(Side side, const Sheet& sheet, const Theme& theme)
-      : side_(side), sheet_(sheet), theme_(theme) {}
+  Gutter(Side pane, const Sheet& sheet, const Theme& theme)
+      : pane_(pane), sheet_(sheet), theme_(theme) {}
 
   /// Lays out the columns for the sheet as it is now.
   void fit(const QFont& font, qreal columnWidth);
@@ -23,18 +26,21 @@ public:
   [[nodiscard]] Target targetAt(int index, int x) const;
   [[nodiscard]] QString hoverText(int index, int x) const;
   [[nodiscard]] const Blame* blameAt(int index) const;
-  [[nodiscard]] const LineMark* markAt(int index) const;
+  /// One for each side that the line stands for, at most.
+  [[nodiscard]] std::vector<const LineMark*> marksAt(int index) const;
 
 private:
   void paintFold(QPainter& painter, const Slot& slot, const QRect& rect) const;
   void paintColumns(QPainter& painter, int index, const QRect& rect) const;
+  void paintBracket(QPainter& painter, Side side, int index, const QRect& rect) const;
 
-  Side side_;
+  Side pane_;
   const Sheet& sheet_;
   const Theme& theme_;
   QFont font_;
   QFont labelFont_;
   qreal columnWidth_ = 0;
+  int numberWidth_ = 0;
   /// Where the columns end.
   int blameEnd_ = 0;
   int numberEnd_ = 0;

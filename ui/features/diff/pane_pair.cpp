@@ -6,6 +6,7 @@
 #include <QBoxLayout>
 #include <QScopedValueRollback>
 #include <QSplitter>
+#include <QToolButton>
 
 namespace irstep::ui {
 
@@ -18,6 +19,11 @@ PanePair::PanePair(Theme& theme, QWidget* parent)
   for (const Side side : bothSides) {
     splitter_->addWidget(&pane(side));
     connectEditor(side);
+    QWidget* buttons = buttons_.at(std::size_t(side));
+    auto* row = new QHBoxLayout(buttons);
+    row->setContentsMargins({});
+    row->setSpacing(1);
+    pane(side).header().addButtons(buttons);
   }
   splitter_->setSizes({10000, 10000});
   auto* corner = new QFrame;
@@ -45,21 +51,32 @@ void PanePair::connectEditor(Side side) {
     if (!steering_ && source->isVisible())
       scrollTo(source->firstVisibleLine(), source->xOffset());
   });
+  connect(source, &DiffEditor::refitted, this, &PanePair::rewrap);
   connect(source, &DiffEditor::caretMoved, this, [this, source, side] {
-    active_ = side;
+    const Excerpt excerpt = source->excerptAt(source->caretSlot());
+    active_ = excerpt ? excerpt.side : side;
     sheet_.current.reset();
-    if (source->cellAt(source->caretSlot()) != nullptr)
-      sheet_.current = {sheet_.layout[source->caretSlot()].row, side};
+    if (excerpt)
+      sheet_.current = {sheet_.layout[source->caretSlot()].row, active_};
     refresh();
     emit caretMoved();
   });
   connect(source, &DiffEditor::foldActivated, this, [this, source](int index) {
+    const std::uint32_t row = sheet_.layout[index].row;
     changeLayout([&] { sheet_.layout.unfold(index); });
     if (!sheet_.current)
-      source->select(index);
+      source->select(sheet_.layout.indexOf(row));
   });
   connect(source, &DiffEditor::moveActivated, this,
           [this](int index) { goToOtherEnd(sheet_.layout[index].row); });
+}
+
+void PanePair::addButton(Side side, QToolButton* button) {
+  button->setProperty("role", "small");
+  button->setIconSize({14, 14});
+  button->setFixedSize(24, PaneHeader::fixedHeight - 3);
+  button->setFocusPolicy(Qt::TabFocus);
+  buttons_.at(std::size_t(side))->layout()->addWidget(button);
 }
 
 Side PanePair::activeSide() const {
@@ -84,22 +101,13 @@ void PanePair::display(std::shared_ptr<const Comparison> next, bool sameRun) {
   const int oldTop = topSlot();
   const int oldOffset = editor(Side::After).xOffset();
   const auto old = std::exchange(sheet_.comparison, std::move(next));
-  const RowLayout oldLayout = std::exchange(sheet_.layout, RowLayout(*comparison(), folding_));
+  const RowLayout oldLayout = std::exchange(sheet_.layout, {});
   const auto oldCurrent = std::exchange(sheet_.current, std::nullopt);
   sheet_.notes = {};
   const bool related = sameRun && old && old->position.unit == comparison()->position.unit;
   if (related && oldCurrent)
     sheet_.current = follow(*old, *oldCurrent, *comparison());
-  if (sheet_.current)
-    sheet_.layout.reveal(sheet_.current->row);
-
-  for (const Side side : bothSides)
-    pane(side).display(comparison().get(), comparison()->on(side).notice);
-  if (const bool single = comparison()->on(Side::Before).role.isEmpty();
-      single != pane(Side::Before).isHidden()) {
-    pane(Side::Before).setHidden(single);
-    splitter_->refresh(); // Scrolling needs the new sizes now.
-  }
+  layOut();
   load();
   scrollTo(related ? carriedTop(*old, oldLayout, oldTop, oldCurrent) : 0, related ? oldOffset : 0);
   showFirstChange();
@@ -114,7 +122,7 @@ void PanePair::display(const PaneNotice& notice) {
   sheet_.notes = {};
   sheet_.current.reset();
   pane(Side::Before).hide();
-  pane(Side::After).display(nullptr, notice);
+  pane(Side::After).display(sheet_, notice);
   load();
 }
 
@@ -122,18 +130,20 @@ int PanePair::carriedTop(const Comparison& from, const RowLayout& fromLayout, in
                          std::optional<Place> fromCurrent) const {
   const int end = std::min(top + slotsInView(), fromLayout.size());
   if (sheet_.current) {
-    if (const int index = fromLayout.indexOf(fromCurrent->row); index >= top && index < end)
-      return sheet_.layout.indexOf(sheet_.current->row) - (index - top);
+    if (const int index = fromLayout.indexOf(*fromCurrent); index >= top && index < end)
+      return sheet_.layout.indexOf(*sheet_.current) - (index - top);
   }
   if (top == 0)
     return 0;
   std::optional<int> inFold;
   for (int index = top; index < end; ++index) {
     const std::uint32_t row = fromLayout[index].row;
+    if (fromLayout.indexOf(row) != index)
+      continue;
     const Side side = from.diff.rows[row].after ? Side::After : Side::Before;
     if (const auto place = follow(from, {row, side}, *comparison())) {
       const int found = sheet_.layout.indexOf(place->row);
-      if (sheet_.layout[found].folded == 0)
+      if (!sheet_.layout.hides(place->row))
         return found - (index - top);
       inFold = inFold.value_or(found);
     }
@@ -154,13 +164,13 @@ void PanePair::showFirstChange() {
            editor(Side::After).xOffset());
 }
 
-void PanePair::load() {
+void PanePair::load(diff::Span selected) {
   const QScopedValueRollback guard(steering_, true);
   for (const Side side : bothSides)
     editor(side).load();
   strip_->setChanges(sheet_);
   if (sheet_.current)
-    editor(sheet_.current->side).select(sheet_.layout.indexOf(sheet_.current->row));
+    editorOf(sheet_.current->side).select(sheet_.layout.indexOf(*sheet_.current), selected);
 }
 
 void PanePair::changeLayout(const std::function<void()>& change) {
@@ -168,23 +178,71 @@ void PanePair::changeLayout(const std::function<void()>& change) {
     return;
   const std::uint32_t top = sheet_.layout[std::min(topSlot(), sheet_.layout.size() - 1)].row;
   const int offset = editor(Side::After).xOffset();
+  const diff::Span selected = activeEditor().selectedBytes();
   change();
-  load();
+  load(selected);
   scrollTo(sheet_.layout.indexOf(top), offset);
 }
 
-void PanePair::setFolding(bool fold) {
-  if (std::exchange(folding_, fold) == fold)
+void PanePair::layOut() {
+  const QScopedValueRollback guard(steering_, true);
+  for (const Side side : bothSides)
+    pane(side).display(sheet_, comparison()->on(side).notice);
+  if (const bool single = comparison()->on(Side::Before).role.isEmpty() || sheet_.isUnified();
+      single != pane(Side::Before).isHidden()) {
+    if (editor(Side::Before).hasFocus())
+      editor(Side::After).setFocus();
+    pane(Side::Before).setHidden(single);
+    splitter_->refresh(); // Wrapping and scrolling need the new sizes now.
+  }
+  if (PaneHeader& header = pane(sheet_.isUnified() ? Side::After : Side::Before).header();
+      buttons_.front()->parent() != &header)
+    header.addButtons(buttons_.front());
+  sheet_.layout = RowLayout(*comparison(), {sheet_.options.foldUnchanged, sheet_.options.foldNoise,
+                                            sheet_.isUnified(), columns()});
+  if (sheet_.current)
+    sheet_.layout.reveal({&*sheet_.current, 1});
+}
+
+RowLayout::Columns PanePair::columns() const {
+  RowLayout::Columns columns{};
+  for (const Side side : bothSides)
+    if (sheet_.options.wrap && comparison()->showsCode(side))
+      columns.at(std::size_t(side)) = editorOf(side).fitColumns();
+  // Lines that read the same should break at the same word, unless the user widened one pane.
+  if (const int least = std::ranges::min(columns);
+      least > 0 && std::ranges::max(columns) - least <= 4)
+    columns.fill(least);
+  return columns;
+}
+
+void PanePair::rewrap() {
+  if (steering_ || !sheet_.options.wrap || sheet_.layout.size() == 0)
     return;
-  const int shift = sheet_.current ? sheet_.layout.indexOf(sheet_.current->row) - topSlot() : -1;
-  changeLayout([this] {
-    sheet_.layout = RowLayout(*comparison(), folding_);
-    if (sheet_.current)
-      sheet_.layout.reveal(sheet_.current->row);
+  const QScopedValueRollback guard(steering_, true);
+  if (const RowLayout::Columns now = columns(); now != sheet_.layout.columns())
+    changeLayoutAroundCurrent([&] { sheet_.layout.wrapAt(now); });
+}
+
+bool PanePair::changeLayoutAroundCurrent(const std::function<void()>& change) {
+  const int shift = sheet_.current ? sheet_.layout.indexOf(*sheet_.current) - topSlot() : -1;
+  changeLayout(change);
+  if (shift < 0 || shift >= slotsInView())
+    return false;
+  scrollTo(sheet_.layout.indexOf(*sheet_.current) - shift, editor(Side::After).xOffset());
+  return true;
+}
+
+void PanePair::setOption(bool DiffOptions::* option, bool on) {
+  if (sheet_.options.*option == on)
+    return;
+  // What is selected is read off the editors as they were.
+  const bool stayed = changeLayoutAroundCurrent([&] {
+    sheet_.options.*option = on;
+    layOut();
   });
-  if (shift >= 0 && shift < slotsInView())
-    scrollTo(sheet_.layout.indexOf(sheet_.current->row) - shift, editor(Side::After).xOffset());
-  else if (comparison())
+  sheet_.options.*option = on;
+  if (!stayed && comparison() && option == &DiffOptions::foldUnchanged)
     showFirstChange();
 }
 
@@ -212,13 +270,8 @@ void PanePair::refresh() {
 }
 
 void PanePair::reveal(std::span<const Place> places) {
-  if (std::ranges::any_of(places, [&](Place place) {
-        return sheet_.layout[sheet_.layout.indexOf(place.row)].folded > 0;
-      }))
-    changeLayout([&] {
-      for (const Place place : places)
-        sheet_.layout.reveal(place.row);
-    });
+  if (std::ranges::any_of(places, [&](Place place) { return sheet_.layout.hides(place.row); }))
+    changeLayout([&] { sheet_.layout.reveal(places); });
 }
 
 void PanePair::join(std::span<const Place> places) {
@@ -240,20 +293,26 @@ void PanePair::join(std::span<const Place> places) {
     scrollTo(last - slotsInView() + 2, editor(Side::After).xOffset());
 }
 
-void PanePair::goTo(Place place, int column, int length) {
-  if (sheet_.layout[sheet_.layout.indexOf(place.row)].folded > 0)
-    changeLayout([&] { sheet_.layout.reveal(place.row); });
-  const int index = sheet_.layout.indexOf(place.row);
+void PanePair::goTo(Place place, diff::Span bytes) {
+  reveal({&place, 1});
+  DiffEditor& target = editorOf(place.side);
+  const Excerpt shown = target.excerptAt(sheet_.layout.indexOf(place));
+  // A unified diff shows a line that was only renumbered as it is after the step.
+  if (shown && shown.cell->text != cellOf(comparison()->diff.rows[place.row], place.side)->text)
+    bytes.end = bytes.begin;
+  if (shown.hides(bytes))
+    changeLayout([&] { sheet_.layout.unfold(sheet_.layout.indexOf(place)); });
+  const int index = sheet_.layout.indexOf(place);
   sheet_.current = place;
   active_ = place.side;
-  if (editor(opposite(active_)).hasFocus())
-    editor(active_).setFocus();
-  editor(opposite(active_)).select(index);
-  editor(active_).select(index, column, length);
+  if (editorOf(opposite(active_)).hasFocus())
+    target.setFocus();
+  editorOf(opposite(active_)).select(index);
+  target.select(index, bytes);
   if (!isInView(index))
-    scrollTo(index - slotsInView() / 3, editor(active_).xOffset());
-  if (column > 0 || length > 0)
-    editor(active_).scrollToColumns(index, column, length);
+    scrollTo(index - slotsInView() / 3, target.xOffset());
+  if (bytes.end > 0)
+    target.scrollToColumns(index, bytes);
   refresh();
   emit caretMoved();
 }
@@ -268,19 +327,21 @@ bool PanePair::goToChange(int direction) {
                           : topSlot() - (direction < 0 ? 1 : 0);
   for (; index >= 0 && index < sheet_.layout.size(); index += direction) {
     if (isChange(index) && !isChange(index - 1)) {
-      goTo(placeIn(sheet_.layout[index].row));
-      showColumnsOfChange(index);
+      const std::uint32_t row = sheet_.layout[index].row;
+      goTo(placeIn(row));
+      showColumnsOfChange(row);
       return true;
     }
   }
   return false;
 }
 
-void PanePair::showColumnsOfChange(int index) {
+void PanePair::showColumnsOfChange(std::uint32_t row) {
   for (const Side side : {active_, opposite(active_)}) {
-    const diff::Cell* cell = editor(side).cellAt(index);
-    if (cell != nullptr && !cell->spans.empty()) {
-      editor(side).scrollToColumns(index, cell->spans.front().begin, 1);
+    if (const auto& cell = cellOf(comparison()->diff.rows[row], side);
+        cell && !cell->spans.empty()) {
+      const std::uint32_t column = cell->spans.front().begin;
+      editorOf(side).scrollToColumns(sheet_.layout.indexOf(Place{row, side}), {column, column + 1});
       return;
     }
   }
@@ -293,25 +354,30 @@ FindResult PanePair::find(const FindRequest& request) {
   if (sheet_.layout.size() == 0)
     return {};
   const std::string needle = request.text.toStdString();
-  std::vector<std::pair<Place, int>> matches;
+  const bool unified = sheet_.isUnified();
+  const Side preferred = unified ? Side::After : activeSide();
+  std::vector<std::pair<Place, std::uint32_t>> matches;
   for (std::uint32_t index = 0; index < comparison()->diff.rows.size(); ++index) {
     const diff::Row& row = comparison()->diff.rows[index];
-    // A line that reads the same on both sides is found once.
-    const bool twins = row.before && row.after && row.before->text == row.after->text;
+    // A line that reads the same on both sides, or is shown for both, is found once.
+    const bool twins =
+        row.before && row.after &&
+        (unified ? row.change == diff::Change::None : row.before->text == row.after->text);
     for (const Side side : bothSides)
-      if (cellOf(row, side) && comparison()->showsCode(side) && (!twins || side == activeSide()))
+      if (cellOf(row, side) && comparison()->showsCode(side) && (!twins || side == preferred))
         for (const std::size_t column :
              matchesIn(cellOf(row, side)->text, needle, request.matchCase))
           matches.emplace_back(Place{index, side}, column);
   }
   if (matches.empty())
     return {};
-  const DiffEditor& active = editor(activeSide());
+  const DiffEditor& active = activeEditor();
   const std::pair here = sheet_.current
-                             ? std::pair(*sheet_.current, active.caretColumn())
-                             : std::pair(Place{sheet_.layout[topSlot()].row, Side::Before}, 0);
+                             ? std::pair(*sheet_.current, active.selectedBytes().begin)
+                             : std::pair(Place{sheet_.layout[topSlot()].row, Side::Before}, 0U);
   const std::size_t chosen = request.choose(matches, here, active.hasSelectedText());
-  goTo(matches[chosen].first, matches[chosen].second, needle.size());
+  const auto [place, column] = matches[chosen];
+  goTo(place, {column, column + std::uint32_t(needle.size())});
   return {int(chosen) + 1, int(matches.size())};
 }
 

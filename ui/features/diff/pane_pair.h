@@ -4,6 +4,7 @@
 #include "ui/features/diff/side_pane.h"
 
 class QSplitter;
+class QToolButton;
 
 namespace irstep::ui {
 
@@ -26,13 +27,16 @@ public:
   /// The side that the user was last in.
   [[nodiscard]] Side activeSide() const;
   [[nodiscard]] std::optional<Place> current() const { return sheet_.current; }
-  [[nodiscard]] bool isFolding() const { return folding_; }
+  /// The editor that shows the active side.
+  [[nodiscard]] DiffEditor& activeEditor() const { return editorOf(activeSide()); }
 
   /// Within one unit of one run, the current line and the place on screen carry over. If no change
   /// would then be in view, the first is shown.
   void display(std::shared_ptr<const Comparison> next, bool sameRun);
   void display(const PaneNotice& notice);
-  void setFolding(bool fold);
+  /// To the header that names a side.
+  void addButton(Side side, QToolButton* button);
+  void setOption(bool DiffOptions::* option, bool on);
   /// Sets a part of the sheet, or of one side's notes.
   template <class Part>
   void set(Part Sheet::* part, std::type_identity_t<Part> value) {
@@ -46,7 +50,7 @@ public:
   }
 
   /// Makes a place current, unfolds it and scrolls to it, and selects some of its bytes.
-  void goTo(Place place, int column = 0, int length = 0);
+  void goTo(Place place, diff::Span bytes = {});
   void goToOtherEnd(std::uint32_t row);
   void reveal(std::span<const Place> places);
   /// Unfolds these places, and marks them as belonging together.
@@ -64,14 +68,23 @@ protected:
 
 private:
   void connectEditor(Side side);
-  void load();
+  /// Shows the panes that the sheet needs, and lays out its rows anew.
+  void layOut();
+  [[nodiscard]] RowLayout::Columns columns() const;
+  void rewrap();
+  void load(diff::Span selected = {});
   /// Loads the layout that `change` leaves, with the same row at the top.
   void changeLayout(const std::function<void()>& change);
+  /// Likewise, but if the current line is in view, that stays put. False if it is not.
+  bool changeLayoutAroundCurrent(const std::function<void()>& change);
   void scrollTo(int topSlot, int xOffset);
   void updateStrip();
   void refresh();
   void showFirstChange();
-  void showColumnsOfChange(int index);
+  void showColumnsOfChange(std::uint32_t row);
+  [[nodiscard]] DiffEditor& editorOf(Side side) const {
+    return editor(sheet_.isUnified() ? Side::After : side);
+  }
   [[nodiscard]] int topSlot() const { return editor(Side::After).firstVisibleLine(); }
   [[nodiscard]] int slotsInView() const { return editor(Side::After).slotsInView(); }
   [[nodiscard]] bool isInView(int index) const;
@@ -84,8 +97,8 @@ private:
   std::array<SidePane*, 2> panes_;
   QSplitter* splitter_;
   OverviewStrip* strip_;
+  std::array<QWidget*, 2> buttons_{new QWidget, new QWidget};
   Side active_ = Side::After;
-  bool folding_ = true;
   /// We are moving the editors, so their reports are only echoes.
   bool steering_ = false;
 };

@@ -12,6 +12,14 @@ struct Blame {
   QString title;
 };
 
+/// How the user wants a diff laid out.
+struct DiffOptions {
+  bool foldUnchanged = true;
+  bool foldNoise = true;
+  bool unified = false;
+  bool wrap = false;
+};
+
 /// All that the two editors draw. `PanePair` writes it.
 struct Sheet {
   /// What is said of one side's lines. It lasts as long as the comparison is on show.
@@ -26,6 +34,7 @@ struct Sheet {
   };
 
   std::shared_ptr<const Comparison> comparison;
+  DiffOptions options;
   RowLayout layout;
   std::array<Notes, 2> notes;
   /// Always a place with a line.
@@ -39,13 +48,15 @@ struct Sheet {
   [[nodiscard]] const diff::Row& rowAt(int index) const {
     return comparison->diff.rows[layout[index].row];
   }
-  /// Null for padding, a fold, or an index that is out of range.
-  [[nodiscard]] const diff::Cell* cellAt(Side side, int index) const {
-    if (index < 0 || index >= layout.size() || layout[index].folded > 0)
-      return nullptr;
-    const auto& cell = cellOf(rowAt(index), side);
-    return cell ? &*cell : nullptr;
-  }
+  /// One pane can hold two sides only if both have code, and in one language.
+  [[nodiscard]] bool isUnified() const;
+  /// The sides that a pane shows. Where a line stands for both, the first gives its text.
+  [[nodiscard]] std::span<const Side> sidesIn(Side pane) const;
+  [[nodiscard]] Excerpt excerptIn(Side pane, int index) const;
+  /// As it is drawn: a unified diff makes a removal and an addition of a changed row.
+  [[nodiscard]] diff::Change changeAt(int index) const;
+  /// The lines in a fold, or the directives left out after a line, each with its newline.
+  [[nodiscard]] std::string linesHiddenAt(Side side, int index) const;
 };
 
 } // namespace irstep::ui

@@ -14,16 +14,18 @@ PaneHeader::PaneHeader(Theme& theme, QWidget* parent)
     : QWidget(parent), theme_(theme), buttons_(new QHBoxLayout(this)), role_{{}, Color::Muted} {
   setFixedHeight(fixedHeight);
   setAttribute(Qt::WA_OpaquePaintEvent);
-  buttons_->setContentsMargins(0, 2, 4, 3);
+  buttons_->setContentsMargins(0, 1, 2, 2);
   buttons_->setSpacing(0);
   buttons_->addStretch();
 }
 
-void PaneHeader::addButton(QWidget* button) {
-  buttons_->addWidget(button);
+void PaneHeader::addButtons(QWidget* buttons) {
+  buttons_->insertWidget(1, buttons);
+  buttons->show();
 }
 
-void PaneHeader::display(const Comparison* comparison, Side side) {
+void PaneHeader::display(const Sheet& sheet, Side side) {
+  const Comparison* comparison = sheet.comparison.get();
   summary_.clear();
   role_ = {{}, Color::Muted};
   title_.clear();
@@ -31,7 +33,10 @@ void PaneHeader::display(const Comparison* comparison, Side side) {
   if (comparison != nullptr) {
     const Comparison::Half& half = comparison->on(side);
     role_ = {half.role, half.notice && half.notice->isError ? Color::Error : Color::Muted};
-    if (side == Side::Before && comparison->position.against)
+    const Comparison::Half& before = comparison->on(Side::Before);
+    if (sheet.isUnified())
+      role_.text = QString("%1 %2  →  %3").arg(before.role, before.title, half.role);
+    if ((side == Side::Before || sheet.isUnified()) && comparison->position.against)
       role_.color = Color::Accent;
     title_ = half.title;
     explained << role_.text + ' ' + title_;
@@ -159,8 +164,8 @@ SidePane::SidePane(Side side, const Sheet& sheet, Theme& theme, QWidget* parent)
   pages->setStackingMode(QStackedLayout::StackAll);
 }
 
-void SidePane::display(const Comparison* comparison, const std::optional<PaneNotice>& notice) {
-  header_->display(comparison, side_);
+void SidePane::display(const Sheet& sheet, const std::optional<PaneNotice>& notice) {
+  header_->display(sheet, side_);
   if (notice) {
     notice_->display(*notice);
     notice_->raise();

@@ -12,12 +12,13 @@ class NoticePage;
 /// window laid out anew at every step.
 class PaneHeader : public QWidget {
 public:
-  static constexpr int fixedHeight = 32;
+  static constexpr int fixedHeight = 24;
 
   explicit PaneHeader(Theme& theme, QWidget* parent = nullptr);
 
-  void display(const Comparison* comparison, Side side);
-  void addButton(QWidget* button);
+  void display(const Sheet& sheet, Side side);
+  /// Left of those that it has.
+  void addButtons(QWidget* buttons);
 
 protected:
   void paintEvent(QPaintEvent* event) override;
@@ -42,7 +43,7 @@ public:
 
   [[nodiscard]] PaneHeader& header() const { return *header_; }
   [[nodiscard]] DiffEditor& editor() const { return *editor_; }
-  void display(const Comparison* comparison, const std::optional<PaneNotice>& notice);
+  void display(const Sheet& sheet, const std::optional<PaneNotice>& notice);
 
 private:
   Side side_;

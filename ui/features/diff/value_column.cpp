@@ -17,17 +17,38 @@ QString labelOf(const LineValue& value) {
 
 } // namespace
 
-const LineValue* ValueColumn::valueAt(int index) const {
-  const diff::Cell* cell = sheet_.cellAt(side_, index);
-  const LineValues& values = sheet_.on(side_).values;
-  return cell && values.contains(cell->line) ? &values.at(cell->line) : nullptr;
+std::optional<LineValue> ValueColumn::valueAt(int index) const {
+  std::optional<LineValue> shown;
+  for (const Side side : sheet_.sidesIn(pane_)) {
+    const diff::Cell* cell = sheet_.layout.excerpt(side, index).cell;
+    const LineValues& values = sheet_.on(side).values;
+    if (!cell || !values.contains(cell->line))
+      continue;
+    const LineValue& value = values.at(cell->line);
+    if (!shown)
+      shown = value;
+    shown->isFirstDifference |= value.isFirstDifference;
+    const auto join = [](const QString& before, QString& after) {
+      if (before != after)
+        after = before + " → " + after;
+    };
+    join(value.text, shown->text);
+    if (!value.count.isEmpty() && !shown->count.isEmpty())
+      join(value.count, shown->count);
+    if (value.hover != shown->hover)
+      shown->hover = QObject::tr("Before: %1\n\nAfter: %2").arg(value.hover, shown->hover);
+  }
+  return shown;
 }
 
 void ValueColumn::fit(const QFont& font, int paneWidth) {
   font_ = font;
   qsizetype longest = 0;
-  for (const auto& [line, value] : sheet_.on(side_).values)
-    longest = std::max(longest, labelOf(value).size() + value.count.size() + 1);
+  for (const Side side : sheet_.sidesIn(pane_)) {
+    const qsizetype other = longest > 0 ? longest + 3 : 0;
+    for (const auto& [line, value] : sheet_.on(side).values)
+      longest = std::max(longest, other + labelOf(value).size() + value.count.size() + 1);
+  }
   const int wanted = qCeil(QFontMetricsF(font_).horizontalAdvance('0') * qreal(longest));
   width_ = longest == 0 ? 0 : std::min(wanted + 2 * padding, paneWidth * widestPercent / 100);
 }
@@ -39,8 +60,8 @@ void ValueColumn::paintBackground(QPainter& painter, const QRect& pane) const {
 }
 
 void ValueColumn::paint(QPainter& painter, int index, const QRect& rect) const {
-  const LineValue* value = valueAt(index);
-  if (!value)
+  const std::optional<LineValue> value = valueAt(index);
+  if (!value || sheet_.layout[index].part > 0)
     return;
   QRect box = rect.adjusted(rect.width() - width_, 0, 0, 0);
   QFont font = font_;

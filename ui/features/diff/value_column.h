@@ -7,8 +7,8 @@ namespace irstep::ui {
 /// What each line gave when its function was run, in a column right of the code.
 class ValueColumn {
 public:
-  ValueColumn(Side side, const Sheet& sheet, const Theme& theme)
-      : side_(side), sheet_(sheet), theme_(theme) {}
+  ValueColumn(Side pane, const Sheet& sheet, const Theme& theme)
+      : pane_(pane), sheet_(sheet), theme_(theme) {}
 
   void fit(const QFont& font, int paneWidth);
   /// 0 while there are no values.
@@ -16,10 +16,11 @@ public:
   void paintBackground(QPainter& painter, const QRect& pane) const;
   /// `rect` is the whole line.
   void paint(QPainter& painter, int index, const QRect& rect) const;
-  [[nodiscard]] const LineValue* valueAt(int index) const;
+  /// A line that stands for both sides gives both values, if they differ.
+  [[nodiscard]] std::optional<LineValue> valueAt(int index) const;
 
 private:
-  Side side_;
+  Side pane_;
   const Sheet& sheet_;
   const Theme& theme_;
   QFont font_;

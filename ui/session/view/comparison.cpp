@@ -117,6 +117,8 @@ void measure(Comparison& comparison) {
     comparison.hasChanges = comparison.hasChanges || row.change != diff::Change::None;
     comparison.width = std::max({comparison.width, columnsOf(row.before), columnsOf(row.after)});
   }
+  comparison.noise = {comparison.diff, comparison.snapshot(Side::Before),
+                      comparison.snapshot(Side::After)};
   for (Comparison::Half& half : comparison.halves)
     if (half.snapshot->language == trace::Language::Mir && !half.registers)
       half.registers = std::make_shared<const Registers>(*half.snapshot);

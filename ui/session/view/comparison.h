@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/diff/diff.h"
+#include "core/diff/noise.h"
 #include "core/trace/trace.h"
 #include "ui/base/text.h"
 
@@ -76,6 +76,7 @@ struct Comparison {
   Position position;
   std::array<Half, 2> halves;
   diff::Diff diff;
+  diff::Noise noise;
   /// The halves are those of a `Substitute`, and have no steps or revisions.
   bool isSubstitute = false;
   /// Some row is a change.

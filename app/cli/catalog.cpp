@@ -1,4 +1,4 @@
-#include "core/record/catalog.h"
+#include "core/record/stock/catalog.h"
 
 #include "app/cli/commands.h"
 #include "app/cli/json.h"

@@ -2,10 +2,9 @@
 #include "core/record/driver/includes.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
-#include "core/record/explain/pass_wrappers.h"
-#include "core/record/pipeline/legacy_manager.h"
-#include "core/record/pipeline/new_manager.h"
-#include "core/record/pipeline/plugin_names.h"
+#include "core/record/explain/own_passes.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/stock/managers.h"
 #include "passes/table.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>

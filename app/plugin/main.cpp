@@ -1,5 +1,5 @@
-#include "core/record/explain/pass_wrappers.h"
-#include "core/record/pipeline/new_manager.h"
+#include "core/record/explain/own_passes.h"
+#include "core/record/pipeline/hooks.h"
 #include "core/record/process/guest_trace.h"
 #include "passes/table.h"
 

@@ -1,5 +1,7 @@
 #include "core/hunt/inspection.h"
 
+#include "core/text/pass_traits.h"
+
 #include <fmt/format.h>
 
 #include <fstream>
@@ -65,8 +67,7 @@ std::optional<Fault> recordedFault(const trace::Trace& trace) {
     return std::nullopt;
   const trace::Step& step = trace.steps().back();
   Verdict verdict = failure->kind == trace::FailureKind::Timeout ? Verdict::Hang : Verdict::Crash;
-  if (failure->kind == trace::FailureKind::FatalError &&
-      (step.pass == "verify" || step.pass == "machineverifier"))
+  if (failure->kind == trace::FailureKind::FatalError && traits::verifiers.has(step.pass))
     verdict = Verdict::Invalid;
   return Fault{verdict, trace::StepNumber(trace.steps().size() - 1), step.unit, failure->message};
 }

@@ -22,7 +22,10 @@ const Names targetFlags{"mtriple", "march", "mcpu", "mattr"};
 const Names pipelineFlags{
     "passes",      "p",          "run-pass",      "start-before", "start-after",
     "stop-before", "stop-after", "enable-new-pm", "opt-bisect",   "opt-bisect-limit"};
-const Names levelFlags{"O0", "O1", "O2", "O3", "Os", "Oz"};
+
+bool isLevelFlag(const std::string& flag) {
+  return trace::isLevel(trace::flagName(flag));
+}
 
 /// Without what changes the run at a step of some number.
 Job withoutExperiments(Job job) {
@@ -48,7 +51,7 @@ std::string pipelineOf(const Reduction& reduction) {
   std::string text = join(lists, ",");
   const auto mentions = [&](StringRef word) { return StringRef(text).contains(word); };
   if (job.tool != "opt" ||
-      (!valueOf(job.flags, levelFlags) && none_of(ArrayRef{"default<", "lto<", "link<"}, mentions)))
+      (none_of(job.flags, isLevelFlag) && none_of(ArrayRef{"default<", "lto<", "link<"}, mentions)))
     return text;
   const Words printing{"-print-pipeline-passes", "-disable-output", "-disable-verify"};
   return StringRef(outputOf(reduction, withoutExperiments(job), printing)).trim().str();
@@ -61,7 +64,7 @@ Words otherFlagsOf(const Specimen& specimen) {
     return flags;
   std::erase_if(flags, [&](const std::string& flag) {
     const std::string name = trace::flagName(flag);
-    return is_contained(levelFlags, name) ||
+    return trace::isLevel(name) ||
            std::ranges::count(specimen.trace.steps(), name, &trace::Step::pass) != 0;
   });
   return flags;
@@ -147,7 +150,9 @@ bool isolatePass(Reduction& reduction) {
                 [](const auto& flag) { return !is_contained(targetFlags, trace::flagName(flag)); });
   for (const Words& flags : few == all ? std::vector<Words>{few} : std::vector<Words>{few, all})
     for (const std::string& spelling : spellings) {
-      job.flags = job.tool == "opt" ? without(flags, levelFlags) : flags;
+      job.flags = flags;
+      if (job.tool == "opt")
+        std::erase_if(job.flags, isLevelFlag);
       job.flags.push_back(spelling);
       if (reduction.attempt(job))
         return true;

@@ -1,6 +1,7 @@
 #include "core/hunt/flags.h"
 #include "core/hunt/reduce.h"
 #include "core/hunt/specimen.h"
+#include "core/text/pass_traits.h"
 #include "core/trace/includes.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -44,7 +45,7 @@ Words commandOf(const Specimen& specimen, StringRef testName) {
   Words ours = without(job.options, {"memory-limit", "remarks"});
   for (const trace::RuleFile& rules : job.bankRules)
     ours.push_back("--bank-rules=" + rules.path);
-  const auto isOurs = [](const trace::Step& step) { return step.pass.starts_with("irstep-"); };
+  const auto isOurs = [](const trace::Step& step) { return traits::ours.has(step.pass); };
   Words words{job.tool};
   if (!ours.empty() || any_of(specimen.trace.steps(), isOurs))
     words.insert(words.begin(), "irstep-cli");

@@ -3,6 +3,7 @@
 #include "core/import/line_kinds.h"
 #include "core/import/pasted_text.h"
 #include "core/import/text.h"
+#include "core/text/encoding.h"
 #include "core/trace/container.h"
 
 #include <fmt/core.h>
@@ -14,7 +15,7 @@ namespace {
 
 using Kind = Banner::Kind;
 
-constexpr std::size_t largestDump = std::size_t(512) << 20;
+constexpr std::size_t largestDump = text::maxInputMegabytes << 20;
 constexpr std::size_t headSize = 512;
 
 void appendLine(std::string& text, std::string_view line, std::size_t indent = 0) {

@@ -1,6 +1,7 @@
 #include "core/record/recorder.h"
 
 #include "core/record/capture/machine_text.h"
+#include "core/text/pass_traits.h"
 
 namespace irstep::record {
 
@@ -100,7 +101,7 @@ void Recorder::update(const PassRun& run) {
     if (run.scope == trace::Scope::MachineFunction)
       for (Function* function : run.functions)
         updateMachineCode(*function, false);
-    ir_->update(run.functions, run.pass == "inline");
+    ir_->update(run.functions, traits::leaveShells.has(run.pass));
     return;
   }
   ir_->findFunctions();

@@ -184,8 +184,10 @@ bool isSameFile(const fs::path& left, const fs::path& right) {
 }
 
 std::vector<fs::path> inputsOf(const Trace& trace) {
-  const Command& command = trace.command();
-  std::vector<fs::path> named{trace.input().path};
+  return inputsOf(trace.command(), {trace.input().path});
+}
+
+std::vector<fs::path> inputsOf(const Command& command, std::vector<fs::path> named) {
   for (const RuleFile& rules : command.bankRules)
     named.emplace_back(rules.path);
   for (const Edit& edit : command.edits)

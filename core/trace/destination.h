@@ -65,7 +65,11 @@ private:
 bool isSameFile(const std::filesystem::path& left, const std::filesystem::path& right);
 
 class Trace;
+struct Command;
 /// The files that the run read, wherever they may be now.
 std::vector<std::filesystem::path> inputsOf(const Trace& trace);
+/// The same for a command whose code is in the files `named`.
+std::vector<std::filesystem::path> inputsOf(const Command& command,
+                                            std::vector<std::filesystem::path> named);
 
 } // namespace irstep::trace

@@ -7,11 +7,6 @@
 namespace irstep::trace {
 namespace {
 
-bool isLevel(std::string_view word) {
-  return word.size() == 2 && word[0] == 'O' &&
-         std::string_view("0123sz").find(word[1]) != std::string_view::npos;
-}
-
 /// Stock `opt` refuses these, reads them otherwise, or has no use for them.
 bool isOnlyForLlc(std::string_view name) {
   constexpr std::string_view starts[] = {
@@ -26,6 +21,11 @@ bool isOnlyForLlc(std::string_view name) {
 }
 
 } // namespace
+
+bool isLevel(std::string_view word) {
+  return word.size() == 2 && word[0] == 'O' &&
+         std::string_view("0123sz").find(word[1]) != std::string_view::npos;
+}
 
 bool isOnlyForOpt(std::string_view name) {
   constexpr std::string_view names[] = {"vectorize-loops",

@@ -8,6 +8,8 @@
 /// `irstep-cli llc --opt=PIPELINE` stands for a pipe from stock `opt` into stock `llc`.
 namespace irstep::trace {
 
+/// Such as `O2` or `Os`.
+bool isLevel(std::string_view word);
 /// `-O2` for `O2`, and `-passes=sroa` for `sroa`.
 std::string optFlagOf(std::string_view pipeline);
 

@@ -6,6 +6,7 @@
 #include "core/trace/vetting.h"
 
 #include "core/trace/llvm_names.h"
+#include "core/trace/opt_stage.h"
 
 #include <algorithm>
 #include <cctype>
@@ -129,7 +130,7 @@ bool isHarmless(std::string_view name, std::string_view value) {
   if (name == "insert")
     return isHarmlessPipeline(value.substr(value.find(':') + 1));
   if (name == "opt")
-    return valueIsOneOf({"O0", "O1", "O2", "O3", "Os", "Oz"}) || isHarmlessPipeline(value);
+    return isLevel(value) || isHarmlessPipeline(value);
   if (name == "print-changed") // Its other modes run `diff` or `dot`.
     return valueIsOneOf({"", "quiet"});
   if (name == "basic-block-sections") // Any other value is a file.

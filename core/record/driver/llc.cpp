@@ -1,9 +1,8 @@
 #include "core/record/driver/llc.h"
 
-#include "core/record/catalog.h"
 #include "core/record/driver/includes.h"
 #include "core/record/driver/llc_pipelines.h"
-#include "core/trace/destination.h"
+#include "core/record/stock/catalog.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -70,8 +69,8 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
   if (!input)
     return input.takeError();
   const std::string path = outputPath(flags, input->module->getTargetTriple());
-  if (trace::isSameFile(path, session.options.tracePath) && sys::fs::is_regular_file(path))
-    return createStringError("the output would take the place of the trace. Name another with -o");
+  if (Error error = session.options.checkOutput(path))
+    return error;
   if (session.options.withholdsIncludes && input->machine->getTargetTriple().isBPF())
     withholdSourceLines(*input->module);
   session.own.start(input->machine.get());

@@ -2,10 +2,9 @@
 /// that the bitcode in a pipe would keep.
 
 #include "core/record/driver/llc_pipelines.h"
-#include "core/record/explain/pass_wrappers.h"
-#include "core/record/pipeline/analysis_managers.h"
-#include "core/record/pipeline/new_manager.h"
-#include "core/record/pipeline/plugin_names.h"
+#include "core/record/explain/own_passes.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/stock/managers.h"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
@@ -113,11 +112,7 @@ Error optimize(const LlcJob& job, TargetMachine* machine) {
   else if (Error error = builder.parsePassPipeline(passes, text))
     return createStringError("--opt: " + toString(std::move(error)));
   if (PrintPipelinePasses) {
-    passes.printPipeline(outs(), [&](StringRef className) {
-      const StringRef name = callbacks.getPassNameForClassName(className);
-      return name.empty() ? className : name;
-    });
-    outs() << '\n';
+    printPipeline(builder, passes);
     return Error::success();
   }
   if (!job.flags.noVerify)

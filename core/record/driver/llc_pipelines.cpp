@@ -1,9 +1,8 @@
 #include "core/record/driver/llc_pipelines.h"
 
-#include "core/record/explain/pass_wrappers.h"
-#include "core/record/pipeline/analysis_managers.h"
-#include "core/record/pipeline/legacy_manager.h"
-#include "core/record/pipeline/new_manager.h"
+#include "core/record/explain/own_passes.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/stock/managers.h"
 
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -221,11 +220,7 @@ Error runNewPipeline(const LlcJob& job) {
   if (Error error = buildNewPipeline(job, builder, passes))
     return error;
   if (PrintPipelinePasses) {
-    passes.printPipeline(outs(), [&](StringRef className) {
-      const StringRef name = callbacks.getPassNameForClassName(className);
-      return name.empty() ? className : name;
-    });
-    outs() << '\n';
+    printPipeline(builder, passes);
     return Error::success();
   }
   if (job.input.mir && job.input.mir->parseMachineFunctions(module, analyses.modules))

@@ -1,8 +1,7 @@
 #include "core/record/explain/explainer.h"
 
 #include "core/decision/stock_fault.h"
-#include "core/record/explain/ir_copy.h"
-#include "core/record/explain/machine_copy.h"
+#include "core/record/explain/copies.h"
 
 namespace irstep::record {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/record/explain/ir_copy.h"
+#include "core/record/explain/copies.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>

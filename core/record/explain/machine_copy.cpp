@@ -1,4 +1,4 @@
-#include "core/record/explain/machine_copy.h"
+#include "core/record/explain/copies.h"
 
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>

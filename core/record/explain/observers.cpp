@@ -1,6 +1,6 @@
 #include "core/record/explain/observers.h"
 
-#include "core/record/explain/machine_copy.h"
+#include "core/record/explain/copies.h"
 
 namespace irstep::record {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/decision/observer.h"
-#include "core/record/options.h"
+#include "core/record/process/options.h"
 #include "core/record/recorder.h"
 
 namespace irstep::record {

@@ -1,10 +1,8 @@
 #include "core/record/explain/own_passes.h"
 
-#include "core/record/explain/pass_wrappers.h"
 #include "core/record/explain/remarks.h"
-#include "core/record/pipeline/analysis_managers.h"
-#include "core/record/pipeline/legacy_passes.h"
 #include "core/record/recorder.h"
+#include "core/record/stock/managers.h"
 
 #include <llvm/CodeGen/CommandFlags.h>
 #include <llvm/CodeGen/GlobalISel/Utils.h>

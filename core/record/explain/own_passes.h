@@ -1,10 +1,11 @@
 #pragma once
 
 #include "core/decision/pass.h"
-#include "core/record/options.h"
+#include "core/record/process/options.h"
 
 namespace llvm {
 class Pass;
+class PassBuilder;
 } // namespace llvm
 
 namespace irstep::record {
@@ -67,5 +68,14 @@ private:
   llvm::TargetMachine* machine_ = nullptr;
   std::unique_ptr<Analyses> analyses_;
 };
+
+// Our passes in the forms that LLVM's two pass managers take.
+
+/// Registers the legacy passes, so that `-run-pass` can name them. Null ends their use.
+void installWrappers(OwnPasses* passes);
+/// Lets `-passes=` name the installed passes.
+void registerWrappers(llvm::PassBuilder& builder);
+
+llvm::Pass* createLegacyWrapper(const decision::PassDefinition& pass, llvm::StringRef stockPass);
 
 } // namespace irstep::record

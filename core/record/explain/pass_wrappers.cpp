@@ -1,4 +1,4 @@
-#include "core/record/explain/pass_wrappers.h"
+#include "core/record/explain/own_passes.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/MachinePassManager.h>

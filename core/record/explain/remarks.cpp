@@ -1,5 +1,7 @@
 #include "core/record/explain/remarks.h"
 
+#include "core/text/pass_traits.h"
+
 #include <llvm/CodeGen/MachineOptimizationRemarkEmitter.h>
 #include <llvm/IR/DiagnosticInfo.h>
 
@@ -8,13 +10,6 @@ namespace {
 
 using namespace llvm;
 
-/// These count instructions or sum up a function. They give no reason, and some are slow.
-bool isStatistic(StringRef pass) {
-  return is_contained<StringRef>({"size-info", "asm-printer", "annotation-remarks",
-                                  "stack-frame-layout", "prologepilog", "kernel-resource-usage"},
-                                 pass);
-}
-
 class RemarkHandler : public DiagnosticHandler {
 public:
   RemarkHandler(std::unique_ptr<DiagnosticHandler> next, Recorder& recorder)
@@ -22,7 +17,7 @@ public:
 
   [[nodiscard]] bool isAnyRemarkEnabled() const override { return true; }
   [[nodiscard]] bool isAnalysisRemarkEnabled(StringRef pass) const override {
-    return !isStatistic(pass) || next_->isAnalysisRemarkEnabled(pass);
+    return !traits::remarkStatistics.has(pass) || next_->isAnalysisRemarkEnabled(pass);
   }
   [[nodiscard]] bool isMissedOptRemarkEnabled(StringRef /*pass*/) const override { return true; }
   [[nodiscard]] bool isPassedOptRemarkEnabled(StringRef /*pass*/) const override { return true; }
@@ -32,7 +27,8 @@ public:
     if (!remark || remark->getSeverity() != DS_Remark)
       return next_->handleDiagnostics(diagnostic);
     const StringRef pass = remark->getPassName();
-    if (!isStatistic(pass) && !pass.starts_with("irstep-")) // Ours are decisions already.
+    if (!traits::remarkStatistics.has(pass) &&
+        !traits::ours.has(pass)) // Ours are decisions already.
       record(*remark);
     // The vectorizer leaves out its name to have a remark printed whatever the flags say.
     const bool wanted = remark->isPassed()   ? next_->isPassedOptRemarkEnabled(pass)

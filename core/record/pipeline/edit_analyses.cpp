@@ -1,4 +1,4 @@
-#include "core/record/pipeline/edit_analyses.h"
+#include "core/record/pipeline/edit.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CallGraph.h>

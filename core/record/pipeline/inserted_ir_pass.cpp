@@ -1,39 +1,14 @@
-#include "core/record/pipeline/inserted_ir_pass.h"
-
-#include "core/record/pipeline/analysis_managers.h"
+#include "core/record/pipeline/inserted_passes.h"
 #include "core/record/pipeline/plan.h"
+#include "core/record/stock/managers.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/CodeGen/LibcallLoweringInfo.h>
 
 namespace irstep::record {
-namespace {
 
 using namespace llvm;
-
-template <typename Manager>
-bool parses(PassBuilder& builder, Manager& manager, const Twine& pipeline) {
-  manager = Manager();
-  return !errorToBool(builder.parsePassPipeline(manager, pipeline.str()));
-}
-
-bool parseForFunctions(PassBuilder& builder, FunctionPassManager& manager, StringRef pass) {
-  // Loop-invariant code motion is the one loop pass that needs MemorySSA, and others break it.
-  const StringRef name = pass.split('<').first;
-  const StringRef adaptor = name == "licm" || name == "lnicm" ? "loop-mssa(" : "loop(";
-  return parses(builder, manager, pass) || parses(builder, manager, adaptor + pass + ")");
-}
-
-} // namespace
-
-bool isIrPass(PassBuilder& builder, StringRef pass) {
-  FunctionPassManager functionPasses;
-  ModulePassManager modulePasses;
-  return parseForFunctions(builder, functionPasses, pass) ||
-         parses(builder, modulePasses, "module(" + pass + ")") ||
-         parses(builder, modulePasses, "cgscc(" + pass + ")");
-}
 
 Error runIrPass(PassBuilder& builder, StringRef pass, Recorder& recorder, const PassRun& lastRun,
                 bool last) {

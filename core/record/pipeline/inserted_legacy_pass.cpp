@@ -1,11 +1,9 @@
-#include "core/record/pipeline/inserted_legacy_pass.h"
 
-#include "core/record/catalog.h"
-#include "core/record/explain/pass_wrappers.h"
-#include "core/record/pipeline/foreign_passes.h"
-#include "core/record/pipeline/inserted_ir_pass.h"
-#include "core/record/pipeline/legacy_passes.h"
-#include "core/record/pipeline/new_manager.h"
+#include "core/record/explain/own_passes.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/pipeline/inserted_passes.h"
+#include "core/record/stock/catalog.h"
+#include "core/record/stock/managers.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CallGraph.h>

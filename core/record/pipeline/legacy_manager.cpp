@@ -1,8 +1,7 @@
-#include "core/record/pipeline/legacy_manager.h"
-
-#include "core/record/pipeline/foreign_passes.h"
-#include "core/record/pipeline/inserted_legacy_pass.h"
-#include "core/record/pipeline/legacy_passes.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/pipeline/inserted_passes.h"
+#include "core/record/stock/managers.h"
+#include "core/text/pass_traits.h"
 
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/CallGraphSCCPass.h>
@@ -182,14 +181,6 @@ struct Anchor : ImmutablePass {
   inline static char ID = 0;
 };
 
-bool isPlumbing(StringRef name) {
-  return name.starts_with("print-") ||
-         is_contained<StringRef>({"verify", "machineverifier", "mir-printing-pass",
-                                  "machineinstr-printer", "write-bitcode", "free-machinefunction",
-                                  "DummyCGSCCPass"},
-                                 name);
-}
-
 void LegacyHooks::addProbes(PMTopLevelManager& top) {
   for (PMDataManager* manager : managersOf(top))
     findRequirements(*manager);
@@ -217,10 +208,11 @@ const Subject* LegacyHooks::describe(Pass* pass) {
   const bool isAnalysis = required_.contains(pass->getPassID()) ||
                           (info && info->isAnalysis() && usage.getPreservesAll());
   const std::string name = nameOf(*pass);
-  return &subjects_.emplace_back(Subject{pass, name, recorder_.intern(pass->getPassName()),
-                                         dynamic_cast<MachineFunctionPass*>(pass) != nullptr,
-                                         isAnalysis || isPlumbing(name),
-                                         dynamic_cast<AsmPrinter*>(pass), isForeign(*pass)});
+  return &subjects_.emplace_back(
+      Subject{pass, name, recorder_.intern(pass->getPassName()),
+              dynamic_cast<MachineFunctionPass*>(pass) != nullptr,
+              isAnalysis || traits::verifiers.has(name) || traits::plumbing.has(name),
+              dynamic_cast<AsmPrinter*>(pass), isForeign(*pass)});
 }
 
 void LegacyHooks::addProbes(PMDataManager& manager) {

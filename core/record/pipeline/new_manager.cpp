@@ -1,9 +1,8 @@
-#include "core/record/pipeline/new_manager.h"
-
-#include "core/record/pipeline/edit_analyses.h"
-#include "core/record/pipeline/foreign_passes.h"
-#include "core/record/pipeline/inserted_ir_pass.h"
-#include "core/record/pipeline/pass_parameters.h"
+#include "core/record/pipeline/edit.h"
+#include "core/record/pipeline/hooks.h"
+#include "core/record/pipeline/inserted_passes.h"
+#include "core/record/stock/managers.h"
+#include "core/text/pass_traits.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -27,18 +26,11 @@ enum class Role : std::uint8_t {
 };
 
 Role roleOf(StringRef className) {
-  if (className.contains("PassManager"))
+  if (traits::managerTitles.has(className))
     return Role::Manager;
-  for (const StringRef part :
-       {"PassAdaptor", "RepeatedPass", "InlinerWrapper", "ConditionalWrapper"})
-    if (className.contains(part))
-      return Role::Adaptor;
-  for (const StringRef start :
-       {"RequireAnalysisPass", "InvalidateAnalysisPass", "VerifierPass", "MachineVerifierPass",
-        "PrintModulePass", "PrintMIR", "BitcodeWriterPass", "ThinLTOBitcodeWriterPass"})
-    if (className.starts_with(start))
-      return Role::Observer;
-  return Role::Pass;
+  if (traits::adaptorTitles.has(className))
+    return Role::Adaptor;
+  return traits::onlookerTitles.has(className) ? Role::Observer : Role::Pass;
 }
 
 /// As a pipeline spells it. Any other class that has no name keeps its own.
@@ -53,10 +45,8 @@ StringRef nameOfAdaptor(StringRef className) {
 /// Whether a call-graph pass is known to have changed no more than `ModuleTracker::update` finds.
 /// Others work on the whole module, whatever they report.
 bool stayedInItsScc(StringRef pass, bool preservedAll, const Module& module) {
-  if (pass == "openmp-opt-cgscc")
-    return !module.getModuleFlag("openmp");
-  return pass == "inline" || pass == "function-attrs" || pass == "argpromotion" ||
-         (preservedAll && pass.starts_with("coro-"));
+  return traits::stayInScc.has(pass) || (preservedAll && traits::stayInSccIfIdle.has(pass)) ||
+         (traits::stayInSccWithoutOpenMp.has(pass) && !module.getModuleFlag("openmp"));
 }
 
 class Hooks {

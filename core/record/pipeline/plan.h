@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/record/options.h"
 #include "core/record/pipeline/edit.h"
+#include "core/record/process/options.h"
 
 namespace irstep::record {
 

@@ -239,7 +239,6 @@ private:
   Clock::time_point passStart_ = Clock::now();
 };
 
-/// What LLVM writes, it writes as the stock tool does: over whatever is there.
 void requireOtherOutputs(const Options& options) {
   const std::vector<std::string>& words = options.command.arguments;
   std::vector<std::string> outputs{"/dev/stdout", "/dev/stderr"};
@@ -249,26 +248,18 @@ void requireOtherOutputs(const Options& options) {
         (name == "o" || name.ends_with("-output") || name.ends_with("-file")))
       outputs.push_back(value.empty() && index + 1 < words.size() ? words[index + 1] : value.str());
   }
-  std::error_code missing;
   for (const std::string& output : outputs)
-    if (!std::filesystem::is_other(output, missing) && trace::isSameFile(output, options.tracePath))
-      throw trace::Error(fmt::format("'{}' would take both the trace and the tool's own output. "
-                                     "Give them different names",
-                                     options.tracePath));
+    if (llvm::Error error = options.checkOutput(output))
+      throw trace::Error(toString(std::move(error)));
 }
 
 /// An empty file has no kind to protect it.
-std::vector<std::filesystem::path> inputsOf(const trace::Command& command) {
-  std::vector<std::filesystem::path> inputs;
-  std::error_code missing;
-  for (const std::string& argument : command.arguments)
+std::vector<std::filesystem::path> filesAmong(std::span<const std::string> arguments) {
+  std::vector<std::filesystem::path> files;
+  for (std::error_code missing; const std::string& argument : arguments)
     if (std::filesystem::is_regular_file(argument, missing))
-      inputs.emplace_back(argument);
-  for (const trace::RuleFile& rules : command.bankRules)
-    inputs.emplace_back(rules.path);
-  for (const trace::Edit& edit : command.edits)
-    inputs.emplace_back(edit.path);
-  return inputs;
+      files.emplace_back(argument);
+  return files;
 }
 
 Outcome runUntilNoTwinFails(Options& options, const std::filesystem::path& trace,
@@ -291,8 +282,9 @@ int supervise(Options options, const Compile& compile) {
   try {
     std::signal(SIGPIPE, SIG_IGN); // The run goes on if nobody reads its messages.
     requireOtherOutputs(options);
-    trace::Destination destination(options.tracePath.empty() ? "/dev/null" : options.tracePath,
-                                   trace::FileKind::Trace, inputsOf(options.command));
+    trace::Destination destination(
+        options.tracePath.empty() ? "/dev/null" : options.tracePath, trace::FileKind::Trace,
+        inputsOf(options.command, filesAmong(options.command.arguments)));
     const Outcome outcome = runUntilNoTwinFails(options, destination.path(), compile);
     if (outcome.ended == Outcome::Ended::ByUser)
       destination.keepIncomplete();

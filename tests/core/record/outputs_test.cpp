@@ -82,7 +82,7 @@ TEST_F(Outputs, TheTraceIsNotTheToolsOutput) {
                    "different names");
   }
   fs::copy_file(trace, folder.path("mine.s"));
-  expectHarmless({"llc", mine, "--trace=" + folder.path("mine.s")}, 1, "place of the trace");
+  expectHarmless({"llc", mine, "--trace=" + folder.path("mine.s")}, 1, "different names");
 }
 
 TEST_F(Outputs, KeepTheLinkAndThePermissionsOfWhatTheyReplace) {

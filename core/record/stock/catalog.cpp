@@ -1,7 +1,8 @@
-#include "core/record/catalog.h"
+#include "core/record/stock/catalog.h"
 
 #include "core/decision/pass.h"
-#include "core/record/pipeline/inserted_ir_pass.h"
+#include "core/record/stock/managers.h"
+#include "core/text/pass_traits.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
@@ -70,13 +71,54 @@ void addBuilderPasses(PassBuilder& builder, std::map<std::string, PassEntry>& en
       continue;
     }
     const auto [name, parameters] = line.trim().split('<');
-    // Printers and graph viewers write files or open windows, and change nothing.
-    const bool shows = name.starts_with("print") || name.starts_with("dot-") ||
-                       name.starts_with("view-") || name == "invalidate";
-    if (!kind.empty() && !shows)
+    if (!kind.empty() && !traits::onlyShow.has(name))
       entries[name.str()] = {name.str(), kind, parameters.rtrim('>').str()};
   }
 }
+
+class Titles : PassRegistrationListener {
+public:
+  Titles() {
+    const PassBuilder builder(nullptr, {}, std::nullopt, &classes_);
+    classes_.getPassNameForClassName("PassBuilder"); // The table is filled on first use.
+    enumeratePasses();
+  }
+
+  std::string nameOf(const std::string& title) {
+    if (title.empty())
+      return {};
+    if (const StringRef name = classes_.getPassNameForClassName(title); !name.empty())
+      return name.str();
+    if (const auto described = descriptions_.find(title); described != descriptions_.end())
+      return described->second.str();
+    addBackEnds();
+    return classes_.getPassNameForClassName(title).str();
+  }
+
+private:
+  void passEnumerate(const PassInfo* info) override {
+    descriptions_.try_emplace(info->getPassName(), info->getPassArgument());
+  }
+
+  /// Most logs need none of them.
+  void addBackEnds() {
+    if (!machines_.empty())
+      return;
+    for (const TargetEntry& entry : listTargets()) {
+      std::string error;
+      const Triple triple(entry.triple);
+      if (const Target* target = TargetRegistry::lookupTarget(triple, error)) {
+        machines_.emplace_back(target->createTargetMachine(triple, "", "", {}, std::nullopt));
+        const PassBuilder builder(machines_.back().get(), {}, std::nullopt, &classes_);
+        classes_.getPassNameForClassName("PassBuilder");
+      }
+    }
+  }
+
+  std::vector<std::unique_ptr<TargetMachine>> machines_;
+  PassInstrumentationCallbacks classes_;
+  StringMap<StringRef> descriptions_;
+};
 
 } // namespace
 
@@ -180,6 +222,12 @@ std::vector<PassEntry> listPasses(const std::string& triple, decision::PassTable
   }
   const auto values = make_second_range(entries);
   return {values.begin(), values.end()};
+}
+
+std::function<std::string(const std::string&)> passNamesByTitle() {
+  return [titles = std::make_shared<Titles>()](const std::string& title) {
+    return titles->nameOf(title);
+  };
 }
 
 } // namespace irstep::record

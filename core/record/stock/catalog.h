@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -51,5 +52,9 @@ llvm::StringRef backEndOf(const llvm::Target& target);
 /// Null for a pass that only a code generator can set up, such as instruction selection.
 std::unique_ptr<llvm::Pass> createPass(const llvm::PassInfo& info);
 bool isMachinePass(const llvm::PassInfo& info);
+
+/// Gives the name that `opt` or `llc` accepts for a pass's class, or for its description in the
+/// legacy manager; empty if this LLVM has no such pass.
+std::function<std::string(const std::string&)> passNamesByTitle();
 
 } // namespace irstep::record

@@ -1,6 +1,6 @@
-#include "core/record/stock_pipelines.h"
+#include "core/record/stock/pipelines.h"
 
-#include "core/record/catalog.h"
+#include "core/record/stock/catalog.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>

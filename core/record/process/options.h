@@ -57,6 +57,8 @@ struct Options {
   [[nodiscard]] bool needsRecorder() const {
     return !tracePath.empty() || !command.options.empty();
   }
+  /// Fails if the tool's output would go where the trace does: LLVM writes over whatever is there.
+  llvm::Error checkOutput(const std::string& path) const;
 };
 
 llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std::string> words);

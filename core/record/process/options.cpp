@@ -1,6 +1,7 @@
-#include "core/record/options.h"
+#include "core/record/process/options.h"
 
 #include "core/text/encoding.h"
+#include "core/trace/destination.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -181,6 +182,15 @@ llvm::Expected<Options> parseOptions(std::string_view tool, std::span<const std:
   if (llvm::Error error = readEdits(options))
     return error;
   return options;
+}
+
+llvm::Error Options::checkOutput(const std::string& path) const {
+  std::error_code missing;
+  if (std::filesystem::is_other(path, missing) || !trace::isSameFile(path, tracePath))
+    return llvm::Error::success();
+  return llvm::createStringError(
+      "'" + tracePath +
+      "' would take both the trace and the tool's own output. Give them different names");
 }
 
 std::string describeOptions() {

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+/// All that irstep knows about a pass by its name: a row for each trait, with the passes that have
+/// it. An upgrade of LLVM that renames a pass is mended here.
+namespace irstep::traits {
+
+/// A `*` at either end of a pattern stands for any text.
+template <std::size_t Size>
+struct Passes {
+  template <typename... Patterns>
+  constexpr explicit Passes(Patterns... each) : patterns{each...} {}
+
+  [[nodiscard]] constexpr bool has(std::string_view pass) const {
+    return std::ranges::any_of(patterns, [pass](std::string_view pattern) {
+      const bool openStart = pattern.starts_with('*');
+      const bool openEnd = pattern.ends_with('*');
+      pattern = pattern.substr(openStart, pattern.size() - openStart - openEnd);
+      if (openStart)
+        return openEnd ? pass.find(pattern) != std::string_view::npos : pass.ends_with(pattern);
+      return openEnd ? pass.starts_with(pattern) : pass == pattern;
+    });
+  }
+
+  std::array<std::string_view, Size> patterns;
+};
+template <typename... Patterns>
+Passes(Patterns...) -> Passes<sizeof...(Patterns)>;
+
+// clang-format off
+
+// By the name that a pipeline spells.
+
+constexpr Passes ours{"irstep-*"};
+constexpr Passes verifiers{"verify", "machineverifier"};
+/// With the verifiers, what the legacy manager runs that is a step only if it changes the code.
+constexpr Passes plumbing{"print-*", "mir-printing-pass", "machineinstr-printer", "write-bitcode",
+    "free-machinefunction", "DummyCGSCCPass"};
+/// They write files or open windows, or else change nothing, so none is offered for inserting.
+constexpr Passes onlyShow{"print*", "dot-*", "view-*", "invalidate"};
+/// They nest passes or handle analyses, and are no passes to a user.
+constexpr Passes adaptors{"function", "loop", "loop-mssa", "cgscc", "require", "invalidate"};
+/// They do nothing without a profile, or without more debug information than line tables.
+constexpr Passes idleAfterClang{"verify", "cg-profile", "declare-to-assign"};
+/// Their remarks count instructions or sum up a function. They give no reason, and some are slow.
+constexpr Passes remarkStatistics{"size-info", "asm-printer", "annotation-remarks",
+    "stack-frame-layout", "prologepilog", "kernel-resource-usage"};
+
+/// They empty a function that has lost its last caller, and delete it later.
+constexpr Passes leaveShells{"inline"};
+/// Passes on an SCC that change no more than its functions and their surroundings: always, if they
+/// report no change, or if the module has no OpenMP.
+constexpr Passes stayInScc{"inline", "function-attrs", "argpromotion"};
+constexpr Passes stayInSccIfIdle{"coro-*"};
+constexpr Passes stayInSccWithoutOpenMp{"openmp-opt-cgscc"};
+/// Other loop passes break it.
+constexpr Passes needMemorySsa{"licm", "lnicm"};
+
+/// They run on many functions at once, but take each for what it is, whoever calls it.
+constexpr Passes keepContracts{"inline", "always-inline", "function-attrs"};
+/// The target lets them read a whole word where the code reads a part.
+constexpr Passes widenAccesses{"amdgpu-*", "nvptx-*", "atomic-expand", "irstep-widen-constant-loads"};
+
+/// LLVM allows invalid MIR from when a function is first lowered, unless by one of the first, or
+/// is reset by one of the second, until one of the third.
+constexpr Passes lowerValidly{"irtranslator"};
+constexpr Passes restartSelection{"reset-machine-function"};
+constexpr Passes endSelection{"finalize-isel"};
+
+/// We have an observer of these, and no twin.
+constexpr Passes onlyWatched{"regbankselect", "si-fix-sgpr-copies"};
+constexpr Passes legalizeBanks{"*-regbanklegalize"};
+
+// By the title that a callback or a log gives: the class, or in the legacy manager the description.
+
+/// They run a list of passes, each at its own place.
+constexpr Passes managerTitles{"*PassManager*", "*Pass Manager*"};
+/// They run one pass or list, on each of many units.
+constexpr Passes adaptorTitles{"*PassAdaptor*", "*RepeatedPass*", "*InlinerWrapper*", "*ConditionalWrapper*"};
+constexpr Passes proxyTitles{"*AnalysisManagerProxy*"};
+/// They only look at the code, and are no steps. The second are none in a log.
+constexpr Passes onlookerTitles{"RequireAnalysisPass*", "InvalidateAnalysisPass*", "VerifierPass*",
+    "MachineVerifierPass*", "PrintModulePass*", "PrintMIR*", "BitcodeWriterPass*", "ThinLTOBitcodeWriterPass*"};
+constexpr Passes onlookerTitlesInLogs{"PrintFunctionPass*", "Module Verifier*",
+    "Verify generated machine code*", "Bitcode Writer*", "Print Module IR*", "MIR Printing Pass*"};
+/// Of LLVM 15 to 18, whose banners name a loop just as they name a function.
+constexpr Passes loopTitles{"CanonicalizeFreezeInLoopsPass", "IndVarSimplifyPass", "LICMPass",
+    "LNICMPass", "LoopBoundSplitPass", "LoopDeletionPass", "LoopFlattenPass", "LoopFullUnrollPass",
+    "LoopIdiomRecognizePass", "LoopIdiomTransformPass", "LoopInstSimplifyPass", "LoopInterchangePass",
+    "LoopPredicationPass", "LoopRerollPass", "LoopRotatePass", "LoopSimplifyCFGPass",
+    "LoopStrengthReducePass", "LoopUnrollAndJamPass", "LoopVersioningLICMPass", "SimpleLoopUnswitchPass"};
+// clang-format on
+
+} // namespace irstep::traits

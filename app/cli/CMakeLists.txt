@@ -3,7 +3,7 @@ add_executable(irstep-cli ${sources})
 irstep_configure(irstep-cli)
 irstep_unite(irstep-cli)
 target_link_libraries(irstep-cli PRIVATE
-  irstep_diff irstep_page irstep_hunt irstep_import irstep_passes CLI11::CLI11 nlohmann_json::nlohmann_json)
+  irstep_diff irstep_page irstep_hunt irstep_inside irstep_import irstep_passes CLI11::CLI11)
 add_dependencies(irstep-cli irstep-opt)
 target_compile_definitions(irstep-cli PRIVATE
   IRSTEP_VERSION="${PROJECT_VERSION}"

@@ -1,10 +1,11 @@
 #include "core/hunt/check.h"
 
-#include "app/cli/check_output.h"
 #include "app/cli/commands.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
-#include "core/record/query/replay.h"
+
+#include <fmt/core.h>
 
 #include <charconv>
 
@@ -34,7 +35,7 @@ void requireRunnableStep(const trace::Trace& trace, const hunt::CheckOptions& op
 } // namespace
 
 int runCheck(const Invocation& invocation) {
-  hunt::CheckOptions options{.program = std::filesystem::read_symlink("/proc/self/exe")};
+  hunt::CheckOptions options;
   std::string path;
   std::optional<std::string> function;
   std::optional<std::string> test;
@@ -68,18 +69,18 @@ int runCheck(const Invocation& invocation) {
   if (options.step)
     requireRunnableStep(trace, options);
 
-  record::catchStopSignals();
+  replay::catchStopSignals();
   ProgressLine line(progress, json);
-  hunt::Listener listener{.progress = std::bind_front(&ProgressLine::show, &line)};
+  hunt::Watcher watcher{.progress = std::bind_front(&ProgressLine::show, &line)};
   if (json)
-    listener.row = [&](const hunt::Row& row) { printJson(toJson(trace, row)); };
-  hunt::Report report = test ? hunt::bisect(trace, options, *test, listener)
-                             : hunt::checkSteps(trace, options, listener);
+    watcher.row = [](const report::Row& row) { fmt::print("{}", report::toJson(row)); };
+  hunt::Report report = test ? hunt::bisect(trace, options, *test, watcher)
+                             : hunt::checkSteps(trace, options, watcher);
   if (alive && !report.stopped)
     report.alive = hunt::askAlive(trace, options, report);
   line.clear();
   if (json)
-    printJson(toJson(trace, report));
+    fmt::print("{}", report::toJson(report));
   else
     printReport(trace, report);
   return isFault(report.verdict) ? 1 : 0;

@@ -1,4 +1,4 @@
-#include "app/cli/check_output.h"
+#include "app/cli/output.h"
 #include "core/diff/diff.h"
 #include "core/hunt/flags.h"
 
@@ -43,14 +43,14 @@ std::string fit(std::string_view text, std::size_t width) {
 /// The code before or after a step, with what its lines gave.
 class Column {
 public:
-  Column(trace::Snapshot function, const check::RunAccount& run) : function(std::move(function)) {
-    for (const auto& [line, value] : llvm::zip(hunt::linesOf(run, this->function), run.values)) {
-      if (!line || !value.instruction)
+  Column(trace::Snapshot function, const report::RunAccount& run) : function(std::move(function)) {
+    for (const report::LineValue& value : run.values) {
+      if (!value.line || !value.instruction)
         continue;
-      values_[*line] =
+      values_[*value.line - 1] =
           value.count > 1 ? fmt::format("{} (×{})", value.value, value.count) : value.value;
       if (value.firstDifference)
-        firstDifference_ = line;
+        firstDifference_ = *value.line - 1;
     }
   }
 
@@ -118,20 +118,20 @@ void printSideBySide(const Column& before, const Column& after) {
              painted(fit("before", codeWidth + 2 + valueWidth), fmt::emphasis::bold),
              painted("after", fmt::emphasis::bold));
   if (first != 0)
-    fmt::print("  ⋮ {} above\n", hunt::counted(first, "line"));
+    fmt::print("  ⋮ {} above\n", report::counted(first, "line"));
   for (const diff::Row& row : shown)
     fmt::print("{} │{}\n", half(before, row.before, false),
                StringRef(" " + half(after, row.after, true)).rtrim().str());
   if (const std::size_t rest = rows.size() - first - shown.size(); rest != 0)
-    fmt::print("  ⋮ {} below\n", hunt::counted(rest, "line"));
+    fmt::print("  ⋮ {} below\n", report::counted(rest, "line"));
   if (differs)
     fmt::print("\n  ▶ marks the first difference.\n");
 }
 
-void printWitness(const trace::Trace& trace, const hunt::Report& report) {
-  const check::Witness& witness = *report.witness;
+void printWitness(const trace::Trace& trace, const report::Report& report) {
+  const report::Witness& witness = *report.witness;
   fmt::print("\n  call    {}\n", witness.entry);
-  for (const check::InputValue& input : witness.inputs)
+  for (const report::InputValue& input : witness.inputs)
     fmt::print("  {:<7} {} = {}\n", &input == witness.inputs.data() ? "with" : "", input.name,
                input.value);
   fmt::print("  before  {}\n  after   {}\n", witness.before.outcome, witness.after.outcome);
@@ -152,7 +152,7 @@ void printIndented(StringRef text) {
     fmt::print("  {}\n", line.str());
   if (lines.size() > mostMessageLines)
     fmt::print("  ⋮ {} more, which --json gives\n",
-               hunt::counted(lines.size() - mostMessageLines, "line"));
+               report::counted(lines.size() - mostMessageLines, "line"));
 }
 
 /// A stack dump ends with the recorder's frames, which are long and say nothing of the crash.
@@ -161,11 +161,11 @@ StringRef withoutOurFrames(StringRef message) {
   return ours == StringRef::npos ? message : message.take_front(ours).rsplit('\n').first;
 }
 
-void printObstacles(const hunt::Report& report) {
+void printObstacles(const report::Report& report) {
   if (report.unchecked != 0)
-    fmt::print("\nNot run: {}\n", hunt::counted(report.unchecked, "changed step"));
+    fmt::print("\nNot run: {}\n", report::counted(report.unchecked, "changed step"));
   std::uint32_t rest = report.unchecked;
-  for (const hunt::Obstacle& each : llvm::ArrayRef(report.obstacles).take_front(mostObstacles)) {
+  for (const report::Obstacle& each : llvm::ArrayRef(report.obstacles).take_front(mostObstacles)) {
     fmt::print("{:>8}  {}\n", each.steps, each.reason);
     rest -= each.steps;
   }
@@ -173,7 +173,7 @@ void printObstacles(const hunt::Report& report) {
     fmt::print("{:>8}  other reasons, which --json gives\n", rest);
   if (report.partlyChecked != 0)
     fmt::print("\nIn {} that ran, some changed function did not.\n",
-               hunt::counted(report.partlyChecked, "step"));
+               report::counted(report.partlyChecked, "step"));
 }
 
 } // namespace
@@ -185,7 +185,7 @@ ProgressLine::ProgressLine(bool asked, bool json) : form_(asked ? Form::Lines : 
     form_ = Form::Terminal;
 }
 
-void ProgressLine::show(const hunt::Progress& progress) {
+void ProgressLine::show(const report::Progress& progress) {
   const auto now = std::chrono::steady_clock::now();
   if (form_ == Form::None || (shown_ && now - last_ < (form_ == Form::Lines ? 1000ms : 50ms)))
     return;
@@ -193,8 +193,7 @@ void ProgressLine::show(const hunt::Progress& progress) {
   last_ = now;
   const std::string text = fmt::format("[{}/{}] {}", progress.done, progress.total, progress.text);
   if (form_ == Form::Json)
-    printJson({{"progress",
-                {{"done", progress.done}, {"total", progress.total}, {"text", progress.text}}}});
+    fmt::print("{}", report::toJson(progress));
   else if (form_ == Form::Terminal)
     fmt::print(stderr, "\r{}", fit(text, widthOf(STDERR_FILENO) - 1));
   else
@@ -207,13 +206,12 @@ void ProgressLine::clear() {
     std::fputs("\r\x1b[K", stderr);
 }
 
-void printReport(const trace::Trace& trace, const hunt::Report& report) {
+void printReport(const trace::Trace& trace, const report::Report& report) {
   using enum fmt::terminal_color;
-  const auto colour = isFault(report.verdict)                      ? red
-                      : report.verdict == hunt::Verdict::Unchecked ? yellow
-                                                                   : green;
-  fmt::print("{}: {}\n",
-             painted(std::string(nameOf(report.verdict)), fg(colour) | fmt::emphasis::bold),
+  const auto colour = isFault(report.verdict)                        ? red
+                      : report.verdict == report::Verdict::Unchecked ? yellow
+                                                                     : green;
+  fmt::print("{}: {}\n", painted(nameOf(report.verdict), fg(colour) | fmt::emphasis::bold),
              report.summary);
   if (report.witness)
     printWitness(trace, report);

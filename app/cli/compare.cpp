@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/diff_output.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "core/diff/runs.h"
 

@@ -1,8 +1,8 @@
 #include "core/diff/diff.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/diff_output.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 
 #include <unistd.h>

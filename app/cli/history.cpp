@@ -1,8 +1,8 @@
 #include "core/diff/history.h"
 
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 
 namespace irstep::cli {

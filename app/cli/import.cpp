@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "core/import/dump_folder.h"
 #include "core/import/importer.h"

@@ -1,16 +1,25 @@
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
-#include "core/record/query/pressure.h"
-#include "core/record/query/uniformity.h"
+#include "core/inside/pressure.h"
+#include "core/inside/uniformity.h"
 
-#include <filesystem>
+#include <llvm/ADT/StringRef.h>
 
 namespace irstep::cli {
 namespace {
 
-using record::Uniformity;
+using inside::Uniformity;
+
+struct Asked {
+  const trace::Trace& trace;
+  trace::UnitId unit;
+  /// None for `--all-steps`.
+  std::optional<trace::StepNumber> step;
+  std::optional<std::string> value;
+  bool json;
+};
 
 void printAsJson(const Uniformity& value) {
   Json because;
@@ -78,14 +87,28 @@ std::vector<Uniformity> chainFrom(std::string name, std::span<const Uniformity> 
   return chain;
 }
 
-record::Answer ask(const trace::Trace& trace, trace::StepNumber step, trace::UnitId unit,
-                   std::string_view topic) {
-  return record::ask(std::filesystem::read_symlink("/proc/self/exe"), trace, step, unit, topic);
+void answerUniformity(const Asked& asked) {
+  const auto& [trace, unit, step, value, json] = asked;
+  if (unit == trace::UnitId::Globals)
+    throw std::runtime_error("only the values of a function have a uniformity");
+  const trace::Snapshot state = requireSnapshot(trace, unit, *step);
+  if (state.language == trace::Language::Assembly)
+    throw std::runtime_error(fmt::format("'{}' is assembly after step {}, and uniformity needs IR, "
+                                         "or MIR in SSA form",
+                                         trace.unit(unit).name, *step));
+  std::vector<Uniformity> values = inside::askUniformity(trace, *step, unit);
+  if (value)
+    values = chainFrom(*value, values);
+  if (json)
+    std::ranges::for_each(values, printAsJson);
+  else if (value)
+    printChain(values, state);
+  else
+    printTable(values);
 }
 
-/// With no step, after each that changed the function's MIR.
-std::vector<record::Pressure> askPressure(const trace::Trace& trace, trace::UnitId unit,
-                                          std::optional<trace::StepNumber> step) {
+void answerPressure(const Asked& asked) {
+  const auto& [trace, unit, step, value, json] = asked;
   std::vector<trace::StepNumber> inMir;
   for (const trace::Revision& revision : trace.unit(unit).revisions)
     if (revision.exists && revision.language == trace::Language::Mir)
@@ -95,23 +118,15 @@ std::vector<record::Pressure> askPressure(const trace::Trace& trace, trace::Unit
     throw std::runtime_error(fmt::format(
         "register pressure needs MIR, which '{}' never is in this trace; record it with llc",
         name));
-  if (!step)
-    return readPressure(ask(trace, inMir.back(), unit, record::pressureStepsTopic), trace, unit);
-  if (requireSnapshot(trace, unit, *step).language != trace::Language::Mir)
+  if (step && requireSnapshot(trace, unit, *step).language != trace::Language::Mir)
     throw std::runtime_error(fmt::format("register pressure needs MIR, which '{}' is not after "
                                          "step {}; ask at a step from {} to {}",
                                          name, *step, inMir.front(), inMir.back()));
-  auto rows = readPressure(ask(trace, *step, unit, record::pressureTopic), trace, unit);
-  for (record::Pressure& row : rows)
-    row.step = *step;
-  return rows;
-}
-
-void printPressure(const trace::Trace& trace, std::span<const record::Pressure> rows, bool json) {
+  const auto rows = inside::askPressure(trace, step.value_or(inMir.back()), unit, !step);
   std::optional<trace::StepNumber> last;
   if (rows.empty() && !json)
     fmt::print("No register is live.\n");
-  for (const record::Pressure& row : rows) {
+  for (const inside::Pressure& row : rows) {
     const std::string_view pass = trace.steps()[row.step].pass;
     if (json) {
       printJson({{"step", row.step},
@@ -131,6 +146,18 @@ void printPressure(const trace::Trace& trace, std::span<const record::Pressure> 
   }
 }
 
+struct Query {
+  std::string_view topic;
+  void (*answer)(const Asked&);
+  bool takesValue = false;
+  bool takesAllSteps = false;
+};
+
+constexpr std::array queries{
+    Query{"uniformity", answerUniformity, /*takesValue=*/true},
+    Query{"pressure", answerPressure, /*takesValue=*/false, /*takesAllSteps=*/true},
+};
+
 } // namespace
 
 int runQuery(const Invocation& invocation) {
@@ -141,48 +168,32 @@ int runQuery(const Invocation& invocation) {
   std::optional<trace::StepNumber> step;
   bool allSteps = false;
   bool json = false;
+  std::string topics;
+  for (const Query& query : queries)
+    topics.append(topics.empty() ? "" : " or ").append(query.topic);
+  const std::string topicHelp = "What to ask for: " + topics;
   Parser parser(invocation);
   parser.add("trace", path, traceHelp);
-  parser.add("topic", topic, "What to ask for: uniformity or pressure");
+  parser.add("topic", topic, topicHelp.c_str());
   parser.add("--step", step, "The step; 0 is the input");
   parser.add("--all-steps", allSteps, "In place of --step: the pressure after each change of MIR");
   parser.add("--function", function, "The function's symbol");
   parser.add("--value", value, "Print only the chain from this value, such as %5, to its source");
   parser.add("--json", json, jsonHelp);
   parser.parse();
-  const bool pressure = topic == record::pressureTopic;
-  if (!pressure && topic != "uniformity")
-    throw std::runtime_error(
-        fmt::format("there is no query '{}'; ask for uniformity or pressure", topic));
-  if (pressure ? value.has_value() : allSteps)
-    throw std::runtime_error(
-        fmt::format("{} does not go with {}", pressure ? "--value" : "--all-steps", topic));
+  const auto* query = std::ranges::find(queries, topic, &Query::topic);
+  if (query == queries.end())
+    throw std::runtime_error(fmt::format("there is no query '{}'; ask for {}", topic, topics));
+  if (value && !query->takesValue)
+    throw std::runtime_error("--value does not go with " + topic);
+  if (allSteps && !query->takesAllSteps)
+    throw std::runtime_error("--all-steps does not go with " + topic);
   if (step.has_value() == allSteps)
     throw std::runtime_error(allSteps ? "give --step or --all-steps, not both"
                                       : "--step is required");
 
   const trace::Trace trace = openTrace(path);
-  const trace::UnitId unit = requireUnit(trace, function);
-  if (pressure) {
-    printPressure(trace, askPressure(trace, unit, step), json);
-    return 0;
-  }
-  if (unit == trace::UnitId::Globals)
-    throw std::runtime_error("only the values of a function have a uniformity");
-  if (requireSnapshot(trace, unit, *step).language == trace::Language::Assembly)
-    throw std::runtime_error(fmt::format("'{}' is assembly after step {}, and uniformity needs IR, "
-                                         "or MIR in SSA form",
-                                         trace.unit(unit).name, *step));
-  const record::Answer answer = ask(trace, *step, unit, topic);
-  std::vector<Uniformity> values = record::readUniformity(answer);
-  if (value)
-    values = chainFrom(*value, values);
-  if (json)
-    std::ranges::for_each(values, printAsJson);
-  else if (value)
-    printChain(values, answer.state);
-  else
-    printTable(values);
+  query->answer({trace, requireUnit(trace, function), step, value, json});
   return 0;
 }
 

@@ -1,5 +1,5 @@
 #include "app/cli/commands.h"
-#include "core/hunt/inspector.h"
+#include "app/topics.h"
 #include "core/record/driver/llc.h"
 #include "passes/table.h"
 
@@ -11,15 +11,14 @@ namespace irstep::cli {
 
 int runOpt(const Invocation& invocation) {
   const std::filesystem::path program =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-      "../libexec/irstep/irstep-opt";
+      std::filesystem::path(replay::ownProgram()).parent_path() / "../libexec/irstep/irstep-opt";
   execv(program.c_str(), invocation.arguments.data());
   throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
 }
 
 int runLlc(const Invocation& invocation) {
   return record::runLlc(invocation.arguments.subspan(1), passes::table(), passes::observers(),
-                        hunt::makeInspector);
+                        app::listen);
 }
 
 } // namespace irstep::cli

@@ -1,8 +1,8 @@
 #include "core/hunt/reduce.h"
 
-#include "app/cli/check_output.h"
 #include "app/cli/commands.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "core/hunt/specimen.h"
 #include "core/trace/destination.h"
@@ -12,15 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void printResult(const hunt::Reduced& result, const std::string& test, const std::string& report) {
-  if (result.test.empty()) {
+void printResult(const hunt::Reduced& result) {
+  if (!result.test) {
     fmt::print("Stopped before a fault was found. Nothing was written.\n");
     return;
   }
   fmt::print("{} in {}: {} from {} to {}.\n\n  run     {}\n  test    {}\n  report  {}\n",
-             nameOf(result.verdict), result.pass,
+             nameOf(result.verdict), *result.pass,
              result.stopped ? "stopped, having gone" : "reduced", result.instructionsBefore,
-             hunt::counted(result.instructionsAfter, "instruction"), result.run, test, report);
+             hunt::counted(result.instructionsAfter, "instruction"), *result.run, *result.test,
+             *result.report);
   if (result.confirmed)
     fmt::print("\nThat command was run on the test, and showed the fault.\n");
   for (const std::string& note : result.notes)
@@ -30,7 +31,7 @@ void printResult(const hunt::Reduced& result, const std::string& test, const std
 } // namespace
 
 int runReduce(const Invocation& invocation) {
-  hunt::CheckOptions options{.program = fs::read_symlink("/proc/self/exe")};
+  hunt::CheckOptions options;
   std::string path;
   std::optional<std::string> test;
   std::optional<std::string> report;
@@ -51,9 +52,9 @@ int runReduce(const Invocation& invocation) {
   parser.add("--json", json, jsonHelp);
   parser.add("--probe", probe, "For llvm-reduce: test the candidate that stands for the trace");
   parser.parse();
-  record::catchStopSignals();
+  replay::catchStopSignals();
   if (probe)
-    return hunt::isInteresting(options.program, *probe, path) ? 0 : 1;
+    return hunt::isInteresting(*probe, path) ? 0 : 1;
   if (!test)
     throw std::runtime_error("-o is required; see 'irstep-cli reduce --help'");
   report = report.value_or(fs::path(*test).replace_extension(".md"));
@@ -69,30 +70,19 @@ int runReduce(const Invocation& invocation) {
     throw std::runtime_error("the test and the report need different names; use --report");
 
   ProgressLine line(progress, json);
-  const hunt::Reduced result =
-      hunt::reduce(trace, options, fs::path(*test).filename(), withSource,
-                   {.progress = std::bind_front(&ProgressLine::show, &line)});
+  hunt::Reduced result = hunt::reduce(trace, options, fs::path(*test).filename(), withSource,
+                                      {.progress = std::bind_front(&ProgressLine::show, &line)});
   line.clear();
-  const bool found = !result.test.empty();
-  if (found) {
-    testFile.commit(result.test);
-    reportFile.commit(result.report);
+  if (result.run) {
+    testFile.commit(result.testText);
+    reportFile.commit(result.reportText);
+    result.test = test;
+    result.report = report;
   }
-  if (!json) {
-    printResult(result, *test, *report);
-    return 0;
-  }
-  const auto ifFound = [&](const std::string& text) { return found ? Json(text) : Json(); };
-  printJson({{"test", ifFound(*test)},
-             {"report", ifFound(*report)},
-             {"verdict", nameOf(result.verdict)},
-             {"pass", ifFound(result.pass)},
-             {"run", ifFound(result.run)},
-             {"instructions_before", result.instructionsBefore},
-             {"instructions_after", result.instructionsAfter},
-             {"stopped", result.stopped},
-             {"confirmed", result.confirmed},
-             {"notes", result.notes}});
+  if (json)
+    fmt::print("{}", report::toJson(result));
+  else
+    printResult(result);
   return 0;
 }
 

@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
-#include "app/cli/json.h"
 #include "app/cli/lookup.h"
+#include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "passes/table.h"
 

@@ -6,7 +6,7 @@ set_target_properties(irstep-opt PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/irstep
   ENABLE_EXPORTS ON)
 target_link_libraries(irstep-opt PRIVATE
-  ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a irstep_hunt irstep_passes)
+  ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a irstep_hunt irstep_inside irstep_passes)
 
 # The driver has no hook for reading its input or for old-style pass flags, so the linker sends
 # these calls of its through main.cpp: llvm::parseIRFile, and legacy::PassManager's add and run.

@@ -1,4 +1,4 @@
-#include "core/hunt/inspector.h"
+#include "app/topics.h"
 #include "core/record/driver/includes.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
@@ -109,5 +109,5 @@ bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
 
 int main(int argc, char** argv) {
   return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::passes::table(),
-                                 irstep::opt::drive, {}, irstep::hunt::makeInspector);
+                                 irstep::opt::drive, {}, irstep::app::listen);
 }

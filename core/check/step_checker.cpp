@@ -3,6 +3,7 @@
 #include "core/check/ir/interpreter.h"
 #include "core/check/judge/input_text.h"
 #include "core/check/judge/witness.h"
+#include "core/text/pass_traits.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
@@ -20,11 +21,6 @@ constexpr double mostStepBudget = 16e6;
 constexpr std::uint64_t leastFunctionBudget = 100'000;
 constexpr std::uint64_t userFuel = 20'000'000;
 constexpr std::size_t mostCallers = 8;
-
-/// These run on many functions at once, but take each for what it is, whoever calls it.
-bool keepsContracts(llvm::StringRef pass) {
-  return pass == "inline" || pass == "always-inline" || pass == "function-attrs";
-}
 
 bool runsOnBothSides(const Symbol& symbol) {
   return symbol.before && symbol.after && symbol.before->hasBody() && symbol.after->hasBody() &&
@@ -93,9 +89,8 @@ struct StepChecker::State {
 void StepChecker::State::stage(const Change& change) {
   program.stage(change.functions, change.globals);
   const llvm::StringRef pass = change.pass.split('<').first;
-  rules = {.wholeModule = change.interprocedural && !keepsContracts(pass),
-           .widensAccesses = pass.starts_with("amdgpu-") || pass.starts_with("nvptx-") ||
-                             pass == "atomic-expand"};
+  rules = {.wholeModule = change.interprocedural && !traits::keepContracts.has(pass),
+           .widensAccesses = traits::widenAccesses.has(pass)};
   for (const Symbol* symbol : program.staged()) {
     if (symbol->name == "llvm.global_ctors")
       rules.excuse = "constructors that were run ahead of time";

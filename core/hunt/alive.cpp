@@ -26,7 +26,8 @@ std::string verdictIn(llvm::StringRef text) {
 
 } // namespace
 
-Opinion askAlive(const trace::Trace& trace, const CheckOptions& options, const Report& report) {
+report::Opinion askAlive(const trace::Trace& trace, const CheckOptions& options,
+                         const Report& report) {
   const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("alive-tv");
   if (!program)
     return {"unavailable", "alive-tv is not on PATH."};
@@ -38,27 +39,26 @@ Opinion askAlive(const trace::Trace& trace, const CheckOptions& options, const R
     return revision && revision->language == trace::Language::Ir;
   };
   if (trace.steps()[step].failed || report.verdict == Verdict::Invalid ||
-      !record::whyNoReplay(trace).empty() || !std::ranges::all_of(trace.changedUnits(step), isIr))
+      !replay::whyNoReplay(trace).empty() || !std::ranges::all_of(trace.changedUnits(step), isIr))
     return {"unavailable", "alive-tv needs valid IR from before and after the step."};
 
-  const record::Job job = record::jobOf(trace, options.trust);
-  record::Replay replay(options.program, job);
+  const replay::Job job = replay::jobOf(trace, options.trust);
+  replay::Replay replay(job);
   std::vector<std::string> words{*program};
   if (report.unit && report.unit != trace::UnitId::Globals)
     words.push_back("--func=" + trace.unit(*report.unit).name);
   for (const auto& [name, last] : {std::pair("before.ll", step - 1), std::pair("after.ll", step)}) {
-    words.push_back(replay.folder().path(name));
-    const Inspection saved =
-        inspect(replay, {.task = Task::Pass, .last = last, .irFile = words.back()});
-    if (const std::string why = record::differenceOf(trace, saved.replay, last, job); !why.empty())
+    const SavedModule saved = irAfter(replay, last);
+    words.push_back(replay.folder().write(name, saved.text));
+    if (const std::string why = replay::differenceOf(trace, saved.replay, last, job); !why.empty())
       return {"unavailable", fmt::format("alive-tv was not run, as {}.", why)};
   }
   const std::string log = replay.folder().path("log");
-  const record::Exit exit =
-      record::run({.words = words, .output = log, .errors = log, .seconds = patienceSeconds});
-  if (exit.timedOut || record::stopRequested())
+  const replay::Exit exit =
+      replay::run({.words = words, .output = log, .errors = log, .seconds = patienceSeconds});
+  if (exit.timedOut || replay::stopRequested())
     return {"unknown", "alive-tv was ended before it gave an answer."};
-  const std::string text = record::readFile(log);
+  const std::string text = replay::readFile(log);
   return {verdictIn(text), llvm::StringRef(text).take_back(longestText).trim().str()};
 }
 

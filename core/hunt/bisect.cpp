@@ -1,9 +1,11 @@
 #include "core/hunt/check.h"
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
+#include "core/replay/listener.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/StringSaver.h>
 
@@ -40,7 +42,7 @@ Words wordsOf(const std::string& command, const std::string& file) {
 }
 
 /// Compilers and linkers go by it.
-std::string_view extensionOf(const record::Job& job) {
+std::string_view extensionOf(const replay::Job& job) {
   if (job.tool == "opt")
     return valueOf(job.flags, {"S"}) ? ".ll" : ".bc";
   if (valueOf(job.flags, {"run-pass", "passes", "p", "stop-after", "stop-before"}))
@@ -48,13 +50,43 @@ std::string_view extensionOf(const record::Job& job) {
   return valueOf(job.flags, {"filetype"}) == "obj" ? ".o" : ".s";
 }
 
+/// Counts the passes that ask whether they may run, and lets LLVM's own gate answer.
+struct CountingGate : OptPassGate {
+  [[nodiscard]] bool isEnabled() const override { return true; }
+  [[nodiscard]] bool shouldRunPass(StringRef pass, StringRef unit) const override {
+    const bool runs = getGlobalPassGate().shouldRunPass(pass, unit);
+    count += runs ? 1 : 0;
+    return runs;
+  }
+  mutable std::uint32_t count = 0;
+};
+
+struct OptionalPassesQuestion {
+  static constexpr std::string_view topic = "optional-passes";
+  /// A step, each time that it asked whether it may run, which is what `-opt-bisect-limit` counts.
+  using Answer = StepNumber;
+};
+
+struct OptionalPassesListener : replay::Listener<OptionalPassesQuestion> {
+  using Listener::Listener;
+
+  void hear(const record::PassRun& /*run*/, std::span<const trace::UnitId> /*changed*/) override {
+    if (recorder().lastStep() == 0)
+      recorder().module().getContext().setOptPassGate(gate);
+    for (; gate.count != 0; --gate.count)
+      send(recorder().lastStep());
+  }
+
+  CountingGate gate;
+};
+
 /// Candidate N is the output with the first N optional passes, as `-opt-bisect-limit=N` gives it.
 class Bisection {
 public:
   Bisection(const trace::Trace& trace, const CheckOptions& options, const std::string& command,
-            const Listener& listener)
-      : trace_(trace), options_(options), listener_(listener),
-        job_(record::jobOf(trace, options.trust)),
+            const Watcher& watcher)
+      : trace_(trace), watcher_(watcher),
+        job_(replay::jobOf(trace, options.trust)),
         output_(folder_.path(fmt::format("candidate{}", extensionOf(job_)))),
         test_(wordsOf(command, output_)) {
     if (!job_.withheld.empty())
@@ -67,16 +99,15 @@ private:
   enum class Result : std::uint8_t { Good, Bad, NoOutput };
 
   std::string listOptionalSteps();
-  [[nodiscard]] record::Job jobFor(std::uint32_t limit) const;
+  [[nodiscard]] replay::Job jobFor(std::uint32_t limit) const;
   Result test(std::uint32_t limit);
   void search();
   void narrow();
 
   const trace::Trace& trace_;
-  const CheckOptions& options_;
-  const Listener& listener_;
-  record::Job job_;
-  record::TemporaryFolder folder_;
+  const Watcher& watcher_;
+  replay::Job job_;
+  replay::TemporaryFolder folder_;
   std::string output_;
   Words test_;
   /// The step of each optional pass, in order.
@@ -87,20 +118,18 @@ private:
 };
 
 std::string Bisection::listOptionalSteps() {
-  listener_.progress({0, 1, "Replaying"});
-  record::Replay replay(options_.program, job_);
+  watcher_.progress({0, 1, "Replaying"});
+  replay::Replay replay(job_);
   const StepNumber last = lastFinishedStep(trace_);
-  const auto note = [&](const Event& event) {
-    optional_.insert(optional_.end(), event.optionalRuns, std::min(event.step, last));
-  };
   // Without the flag, the new pass manager does not ask the gate.
-  const Inspection inspection = inspect(replay, {.task = Task::ListOptional, .last = last}, note,
-                                        {"-opt-bisect-limit=-1", "-opt-bisect-verbose=false"});
-  return record::differenceOf(trace_, inspection.replay, last, job_);
+  const replay::Replayed replayed = replay.ask(
+      {last}, OptionalPassesQuestion(), [&](StepNumber step) { optional_.push_back(step); },
+      {"-opt-bisect-limit=-1", "-opt-bisect-verbose=false"});
+  return replay::differenceOf(trace_, replayed.trace, last, job_);
 }
 
-record::Job Bisection::jobFor(std::uint32_t limit) const {
-  record::Job job = job_;
+replay::Job Bisection::jobFor(std::uint32_t limit) const {
+  replay::Job job = job_;
   if (job.tool == "llc" && valueOf(job.flags, {"filetype"}) == "null")
     job.flags = without(job.flags, {"filetype"});
   if (limit == optional_.size())
@@ -129,24 +158,24 @@ record::Job Bisection::jobFor(std::uint32_t limit) const {
 
 Bisection::Result Bisection::test(std::uint32_t limit) {
   const std::uint32_t expected = 2 + std::bit_width(optional_.size());
-  listener_.progress(
+  watcher_.progress(
       {std::min(tests_++, expected), expected,
        fmt::format("Testing with {} of {} optional passes", limit, optional_.size())});
-  const record::Job job = jobFor(limit);
-  if (!record::Replay(options_.program, job).run({}, output_).succeeded())
+  const replay::Job job = jobFor(limit);
+  if (!replay::Replay(job).run({}, output_).succeeded())
     return Result::NoOutput;
   const std::string log = folder_.path("log");
   const auto start = Clock::now();
-  const record::Exit exit =
-      record::run({.words = test_, .output = log, .errors = log, .seconds = seconds_});
-  if (record::stopRequested())
-    throw record::Stopped();
+  const replay::Exit exit =
+      replay::run({.words = test_, .output = log, .errors = log, .seconds = seconds_});
+  if (replay::stopRequested())
+    throw replay::Stopped();
   if (seconds_ == 0)
     seconds_ = std::max(shortestTestLimit,
                         slowestTest * std::chrono::duration<double>(Clock::now() - start).count());
   if (exit.succeeded())
     return Result::Good;
-  report_.message = StringRef(record::readFile(log)).take_back(longestOutput).str() +
+  report_.message = StringRef(replay::readFile(log)).take_back(longestOutput).str() +
                     (exit.timedOut ? fmt::format("The test was ended after {:.0f} s.", seconds_)
                                    : fmt::format("The test exited with status {}.", exit.status));
   return Result::Bad;
@@ -214,7 +243,7 @@ void Bisection::search() {
 Report Bisection::run() {
   try {
     search();
-  } catch (const record::Stopped&) {
+  } catch (const replay::Stopped&) {
     report_.stopped = true;
     report_.summary = "The bisection was stopped.";
   }
@@ -223,19 +252,21 @@ Report Bisection::run() {
       ++(step == report_.step ? report_.checked : report_.unchecked);
   if (report_.unchecked != 0)
     report_.obstacles.push_back({"a bisection tests whole outputs", report_.unchecked});
-  return report_;
+  return locate(report_, trace_);
 }
 
 } // namespace
 
+const replay::Topic optionalPassesTopic = replay::topicOf<OptionalPassesListener>();
+
 Report bisect(const trace::Trace& trace, const CheckOptions& options, const std::string& command,
-              const Listener& listener) {
-  if (!record::whyNoReplay(trace).empty() || recordedFault(trace)) {
-    Report report = checkSteps(trace, options, listener);
+              const Watcher& watcher) {
+  if (!replay::whyNoReplay(trace).empty() || recordedFault(trace)) {
+    Report report = checkSteps(trace, options, watcher);
     report.notes.emplace_back("The test was not run, as there is no output to give it.");
     return report;
   }
-  return Bisection(trace, options, command, listener).run();
+  return Bisection(trace, options, command, watcher).run();
 }
 
 } // namespace irstep::hunt

@@ -26,7 +26,7 @@ std::string sentence(std::string text) {
 
 class Check {
 public:
-  Check(const trace::Trace& trace, const CheckOptions& options, const Listener& listener);
+  Check(const trace::Trace& trace, const CheckOptions& options, const Watcher& watcher);
   Report run();
 
 private:
@@ -37,6 +37,7 @@ private:
   };
 
   [[nodiscard]] bool isWanted(UnitId unit) const { return !options_.unit || options_.unit == unit; }
+  [[nodiscard]] StepNumber lastStep() const;
   [[nodiscard]] Request request() const;
   [[nodiscard]] std::optional<Fault> recordedFailure() const;
   void replay();
@@ -50,7 +51,7 @@ private:
 
   const trace::Trace& trace_;
   const CheckOptions& options_;
-  const Listener& listener_;
+  const Watcher& watcher_;
   /// The changed steps that are to be judged.
   std::vector<StepNumber> steps_;
   std::map<StepNumber, Tally> tallies_;
@@ -62,12 +63,20 @@ private:
   Report report_;
 };
 
-Check::Check(const trace::Trace& trace, const CheckOptions& options, const Listener& listener)
-    : trace_(trace), options_(options), listener_(listener) {
+Check::Check(const trace::Trace& trace, const CheckOptions& options, const Watcher& watcher)
+    : trace_(trace), options_(options), watcher_(watcher) {
   for (StepNumber step = 1; step <= lastFinishedStep(trace); ++step)
     if (options.step.value_or(step) == step &&
         std::ranges::any_of(trace.changedUnits(step), std::bind_front(&Check::isWanted, this)))
       steps_.push_back(step);
+}
+
+trace::StepNumber Check::lastStep() const {
+  if (options_.step)
+    return std::min(lastFinishedStep(trace_), *options_.step);
+  if (options_.unit)
+    return steps_.empty() ? 0 : steps_.back();
+  return lastFinishedStep(trace_);
 }
 
 Request Check::request() const {
@@ -77,17 +86,10 @@ Request Check::request() const {
     });
   };
   Request request{.task = options_.step && options_.unit ? Task::Show : Task::Search,
-                  .last = lastFinishedStep(trace_),
-                  .unit = options_.unit,
+                  .first = options_.step.value_or(1),
                   .inputs = options_.inputs,
                   .expectedSteps = std::uint32_t(std::ranges::count_if(steps_, changesIr)),
                   .effort = options_.effort};
-  if (options_.step) {
-    request.first = *options_.step;
-    request.last = std::min(request.last, *options_.step);
-  } else if (options_.unit) {
-    request.last = steps_.empty() ? 0 : steps_.back();
-  }
   if (request.expectedSteps == 0 && request.task == Task::Search)
     request.task = Task::Verify;
   request.expectedSteps = std::max(request.expectedSteps, 1U);
@@ -95,7 +97,7 @@ Request Check::request() const {
 }
 
 void Check::add(const Row& row) {
-  listener_.row(row);
+  watcher_.row(locate(row, trace_));
   report_.inputs += row.inputs;
   if (!std::ranges::binary_search(steps_, row.step))
     return;
@@ -129,8 +131,8 @@ void Check::take(const Event& event) {
     tallies_[event.step].obstacle = obstacle;
   }
   if (next != steps_.end())
-    listener_.progress({std::uint32_t(next - steps_.begin()), std::uint32_t(steps_.size()),
-                        "Checking " + placeOf(trace_, *next, trace_.steps()[*next].unit)});
+    watcher_.progress({std::uint32_t(next - steps_.begin()), std::uint32_t(steps_.size()),
+                       "Checking " + placeOf(trace_, *next, trace_.steps()[*next].unit)});
 }
 
 void Check::giveUp(std::string reason, std::string obstacle) {
@@ -144,18 +146,20 @@ void Check::giveUp(std::string reason, std::string obstacle) {
 }
 
 void Check::replay() {
-  const record::Job job = record::jobOf(trace_, options_.trust);
+  const replay::Job job = replay::jobOf(trace_, options_.trust);
   if (!job.withheld.empty())
     report_.notes.push_back(noteOnWithheld(job.withheld));
-  record::Replay replay(options_.program, job);
+  replay::Replay replay(job);
   Request asked = request();
-  listener_.progress({0, std::uint32_t(steps_.size()), "Replaying"});
+  const StepNumber last = lastStep();
+  watcher_.progress({0, std::uint32_t(steps_.size()), "Replaying"});
   for (unsigned crashes = 1;; ++crashes) {
-    const Inspection inspection = inspect(replay, asked, std::bind_front(&Check::take, this));
+    const Inspection inspection =
+        inspect(replay, {last, options_.unit}, asked, std::bind_front(&Check::take, this));
     const std::optional<StepNumber> crash = inspection.checkerCrash();
-    const StepNumber reached = fault_ ? inspection.event->step : crash.value_or(asked.last);
+    const StepNumber reached = fault_ ? inspection.event->step : crash.value_or(last);
     std::string difference =
-        record::differenceOf(trace_, inspection.replay, std::min(reached, asked.last), job);
+        replay::differenceOf(trace_, inspection.replay, std::min(reached, last), job);
     if (!difference.empty())
       return giveUp(std::move(difference), "the replay does not match the trace");
     if (!crash)
@@ -169,7 +173,7 @@ void Check::replay() {
           add({*crash, unit, Status::Unchecked, 0, obstacle});
       tallies_[*crash].obstacle = obstacle;
     }
-    if (crashes > crashesTolerated || *crash < asked.first || *crash >= asked.last) {
+    if (crashes > crashesTolerated || *crash < asked.first || *crash >= last) {
       obstacle_ = obstacle;
       return;
     }
@@ -184,17 +188,16 @@ void Check::verifyTheRest() {
   if (options_.unit || options_.step || !fault_->unit || trace_.units().size() <= 2 ||
       fault_->step >= lastFinishedStep(trace_))
     return;
-  const record::Job job = record::jobOf(trace_, options_.trust);
-  record::Replay replay(options_.program, job);
-  listener_.progress(
+  const replay::Job job = replay::jobOf(trace_, options_.trust);
+  replay::Replay replay(job);
+  watcher_.progress(
       {std::uint32_t(tallies_.size()), std::uint32_t(steps_.size()), "Verifying the later steps"});
-  const Inspection inspection = inspect(replay, {.task = Task::Verify,
-                                                 .first = fault_->step + 1,
-                                                 .last = lastFinishedStep(trace_),
-                                                 .verifyStart = false});
+  const Inspection inspection =
+      inspect(replay, {lastFinishedStep(trace_)},
+              {.task = Task::Verify, .first = fault_->step + 1, .verifyStart = false});
   const std::optional<Fault> later = inspection.event ? inspection.event->fault : std::nullopt;
   if (!later || later->verdict != Verdict::Invalid || !later->unit || later->unit == fault_->unit ||
-      !record::differenceOf(trace_, inspection.replay, inspection.event->step, job).empty())
+      !replay::differenceOf(trace_, inspection.replay, inspection.event->step, job).empty())
     return;
   report_.notes.push_back(
       fmt::format("There is also a miscompile: {} is wrong. {} Check {} by itself to see it.",
@@ -202,7 +205,7 @@ void Check::verifyTheRest() {
                   trace_.unit(*fault_->unit).name));
   report_.witness.reset();
   fault_ = later;
-  listener_.row({later->step, *later->unit, Status::Fault});
+  watcher_.row(locate(Row{later->step, *later->unit, Status::Fault}, trace_));
 }
 
 std::optional<Fault> Check::recordedFailure() const {
@@ -226,7 +229,7 @@ void Check::count() {
   }
   for (const auto& [reason, steps] : reasons)
     report_.obstacles.push_back({reason, steps});
-  std::ranges::sort(report_.obstacles, [](const Obstacle& left, const Obstacle& right) {
+  std::ranges::sort(report_.obstacles, [](const auto& left, const auto& right) {
     return std::tie(right.steps, left.reason) < std::tie(left.steps, right.reason);
   });
 }
@@ -254,7 +257,7 @@ void Check::describeFault() {
 void Check::describeSearch() {
   report_.step = options_.step;
   report_.unit = options_.unit;
-  const std::optional<check::Witness>& witness = report_.witness;
+  const std::optional<report::Witness>& witness = report_.witness;
   const bool ran = report_.checked != 0 || report_.inputs != 0;
   const std::optional<trace::Ending>& ending = trace_.ending();
   const bool isWhole = ending && !ending->stopped && ending->error.empty();
@@ -288,13 +291,13 @@ void Check::describeSearch() {
 
 Report Check::run() {
   try {
-    if (std::string reason = record::whyNoReplay(trace_); !reason.empty())
+    if (std::string reason = replay::whyNoReplay(trace_); !reason.empty())
       giveUp("a check needs a replay, but " + reason, "the trace cannot be replayed");
     else if (options_.step.value_or(0) <= lastFinishedStep(trace_))
       replay();
     if (fault_ && fault_->verdict == Verdict::Miscompile)
       verifyTheRest();
-  } catch (const record::Stopped&) {
+  } catch (const replay::Stopped&) {
     fault_.reset();
     report_.witness.reset();
     report_.stopped = true;
@@ -316,14 +319,13 @@ Report Check::run() {
     describeFault();
   else
     describeSearch();
-  return report_;
+  return locate(report_, trace_);
 }
 
 } // namespace
 
-Report checkSteps(const trace::Trace& trace, const CheckOptions& options,
-                  const Listener& listener) {
-  return Check(trace, options, listener).run();
+Report checkSteps(const trace::Trace& trace, const CheckOptions& options, const Watcher& watcher) {
+  return Check(trace, options, watcher).run();
 }
 
 } // namespace irstep::hunt

@@ -1,12 +1,20 @@
 #pragma once
 
-#include "core/hunt/report.h"
+#include "core/hunt/judges/protocol.h"
 
 namespace irstep::hunt {
 
+/// Hears of a search while it runs.
+struct Watcher {
+  std::function<void(const report::Progress&)> progress = [](const report::Progress&) {};
+  std::function<void(const Row&)> row = [](const Row&) {};
+};
+
+/// Of what a bisection asks: which steps LLVM could leave out. And of the IR after a step.
+extern const replay::Topic optionalPassesTopic;
+extern const replay::Topic moduleTopic;
+
 struct CheckOptions {
-  /// The path of `irstep-cli`.
-  std::string program;
   /// Whether to replay the flags that `trace::vet` withholds.
   bool trust = false;
   std::optional<trace::UnitId> unit;
@@ -18,14 +26,15 @@ struct CheckOptions {
 
 /// Replays a trace, and judges each step that changed the code until one is at fault. A finding
 /// counts only if the replay matches the trace. Throws if an input is malformed.
-Report checkSteps(const trace::Trace& trace, const CheckOptions& options, const Listener& listener);
+Report checkSteps(const trace::Trace& trace, const CheckOptions& options, const Watcher& watcher);
 
 /// Finds the step after which the user's command fails on the output. The command is split into
 /// words, and `{}` in them, or else a last word, is the output's path. Throws if it cannot start.
 Report bisect(const trace::Trace& trace, const CheckOptions& options, const std::string& command,
-              const Listener& listener);
+              const Watcher& watcher);
 
 /// Asks `alive-tv` about the step of a report, if it is on PATH.
-Opinion askAlive(const trace::Trace& trace, const CheckOptions& options, const Report& report);
+report::Opinion askAlive(const trace::Trace& trace, const CheckOptions& options,
+                         const Report& report);
 
 } // namespace irstep::hunt

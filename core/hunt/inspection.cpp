@@ -1,10 +1,11 @@
 #include "core/hunt/inspection.h"
 
+#include "core/replay/listener.h"
 #include "core/text/pass_traits.h"
 
-#include <fmt/format.h>
+#include <llvm/Support/ScopedPrinter.h>
 
-#include <fstream>
+#include <fmt/ranges.h>
 
 namespace irstep::hunt {
 namespace {
@@ -18,7 +19,23 @@ bool diedOutsideAnyPass(const trace::Trace& trace) {
          ending->exitStatus >= signalled;
 }
 
+struct ModuleQuestion {
+  static constexpr std::string_view topic = "module";
+  using Answer = std::string;
+};
+
+struct ModuleListener : replay::Listener<ModuleQuestion> {
+  using Listener::Listener;
+
+  void hear(const record::PassRun& /*run*/, std::span<const trace::UnitId> /*changed*/) override {
+    if (isLastStep())
+      send(llvm::to_string(recorder().module()));
+  }
+};
+
 } // namespace
+
+const replay::Topic moduleTopic = replay::topicOf<ModuleListener>();
 
 std::optional<trace::StepNumber> Inspection::checkerCrash() const {
   if (!diedOutsideAnyPass(replay) || (event && event->step == lastFinishedStep(replay)))
@@ -26,34 +43,32 @@ std::optional<trace::StepNumber> Inspection::checkerCrash() const {
   return lastFinishedStep(replay);
 }
 
-Inspection inspect(record::Replay& replay, Request request,
-                   const std::function<void(const Event&)>& onEvent,
-                   std::vector<std::string> flags) {
-  request.eventFile = replay.folder().write("events", "");
-  flags.push_back("--inspection-file=" + replay.folder().write("request", encode(request)));
-  Inspection result;
-  std::ifstream events(request.eventFile);
-  std::string line;
-  result.replay = replay.record(std::move(flags), [&] {
-    events.clear();
-    for (std::string part; std::getline(events, part);) {
-      line += part;
-      if (events.eof())
-        break; // The rest of the line is still to come.
-      result.event = decodeEvent(std::exchange(line, {}));
-      if (!result.event->error.empty())
-        throw std::runtime_error(result.event->error);
-      if (onEvent)
-        onEvent(*result.event);
-    }
+Inspection inspect(replay::Replay& replay, const replay::Extent& extent, const Request& request,
+                   const std::function<void(const Event&)>& onEvent) {
+  std::optional<Event> last;
+  replay::Replayed replayed = replay.ask(extent, request, [&](Event event) {
+    if (onEvent)
+      onEvent(event);
+    last = std::move(event);
   });
-  return result;
+  if (!replayed.error.empty())
+    throw std::runtime_error(replayed.error);
+  return {std::move(replayed.trace), std::move(last)};
 }
 
-std::string irAfter(record::Replay& replay, trace::StepNumber step) {
-  const std::string path = replay.folder().write("module", "");
-  inspect(replay, {.task = Task::Pass, .last = step, .irFile = path});
-  return record::readFile(path);
+SavedModule irAfter(replay::Replay& replay, trace::StepNumber step) {
+  SavedModule saved;
+  saved.replay =
+      replay.ask({step}, ModuleQuestion(), [&](std::string text) { saved.text = std::move(text); })
+          .trace;
+  return saved;
+}
+
+std::string noteOnWithheld(std::span<const std::string> flags) {
+  if (flags.empty())
+    return {};
+  return fmt::format("The replay ran without {}. If you trust the trace, add --trust.",
+                     fmt::join(flags, " "));
 }
 
 trace::StepNumber lastFinishedStep(const trace::Trace& trace) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/hunt/protocol.h"
-#include "core/record/query/replay.h"
+#include "core/hunt/check.h"
 
 namespace irstep::hunt {
 
@@ -16,12 +15,19 @@ struct Inspection {
 };
 
 /// Calls `onEvent` while the replay runs. Throws if an input of the user's is malformed.
-Inspection inspect(record::Replay& replay, Request request,
-                   const std::function<void(const Event&)>& onEvent = {},
-                   std::vector<std::string> flags = {});
+Inspection inspect(replay::Replay& replay, const replay::Extent& extent, const Request& request,
+                   const std::function<void(const Event&)>& onEvent = {});
 
-/// The module after a step, as text.
-std::string irAfter(record::Replay& replay, trace::StepNumber step);
+struct SavedModule {
+  trace::Trace replay;
+  /// Empty if the replay did not come that far.
+  std::string text;
+};
+
+SavedModule irAfter(replay::Replay& replay, trace::StepNumber step);
+
+/// Says which stored flags a replay left out; empty if none.
+std::string noteOnWithheld(std::span<const std::string> flags);
 
 /// The last step that finished.
 trace::StepNumber lastFinishedStep(const trace::Trace& trace);

@@ -38,19 +38,18 @@ bool shrink(Reduction& reduction, bool mayLower) {
 }
 
 trace::Folders privateFolders(const trace::Trace& trace, const Reduction& reduction) {
-  namespace fs = std::filesystem;
   trace::Folders folders = trace::foldersIn(reduction.best().job.input);
   folders.merge(trace::foldersOf(trace));
-  folders.insert(fs::path(reduction.program()).parent_path().parent_path());
+  folders.insert(std::filesystem::path(replay::ownProgram()).parent_path().parent_path());
   return folders;
 }
 
 } // namespace
 
 Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std::string& testName,
-               bool withSource, const Listener& listener) {
-  record::Job job = record::jobOf(trace, options.trust);
-  const Report report = checkSteps(trace, options, listener);
+               bool withSource, const Watcher& watcher) {
+  replay::Job job = replay::jobOf(trace, options.trust);
+  const Report report = checkSteps(trace, options, watcher);
   if (report.stopped)
     return {.stopped = true};
   if (!isFault(report.verdict))
@@ -59,12 +58,11 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   if (!report.replayed)
     throw std::runtime_error(
         fmt::format("the fault cannot be repeated. {}", fmt::join(report.notes, " ")));
-  Reduction reduction(options.program,
-                      {std::move(job),
+  Reduction reduction({std::move(job),
                        trace,
                        {report.verdict, *report.step, report.unit, report.message},
                        report.witness},
-                      listener);
+                      watcher);
   Reduced result{.verdict = report.verdict,
                  .pass = std::string(trace.steps()[*report.step].pass),
                  .instructionsBefore = reduction.best().instructions()};
@@ -77,13 +75,13 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   try {
     if (!shrink(reduction, !testName.ends_with(".ll")))
       result.notes.emplace_back("llvm-reduce ended early, so a smaller input may exist.");
-  } catch (const record::Stopped&) {
+  } catch (const replay::Stopped&) {
     result.stopped = true;
   }
-  result.stopped |= record::forgetStop();
+  result.stopped |= replay::forgetStop();
   result.instructionsAfter = reduction.best().instructions();
   reduction.tell("Writing the test");
-  writeUp(options.program, reduction.best(), testName, hidden, result);
+  writeUp(reduction.best(), testName, hidden, result);
   return result;
 }
 

@@ -32,10 +32,9 @@ double shortLimitFor(const trace::Trace& trace) {
 
 } // namespace
 
-Reduction::Reduction(std::string program, Specimen specimen, const Listener& listener)
-    : program_(std::move(program)), best_(std::move(specimen)), listener_(listener),
-      probe_{.signature = best_.signature()}, instructionsBefore_(best_.instructions()),
-      instructions_(instructionsBefore_) {
+Reduction::Reduction(Specimen specimen, const Watcher& watcher)
+    : best_(std::move(specimen)), watcher_(watcher), probe_{.signature = best_.signature()},
+      instructionsBefore_(best_.instructions()), instructions_(instructionsBefore_) {
   makeText();
   probe_.signature.site.clear(); // A recording may name its frames otherwise than a replay.
   if (best_.fault.verdict == Verdict::Hang)
@@ -43,18 +42,18 @@ Reduction::Reduction(std::string program, Specimen specimen, const Listener& lis
 }
 
 void Reduction::tell(const std::string& activity) const {
-  listener_.progress({instructionsBefore_ - std::min(instructions_, instructionsBefore_),
-                      instructionsBefore_,
-                      fmt::format("{}: {} left", activity, counted(instructions_, "instruction"))});
+  watcher_.progress({instructionsBefore_ - std::min(instructions_, instructionsBefore_),
+                     instructionsBefore_,
+                     fmt::format("{}: {} left", activity, counted(instructions_, "instruction"))});
 }
 
-bool Reduction::attempt(record::Job job) {
+bool Reduction::attempt(replay::Job job) {
   Probe probe = probe_;
   if (probe.hint.empty() && best_.witness) {
     probe.hint = best_.witness->input;
     probe.hintFunction = best_.function();
   }
-  std::optional<Specimen> specimen = reproduce(program_, std::move(job), probe);
+  std::optional<Specimen> specimen = reproduce(std::move(job), probe);
   if (!specimen)
     return false;
   best_ = std::move(*specimen);
@@ -67,8 +66,8 @@ void Reduction::findCrashSite() {
     return;
   tell("Repeating the crash");
   const auto site = [&] {
-    record::Replay replay(program_, best_.job);
-    const trace::Trace again = inspect(replay, {.task = Task::Pass}).replay;
+    replay::Replay replay(best_.job);
+    const trace::Trace again = irAfter(replay, replay::Extent().last).replay;
     if (!again.failure() || again.steps().back().pass != best_.step().pass)
       throw std::runtime_error("the crash does not happen in a replay. " +
                                noteOnWithheld(best_.job.withheld));
@@ -102,45 +101,41 @@ void Reduction::extractFunction() {
       best_.trace.changedUnits(0).size() <= 2)
     return;
   tell("Leaving out other functions");
-  const record::TemporaryFolder folder;
+  const replay::TemporaryFolder folder;
   Words words{stockTool("llvm-extract"),    "-S",
               "--func=" + best_.function(), "-o",
               folder.path("out"),           folder.write("in", best_.job.input)};
   for (const bool withCallees : {false, true}) {
     if (withCallees)
       words.emplace_back("--recursive");
-    if (!record::run({.words = words}).succeeded())
+    if (!replay::run({.words = words}).succeeded())
       return;
-    record::Job job = best_.job;
-    job.input = record::readFile(folder.path("out"));
+    replay::Job job = best_.job;
+    job.input = replay::readFile(folder.path("out"));
     if (attempt(std::move(job)))
       return;
   }
 }
 
-record::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds) {
-  const record::TemporaryFolder folder;
-  record::Job job = best_.job;
+replay::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds) {
+  const replay::TemporaryFolder folder;
+  replay::Job job = best_.job;
   const bool isMir = job.format == trace::InputFormat::Mir;
-  Probe probe{.tool = job.tool,
-              .flags = job.flags,
-              .options = job.options,
-              .bankRules = job.bankRules,
-              .directory = job.directory,
-              .isMir = isMir,
-              .passTimeoutSeconds = passTimeoutSeconds,
+  Probe probe{.job = job,
               .signature = probe_.signature,
               .hint = best_.witness ? best_.witness->input : "",
               .hintFunction = best_.function(),
               .hintMilliseconds = hintMilliseconds,
               .instructions = instructions_,
               .bestFile = folder.write("best", job.input)};
-  const std::string probeFile = folder.write("probe", encode(probe));
+  probe.job.passTimeoutSeconds = passTimeoutSeconds;
+  replay::Channel channel;
+  channel.send(probe);
   // With ir-passes it would run the optimizer itself, which may be what crashes or hangs.
   Words words{stockTool("llvm-reduce"),
-              "--test=" + program_,
+              "--test=" + replay::ownProgram(),
               "--test-arg=reduce",
-              "--test-arg=--probe=" + probeFile,
+              "--test-arg=--probe=" + channel.path(),
               isMir ? "-x=mir" : "--skip-delta-passes=ir-passes",
               "--skip-verify-interesting-after-counting-chunks",
               "-o=" + folder.path("out"),
@@ -151,21 +146,22 @@ record::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hint
     if (const auto value = valueOf(job.flags, {name}))
       words.push_back(fmt::format("-{}={}", name, *value));
   const auto watch = [&] {
-    probe = decodeProbe(record::readFile(probeFile));
+    if (const std::optional<replay::Json> latest = channel.receiveLatest())
+      latest->get_to(probe);
     instructions_ = probe.instructions;
     tell("Shrinking the input");
   };
-  const record::Exit exit =
-      record::run({.words = words, .environment = {{"TMPDIR", folder.path("")}}, .watch = watch});
-  const bool stopped = record::forgetStop();
-  job.input = record::readFile(probe.bestFile);
+  const replay::Exit exit =
+      replay::run({.words = words, .environment = {{"TMPDIR", folder.path("")}}, .watch = watch});
+  const bool stopped = replay::forgetStop();
+  job.input = replay::readFile(probe.bestFile);
   probe_.hint = probe.hint;
   probe_.hintFunction = probe.hintFunction;
   const bool kept = job.input == best_.job.input || attempt(std::move(job));
   probe_.hint.clear();
   instructions_ = best_.instructions();
   if (stopped)
-    throw record::Stopped();
+    throw replay::Stopped();
   return {exit.status, !kept};
 }
 
@@ -177,7 +173,7 @@ bool Reduction::shrinkInput() {
       return true;
   double seconds = best_.fault.verdict == Verdict::Hang ? shortLimitFor(best_.trace) : limit;
   while (true) {
-    const record::Exit exit = runReducer(seconds, 0);
+    const replay::Exit exit = runReducer(seconds, 0);
     if (!exit.timedOut || seconds >= limit)
       return exit.succeeded();
     seconds = std::min(5 * seconds, limit);

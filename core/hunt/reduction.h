@@ -1,21 +1,20 @@
 #pragma once
 
-#include "core/hunt/report.h"
+#include "core/hunt/check.h"
 #include "core/hunt/specimen.h"
 
 namespace irstep::hunt {
 
 /// The smallest specimen so far. It is replaced only by one that has shown the same fault, so the
-/// work can stop at any time. Each method throws `record::Stopped` if the user stops it.
+/// work can stop at any time. Each method throws `replay::Stopped` if the user stops it.
 class Reduction {
 public:
-  Reduction(std::string program, Specimen specimen, const Listener& listener);
+  Reduction(Specimen specimen, const Watcher& watcher);
 
   [[nodiscard]] const Specimen& best() const { return best_; }
-  [[nodiscard]] const std::string& program() const { return program_; }
 
   /// Takes the job if it shows the fault.
-  bool attempt(record::Job job);
+  bool attempt(replay::Job job);
   void tell(const std::string& activity) const;
 
   /// Learns where a crash is. Throws if a crash does not happen again.
@@ -28,11 +27,10 @@ public:
 private:
   void makeText();
   /// `timedOut` tells that its result lost the fault under the full time limit.
-  record::Exit runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds);
+  replay::Exit runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds);
 
-  std::string program_;
   Specimen best_;
-  const Listener& listener_;
+  const Watcher& watcher_;
   /// Of this, only the signature and the hint.
   Probe probe_;
   std::uint32_t instructionsBefore_;

@@ -1,6 +1,5 @@
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
-#include "core/hunt/pipeline_text.h"
 #include "core/hunt/reduction.h"
 #include "core/trace/opt_stage.h"
 #include "core/trace/vetting.h"
@@ -16,7 +15,7 @@ namespace irstep::hunt {
 namespace {
 
 using namespace llvm;
-using record::Job;
+using replay::Job;
 
 const Names targetFlags{"mtriple", "march", "mcpu", "mattr"};
 const Names pipelineFlags{
@@ -35,10 +34,10 @@ Job withoutExperiments(Job job) {
 }
 
 /// What the tool writes with these further flags; empty if it fails.
-std::string outputOf(const Reduction& reduction, const Job& job, const Words& flags) {
-  record::Replay replay(reduction.program(), job);
+std::string outputOf(const Job& job, const Words& flags) {
+  replay::Replay replay(job);
   const std::string path = replay.folder().path("output");
-  return replay.run(flags, path).succeeded() ? record::readFile(path) : "";
+  return replay.run(flags, path).succeeded() ? replay::readFile(path) : "";
 }
 
 /// Empty if the command does not name its passes in a list.
@@ -54,7 +53,7 @@ std::string pipelineOf(const Reduction& reduction) {
       (none_of(job.flags, isLevelFlag) && none_of(ArrayRef{"default<", "lto<", "link<"}, mentions)))
     return text;
   const Words printing{"-print-pipeline-passes", "-disable-output", "-disable-verify"};
-  return StringRef(outputOf(reduction, withoutExperiments(job), printing)).trim().str();
+  return StringRef(outputOf(withoutExperiments(job), printing)).trim().str();
 }
 
 /// The flags that choose no pass.
@@ -102,8 +101,7 @@ void chooseHalf(Reduction& reduction) {
   Words optFlags = pipe->opt;
   // No level of stock opt has these passes, so they are spelled out.
   if (valueOf(both.flags, {"vectorizers"})) {
-    const std::string printed =
-        outputOf(reduction, withoutExperiments(both), {"-print-pipeline-passes"});
+    const std::string printed = outputOf(withoutExperiments(both), {"-print-pipeline-passes"});
     optFlags.front() = "-passes=" + StringRef(printed).trim().str();
   }
   for (Job first : {withoutExperiments(both), both}) {
@@ -114,7 +112,7 @@ void chooseHalf(Reduction& reduction) {
     Job second = withoutExperiments(both);
     second.flags = pipe->llc;
     second.format = trace::InputFormat::Ir;
-    second.input = outputOf(reduction, first, {"-S", "-preserve-ll-uselistorder"});
+    second.input = outputOf(first, {"-S", "-preserve-ll-uselistorder"});
     if (reduction.attempt(second))
       return;
   }
@@ -133,13 +131,12 @@ bool isolatePass(Reduction& reduction) {
   if (specimen.isInMachineCode()) {
     Job stopping = specimen.job;
     stopping.options = without(stopping.options, {"stop-at"});
-    job.input =
-        outputOf(reduction, stopping, {fmt::format("--stop-at={}", before), "-simplify-mir"});
+    job.input = outputOf(stopping, {fmt::format("--stop-at={}", before), "-simplify-mir"});
     job.format = trace::InputFormat::Mir;
     spellings = {"-run-pass=" + pass, "-passes=" + pass};
   } else {
-    record::Replay replay(reduction.program(), specimen.job);
-    job.input = irAfter(replay, before);
+    replay::Replay replay(specimen.job);
+    job.input = irAfter(replay, before).text;
     job.format = trace::InputFormat::Ir;
     job.tool = "opt";
     spellings = irSpellings(reduction);
@@ -193,7 +190,7 @@ void dropPasses(Reduction& reduction) {
   for (std::span rest(kept); start.tool == "opt" && rest.size() > 1; rest = rest.subspan(1)) {
     const Job first = jobWith(rest.first(1));
     Job job = jobWith(rest.subspan(1));
-    job.input = outputOf(reduction, first, {"-S"});
+    job.input = outputOf(first, {"-S"});
     if (!reduction.attempt(job))
       break;
   }

@@ -1,7 +1,6 @@
 #include "core/hunt/specimen.h"
 
 #include "core/hunt/inspection.h"
-#include "core/hunt/report.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
@@ -83,16 +82,17 @@ Signature Specimen::signature() const {
   return signature;
 }
 
-std::optional<Specimen> reproduce(const std::string& program, record::Job job, const Probe& probe) {
+std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
   const Signature& wanted = probe.signature;
-  record::Replay replay(program, job);
+  replay::Replay replay(job);
   Inspection inspection =
-      inspect(replay, {.task = wanted.verdict == Verdict::Miscompile ? Task::Search : Task::Verify,
-                       .onlyPass = wanted.pass,
-                       .hint = probe.hint,
-                       .hintFunction = probe.hintFunction,
-                       .hintMilliseconds = probe.hintMilliseconds,
-                       .expectedSteps = stepsOfEffort});
+      inspect(replay, {},
+              {.task = wanted.verdict == Verdict::Miscompile ? Task::Search : Task::Verify,
+               .onlyPass = wanted.pass,
+               .hint = probe.hint,
+               .hintFunction = probe.hintFunction,
+               .hintMilliseconds = probe.hintMilliseconds,
+               .expectedSteps = stepsOfEffort});
   const std::optional<Event>& event = inspection.event;
   const std::optional<Fault> fault =
       event && event->fault ? event->fault : recordedFault(inspection.replay);
@@ -107,27 +107,18 @@ std::optional<Specimen> reproduce(const std::string& program, record::Job job, c
   return specimen;
 }
 
-bool isInteresting(const std::string& program, const std::string& probeFile,
-                   const std::string& candidate) {
-  Probe probe = decodeProbe(record::readFile(probeFile));
-  const std::optional<Specimen> specimen =
-      reproduce(program,
-                {.tool = probe.tool,
-                 .flags = probe.flags,
-                 .options = probe.options,
-                 .input = record::readFile(candidate),
-                 .format = probe.isMir ? trace::InputFormat::Mir : trace::InputFormat::Ir,
-                 .bankRules = probe.bankRules,
-                 .passTimeoutSeconds = probe.passTimeoutSeconds,
-                 .directory = probe.directory},
-                probe);
+bool isInteresting(const std::string& channelPath, const std::string& candidate) {
+  replay::Channel channel(channelPath);
+  Probe probe = channel.receiveLatest().value_or(replay::Json()).get<Probe>();
+  probe.job.input = replay::readFile(candidate);
+  const std::optional<Specimen> specimen = reproduce(probe.job, probe);
   if (!specimen)
     return false;
   probe.instructions = specimen->instructions();
   probe.hintFunction = specimen->function();
   probe.hint = specimen->witness ? specimen->witness->input : "";
-  record::writeFile(probe.bestFile, specimen->job.input);
-  record::writeFile(probeFile, encode(probe));
+  replay::writeFile(probe.bestFile, specimen->job.input);
+  channel.send(probe);
   return true;
 }
 

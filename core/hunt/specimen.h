@@ -1,17 +1,51 @@
 #pragma once
 
-#include "core/hunt/protocol.h"
-#include "core/record/query/replay.h"
+#include "core/hunt/judges/protocol.h"
+
+namespace irstep::trace {
+IRSTEP_JSON(RuleFile, path, text)
+} // namespace irstep::trace
+
+namespace irstep::replay {
+IRSTEP_JSON(Job, tool, flags, options, format, bankRules, passTimeoutSeconds, directory)
+} // namespace irstep::replay
 
 namespace irstep::hunt {
 
+/// What makes two faults the same, for a reduction.
+struct Signature {
+  Verdict verdict = Verdict::Unchecked;
+  std::string pass;
+  /// The kind of difference, or the message less the names in it.
+  std::string kind;
+  /// Of a crash. Empty if any will do.
+  std::string site;
+};
+
+/// What `llvm-reduce`'s test is to do with each candidate.
+struct Probe {
+  /// Its input is not sent.
+  replay::Job job;
+  Signature signature;
+  /// The last witness.
+  std::string hint;
+  std::string hintFunction;
+  std::uint32_t hintMilliseconds = 0;
+  /// Of the last candidate that had the fault, which is kept in `bestFile`.
+  std::uint32_t instructions = 0;
+  std::string bestFile;
+};
+
+IRSTEP_JSON(Signature, verdict, pass, kind, site)
+IRSTEP_JSON(Probe, job, signature, hint, hintFunction, hintMilliseconds, instructions, bestFile)
+
 /// A command and an input that show a fault.
 struct Specimen {
-  record::Job job;
+  replay::Job job;
   /// Of that job, at least as far as the fault.
   trace::Trace trace;
   Fault fault;
-  std::optional<check::Witness> witness;
+  std::optional<report::Witness> witness;
 
   [[nodiscard]] const trace::Step& step() const { return trace.steps()[fault.step]; }
   /// Empty if the fault is in no one function.
@@ -24,12 +58,12 @@ struct Specimen {
 
 /// Runs the job, and gives it back if its first fault has the probe's signature. Only the passes
 /// of that name are interpreted. Of the probe, only the signature and the hint are used.
-std::optional<Specimen> reproduce(const std::string& program, record::Job job, const Probe& probe);
+std::optional<Specimen> reproduce(replay::Job job, const Probe& probe);
 
-/// The test that `llvm-reduce` runs: whether the candidate has the fault that the `Probe` in
-/// `probeFile` describes. If so, it is kept as the best so far, and the probe gets its witness.
-bool isInteresting(const std::string& program, const std::string& probeFile,
-                   const std::string& candidate);
+/// The test that `llvm-reduce` runs: whether the candidate has the fault that the latest `Probe` in
+/// the channel describes. If so, it is kept as the best so far, and a probe with its witness is
+/// sent.
+bool isInteresting(const std::string& channelPath, const std::string& candidate);
 
 /// A message without the names and numbers that change as the code shrinks.
 std::string gistOf(std::string_view message);

@@ -38,7 +38,7 @@ std::string codeOf(const Specimen& specimen) {
 
 /// It starts with `irstep-cli` if the stock tool cannot run it. `%s` is the test.
 Words commandOf(const Specimen& specimen, StringRef testName) {
-  const record::Job& job = specimen.job;
+  const replay::Job& job = specimen.job;
   Words flags = without(job.flags, {"S"});
   if (valueOf(flags, {"filetype"}) == "null")
     flags = without(flags, {"filetype"});
@@ -108,6 +108,17 @@ std::string fenced(StringRef language, StringRef text) {
   return fmt::format("{}{}\n{}\n{}\n", fence, language.str(), text.trim('\n').str(), fence);
 }
 
+std::string_view verbOf(Verdict verdict) {
+  switch (verdict) {
+  case Verdict::Miscompile:
+    return "miscompiles";
+  case Verdict::Invalid:
+    return "leaves invalid code in";
+  default:
+    return verdict == Verdict::Hang ? "hangs on" : "crashes on";
+  }
+}
+
 class WriteUp {
 public:
   WriteUp(const Specimen& specimen, std::string testName, std::optional<trace::Folders> hidden)
@@ -117,7 +128,7 @@ public:
   [[nodiscard]] bool hidesCode() const { return code_ != codeOf(specimen_); }
   [[nodiscard]] std::string command() const { return quoteWords(command_); }
   /// Runs the command, and tells whether it shows the fault.
-  bool run(const std::string& program, double seconds);
+  bool run(double seconds);
   [[nodiscard]] std::string test() const;
   [[nodiscard]] std::string report(bool confirmed) const;
 
@@ -140,17 +151,15 @@ private:
 };
 
 std::string WriteUp::title() const {
-  constexpr std::array verbs{"miscompiles", "leaves invalid code in", "crashes on", "hangs on"};
   const std::string function = specimen_.function();
-  return fmt::format("{} {} {}", specimen_.step().pass,
-                     verbs.at(std::size_t(specimen_.fault.verdict)),
+  return fmt::format("{} {} {}", specimen_.step().pass, verbOf(specimen_.fault.verdict),
                      function.empty() ? "this module" : "@" + function);
 }
 
 std::string WriteUp::witness() const {
-  const check::Witness& witness = *specimen_.witness;
+  const report::Witness& witness = *specimen_.witness;
   std::string text = fmt::format("Call:   @{}\n", witness.entry);
-  for (const check::InputValue& input : witness.inputs)
+  for (const report::InputValue& input : witness.inputs)
     text += fmt::format("With:   {} = {}\n", input.name, input.value);
   return text + fmt::format("Before: {}\nAfter:  {}\n{}", witness.before.outcome,
                             witness.after.outcome, witness.summary);
@@ -171,22 +180,22 @@ Words WriteUp::wrongLines() const {
              : linesIn(output_);
 }
 
-bool WriteUp::run(const std::string& program, double seconds) {
-  const record::TemporaryFolder folder;
+bool WriteUp::run(double seconds) {
+  const replay::TemporaryFolder folder;
   const std::string input = folder.write("test-" + testName_, code_);
   Words words = command_;
-  words.front() = words.front() == "irstep-cli" ? program : stockTool(words.front());
+  words.front() = words.front() == "irstep-cli" ? replay::ownProgram() : stockTool(words.front());
   std::ranges::replace(words, std::string("%s"), input);
-  const record::Exit exit = record::run({.words = words,
+  const replay::Exit exit = replay::run({.words = words,
                                          .output = folder.write("output", ""),
                                          .errors = folder.write("log", ""),
                                          .directory = specimen_.job.directory,
                                          .environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}},
                                          .seconds = seconds});
-  if (record::stopRequested())
+  if (replay::stopRequested())
     return false;
   const auto read = [&](std::string_view name) {
-    return join(split(record::readFile(folder.path(name)), input), testName_);
+    return join(split(replay::readFile(folder.path(name)), input), testName_);
   };
   log_ = read("log");
   if (exit.succeeded())
@@ -260,7 +269,7 @@ std::string WriteUp::report(bool confirmed) const {
 
 } // namespace
 
-void writeUp(const std::string& program, const Specimen& specimen, const std::string& testName,
+void writeUp(const Specimen& specimen, const std::string& testName,
              const std::optional<trace::Folders>& hidden, Reduced& result) {
   WriteUp writer(specimen, testName, hidden);
   const bool hangs = specimen.fault.verdict == Verdict::Hang;
@@ -270,11 +279,11 @@ void writeUp(const std::string& program, const Specimen& specimen, const std::st
     result.notes.emplace_back("The test was not run, as it would read files that its code names.");
   else if (!(hangs && result.stopped))
     result.confirmed =
-        writer.run(program, result.stopped ? secondsWhenStopped : specimen.job.passTimeoutSeconds);
+        writer.run(result.stopped ? secondsWhenStopped : specimen.job.passTimeoutSeconds);
   result.run = writer.command();
-  result.test = writer.test();
-  result.report = writer.report(result.confirmed);
-  if (result.run.starts_with("irstep-cli"))
+  result.testText = writer.test();
+  result.reportText = writer.report(result.confirmed);
+  if (result.run->starts_with("irstep-cli"))
     result.notes.emplace_back("The fault needs a pass or a flag of irstep, so the test runs that.");
   if (!result.confirmed)
     result.notes.emplace_back("The test's own command has not been seen to show the fault.");

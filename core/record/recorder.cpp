@@ -36,17 +36,12 @@ void Recorder::start(Module& module, MachineFunctions machineFunctions) {
   for (Function& function : module)
     updateMachineCode(function, true);
   ir_->updateAll();
+  const auto units = to_vector(encoder_.changedUnits());
   encoder_.writeStep(
       {.pass = intern("input"), .parameters = intern(module.getTargetTriple().str())});
-  countStep();
-  if (inspector_)
-    inspector_({}, {});
-}
-
-void Recorder::countStep() {
   channel_.activity().setSteps(++steps_);
-  if (awaited_ && awaited_->first == lastStep())
-    awaited_->second();
+  for (Listener* listener : listeners_)
+    listener->afterStep({}, units);
 }
 
 void Recorder::finish() {
@@ -78,9 +73,8 @@ void Recorder::begin(const PassRun& run) {
   else
     activity.setFunction(std::nullopt, {});
   activity.enter(run.pass, inserting_);
-  if (!run.skipped)
-    for (StepObserver* observer : observers_)
-      observer->beforePass(run);
+  for (Listener* listener : listeners_)
+    listener->beforePass(run);
   began_ = Clock::now();
 }
 
@@ -113,25 +107,25 @@ void Recorder::update(const PassRun& run) {
 bool Recorder::end(const PassRun& run) {
   const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - began_);
   update(run);
-  if (!run.skipped)
-    for (StepObserver* observer : observers_)
-      observer->afterPass();
+  for (Listener* listener : listeners_)
+    listener->afterPass(run);
   const bool isStep = !run.onlyIfChanged || encoder_.hasChanges();
   const auto changed = to_vector(encoder_.changedUnits());
   if (isStep) {
-    if (check_)
-      check_(run);
     encoder_.writeStep({intern(run.pass), intern(run.parameters), run.detail, run.scope, inserting_,
                         std::uint32_t(took.count()), units_, run.skipped});
-    countStep();
+    channel_.activity().setSteps(++steps_);
   } else {
     encoder_.dropDecisions(); // They would be put down to the next pass.
   }
-  if (raise_)
-    raise_();
   channel_.activity().leave();
-  if (isStep && inspector_)
-    inspector_(run, changed);
+  if (isStep)
+    for (Listener* listener : listeners_)
+      listener->afterStep(run, changed);
+  if (raise_) {
+    channel_.activity().enter(run.pass, inserting_);
+    raise_();
+  }
   return isStep;
 }
 
@@ -153,18 +147,20 @@ const MachineTracker* Recorder::machineTrackerOf(const Function& function) const
   return found == lowered_.end() ? nullptr : found->second.get();
 }
 
+trace::ItemId Recorder::identityOf(const decision::Subject& subject, const Function* function) {
+  if (subject.machineInstruction)
+    return machineTrackerOf(*function)->identityOf(subject.machineInstruction);
+  return ir_->functions().identityOf(subject.value);
+}
+
 void Recorder::addDecision(const decision::Report& report, const Function* function,
                            function_ref<trace::ItemId(const decision::Subject&)> identify) {
-  const auto identityOf = [&](const decision::Subject& subject) {
-    if (identify)
-      return identify(subject);
-    if (subject.machineInstruction)
-      return machineTrackerOf(*function)->identityOf(subject.machineInstruction);
-    return ir_->functions().identityOf(subject.value);
+  const auto itemOf = [&](const decision::Subject& subject) {
+    return identify ? identify(subject) : identityOf(subject, function);
   };
   const decision::Subject& subject = report.subject;
   function = function ? function : functionAround(subject.value);
-  const trace::ItemId item = identityOf(subject);
+  const trace::ItemId item = itemOf(subject);
   std::string instruction;
   if (item == trace::ItemId::None && subject.machineInstruction)
     instruction = instructionText(*subject.machineInstruction, *numbering_);
@@ -172,7 +168,7 @@ void Recorder::addDecision(const decision::Report& report, const Function* funct
     raw_string_ostream(instruction) << *subject.value;
   SmallVector<trace::Fact, 16> facts;
   for (const decision::Fact& fact : report.facts)
-    facts.push_back({fact.group, fact.name, fact.value, identityOf(fact.about), fact.verdict});
+    facts.push_back({fact.group, fact.name, fact.value, itemOf(fact.about), fact.verdict});
   const auto unit = function ? unitOf(*function) : std::nullopt;
   encoder_.addDecision({.unit = unit.value_or(trace::UnitId::Globals),
                         .rule = report.rule,

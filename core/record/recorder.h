@@ -3,7 +3,6 @@
 #include "core/decision/log.h"
 #include "core/record/capture/machine_tracker.h"
 #include "core/record/capture/module_tracker.h"
-#include "core/record/inspector.h"
 #include "core/record/process/channel.h"
 
 #include <chrono>
@@ -25,19 +24,22 @@ struct PassRun {
   bool reachesModule = false;
   /// An analysis, a printer or an adaptor: a step only if it changes the code.
   bool onlyIfChanged = false;
-  /// Left out by `--skip`. Observers do not hear of it.
+  /// Left out by `--skip`.
   bool skipped = false;
   /// Under the legacy manager: the way to the analyses that the pass has left.
   llvm::Pass* legacyPass = nullptr;
 };
 
-/// Adds to steps while they are made.
-class StepObserver {
+/// Hears of every run, also of those that are skipped or become no step.
+class Listener {
 public:
-  virtual ~StepObserver() = default;
-  virtual void beforePass(const PassRun& run) = 0;
+  virtual ~Listener() = default;
+  virtual void beforePass(const PassRun& /*run*/) {}
   /// The new states are stored, and the step is not yet written.
-  virtual void afterPass() = 0;
+  virtual void afterPass(const PassRun& /*run*/) {}
+  /// A step is written, step 0 too. No pass is running, so none is timed or blamed. A unit can be
+  /// listed twice.
+  virtual void afterStep(const PassRun& /*run*/, std::span<const trace::UnitId> /*changed*/) {}
 };
 
 /// Turns what the pass managers report into the steps of a trace.
@@ -47,16 +49,11 @@ public:
 
   explicit Recorder(Channel& channel) : channel_(channel), encoder_(channel) {}
 
-  void observeWith(StepObserver& observer) { observers_.push_back(&observer); }
-  void inspectWith(Inspector inspector) { inspector_ = std::move(inspector); }
-  /// Calls `action` as soon as that step is written.
-  void afterStep(trace::StepNumber step, std::function<void()> action) {
-    awaited_ = {step, std::move(action)};
-  }
-  /// Calls `check` with each run that is about to be written as a step.
-  void beforeEachStep(std::function<void(const PassRun&)> check) { check_ = std::move(check); }
+  void listen(Listener& listener) { listeners_.push_back(&listener); }
+  void forget(Listener& listener) { llvm::erase(listeners_, &listener); }
   /// Puts off a fatal error of the running pass until its step and decisions are written.
   void failAfterStep(std::function<void()> raise) { raise_ = std::move(raise); }
+  [[nodiscard]] bool isFailing() const { return bool(raise_); }
   void recordInput(const trace::Input& input);
 
   /// Writes step 0. `machineFunctions` gives the machine code of a function, if it has any.
@@ -89,6 +86,8 @@ public:
     return machineFunctions_ ? machineFunctions_(function) : nullptr;
   }
   [[nodiscard]] const MachineTracker* machineTrackerOf(const llvm::Function& function) const;
+  [[nodiscard]] trace::ItemId identityOf(const decision::Subject& subject,
+                                         const llvm::Function* function);
   [[nodiscard]] ModuleTracker& ir() { return *ir_; }
   [[nodiscard]] Numbering& numbering() { return *numbering_; }
   [[nodiscard]] trace::Encoder& encoder() { return encoder_; }
@@ -98,16 +97,12 @@ private:
   /// A function that has become machine code. The tracker goes when it becomes assembly.
   using Lowered = std::unique_ptr<MachineTracker>;
 
-  void countStep();
   void update(const PassRun& run);
   void updateMachineCode(llvm::Function& function, bool evenIfEmpty);
 
   Channel& channel_;
   trace::Encoder encoder_;
-  llvm::SmallVector<StepObserver*, 2> observers_;
-  std::optional<std::pair<trace::StepNumber, std::function<void()>>> awaited_;
-  std::function<void(const PassRun&)> check_;
-  Inspector inspector_;
+  llvm::SmallVector<Listener*, 4> listeners_;
   std::function<void()> raise_;
   llvm::Module* module_ = nullptr;
   MachineFunctions machineFunctions_;

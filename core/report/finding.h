@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace irstep::check {
+namespace irstep::report {
 
 /// An argument, a global or a buffer, and what it holds when the run starts.
 struct InputValue {
@@ -30,6 +30,8 @@ struct LineValue {
   std::vector<std::string> rounds;
   /// Here the two runs first part.
   bool firstDifference = false;
+  /// From 1, as `show` counts; an argument is on the `define` line. `locate` fills it in.
+  std::optional<std::uint32_t> line;
 };
 
 /// One function, run on one input.
@@ -78,4 +80,9 @@ struct Finding {
   std::optional<Witness> witness;
 };
 
+} // namespace irstep::report
+
+namespace irstep::check {
+using report::Finding, report::InputValue, report::LineValue, report::Relation, report::RunAccount,
+    report::Witness;
 } // namespace irstep::check

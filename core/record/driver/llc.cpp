@@ -148,7 +148,7 @@ Error run(const LlcFlags& flags, const Session& session) {
 } // namespace
 
 int runLlc(std::span<char* const> words, decision::PassTable passes,
-           decision::ObserverTable observers, MakeInspector makeInspector) {
+           decision::ObserverTable observers, Listen listen) {
   const auto drive = [](int argc, char** argv, const Session& session) {
     const InitLLVM llvm(argc, argv);
     initializeLlvm();
@@ -162,7 +162,7 @@ int runLlc(std::span<char* const> words, decision::PassTable passes,
       WithColor::error(errs(), "llc") << message << '\n';
     return 1;
   };
-  return runTool("llc", words, passes, drive, observers, makeInspector);
+  return runTool("llc", words, passes, drive, observers, listen);
 }
 
 } // namespace irstep::record

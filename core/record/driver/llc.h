@@ -1,7 +1,5 @@
 #pragma once
 
-#include "core/record/inspector.h"
-
 #include <span>
 
 namespace irstep::decision {
@@ -11,9 +9,11 @@ struct PassDefinition;
 
 namespace irstep::record {
 
+struct Session;
+
 /// Does what `llc` does with these arguments, and carries out our flags among them.
 int runLlc(std::span<char* const> words, std::span<const decision::PassDefinition* const> passes,
            std::span<const decision::Observer* const> observers,
-           MakeInspector makeInspector = nullptr);
+           void (*listen)(const Session&) = nullptr);
 
 } // namespace irstep::record

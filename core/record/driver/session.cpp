@@ -4,7 +4,6 @@
 #include "core/record/explain/observers.h"
 #include "core/record/explain/remarks.h"
 #include "core/record/process/supervisor.h"
-#include "core/record/query/answer.h"
 
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/WithColor.h>
@@ -19,7 +18,7 @@ void Session::startRecording(llvm::Module& module,
 }
 
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver, decision::ObserverTable observers, MakeInspector makeInspector) {
+            const Driver& driver, decision::ObserverTable observers, Listen listen) {
   llvm::Expected<Options> options =
       parseOptions(tool, std::vector<std::string>(words.begin(), words.end()));
   if (llvm::Error error =
@@ -47,17 +46,16 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     Recorder recorder(channel);
     OwnPasses own(passes, attempt, &recorder);
     Explainer explainer(own, attempt, recorder, channel.activity());
-    const bool inspecting = makeInspector && !attempt.inspectionFile.empty();
-    if (inspecting)
-      recorder.inspectWith(makeInspector(attempt.inspectionFile, recorder));
-    else if (!attempt.tracePath.empty())
-      recorder.observeWith(explainer);
     Observers watching(observers, attempt, recorder, channel.activity());
-    if (!inspecting || attempt.checkBanks)
-      recorder.observeWith(watching);
-    if (const std::optional<Query>& query = attempt.query)
-      awaitAnswer(*query, recorder, own);
-    return driver(argc, argv.data(), {attempt, own, &recorder});
+    const Session session{attempt, own, &recorder};
+    const bool answers = listen && !attempt.topic.empty();
+    if (answers)
+      listen(session);
+    else if (!attempt.tracePath.empty())
+      recorder.listen(explainer);
+    if (!answers || attempt.checkBanks)
+      recorder.listen(watching);
+    return driver(argc, argv.data(), session);
   });
 }
 

@@ -20,9 +20,11 @@ struct Session {
 /// The part of a tool that runs LLVM, with `main`'s arguments less our flags.
 using Driver = std::function<int(int argc, char** argv, const Session& session)>;
 
+/// Attaches the listener that `--answer` names.
+using Listen = void (*)(const Session& session);
+
 /// Runs `opt` or `llc`: bare if `words` has none of our flags, and else under a supervisor.
 int runTool(std::string_view tool, std::span<char* const> words, decision::PassTable passes,
-            const Driver& driver, decision::ObserverTable observers = {},
-            MakeInspector makeInspector = nullptr);
+            const Driver& driver, decision::ObserverTable observers = {}, Listen listen = nullptr);
 
 } // namespace irstep::record

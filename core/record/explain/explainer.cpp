@@ -58,7 +58,7 @@ std::string Explainer::earlierFailure() const {
 
 void Explainer::beforePass(const PassRun& run) {
   const decision::PassDefinition* pass = passes_.twinOf(run.pass);
-  if (!pass || run.functions.size() != 1 || passes_.isReplacing(*pass))
+  if (!pass || run.skipped || run.functions.size() != 1 || passes_.isReplacing(*pass))
     return;
   Function& function = *run.functions.front();
   const bool isMachinePass = std::holds_alternative<decision::MachinePass>(pass->run);
@@ -165,7 +165,7 @@ void Explainer::judgeMachineCode() {
   trial.result = trial.copyTracker->itemsOfCopy(*trial.copy);
 }
 
-void Explainer::afterPass() {
+void Explainer::afterPass(const PassRun& /*run*/) {
   if (!trial_)
     return;
   if (trial_->copy)

@@ -7,7 +7,7 @@ namespace irstep::record {
 
 /// Explains stock steps: runs our twin on a copy of the function before the stock pass runs, and
 /// compares the two results after.
-class Explainer : public StepObserver {
+class Explainer : public Listener {
 public:
   Explainer(OwnPasses& passes, const Options& options, Recorder& recorder, Activity& activity);
   ~Explainer() override;
@@ -15,7 +15,7 @@ public:
   Explainer& operator=(const Explainer&) = delete;
 
   void beforePass(const PassRun& run) override;
-  void afterPass() override;
+  void afterPass(const PassRun& run) override;
 
 private:
   struct Trial;

@@ -23,7 +23,7 @@ Observers::Observers(decision::ObserverTable table, const Options& options, Reco
 }
 
 void Observers::beforePass(const PassRun& run) {
-  current_ = run.functions.size() == 1 ? byPass_.lookup(run.pass) : nullptr;
+  current_ = run.functions.size() == 1 && !run.skipped ? byPass_.lookup(run.pass) : nullptr;
   if (!current_)
     return;
   Function& function = *run.functions.front();
@@ -62,7 +62,7 @@ void Observers::report(const MachineFunction& after) {
   current_->report({*before_, after, counterparts, log});
 }
 
-void Observers::afterPass() {
+void Observers::afterPass(const PassRun& /*run*/) {
   if (!before_)
     return;
   const MachineFunction& after = *recorder_.machineCodeOf(before_->getFunction());

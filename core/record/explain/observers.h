@@ -8,13 +8,13 @@ namespace irstep::record {
 
 /// Keeps a copy of a machine function from before a pass, and shows both sides to the observer of
 /// that pass.
-class Observers : public StepObserver {
+class Observers : public Listener {
 public:
   Observers(decision::ObserverTable table, const Options& options, Recorder& recorder,
             Activity& activity);
 
   void beforePass(const PassRun& run) override;
-  void afterPass() override;
+  void afterPass(const PassRun& run) override;
 
 private:
   void report(const llvm::MachineFunction& after);

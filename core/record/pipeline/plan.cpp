@@ -24,38 +24,34 @@ const llvm::Function* onlyFunctionOf(const PassRun& run) {
   return run.functions.size() == 1 ? run.functions.front() : nullptr;
 }
 
-[[noreturn]] void rejectSkip(const Options& options, Recorder& recorder, const PassRun& run,
-                             llvm::StringRef why) {
-  const std::string reason = fmt::format("Step {}, {}, cannot be skipped: {}.",
-                                         recorder.lastStep() + 1, run.pass.str(), why.str());
-  recorder.refuse(run.pass, onlyFunctionOf(run), reason);
-  reject(options, reason);
-}
-
 } // namespace
 
 Plan::Plan(const Options& options, Recorder& recorder, std::function<void()> writeOutput)
     : options_(options), recorder_(recorder), writeOutput_(std::move(writeOutput)) {
-  if (!skipsAny())
-    return;
-  // Whatever path a step takes to the trace, it must not pass for skipped or run unnoticed.
-  recorder.beforeEachStep([&options, &recorder](const PassRun& run) {
-    // Instruction selection takes no for an order not to optimize, and runs all the same.
-    if (run.skipped && recorder.encoder().hasChanges())
-      rejectSkip(options, recorder, run, "it changes the code even when it is told not to run");
-    if (!run.skipped && llvm::is_contained(options.skips, recorder.lastStep() + 1))
-      rejectSkip(options, recorder, run,
-                 run.pass.str() == trace::editName ? "it is an edit, and no pass"
-                                                   : "LLVM treats it as required");
-  });
+  if (skipsAny())
+    recorder.listen(*this);
+}
+
+/// Whatever path a step takes to the trace, it must not pass for skipped or run unnoticed.
+void Plan::afterPass(const PassRun& run) {
+  const bool changed = recorder_.encoder().hasChanges();
+  // Instruction selection takes no for an order not to optimize, and runs all the same.
+  if (run.skipped && changed)
+    refuseToSkip(run, "it changes the code even when it is told not to run");
+  if (!run.skipped && (changed || !run.onlyIfChanged) && skipsNextStep())
+    refuseToSkip(run, run.pass.str() == trace::editName ? "it is an edit, and no pass"
+                                                        : "LLVM treats it as required");
 }
 
 bool Plan::skipsNextStep() const {
   return llvm::is_contained(options_.skips, recorder_.lastStep() + 1);
 }
 
-void Plan::refuseToSkip(const PassRun& run, llvm::StringRef reason) const {
-  rejectSkip(options_, recorder_, run, reason);
+void Plan::refuseToSkip(const PassRun& run, llvm::StringRef why) const {
+  const std::string reason = fmt::format("Step {}, {}, cannot be skipped: {}.",
+                                         recorder_.lastStep() + 1, run.pass.str(), why.str());
+  recorder_.refuse(run.pass, onlyFunctionOf(run), reason);
+  reject(options_, reason);
 }
 
 void Plan::finish() const {

@@ -6,7 +6,7 @@
 namespace irstep::record {
 
 /// Carries out `--insert`, `--skip`, `--replace` and `--stop-at`.
-class Plan {
+class Plan : Listener {
 public:
   /// Runs a pass, or says why it cannot run there. `last` tells that the pipeline will not go on.
   using Insert = llvm::function_ref<llvm::Error(llvm::StringRef pass, bool last)>;
@@ -15,6 +15,9 @@ public:
 
   /// `writeOutput` writes the code as it is when the run stops early.
   Plan(const Options& options, Recorder& recorder, std::function<void()> writeOutput);
+  ~Plan() override { recorder_.forget(*this); }
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
 
   /// Whether `carryOut` has anything to do after the last step.
   [[nodiscard]] bool isDue() const;
@@ -25,11 +28,12 @@ public:
 
   [[nodiscard]] bool skipsAny() const { return !options_.skips.empty(); }
   [[nodiscard]] bool skipsNextStep() const;
-  [[noreturn]] void refuseToSkip(const PassRun& run, llvm::StringRef reason) const;
+  [[noreturn]] void refuseToSkip(const PassRun& run, llvm::StringRef why) const;
   /// The pipeline is through. Does not return if it never came to a step that a flag names.
   void finish() const;
 
 private:
+  void afterPass(const PassRun& run) override;
   [[nodiscard]] bool insertionIsDue() const;
   [[nodiscard]] bool editIsDue() const;
   [[nodiscard]] bool stopsBy(trace::StepNumber step) const {

@@ -86,17 +86,16 @@ constexpr Flag flags[] = {
        options.checkBanks = true;
        return value.empty();
      }},
-    {"answer", "STEP:UNIT:TOPIC", "end after that step with the answer for 'irstep-cli query'",
+    {"answer", "STEP:UNIT:TOPIC", "end after that step, and answer a question of a replay",
      [](llvm::StringRef value, Options& options) {
-       trace::StepNumber step = 0;
-       std::uint32_t unit = 0;
-       if (value.consumeInteger(10, step) || !value.consume_front(":") ||
-           value.consumeInteger(10, unit) || !value.consume_front(":"))
+       if (value.consumeInteger(10, options.extent.last) || !value.consume_front(":"))
          return false;
-       options.query = {step, trace::UnitId(unit), value.str()};
-       return true;
+       if (std::uint32_t unit = 0; !value.consumeInteger(10, unit))
+         options.extent.unit = trace::UnitId(unit);
+       options.topic = value.substr(1);
+       return value.starts_with(":") && !options.topic.empty();
      }},
-    {"inspection-file", "FILE", "check the steps as FILE says, for 'irstep-cli check'",
+    {"inspection-file", "FILE", "the channel for that question and its answers",
      [](llvm::StringRef value, Options& options) {
        options.inspectionFile = value;
        return !value.empty();

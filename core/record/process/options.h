@@ -5,6 +5,7 @@
 #include <llvm/Support/Error.h>
 
 #include <any>
+#include <limits>
 #include <span>
 
 namespace irstep::record {
@@ -14,11 +15,11 @@ struct Insertion {
   std::string pass;
 };
 
-/// What `irstep-cli query` asks of a replay.
-struct Query {
-  trace::StepNumber step = 0;
-  trace::UnitId unit{};
-  std::string topic;
+/// How much of a replay a question is about.
+struct Extent {
+  /// The replay ends after it.
+  trace::StepNumber last = std::numeric_limits<trace::StepNumber>::max();
+  std::optional<trace::UnitId> unit;
 };
 
 /// A run of one of our twins that crashed or hung.
@@ -47,8 +48,10 @@ struct Options {
   bool remarks = false;
   bool checkBanks = false;
   bool withholdsIncludes = false;
-  std::optional<Query> query;
-  /// Holds what `irstep-cli check` asks of a replay.
+  /// Of the question that a replay is to answer; empty if there is none.
+  std::string topic;
+  Extent extent;
+  /// The channel for the rest of the question, and for the answers.
   std::string inspectionFile;
   /// From the supervisor, when it repeats a run.
   std::vector<TwinFailure> twinFailures;

@@ -1,5 +1,4 @@
 #include "core/hunt/flags.h"
-#include "core/hunt/pipeline_text.h"
 #include "core/hunt/specimen.h"
 #include "tests/core/hunt/hunt_fixture.h"
 

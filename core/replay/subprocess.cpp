@@ -1,4 +1,4 @@
-#include "core/record/process/subprocess.h"
+#include "core/replay/subprocess.h"
 
 #include "core/trace/destination.h"
 
@@ -15,7 +15,7 @@
 #include <chrono>
 #include <csignal>
 
-namespace irstep::record {
+namespace irstep::replay {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -132,6 +132,11 @@ bool forgetStop() {
   return was;
 }
 
+const std::string& ownProgram() {
+  static const std::string path = std::filesystem::read_symlink("/proc/self/exe");
+  return path;
+}
+
 Exit run(const Launch& launch) {
   if (stopRequested())
     return {128 + SIGTERM};
@@ -169,4 +174,4 @@ void writeFile(const std::string& path, std::string_view bytes) {
   trace::Destination(path, trace::FileKind::Scratch).commit(bytes);
 }
 
-} // namespace irstep::record
+} // namespace irstep::replay

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/CodeGen/MachineFunction.h>
 
-namespace irstep::record {
+namespace irstep::inside {
 
 /// Splits a function's registers into parts that live and die on their own, and says what each
 /// counts as.
@@ -62,4 +63,4 @@ private:
   llvm::DenseMap<const llvm::TargetRegisterClass*, std::optional<Cell>> classes_;
 };
 
-} // namespace irstep::record
+} // namespace irstep::inside

@@ -1,4 +1,4 @@
-#include "core/record/query/replay.h"
+#include "core/replay/replay.h"
 
 #include "core/trace/includes.h"
 #include "core/trace/origin.h"
@@ -10,7 +10,7 @@
 
 #include <fmt/ranges.h>
 
-namespace irstep::record {
+namespace irstep::replay {
 namespace {
 
 using namespace llvm;
@@ -109,8 +109,7 @@ Job jobOf(const trace::Trace& trace, bool trusts) {
   return job;
 }
 
-Replay::Replay(std::string program, const Job& job)
-    : program_(std::move(program)), job_(job), input_(folder_.write("input", job.input)) {
+Replay::Replay(const Job& job) : job_(job), input_(folder_.write("input", job.input)) {
   const auto file = [&](std::string_view text) {
     return folder_.write(fmt::format("file-{}", files_.size()), text);
   };
@@ -122,7 +121,7 @@ Replay::Replay(std::string program, const Job& job)
 
 Exit Replay::run(std::span<const std::string> flags, Launch launch) {
   // The stored flags go last, so that one that lacks its value cannot swallow one of ours.
-  launch.words = {program_, job_.tool, "-o=-"};
+  launch.words = {ownProgram(), job_.tool, "-o=-"};
   if (job_.format == trace::InputFormat::Mir)
     launch.words.emplace_back("-x=mir");
   if (!job_.readsIncludes)
@@ -135,7 +134,7 @@ Exit Replay::run(std::span<const std::string> flags, Launch launch) {
   launch.directory = job_.directory;
   // Naming the frames of a crash takes seconds.
   launch.environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}, {"LLVM_DISABLE_CRASH_REPORT", "1"}};
-  const Exit exit = record::run(launch);
+  const Exit exit = replay::run(launch);
   if (stopRequested())
     throw Stopped();
   return exit;
@@ -145,12 +144,29 @@ Exit Replay::run(std::span<const std::string> flags, const std::string& output) 
   return run(flags, Launch{.output = output});
 }
 
-trace::Trace Replay::record(std::vector<std::string> flags, std::function<void()> watch) {
+Replayed Replay::exchange(const Extent& extent, std::string_view topic, const Json& question,
+                          std::vector<std::string> flags,
+                          const std::function<void(const Json&)>& take) {
   const std::string path = folder_.path("trace");
   const std::string errors = folder_.path("errors");
   std::filesystem::remove(path);
-  flags.push_back("--trace=" + path);
-  run(flags, Launch{.errors = errors, .watch = std::move(watch)});
+  Channel channel;
+  channel.send(question);
+  channel.receive();
+  const std::string unit = extent.unit ? std::to_string(fmt::underlying(*extent.unit)) : "";
+  append_values(flags, fmt::format("--answer={}:{}:{}", extent.last, unit, topic),
+                "--inspection-file=" + channel.path(), "--trace=" + path);
+  Replayed replayed;
+  const auto hear = [&] {
+    while (const std::optional<Json> message = channel.receive()) {
+      replayed.concluded = message->is_string();
+      if (replayed.concluded)
+        message->get_to(replayed.error);
+      else
+        take(message->front());
+    }
+  };
+  run(flags, Launch{.errors = errors, .watch = hear});
   if (!std::filesystem::exists(path)) {
     const std::string complaint = StringRef(readFile(errors)).trim().rsplit("error: ").second.str();
     throw std::runtime_error("the replay left no trace: " +
@@ -158,7 +174,8 @@ trace::Trace Replay::record(std::vector<std::string> flags, std::function<void()
                                   ? "it cannot write to " + folder_.path("") + ", which may be full"
                                   : complaint));
   }
-  return trace::load(path);
+  replayed.trace = trace::load(path);
+  return replayed;
 }
 
 std::string differenceOf(const trace::Trace& trace, const trace::Trace& replay,
@@ -179,27 +196,15 @@ std::string differenceOf(const trace::Trace& trace, const trace::Trace& replay,
   return {};
 }
 
-Answer ask(const std::string& program, const trace::Trace& trace, trace::StepNumber step,
-           trace::UnitId unit, std::string_view topic) {
-  // The first step with this state is the soonest reached, and LLVM still has the function there.
+trace::Snapshot requireSameState(const trace::Trace& trace, const Replayed& replayed,
+                                 trace::UnitId unit, trace::StepNumber step) {
   const trace::StepNumber first = trace.revisionAt(unit, step)->step;
-  const Job job = jobOf(trace);
-  catchStopSignals();
-  Answer answer{
-      Replay(program, job)
-          .record({fmt::format("--answer={}:{}:{}", first, fmt::underlying(unit), topic)})};
-  const trace::Trace& again = answer.replay;
-  const bool arrived = again.steps().size() == first + 2 && again.steps().back().pass == topic &&
-                       fmt::underlying(unit) < again.units().size();
-  if (arrived)
-    answer.state = again.snapshot(unit, first);
-  if (!arrived || answer.state.text() != trace.snapshot(unit, step).text())
+  const trace::Trace& again = replayed.trace;
+  if (!replayed.concluded || plainText(again, unit, first) != plainText(trace, unit, first))
     throw std::runtime_error(fmt::format("the replay did not give '{}' as it is after step {}: {}",
                                          trace.unit(unit).name, step,
-                                         causeOfDifference(trace, again, job)));
-  if (again.failure())
-    throw std::runtime_error(again.failure()->summary);
-  return answer;
+                                         causeOfDifference(trace, again, jobOf(trace))));
+  return again.snapshot(unit, first);
 }
 
-} // namespace irstep::record
+} // namespace irstep::replay

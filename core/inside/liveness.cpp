@@ -2,13 +2,13 @@
 // first condition keeps the unwritten lanes of a tuple from counting. Kill and dead flags are not
 // trusted, and lists of live-ins only where control comes from outside the function.
 
-#include "core/record/query/liveness.h"
+#include "core/inside/liveness.h"
 
-#include "core/record/query/register_files.h"
+#include "core/inside/register_files.h"
 
 #include <llvm/ADT/SparseBitVector.h>
 
-namespace irstep::record {
+namespace irstep::inside {
 namespace {
 
 using namespace llvm;
@@ -208,4 +208,4 @@ std::vector<Peak> findPeaks(const MachineFunction& function) {
   return Liveness(function).run();
 }
 
-} // namespace irstep::record
+} // namespace irstep::inside

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace irstep::record {
+namespace irstep::replay {
 
 /// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE end the program that `run` is waiting for, and
 /// not this one, which can then clean up.
@@ -13,6 +13,9 @@ void catchStopSignals();
 bool stopRequested();
 /// Lets programs run again, for the work that ends a stopped task. Tells whether it was stopped.
 bool forgetStop();
+
+/// The path of the running program.
+const std::string& ownProgram();
 
 struct Launch {
   /// A path, or a name on PATH, and the arguments. No shell sees them.
@@ -61,4 +64,4 @@ private:
 std::string readFile(const std::string& path);
 void writeFile(const std::string& path, std::string_view bytes);
 
-} // namespace irstep::record
+} // namespace irstep::replay

@@ -1,9 +1,8 @@
 #pragma once
 
-#include "core/decision/pass.h"
-#include "core/record/query/replay.h"
+#include "core/replay/replay.h"
 
-namespace irstep::record {
+namespace irstep::inside {
 
 /// Lines count from 0.
 struct Uniformity {
@@ -14,6 +13,7 @@ struct Uniformity {
     /// Of the branch, or else of `value`, or else of the source itself.
     std::optional<std::uint32_t> line;
     std::string reason;
+    trace::ItemId item = trace::ItemId::None;
   };
 
   std::string value;
@@ -25,15 +25,15 @@ struct Uniformity {
   std::string bank;
   /// None if it is uniform, or if no link was found.
   std::optional<Link> because;
+  trace::ItemId item = trace::ItemId::None;
 
   [[nodiscard]] bool isUniform() const { return verdict == "uniform"; }
 };
 
-/// In the replay: a note for each value.
-llvm::Error reportUniformity(llvm::Function& function, const decision::FunctionContext& context);
-llvm::Error reportUniformity(llvm::MachineFunction& function, decision::Log& log);
+extern const replay::Topic uniformityTopic;
 
-/// In the process that asked: those notes, in the order of the text.
-std::vector<Uniformity> readUniformity(const Answer& answer);
+/// For each value, in the order of the text.
+std::vector<Uniformity> askUniformity(const trace::Trace& trace, trace::StepNumber step,
+                                      trace::UnitId unit);
 
-} // namespace irstep::record
+} // namespace irstep::inside

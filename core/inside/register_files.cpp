@@ -1,4 +1,4 @@
-#include "core/record/query/register_files.h"
+#include "core/inside/register_files.h"
 
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/RegisterBank.h>
@@ -6,7 +6,7 @@
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
-namespace irstep::record {
+namespace irstep::inside {
 namespace {
 
 using namespace llvm;
@@ -163,4 +163,4 @@ RegisterFiles::Parts RegisterFiles::partsOf(Register reg, unsigned subRegister) 
   return parts;
 }
 
-} // namespace irstep::record
+} // namespace irstep::inside

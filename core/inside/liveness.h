@@ -2,7 +2,7 @@
 
 #include <llvm/CodeGen/MachineFunction.h>
 
-namespace irstep::record {
+namespace irstep::inside {
 
 struct Peak {
   /// The register file, such as `VGPR`.
@@ -17,4 +17,4 @@ struct Peak {
 /// For each register file that the function touches. It only reads the function.
 std::vector<Peak> findPeaks(const llvm::MachineFunction& function);
 
-} // namespace irstep::record
+} // namespace irstep::inside

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/hunt/check.h"
+#include "core/inside/pressure.h"
+#include "core/inside/uniformity.h"
+
+namespace irstep::app {
+
+/// All that a replay of `opt` or `llc` can be asked.
+constexpr std::array topics{
+    &inside::uniformityTopic,   &inside::pressureTopic, &hunt::checkTopic,
+    &hunt::optionalPassesTopic, &hunt::moduleTopic,
+};
+
+inline void listen(const record::Session& session) {
+  replay::listen(session, topics);
+}
+
+} // namespace irstep::app

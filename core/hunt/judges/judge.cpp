@@ -1,0 +1,82 @@
+#include "core/hunt/judges/judge.h"
+
+namespace irstep::hunt {
+namespace {
+
+using namespace llvm;
+using trace::Language;
+using trace::UnitId;
+
+/// In order. None sees a step in which an earlier one found a fault.
+constexpr std::array judgeMakers{makeIrVerifier, makeMachineVerifier, makeInterpreter};
+
+constexpr std::size_t longestMessage = 4000;
+
+class CheckListener : public replay::Listener<Request> {
+public:
+  explicit CheckListener(const record::Session& session) : Listener(session) {
+    for (const auto make : judgeMakers)
+      judges_.push_back(make(hearing_));
+  }
+
+private:
+  void hear(const record::PassRun& run, std::span<const UnitId> units) override;
+  Changes sortChanges(const record::PassRun& run, std::span<const UnitId> units);
+
+  Hearing hearing_{*this, question()};
+  std::vector<std::unique_ptr<Judge>> judges_;
+};
+
+Changes CheckListener::sortChanges(const record::PassRun& run, std::span<const UnitId> units) {
+  Changes changes{run};
+  for (const UnitId unit : SetVector<UnitId>(units.begin(), units.end())) {
+    Function* function = functionOf(unit);
+    const Language language = function ? recorder().languageOf(*function) : Language::Ir;
+    if (language == Language::Assembly)
+      changes.assembly.push_back(unit);
+    else if (language == Language::Mir)
+      changes.machineCode.push_back(function);
+    // The inliner leaves a dead function's shell behind, which the recorder no longer lists.
+    else if (function && !recorder().ir().bodyOf(*function)->items.empty())
+      changes.ir.push_back(function);
+    else
+      changes.others.push_back(unit);
+  }
+  return changes;
+}
+
+void CheckListener::hear(const record::PassRun& run, std::span<const UnitId> units) {
+  if (recorder().isFailing())
+    return; // The pass gave up halfway, and is about to say so.
+  const Event& event = hearing_.event = {.step = recorder().lastStep()};
+  const Changes changes = sortChanges(run, units);
+  const bool begins = event.step + 1 == question().first;
+  for (const auto& judge : judges_) {
+    event.step < question().first ? judge->follow(changes) : judge->judge(changes);
+    if (begins)
+      judge->begin();
+    if (event.fault)
+      break;
+  }
+  if (begins || !units.empty() || event.fault || isLastStep())
+    send(event);
+  if (event.fault)
+    conclude();
+}
+
+} // namespace
+
+const replay::Topic checkTopic = replay::topicOf<CheckListener>();
+
+void Hearing::addRow(UnitId unit, Status status, std::string obstacle, std::uint32_t inputs) {
+  if (isWanted(unit))
+    event.rows.push_back({event.step, unit, status, inputs, std::move(obstacle)});
+}
+
+void Hearing::blame(Verdict verdict, std::optional<UnitId> unit, StringRef message) {
+  if (event.fault || (message.empty() && verdict != Verdict::Miscompile))
+    return;
+  event.fault = {verdict, event.step, unit, message.take_front(longestMessage).trim().str()};
+}
+
+} // namespace irstep::hunt

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/hunt/judges/protocol.h"
+#include "core/replay/listener.h"
+
+namespace irstep::hunt {
+
+/// What a step changed. At step 0 that is all of the input.
+struct Changes {
+  const record::PassRun& run;
+  llvm::SmallVector<llvm::Function*> ir;
+  llvm::SmallVector<llvm::Function*> machineCode;
+  llvm::SmallVector<trace::UnitId> assembly;
+  /// The globals, and functions that are gone.
+  llvm::SmallVector<trace::UnitId> others;
+};
+
+/// What the judges share.
+struct Hearing {
+  replay::Reply& reply;
+  const Request& request;
+  /// Of the last step.
+  Event event;
+
+  [[nodiscard]] bool isWanted(std::optional<trace::UnitId> unit) const {
+    return !reply.extent().unit || reply.extent().unit == unit;
+  }
+  void addRow(trace::UnitId unit, Status status, std::string obstacle, std::uint32_t inputs = 0);
+  /// The first fault stands. A verifier that has no message blames nothing.
+  void blame(Verdict verdict, std::optional<trace::UnitId> unit, llvm::StringRef message);
+};
+
+/// One way in which a step can be at fault.
+class Judge {
+public:
+  explicit Judge(Hearing& hearing) : hearing(hearing) {}
+  virtual ~Judge() = default;
+
+  /// For each step ahead of the first that is judged.
+  virtual void follow(const Changes& /*changes*/) {}
+  /// On the code that the first is given.
+  virtual void begin() = 0;
+  virtual void judge(const Changes& changes) = 0;
+
+protected:
+  Hearing& hearing;
+  record::Recorder& recorder = hearing.reply.recorder();
+  const Request& request = hearing.request;
+  /// If set, no other function is judged.
+  const std::optional<trace::UnitId>& onlyUnit = hearing.reply.extent().unit;
+};
+
+std::unique_ptr<Judge> makeIrVerifier(Hearing& hearing);
+std::unique_ptr<Judge> makeMachineVerifier(Hearing& hearing);
+std::unique_ptr<Judge> makeInterpreter(Hearing& hearing);
+
+} // namespace irstep::hunt

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/replay/replay.h"
+
+/// What `check` and `reduce` ask of a replay, and what the replay tells them while it runs.
+namespace irstep::hunt {
+
+using report::counted, report::headlineOf, report::placeOf;
+using report::Report, report::Row, report::Status, report::Verdict, report::Witness;
+
+enum class Task : std::uint8_t {
+  /// Verify each step, and search for an input that shows it wrong.
+  Search,
+  /// The same for one step, with a witness whatever it shows.
+  Show,
+  /// Only verify.
+  Verify,
+};
+
+struct Fault {
+  Verdict verdict = Verdict::Unchecked;
+  trace::StepNumber step = 0;
+  std::optional<trace::UnitId> unit;
+  /// The verifier's.
+  std::string message;
+};
+
+/// Sent when the replay is done with a step.
+struct Event {
+  trace::StepNumber step = 0;
+  std::vector<Row> rows;
+  /// With the verdict `Unchecked`, the code was invalid before the first step.
+  std::optional<Fault> fault;
+  std::optional<Witness> witness;
+};
+
+struct Request {
+  static constexpr std::string_view topic = "check";
+  using Answer = Event;
+
+  Task task = Task::Search;
+  /// The first step to judge. The replay ends at the first fault.
+  trace::StepNumber first = 1;
+  /// Whether to verify the code that it is given.
+  bool verifyStart = true;
+  /// If set, steps of other passes are only verified.
+  std::string onlyPass;
+  std::vector<std::string> inputs;
+  /// An input to try first on `hintFunction`. It need not fit.
+  std::string hint;
+  std::string hintFunction;
+  /// The replay dies if the hint takes more CPU time, as in a loop that lost its exit. 0 for none.
+  std::uint32_t hintMilliseconds = 0;
+  std::uint32_t expectedSteps = 1;
+  double effort = 1;
+};
+
+IRSTEP_JSON(Fault, verdict, step, unit, message)
+IRSTEP_JSON(Event, step, rows, fault, witness)
+IRSTEP_JSON(Request, task, first, verifyStart, onlyPass, inputs, hint, hintFunction,
+            hintMilliseconds, expectedSteps, effort)
+
+extern const replay::Topic checkTopic;
+
+} // namespace irstep::hunt

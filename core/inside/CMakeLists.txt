@@ -1,0 +1,1 @@
+irstep_library(irstep_inside irstep_replay irstep_uniformity)

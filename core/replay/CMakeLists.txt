@@ -1,0 +1,1 @@
+irstep_library(irstep_replay irstep_record irstep_report)

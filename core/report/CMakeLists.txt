@@ -1,0 +1,1 @@
+irstep_library(irstep_report irstep_trace nlohmann_json::nlohmann_json)

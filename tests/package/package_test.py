@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -32,6 +33,10 @@ class Package(unittest.TestCase):
         return done.stdout
 
     def test_records_and_finds_a_miscompile(self):
+        asked = subprocess.run([sys.executable, SOURCE / "tests/faults/stock_faults.py", os.environ["LLVM_BIN"], "example"],
+                               capture_output=True, text=True)
+        if asked.returncode == 77:
+            self.skipTest(asked.stdout)
         example = self.root / "share/irstep/examples/miscompile.ll"
         self.call(self.cli, "opt", "-O2", "-disable-output", example, "--trace=run.irtrace")
         report = json.loads(self.call(self.cli, "check", "run.irtrace", "--json", status=1).splitlines()[-1])

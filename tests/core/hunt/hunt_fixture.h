@@ -2,6 +2,7 @@
 
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/support/stock_faults.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -24,10 +25,6 @@ constexpr const char* gap = R"(define i32 @gap(i32 %a, i32 %b, ptr %out) {
   ret i32 %e
 }
 )";
-
-inline std::string sample(const std::string& name) {
-  return IRSTEP_SOURCE_DIR "/tests/core/hunt/inputs/" + name;
-}
 
 inline std::string text(const json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();

@@ -34,7 +34,9 @@ TEST(Signature, IgnoresNamesButNotWhatFailed) {
 }
 
 TEST_F(Reduce, ShrinksInvalidIrToOnePass) {
-  recordRunLine(sample("verifier-pointer-pair.ll"));
+  if (!test::llvmHasFault("verifier-pointer-pair"))
+    return;
+  recordRunLine(test::faultInput("verifier-pointer-pair.ll"));
   const std::string path = folder.path("pair test.ll");
   const json result = ask("reduce", {"-o", path, "--progress"});
   EXPECT_EQ(result["run"], "opt -mcpu=gfx942 -passes='amdgpu-promote-alloca' -S %s");
@@ -48,7 +50,9 @@ TEST_F(Reduce, ShrinksInvalidIrToOnePass) {
 }
 
 TEST_F(Reduce, GivesTheHalfOfAPipeThatHasTheFault) {
-  const std::string input = sample("verifier-pointer-pair.ll");
+  if (!test::llvmHasFault("verifier-pointer-pair"))
+    return;
+  const std::string input = test::faultInput("verifier-pointer-pair.ll");
   for (const char* first : {"--opt=amdgpu-promote-alloca", "--opt=no-op-function"}) {
     record({"llc", first, "-mcpu=gfx942", "-o=-", input});
     const json result = ask("reduce", {"-o", folder.path("test.ll")});
@@ -58,7 +62,10 @@ TEST_F(Reduce, GivesTheHalfOfAPipeThatHasTheFault) {
 }
 
 TEST_F(Reduce, TakesARunWithVectorizersThatItsLevelLacks) {
-  record({"llc", "--opt=O1", "--vectorizers=slp", "-o=-", sample("poison-default-arm.ll")});
+  if (!test::llvmHasFault("poison-default-arm"))
+    return;
+  record(
+      {"llc", "--opt=O1", "--vectorizers=slp", "-o=-", test::faultInput("poison-default-arm.ll")});
   const json result = ask("reduce", {"-o", folder.path("test.ll")});
   EXPECT_THAT(text(result["run"]), testing::StartsWith("opt -passes='simplifycfg"));
   EXPECT_EQ(result["confirmed"], true);
@@ -90,7 +97,9 @@ define void @f() !dbg !3 {
 }
 
 TEST_F(Reduce, ShrinksACrashInMachineCode) {
-  recordRunLine(sample("crash-low-half.mir"));
+  if (!test::llvmHasFault("crash-low-half"))
+    return;
+  recordRunLine(test::faultInput("crash-low-half.mir"));
   const std::string path = folder.path("test.mir");
   const json result = ask("reduce", {"-o", path, "--report", folder.path("bug")});
   EXPECT_THAT(text(result["run"]), HasSubstr(" -run-pass=si-fold-operands %s"));
@@ -119,7 +128,9 @@ define i32 @f() {
 }
 
 TEST_F(Reduce, WritesTheBestSoFarWhenStopped) {
-  recordRunLine(sample("hang-retry-handle.ll"), {"--pass-timeout=1"});
+  if (!test::llvmHasFault("hang-retry-handle"))
+    return;
+  recordRunLine(test::faultInput("hang-retry-handle.ll"), {"--pass-timeout=1"});
   const std::string path = folder.path("test.ll");
   const json result = reduceUntilTheInputShrinks(path);
   EXPECT_EQ(result["stopped"], true);

@@ -1,4 +1,5 @@
 #include "tests/core/record/recording.h"
+#include "tests/support/stock_faults.h"
 
 #include <csignal>
 
@@ -21,9 +22,11 @@ void expectFailure(const Recording& recording, FailureKind kind, std::string_vie
 }
 
 TEST(Failures, ACrashKeepsTheStepsBeforeIt) {
+  if (!llvmHasFault("crash-low-half"))
+    return;
   const Recording recording({"llc", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o", "-",
                              "-run-pass=machine-cse,si-fold-operands", "-disable-symbolication",
-                             recorderInput("crash-low-half.mir")});
+                             faultInput("crash-low-half.mir")});
   expectFailure(recording, FailureKind::Crash, "si-fold-operands", "low_half");
   EXPECT_THAT(recording.passes(), ElementsAre("input", "machine-cse", "si-fold-operands"));
   EXPECT_EQ(recording.outcome.status, 128 + SIGSEGV);
@@ -31,17 +34,18 @@ TEST(Failures, ACrashKeepsTheStepsBeforeIt) {
 }
 
 TEST(Failures, AFatalErrorHasLlvmsMessage) {
+  if (!llvmHasFault("crash-byte-distance"))
+    return;
   const Recording recording({"llc", "-mcpu=gfx1100", "-global-isel", "-new-reg-bank-select", "-o",
-                             "-", "-disable-symbolication",
-                             recorderInput("crash-byte-distance.ll")});
+                             "-", "-disable-symbolication", faultInput("crash-byte-distance.ll")});
   expectFailure(recording, FailureKind::FatalError, "amdgpu-regbanklegalize", "distance");
   EXPECT_THAT(recording.trace.failure()->summary, HasSubstr("llvm.amdgcn.sad.u8"));
 }
 
 TEST(Failures, AHangIsEnded) {
-  const Recording recording(
-      {"opt", "-O2", "-disable-output", "--pass-timeout=1", recorderInput("hang-retry-handle.ll")});
-  expectFailure(recording, FailureKind::Timeout, "instcombine", "acquire");
+  const Recording recording({"opt", "-load-pass-plugin=" QUIET_PASSES, "-passes=planted-hang",
+                             "-disable-output", "--pass-timeout=1", recorderInput("sum.ll")});
+  expectFailure(recording, FailureKind::Timeout, "planted-hang", "scaled");
   EXPECT_EQ(recording.outcome.status, 124);
 }
 

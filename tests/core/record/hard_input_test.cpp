@@ -89,9 +89,9 @@ class EarlierTrace : public testing::Test {
 protected:
   EarlierTrace() { runCli({"opt", "-O1", "-disable-output", "--trace=" + path}, identity); }
 
-  [[nodiscard]] Outcome recordUnder(Words guard, const char* input) const {
-    guard.insert(guard.end(), {IRSTEP_CLI, "opt", "-O2", "-disable-output", recorderInput(input),
-                               "--trace=" + path});
+  [[nodiscard]] Outcome recordUnder(Words guard, const char* passes = "-O2") const {
+    guard.insert(guard.end(), {IRSTEP_CLI, "opt", "-load-pass-plugin=" QUIET_PASSES, passes,
+                               "-disable-output", recorderInput("sum.ll"), "--trace=" + path});
     return run(guard);
   }
   [[nodiscard]] std::ptrdiff_t files() const {
@@ -103,7 +103,7 @@ protected:
 };
 
 TEST_F(EarlierTrace, IsReplacedByACompleteOne) {
-  EXPECT_EQ(recordUnder({}, "sum.ll").status, 0);
+  EXPECT_EQ(recordUnder({}).status, 0);
   EXPECT_FALSE(trace::load(path).findUnit("f"));
   EXPECT_EQ(files(), 1);
 }
@@ -111,15 +111,14 @@ TEST_F(EarlierTrace, IsReplacedByACompleteOne) {
 TEST_F(EarlierTrace, SurvivesAKilledRecorder) {
   const std::string before = readFile(path);
   for (const char* signal : {"KILL", "TERM"}) {
-    EXPECT_NE(recordUnder({"timeout", "-s", signal, "0.5"}, "hang-retry-handle.ll").status, 0);
+    EXPECT_NE(recordUnder({"timeout", "-s", signal, "0.5"}, "-passes=planted-hang").status, 0);
     EXPECT_EQ(readFile(path), before) << signal;
   }
 }
 
 TEST_F(EarlierTrace, SurvivesAFullDisk) {
   const std::string before = readFile(path);
-  const Outcome outcome =
-      recordUnder({"env", "--ignore-signal=XFSZ", "prlimit", "--fsize=1000"}, "sum.ll");
+  const Outcome outcome = recordUnder({"env", "--ignore-signal=XFSZ", "prlimit", "--fsize=1000"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write the trace"));
   EXPECT_EQ(readFile(path), before);

@@ -3,11 +3,11 @@
 ; RUN:   | FileCheck %s --implicit-check-not="= alloca" --implicit-check-not="freeze {{.*}} %%w"
 ; RUN: irstep-cli check %t.ours
 ; RUN: irstep-cli opt -disable-output -passes=amdgpu-promote-alloca-to-vector --trace=%t.stock %s
-; RUN: irstep-cli decisions %t.stock | FileCheck %s --check-prefix=WHY --implicit-check-not=DIFFERS
-; RUN: not irstep-cli check %t.stock --function=element
-; RUN: not irstep-cli check %t.stock --function=part
-; RUN: not irstep-cli check %t.stock --function=whole
-; RUN: not irstep-cli check %t.stock --function=next_round
+; RUN: %if fault-merged-lanes %{ irstep-cli decisions %t.stock | FileCheck %s --check-prefix=WHY --implicit-check-not=DIFFERS %}
+; RUN: %if fault-merged-lanes %{ not irstep-cli check %t.stock --function=element %}
+; RUN: %if fault-merged-lanes %{ not irstep-cli check %t.stock --function=part %}
+; RUN: %if fault-merged-lanes %{ not irstep-cli check %t.stock --function=whole %}
+; RUN: %if fault-merged-lanes %{ not irstep-cli check %t.stock --function=next_round %}
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -12,8 +12,8 @@
 ; FALLBACK: used fallback path for blend
 
 ; A twin that lacks a rule does not report a failure of its own.
-; RUN: %{stock} -global-isel-abort=2 -pass-remarks-missed=irstep --trace=%t.twin 2>&1 \
-; RUN:   | FileCheck %s --check-prefix=FALLBACK --implicit-check-not='No bank rule'
+; RUN: %if fault-no-lerp-rule %{ %{stock} -global-isel-abort=2 -pass-remarks-missed=irstep --trace=%t.twin 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=FALLBACK --implicit-check-not='No bank rule' %}
 
 ; RUN: %{ours} --bank-rules=%S/Inputs/lerp.rules --trace=%t.added | FileCheck %s
 ; RUN: irstep-cli decisions %t.added --json | FileCheck %s --check-prefix=ADDED

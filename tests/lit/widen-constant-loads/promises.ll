@@ -5,9 +5,9 @@
 ; RUN: irstep-cli check %t.on
 
 ; RUN: irstep-cli opt %{stock} --trace=%t.twin -o %t.stock
-; RUN: irstep-cli decisions %t.twin | FileCheck %s --check-prefix=WHY
+; RUN: %if fault-widened-promises %{ irstep-cli decisions %t.twin | FileCheck %s --check-prefix=WHY %}
 ; RUN: %{ours} --disable-rule=widen-constant-loads.range-spans-zero,widen-constant-loads.drop-noundef -o %t.off
-; RUN: diff %t.stock %t.off
+; RUN: %if fault-widened-promises %{ diff %t.stock %t.off %}
 
 ; RUN: %{ours} --disable-rule=widen-constant-loads.range-spans-zero --trace=%t.range -o /dev/null
 ; RUN: not irstep-cli check %t.range | FileCheck %s --check-prefix=RANGE

@@ -1,3 +1,4 @@
+#include "tests/support/stock_faults.h"
 #include "tests/ui/window/pane_fixture.h"
 #include "ui/base/theme/bank_look.h"
 #include "ui/session/view/registers.h"
@@ -62,15 +63,6 @@ body: |
     %4:vgpr_32 = V_OR_B32_e32 %3, %1, implicit $exec
     $vgpr0 = COPY %4
 ...
-)";
-
-/// Neither LLVM's new bank legalization nor our built-in rows know the intrinsic.
-constexpr const char* blended =
-    R"(; RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -global-isel -new-reg-bank-select %s
-define i32 @blended(i32 %a, i32 %b, i32 %round) {
-  %mean = call i32 @llvm.amdgcn.lerp(i32 %a, i32 %b, i32 %round)
-  ret i32 %mean
-}
 )";
 
 class BanksTest : public PaneTest {
@@ -194,7 +186,9 @@ TEST_F(BanksTest, RowsAreLinkedAndExperimentsWorkOnMir) {
 }
 
 TEST_F(BanksTest, GoesOnWithOursAndTakesANewRule) {
-  open(write("blended.ll", blended));
+  if (!test::llvmHasFault("no-lerp-rule"))
+    return;
+  open(write("blended.ll", test::readFile(test::faultInput("no-lerp-rule.ll"))));
   EXPECT_EQ(pass(), "amdgpu-regbanklegalize");
   click("Go on with our bank passes");
   EXPECT_EQ(pass(), "irstep-regbanklegalize");

@@ -1,3 +1,4 @@
+#include "tests/support/stock_faults.h"
 #include "tests/ui/window/pane_fixture.h"
 #include "ui/features/findings/investigation.h"
 #include "ui/features/lists/lists.h"
@@ -74,6 +75,8 @@ protected:
 };
 
 TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
+  if (!test::llvmHasFault("example"))
+    return;
   hunt();
   EXPECT_THAT(headline(), AllOf(HasSubstr("instcombine miscompiles"), HasSubstr("in slot_for")));
   EXPECT_EQ(pass(), "instcombine");
@@ -143,6 +146,8 @@ TEST_F(Findings, AnyStepRunsOnATypedInput) {
 }
 
 TEST_F(Findings, InvalidCodeIsPutDownToThePassThatMadeIt) {
+  if (!test::llvmHasFault("verifier-pointer-pair"))
+    return;
   open(write(
       "pairs.ll",
       R"(; RUN: opt -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -passes=amdgpu-promote-alloca,dce %s
@@ -164,6 +169,8 @@ define amdgpu_kernel void @pair(ptr %out, <8 x ptr addrspace(1)> %all, i32 %whic
 }
 
 TEST_F(Findings, ACrashIsAFault) {
+  if (!test::llvmHasFault("crash-byte-distance"))
+    return;
   open(write("sad.ll",
              R"(; RUN: llc -mtriple=amdgcn -mcpu=gfx1100 -global-isel -new-reg-bank-select %s
 define i32 @sad(i32 %a) {
@@ -178,6 +185,8 @@ define i32 @sad(i32 %a) {
 }
 
 TEST_F(Findings, AStoppedReductionIsShownSavedAndOpened) {
+  if (!test::llvmHasFault("example"))
+    return;
   hunt();
   clickButton(*window, "reduceFault");
   waitUntil([&] {

@@ -1,3 +1,4 @@
+#include "tests/support/stock_faults.h"
 #include "tests/ui/window/window_fixture.h"
 #include "ui/features/banks/rules_pane.h"
 #include "ui/features/lessons/player.h"
@@ -87,6 +88,9 @@ class BuiltInLessons : public Lessons, public testing::WithParamInterface<int> {
 
 TEST_P(BuiltInLessons, PlayToTheirEnd) {
   const QString path = builtInLessons().at(GetParam() - 1).path;
+  if ((path.endsWith("4-widening.md") && !test::llvmHasFault("widened-promises")) ||
+      (path.endsWith("8-miscompile.md") && !test::llvmHasFault("lost-memmove")))
+    return;
   click(path);
   ASSERT_NE(player().lesson(), nullptr);
   const std::vector<Page> pages = player().lesson()->pages;
@@ -184,6 +188,8 @@ TEST_F(Lessons, CheckTheReadersRuleAndLeaveTheirOwnAlone) {
 }
 
 TEST_F(Lessons, TheHuntFindsThePassThatItsTextNames) {
+  if (!test::llvmHasFault("lost-memmove"))
+    return;
   click(":/lessons/8-miscompile.md");
   while (!player().page().opening.cue->views.contains("miscompile"))
     pressAndSettle("Alt+PgDown");

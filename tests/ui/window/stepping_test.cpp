@@ -1,3 +1,4 @@
+#include "tests/support/stock_faults.h"
 #include "tests/ui/window/window_fixture.h"
 
 #include <QAction>
@@ -138,7 +139,9 @@ TEST_F(WindowTest, PointsToTheCpuPickerWhenCodeGenerationFails) {
 }
 
 TEST_F(WindowTest, StepsCanBeReadWhileAPassHangsAndAfterStop) {
-  window->session().openFile(IRSTEP_SOURCE_DIR "/tests/ui/window/hang-retry-handle.ll");
+  if (!test::llvmHasFault("hang-retry-handle"))
+    return;
+  window->session().openFile(IRSTEP_SOURCE_DIR "/tests/faults/hang-retry-handle.ll");
   waitUntil([&] { return selection().isValid(); });
   press("Alt+Down");
   const trace::StepNumber step = selection().step();

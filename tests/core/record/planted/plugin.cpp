@@ -1,11 +1,13 @@
-// Passes that edit code far from the unit that they are given, and report no change; and
-// one that does nothing.
+// Passes that edit code far from the unit that they are given, and report no change; one that does
+// nothing; and one that never ends.
 
 #include <llvm/Analysis/CGSCCPassManager.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+
+#include <unistd.h>
 
 namespace {
 
@@ -47,6 +49,15 @@ struct Idle : PassInfoMixin<Idle> {
   }
 };
 
+struct Hang : PassInfoMixin<Hang> {
+  static StringRef name() { return "planted-hang"; }
+
+  static PreservedAnalyses run(Function& /*function*/, FunctionAnalysisManager& /*analyses*/) {
+    while (true)
+      pause();
+  }
+};
+
 template <typename Planted, typename Manager>
 bool add(StringRef name, Manager& passes, ArrayRef<PassBuilder::PipelineElement> /*inner*/) {
   if (name == Planted::name())
@@ -82,6 +93,7 @@ const RegisterPass<LegacyQuiet> registration("planted-legacy", "Edits distant co
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "quiet", "1", [](PassBuilder& builder) {
             offer<Quiet, CGSCCPassManager, FunctionPassManager, LoopPassManager>(builder);
+            offer<Hang, FunctionPassManager>(builder);
             offer<Idle, ModulePassManager, CGSCCPassManager, FunctionPassManager, LoopPassManager>(
                 builder);
           }};

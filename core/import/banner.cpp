@@ -2,6 +2,7 @@
 
 #include "core/import/pass_names.h"
 #include "core/import/text.h"
+#include "core/text/pass_traits.h"
 
 #include <utility>
 
@@ -26,7 +27,7 @@ void readUnit(std::string_view unit, Banner& banner) {
     banner.scope = Scope::Loop;
     takeUntil(unit, "containing: %");
     banner.loop = takeUntil(unit, "<header>");
-  } else if (isLoopPass(banner.pass)) {
+  } else if (traits::loopTitles.has(banner.pass)) {
     banner.scope = Scope::Loop;
     banner.loop = unit;
   } else {

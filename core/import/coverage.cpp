@@ -4,6 +4,7 @@
 #include "core/import/code.h"
 #include "core/import/pass_names.h"
 #include "core/import/text.h"
+#include "core/text/pass_traits.h"
 
 #include <array>
 #include <utility>
@@ -19,77 +20,12 @@ constexpr std::size_t manyChores = 5;
 constexpr std::size_t choresWithoutOptimizing = 2;
 constexpr std::size_t manyChangingPasses = 5;
 
-/// Stock pipelines run these on all code, and they seldom change any. Each is the start of a class
-/// or of a legacy pass's description.
-constexpr auto chores = std::to_array<std::string_view>({
-    "AllocTokenPass",
-    "Annotation2Metadata",
-    "AnnotationRemarksPass",
-    "AssignmentTrackingPass",
-    "CalledValuePropagationPass",
-    "CGProfilePass",
-    "CoroCleanupPass",
-    "CoroConditionalWrapper",
-    "CoroEarlyPass",
-    "CrossDSOCFIPass",
-    "EntryExitInstrumenterPass",
-    "ForceFunctionAttrsPass",
-    "InferFunctionAttrsPass",
-    "InjectTLIMappings",
-    "LowerExpectIntrinsicPass",
-    "LowerTypeTestsPass",
-    "MemProfRemoveInfo",
-    "OpenMPOpt",
-    "PGOIndirectCallPromotion",
-    "RecomputeGlobalsAAPass",
-    "RelLookupTableConverterPass",
-    "WarnMissedTransformationsPass",
-    // The legacy manager's optimizer.
-    "Called Value Propagation",
-    "Force set function attributes",
-    "Infer set function attributes",
-    "LCSSA Verifier",
-    "Lower 'expect' Intrinsics",
-    "OpenMP specific optimizations",
-    // The code generator.
-    "AMDGPU Printf lowering",
-    "Analyze Machine Code For Garbage Collection",
-    "Contiguously Lay Out Funclets",
-    "Expand IR instructions",
-    "Expand large ",
-    "Expand reduction intrinsics",
-    "Fixup Statepoint Caller Saved",
-    "Implement the 'patchable-function' attribute",
-    "Insert XRay ops",
-    "Insert fentry calls",
-    "Instrument function entry/exit",
-    "Local Stack Slot Allocation",
-    "Lower Garbage Collection Instructions",
-    "Lower ctors and dtors",
-    "Machine Sanitizer Binary Metadata",
-    "Pre-ISel Intrinsic Lowering",
-    "Prepare callbr",
-    "Remove Redundant DEBUG_VALUE analysis",
-    "Remove unreachable ",
-    "Safe Stack instrumentation pass",
-    "Shadow Stack GC Lowering",
-    "Stack Frame Layout Analysis",
-    "StackMap Liveness Analysis",
-});
-
 bool isChore(std::string_view pass) {
-  return onlyLooksOn(pass) ||
-         std::ranges::any_of(chores, [&](std::string_view each) { return pass.starts_with(each); });
+  return onlyLooksOn(pass) || traits::choreTitles.has(pass);
 }
 
-/// No name stands for these classes, so only the flags for all passes show them.
-bool hasNoName(std::string_view pass) {
-  return pass.starts_with("RequireAnalysisPass") || pass.starts_with("InvalidateAnalysisPass") ||
-         pass == "CoroConditionalWrapper" || pass.ends_with("BitcodeWriterPass");
-}
-
-/// The empty name that a stray comma leaves does stand for them. So they count only after the whole
-/// opening, or beside these, which every optimizing pipeline runs early.
+/// The empty name that a stray comma leaves stands for nameless passes. So they count only after
+/// the whole opening, or beside these, which every optimizing pipeline runs early.
 constexpr std::array moduleStaples{"IPSCCPPass", "CalledValuePropagationPass", "GlobalOptPass"};
 constexpr std::array functionStaples{"PromotePass",  "InstCombinePass", "SimplifyCFGPass",
                                      "SROAPass",     "SCCPPass",        "BDCEPass",
@@ -121,17 +57,8 @@ constexpr auto opening = std::to_array<std::string_view>({"?VerifierPass",
                                                           "SimplifyCFGPass",
                                                           "?AlwaysInlinerPass"});
 
-constexpr std::string_view lastOfOptimizer = "AnnotationRemarksPass";
-
-bool opensPipeline(std::string_view pass) {
-  return pass == "MemProfRemoveInfo" || pass == "Annotation2MetadataPass" ||
-         pass == "Pre-ISel Intrinsic Lowering";
-}
-
-/// What may follow the optimizer's last pass in the same run.
 bool wrapsUp(std::string_view pass) {
-  return pass == lastOfOptimizer || pass == "CanonicalizeAliasesPass" ||
-         pass == "NameAnonGlobalPass" || onlyLooksOn(pass);
+  return traits::closingTitles.has(pass) || traits::trailingTitles.has(pass) || onlyLooksOn(pass);
 }
 
 } // namespace
@@ -139,7 +66,7 @@ bool wrapsUp(std::string_view pass) {
 CoverageSigns::Stage CoverageSigns::stageOf(const Dump::Function& function, const Banner& banner) {
   if (function.language != Language::Mir)
     return Stage::Ssa;
-  if (banner.pass.ends_with("Assembly Printer"))
+  if (traits::assemblyPrinterTitles.has(banner.pass))
     return Stage::Emitted;
   std::string_view text = function.text;
   const std::string_view properties = takeLine(text);
@@ -158,7 +85,7 @@ bool CoverageSigns::mayStartRun(const Dump& dump) const {
     return true;
   // The second starts the pipeline of -O0, and comes after other chores in the rest.
   if (run_.passes.size() > run_.chores &&
-      (opensPipeline(banner.pass) ||
+      (traits::openingTitles.has(banner.pass) ||
        (banner.pass == "EntryExitInstrumenterPass" && run_.chores == 0)))
     return true;
   return std::ranges::any_of(dump.functions, [&](const Dump::Function& function) {
@@ -186,7 +113,7 @@ void CoverageSigns::add(const Dump& dump) {
     run_.module = dump.module;
   if (dump.module || !dump.functions.empty())
     run_.isLegacy = banner.legacy;
-  run_.hasEnded |= banner.pass == lastOfOptimizer;
+  run_.hasEnded |= traits::closingTitles.has(banner.pass);
   run_.ofChanges |= banner.ofChanges;
   run_.ofEveryRun |= banner.ofEveryRun;
   if (banner.kind != Kind::Before && banner.kind != Kind::After)
@@ -225,7 +152,7 @@ void CoverageSigns::followOpening(const Banner& banner) {
   const auto* next = std::find_if(opening.begin() + *run_.opening, opening.end(), [&](auto pass) {
     return !dropFront(pass, "?") || pass == banner.pass;
   });
-  run_.hasOpened |= *run_.opening + 1 >= opening.size() && hasNoName(banner.pass);
+  run_.hasOpened |= *run_.opening + 1 >= opening.size() && traits::namelessTitles.has(banner.pass);
   if (next != opening.end() && trimFront(*next, "?") == banner.pass)
     run_.opening = next - opening.begin() + 1;
   else
@@ -240,7 +167,8 @@ bool CoverageSigns::hasEveryStaple() const {
   // No pass runs on a function that is optnone, and the lowest levels at link time run few.
   const bool optimizesFunctions = isShown("InvalidateAnalysisPass<llvm::AAManager>") ||
                                   std::ranges::any_of(functionStaples, isShown);
-  return std::ranges::any_of(run_.passes, hasNoName) &&
+  return std::ranges::any_of(run_.passes,
+                             [](const auto& pass) { return traits::namelessTitles.has(pass); }) &&
          ((isShown("CrossDSOCFIPass") && !optimizesFunctions) ||
           (std::ranges::all_of(moduleStaples, isShown) &&
            (!optimizesFunctions || std::ranges::all_of(functionStaples, isShown))));

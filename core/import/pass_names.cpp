@@ -1,6 +1,7 @@
 #include "core/import/pass_names.h"
 
 #include "core/import/text.h"
+#include "core/text/pass_traits.h"
 
 #include <array>
 #include <cctype>
@@ -27,27 +28,6 @@ constexpr auto formerClasses = std::to_array<std::pair<std::string_view, std::st
     {"ExpandFpPass", "expand-fp"},
 });
 
-constexpr auto loopClasses = std::to_array<std::string_view>({"CanonicalizeFreezeInLoopsPass",
-                                                              "IndVarSimplifyPass",
-                                                              "LICMPass",
-                                                              "LNICMPass",
-                                                              "LoopBoundSplitPass",
-                                                              "LoopDeletionPass",
-                                                              "LoopFlattenPass",
-                                                              "LoopFullUnrollPass",
-                                                              "LoopIdiomRecognizePass",
-                                                              "LoopIdiomTransformPass",
-                                                              "LoopInstSimplifyPass",
-                                                              "LoopInterchangePass",
-                                                              "LoopPredicationPass",
-                                                              "LoopRerollPass",
-                                                              "LoopRotatePass",
-                                                              "LoopSimplifyCFGPass",
-                                                              "LoopStrengthReducePass",
-                                                              "LoopUnrollAndJamPass",
-                                                              "LoopVersioningLICMPass",
-                                                              "SimpleLoopUnswitchPass"});
-
 } // namespace
 
 std::string nameOfPass(const std::string& title, bool isDescription, const NameLookup& lookup) {
@@ -65,27 +45,13 @@ std::string nameOfPass(const std::string& title, bool isDescription, const NameL
 }
 
 bool runsOthers(std::string_view title) {
-  for (const std::string_view part :
-       {"PassManager", "Pass Manager", "PassAdaptor", "RepeatedPass", "InlinerWrapper",
-        "ConditionalWrapper", "AnalysisManagerProxy"})
-    if (contains(title, part))
-      return true;
-  return false;
+  return traits::managerTitles.has(title) || traits::adaptorTitles.has(title) ||
+         traits::proxyTitles.has(title);
 }
 
 bool onlyLooksOn(std::string_view title) {
-  for (const std::string_view start :
-       {"RequireAnalysisPass", "InvalidateAnalysisPass", "VerifierPass", "MachineVerifierPass",
-        "PrintModulePass", "PrintFunctionPass", "PrintMIR", "BitcodeWriterPass",
-        "ThinLTOBitcodeWriterPass", "Module Verifier", "Verify generated machine code",
-        "Bitcode Writer", "Print Module IR", "MIR Printing Pass"})
-    if (title.starts_with(start))
-      return true;
-  return runsOthers(title);
-}
-
-bool isLoopPass(std::string_view className) {
-  return std::ranges::find(loopClasses, className) != loopClasses.end();
+  return traits::onlookerTitles.has(title) || traits::onlookerTitlesInLogs.has(title) ||
+         runsOthers(title);
 }
 
 } // namespace irstep::import

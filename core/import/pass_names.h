@@ -22,7 +22,5 @@ std::string nameOfPass(const std::string& title, bool isDescription, const NameL
 bool runsOthers(std::string_view title);
 /// Those, and verifiers and printers, which are no steps.
 bool onlyLooksOn(std::string_view title);
-/// Of LLVM 15 to 18, whose banners name a loop just as they name a function.
-bool isLoopPass(std::string_view className);
 
 } // namespace irstep::import

@@ -66,7 +66,7 @@ Run Timeline::runOf(const Dump& dump) {
     for (const Dump::Function& function : dump.functions)
       if (Unit* unit = modules_.find(function.name))
         run.units.push_back(unit);
-  // Some versions name a loop by its header alone, and `isLoopPass` knows only their own passes.
+  // Some versions name a loop by its header alone, and `loopTitles` knows only their own passes.
   if (inLoops_ && run.scope == Scope::Function && run.units.empty() && !banner.legacy &&
       (dump.module || banner.kind == Kind::Unchanged) && modules_.lastFunction &&
       modules_.hasShownWhole())

@@ -92,6 +92,34 @@ constexpr Passes loopTitles{"CanonicalizeFreezeInLoopsPass", "IndVarSimplifyPass
     "LoopIdiomRecognizePass", "LoopIdiomTransformPass", "LoopInstSimplifyPass", "LoopInterchangePass",
     "LoopPredicationPass", "LoopRerollPass", "LoopRotatePass", "LoopSimplifyCFGPass",
     "LoopStrengthReducePass", "LoopUnrollAndJamPass", "LoopVersioningLICMPass", "SimpleLoopUnswitchPass"};
+/// Stock pipelines run these on all code, and they seldom change any.
+constexpr Passes choreTitles{
+    "AllocTokenPass*", "Annotation2Metadata*", "AnnotationRemarksPass*", "AssignmentTrackingPass*",
+    "CalledValuePropagationPass*", "CGProfilePass*", "CoroCleanupPass*", "CoroConditionalWrapper*",
+    "CoroEarlyPass*", "CrossDSOCFIPass*", "EntryExitInstrumenterPass*", "ForceFunctionAttrsPass*",
+    "InferFunctionAttrsPass*", "InjectTLIMappings*", "LowerExpectIntrinsicPass*",
+    "LowerTypeTestsPass*", "MemProfRemoveInfo*", "OpenMPOpt*", "PGOIndirectCallPromotion*",
+    "RecomputeGlobalsAAPass*", "RelLookupTableConverterPass*", "WarnMissedTransformationsPass*",
+    "Called Value Propagation*", "Force set function attributes*",
+    "Infer set function attributes*", "LCSSA Verifier*", "Lower 'expect' Intrinsics*",
+    "OpenMP specific optimizations*", "AMDGPU Printf lowering*",
+    "Analyze Machine Code For Garbage Collection*", "Contiguously Lay Out Funclets*",
+    "Expand IR instructions*", "Expand large *", "Expand reduction intrinsics*",
+    "Fixup Statepoint Caller Saved*", "Implement the 'patchable-function' attribute*",
+    "Insert XRay ops*", "Insert fentry calls*", "Instrument function entry/exit*",
+    "Local Stack Slot Allocation*", "Lower Garbage Collection Instructions*",
+    "Lower ctors and dtors*", "Machine Sanitizer Binary Metadata*", "Pre-ISel Intrinsic Lowering*",
+    "Prepare callbr*", "Remove Redundant DEBUG_VALUE analysis*", "Remove unreachable *",
+    "Safe Stack instrumentation pass*", "Shadow Stack GC Lowering*",
+    "Stack Frame Layout Analysis*", "StackMap Liveness Analysis*"};
+/// No name stands for these classes, so only the flags for all passes show them.
+constexpr Passes namelessTitles{"RequireAnalysisPass*", "InvalidateAnalysisPass*", "CoroConditionalWrapper",
+    "*BitcodeWriterPass"};
+/// The first of a pipeline, the optimizer's last, and what may follow that in the same run.
+constexpr Passes openingTitles{"MemProfRemoveInfo", "Annotation2MetadataPass", "Pre-ISel Intrinsic Lowering"};
+constexpr Passes closingTitles{"AnnotationRemarksPass"};
+constexpr Passes trailingTitles{"CanonicalizeAliasesPass", "NameAnonGlobalPass"};
+constexpr Passes assemblyPrinterTitles{"*Assembly Printer"};
 // clang-format on
 
 } // namespace irstep::traits

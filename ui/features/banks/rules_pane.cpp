@@ -1,5 +1,6 @@
 #include "ui/features/banks/rules_pane.h"
 
+#include "core/text/pass_traits.h"
 #include "ui/base/widgets.h"
 #include "ui/features/banks/rule_editor.h"
 #include "ui/session/view/comparison.h"
@@ -22,9 +23,8 @@ QString builtInText(const QString& name) {
 }
 
 bool legalizesBanks(const trace::Trace& trace) {
-  return std::ranges::any_of(trace.steps(), [](const trace::Step& step) {
-    return step.pass.ends_with("-regbanklegalize");
-  });
+  return std::ranges::any_of(
+      trace.steps(), [](const trace::Step& step) { return traits::legalizeBanks.has(step.pass); });
 }
 
 std::size_t usesOfRowsIn(const trace::Trace& trace, const QString& path) {

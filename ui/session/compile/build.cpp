@@ -1,5 +1,6 @@
 #include "ui/session/compile/build.h"
 
+#include "core/text/pass_traits.h"
 #include "core/trace/llvm_names.h"
 #include "core/trace/opt_stage.h"
 
@@ -224,10 +225,9 @@ QStringList featuresFor(const Pipeline& command, const std::optional<LastRun>& l
 
 QStringList passesIn(const QString& pipeline) {
   static const QRegularExpression separator(R"([,()\s]+)");
-  // These do nothing without a profile, or without more debug information than line tables.
-  static const QStringList idle{"verify", "cg-profile", "declare-to-assign"};
   QStringList passes = pipeline.split(separator, Qt::SkipEmptyParts);
-  passes.removeIf([](const QString& pass) { return idle.contains(pass); });
+  passes.removeIf(
+      [](const QString& pass) { return traits::idleAfterClang.has(pass.toStdString()); });
   return passes;
 }
 
@@ -236,8 +236,7 @@ QString namesOnlyIn(QStringList passes, const QStringList& others) {
     passes.removeOne(pass);
   for (QString& pass : passes)
     pass = pass.section('<', 0, 0);
-  for (const char* adaptor : {"function", "loop", "loop-mssa", "cgscc", "require", "invalidate"})
-    passes.removeAll(adaptor);
+  passes.removeIf([](const QString& pass) { return traits::adaptors.has(pass.toStdString()); });
   passes.removeDuplicates();
   return passes.join(", ");
 }

@@ -1,5 +1,6 @@
 #include "ui/session/decisions/step_decisions.h"
 
+#include "core/text/pass_traits.h"
 #include "ui/session/run/notice.h"
 
 namespace irstep::ui {
@@ -82,7 +83,7 @@ trace::Snapshot StepDecisions::result() const {
 
 bool isOnlyWatched(const trace::Trace& trace, trace::StepNumber step) {
   const std::string_view pass = trace.steps()[step].pass;
-  return pass == "regbankselect" || pass == "si-fix-sgpr-copies";
+  return traits::onlyWatched.has(pass);
 }
 
 QString suggestedRow(std::span<const trace::Fact> facts) {

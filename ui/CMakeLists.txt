@@ -1,5 +1,5 @@
 irstep_library(irstep_ui Qt6::Widgets Qt6::Concurrent Qt6::Svg irstep::qscintilla irstep_trace irstep_diff)
-target_link_libraries(irstep_ui PUBLIC irstep_graph irstep_page irstep_import)
+target_link_libraries(irstep_ui PUBLIC irstep_graph irstep_page irstep_report irstep_import)
 set_target_properties(irstep_ui PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDEFINES OFF
   AUTOGEN_ORIGIN_DEPENDS OFF)
 # The window's time goes to Qt and to core, so a higher level would only slow the build.

@@ -83,8 +83,8 @@ TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   EXPECT_THAT(badges(), Contains("miscompile"));
   EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr("could not be run")));
   const auto difference = part<Investigation>().verdict()->witness->summary;
-  EXPECT_THAT(textOf("stepPage"), HasSubstr(difference.toStdString()));
-  EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr(difference.toStdString())));
+  EXPECT_THAT(textOf("stepPage"), HasSubstr(difference));
+  EXPECT_THAT(textOf("verdictPage"), Not(HasSubstr(difference)));
   EXPECT_THAT(textOf("stepPage"), AllOf(HasSubstr("The runs differ"), HasSubstr("%status = ")));
 
   enter("stepInput", "status=16");
@@ -113,7 +113,7 @@ TEST_F(Findings, ACleanRunSaysWhatRanAndWhatDidNot) {
   EXPECT_THAT(textOf("verdictPage"), AllOf(HasSubstr("no proof"), HasSubstr("could not be run"),
                                            Not(HasSubstr("correct"))));
   EXPECT_FALSE(named("reduceFault").isVisible());
-  clickLink(part<Investigation>().verdict()->obstacles.at(0).reason, "verdictPage");
+  clickLink(toQString(part<Investigation>().verdict()->obstacles.at(0).reason), "verdictPage");
   EXPECT_EQ(function(), "undefined");
   EXPECT_THAT(badges(), Contains("?"));
 }
@@ -122,7 +122,7 @@ TEST_F(Findings, SearchingHarderTriesMoreInputs) {
   open(write("f.ll", "; RUN: opt -passes=instsimplify %s\n"
                      "define i64 @f(i64 %x) {\n  %y = or i64 %x, 0\n  ret i64 %y\n}\n"));
   pressAndSettle("F6");
-  const qint64 inputs = part<Investigation>().verdict().value().inputs;
+  const auto inputs = part<Investigation>().verdict().value().inputs;
   clickLink("harder", "verdictPage");
   EXPECT_GT(part<Investigation>().verdict().value().inputs, inputs);
 }

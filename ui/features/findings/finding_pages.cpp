@@ -11,6 +11,8 @@ namespace {
 
 using namespace markup;
 using Color = Theme::Color;
+using report::Status;
+using report::Verdict;
 using Task = Investigation::Task;
 
 QString counted(qint64 count, const char* one, const char* many) {
@@ -31,11 +33,20 @@ QString sentence(QString text) {
   return text.toHtmlEscaped();
 }
 
+QString sentence(const std::string& text) {
+  return sentence(toQString(text));
+}
+
+QString escaped(const std::string& text) {
+  return toQString(text).toHtmlEscaped();
+}
+
 QString muted(const QString& html, const Theme& theme) {
   return tinted(html, Color::Muted, theme);
 }
 
-QString verbatim(const QString& text, const Theme& theme) {
+QString verbatim(const std::string& printed, const Theme& theme) {
+  const QString text = toQString(printed).trimmed();
   constexpr qsizetype longest = 20'000;
   return "<p style='white-space:pre-wrap; margin-top:6px; margin-bottom:0'>" +
          code((text.size() > longest ? text.left(longest) + u'…' : text).toHtmlEscaped(), theme) +
@@ -66,16 +77,26 @@ QString titleOf(Task task) {
   }
 }
 
-Headline faultHeadline(const Verdict& verdict, bool bisected) {
-  constexpr std::array titles{"%1 miscompiles", "%1 leaves invalid code", "%1 crashes", "%1 hangs"};
-  const char* title =
-      bisected ? "Your test fails from %1 on" : titles.at(std::size_t(verdict.kind));
+const char* titleOf(Verdict fault) {
+  switch (fault) {
+  case Verdict::Miscompile:
+    return "%1 miscompiles";
+  case Verdict::Invalid:
+    return "%1 leaves invalid code";
+  default:
+    return fault == Verdict::Hang ? "%1 hangs" : "%1 crashes";
+  }
+}
+
+Headline faultHeadline(const report::Report& verdict, bool bisected) {
+  const char* title = bisected ? "Your test fails from %1 on" : titleOf(verdict.verdict);
   QStringList place;
-  if (!verdict.function.isEmpty())
-    place << tr("in %1").arg(verdict.function);
+  if (verdict.function)
+    place << tr("in %1").arg(toQString(*verdict.function));
   if (verdict.step)
     place << tr("at step %1").arg(*verdict.step);
-  return {"bug", Color::Error, tr(title).arg(verdict.pass), place.join(", ")};
+  return {"bug", Color::Error, tr(title).arg(toQString(verdict.pass.value_or(""))),
+          place.join(", ")};
 }
 
 QString introduction(const Theme& theme) {
@@ -92,8 +113,8 @@ QString obstacles(const Investigation& investigation, const Theme& theme) {
   const auto& statuses = investigation.statuses();
   QString rows;
   for (const auto& [reason, count] : investigation.verdict()->obstacles) {
-    const auto first = std::ranges::find(statuses, reason, &StepStatus::obstacle);
-    const QString text = reason.toHtmlEscaped();
+    const auto first = std::ranges::find(statuses, reason, &report::Row::obstacle);
+    const QString text = escaped(reason);
     rows += row(steps(count),
                 first == statuses.end()
                     ? text
@@ -103,24 +124,24 @@ QString obstacles(const Investigation& investigation, const Theme& theme) {
   return rows.isEmpty() ? rows : heading(tr("What could not be run")) + table(rows);
 }
 
-QString notesOf(const QStringList& notes, const Theme& theme) {
+QString notesOf(const std::vector<std::string>& notes, const Theme& theme) {
   QString html;
-  for (const QString& note : notes)
-    html += paragraph(muted(note.toHtmlEscaped(), theme));
+  for (const std::string& note : notes)
+    html += paragraph(muted(escaped(note), theme));
   return html;
 }
 
-QString reductionPage(const Reduction& reduction, const Theme& theme) {
+QString reductionPage(const report::Reduced& reduction, const Theme& theme) {
   QString html =
       link("reduction", tr("The reduced test"), theme) + ' ' +
       tr("has %1.").arg(counted(reduction.instructionsAfter, "instruction", "instructions"));
-  if (reduction.isConfirmed)
+  if (reduction.confirmed)
     html += tr(" Its command was run, and showed the fault.");
   return paragraph(html) + notesOf(reduction.notes, theme);
 }
 
 QString faultPage(const Investigation& investigation, const Theme& theme) {
-  const Verdict& verdict = *investigation.verdict();
+  const report::Report& verdict = *investigation.verdict();
   // The step's own page, beside this one, says how the runs differ.
   QString html = verdict.witness && investigation.fault()
                      ? tr("On at least one input, the code after this pass does something that "
@@ -134,91 +155,93 @@ QString faultPage(const Investigation& investigation, const Theme& theme) {
   html += notesOf(verdict.notes, theme);
   // The verdict's own count includes the steps after the fault, which were not reached.
   QSet<trace::StepNumber> unrun;
-  for (const StepStatus& status : investigation.statuses())
-    if (status.kind == StepStatus::Kind::Unchecked && status.step < verdict.step)
+  for (const report::Row& status : investigation.statuses())
+    if (status.status == Status::Unchecked && status.step < verdict.step)
       unrun << status.step;
   if (!unrun.isEmpty() && verdict.witness)
     html += notesOf({tr("%1 could not be run, so this may not be the first fault.")
-                         .arg(counted(unrun.size(), "earlier step", "earlier steps"))},
+                         .arg(counted(unrun.size(), "earlier step", "earlier steps"))
+                         .toStdString()},
                     theme);
-  return verdict.message.isEmpty() ? html : html + verbatim(verdict.message, theme);
+  return verdict.message.empty() ? html : html + verbatim(verdict.message, theme);
 }
 
 QString noFaultPage(const Investigation& investigation, const Theme& theme) {
-  const Verdict& verdict = *investigation.verdict();
+  const report::Report& verdict = *investigation.verdict();
   QString html = paragraph(sentence(verdict.summary), 0) + notesOf(verdict.notes, theme);
   if (investigation.isBisected())
-    return verdict.message.isEmpty() ? html : html + verbatim(verdict.message, theme);
+    return verdict.message.empty() ? html : html + verbatim(verdict.message, theme);
   if (verdict.checked != 0)
     html += paragraph(muted(tr("This is no proof: another input may still show a fault. "), theme) +
                       link("harder", tr("Search&nbsp;harder"), theme));
   return html + obstacles(investigation, theme);
 }
 
-QString statusLine(const StepStatus& status) {
-  switch (status.kind) {
-  case StepStatus::Kind::Ran:
+QString statusLine(const report::Row& status) {
+  switch (status.status) {
+  case Status::Ran:
     return tr("The check ran this step on %1 and found no difference.").arg(inputs(status.inputs));
-  case StepStatus::Kind::Verified:
+  case Status::Verified:
     return tr("The verifier accepts this step’s result, which was not run.");
-  case StepStatus::Kind::Unchecked:
+  case Status::Unchecked:
     return tr("The check could not run this step: %1").arg(sentence(status.obstacle));
-  case StepStatus::Kind::Fault:
+  case Status::Fault:
     break;
   }
   return {};
 }
 
-QString witnessPage(const Witness& witness, const QString& function, const Theme& theme) {
-  const bool differs = witness.relation == Witness::Relation::Differs;
+QString witnessPage(const report::Witness& witness, const std::string& function,
+                    const Theme& theme) {
+  const bool differs = witness.relation == report::Relation::Differs;
   QString title = tinted(tr("This input proves nothing."), Color::Warning, theme);
   if (differs)
     title = tinted(tr("The runs differ."), Color::Error, theme);
-  else if (witness.relation == Witness::Relation::Refines)
+  else if (witness.relation == report::Relation::Refines)
     title = tr("No fault on this input.");
   QString html = paragraph("<b>" + title + "</b> " + sentence(witness.summary), 0);
 
   QString rows;
   if (witness.entry != function)
-    rows += row(tr("Called"), code('@' + witness.entry.toHtmlEscaped(), theme), theme);
+    rows += row(tr("Called"), code('@' + escaped(witness.entry), theme), theme);
   const bool endsWrongly =
-      differs && witness.on(Side::Before).outcome != witness.on(Side::After).outcome;
+      differs && runOn(Side::Before, witness).outcome != runOn(Side::After, witness).outcome;
   for (const Side side : bothSides) {
-    const QString outcome = code(witness.on(side).outcome.toHtmlEscaped(), theme);
+    const QString outcome = code(escaped(runOn(side, witness).outcome), theme);
     rows +=
         side == Side::Before
             ? row(tr("Before"), outcome, theme)
             : row(tr("After"), endsWrongly ? tinted(outcome, Color::Error, theme) : outcome, theme);
   }
-  const RunValue* after = witness.on(Side::After).firstDifference();
-  if (const RunValue* first = after ? after : witness.on(Side::Before).firstDifference()) {
+  const report::LineValue* after = firstDifferenceIn(runOn(Side::After, witness));
+  if (const report::LineValue* first =
+          after ? after : firstDifferenceIn(runOn(Side::Before, witness))) {
     const QString place =
-        (after ? tr("line %1 on the right") : tr("line %1 on the left")).arg(first->line + 1);
-    rows +=
-        row(tr("They part at"),
-            link("difference",
-                 first->name.isEmpty() ? place : first->name.toHtmlEscaped() + ", " + place, theme),
-            theme);
+        (after ? tr("line %1 on the right") : tr("line %1 on the left")).arg(*first->line);
+    rows += row(tr("They part at"),
+                link("difference",
+                     first->name.empty() ? place : escaped(first->name) + ", " + place, theme),
+                theme);
   }
   QStringList values;
   for (const auto& [name, value] : witness.inputs)
-    values << (name + " = " + value).toHtmlEscaped();
+    values << escaped(name) + " = " + escaped(value);
   if (!values.isEmpty())
     rows += row(tr("Input"), code(values.join("<br>"), theme), theme);
   return html + table(rows);
 }
 
-QString hoverOf(const RunValue& value) {
-  QString text = value.name.isEmpty() ? value.value : value.name + " = " + value.value;
-  if (value.isFirstDifference)
+QString hoverOf(const report::LineValue& value) {
+  QString text = toQString(value.name.empty() ? value.value : value.name + " = " + value.value);
+  if (value.firstDifference)
     text += tr("\nHere the two runs first differ.");
   if (value.count <= 1)
     return text;
-  text += (value.isFirstDifference ? tr("\nThat is the round in which they part, of %1:")
-                                   : tr("\nThat is the last of %1 rounds:"))
+  text += (value.firstDifference ? tr("\nThat is the round in which they part, of %1:")
+                                 : tr("\nThat is the last of %1 rounds:"))
               .arg(value.count);
-  for (qsizetype round = 0; round < value.rounds.size(); ++round)
-    text += QString("\n  %1:  %2").arg(round + 1).arg(value.rounds[round]);
+  for (std::size_t round = 0; round < value.rounds.size(); ++round)
+    text += QString("\n  %1:  %2").arg(round + 1).arg(toQString(value.rounds[round]));
   return value.rounds.size() < value.count ? text + "\n  …" : text;
 }
 
@@ -228,7 +251,7 @@ Headline headlineOf(const Investigation& investigation) {
   if (investigation.isBusy())
     return {"hourglass-split", Color::Muted,
             investigation.isStopping() ? tr("Stopping") : titleOf(investigation.task()),
-            investigation.progress().text};
+            toQString(investigation.progress().text)};
   const auto& verdict = investigation.verdict();
   const auto& [task, problem] = investigation.problem();
   if (!verdict && (task == Task::Check || task == Task::Bisect))
@@ -240,9 +263,9 @@ Headline headlineOf(const Investigation& investigation) {
     return {"info-circle", Color::Muted, tr("Unavailable"), reason};
   if (!verdict)
     return {"bug", Color::Muted, tr("Not checked yet")};
-  if (verdict->isFault())
+  if (isFault(verdict->verdict))
     return faultHeadline(*verdict, investigation.isBisected());
-  if (verdict->kind == Verdict::Kind::Unchecked)
+  if (verdict->verdict == Verdict::Unchecked)
     return {"exclamation-triangle", Color::Warning, tr("No verdict"),
             investigation.isBisected() ? tr("from your test command")
                                        : tr("as no step could be run")};
@@ -271,8 +294,8 @@ QString verdictPage(const Investigation& investigation, const Theme& theme) {
            tinted(html, problem.isEmpty() ? Color::Text : Color::Error, theme) + "</p>";
   if (!investigation.verdict())
     return html.isEmpty() ? introduction(theme) : html;
-  return html + (investigation.verdict()->isFault() ? faultPage(investigation, theme)
-                                                    : noFaultPage(investigation, theme));
+  return html + (isFault(investigation.verdict()->verdict) ? faultPage(investigation, theme)
+                                                           : noFaultPage(investigation, theme));
 }
 
 QString stepPage(const Investigation& investigation, const Selection& selection,
@@ -283,12 +306,11 @@ QString stepPage(const Investigation& investigation, const Selection& selection,
   const Investigation::Trial* trial = investigation.trialAt(position);
   QString html;
   if (trial && trial->witness) {
-    html =
-        witnessPage(*trial->witness, toQString(selection.trace()->unit(position.unit).name), theme);
+    html = witnessPage(*trial->witness, selection.trace()->unit(position.unit).name, theme);
   } else if (trial) {
     html = paragraph(sentence(trial->note), 0);
   } else {
-    const StepStatus* status = investigation.statusAt(position);
+    const report::Row* status = investigation.statusAt(position);
     if (const QString line = status ? statusLine(*status) : QString(); !line.isEmpty())
       html = paragraph(line, 0);
     QString hint = investigation.whyStepCannotRun().toHtmlEscaped();
@@ -299,23 +321,53 @@ QString stepPage(const Investigation& investigation, const Selection& selection,
     html += paragraph(muted(hint, theme), html.isEmpty() ? 0 : 4);
   }
   if (trial && trial->alive)
-    html += heading(tr("Alive2: %1").arg(trial->alive->verdict.toHtmlEscaped())) +
+    html += heading(tr("Alive2: %1").arg(escaped(trial->alive->verdict))) +
             verbatim(trial->alive->text, theme);
   return html;
 }
 
-LineValues lineValuesOf(const RunAccount& run) {
+LineValues lineValuesOf(const report::RunAccount& run) {
   LineValues lines;
-  for (const RunValue& value : run.values) {
-    LineValue& line = lines[value.line];
+  for (const report::LineValue& value : run.values) {
+    if (!value.line)
+      continue;
+    LineValue& line = lines[*value.line - 1];
     // Only arguments share a line.
-    line.text += (line.text.isEmpty() ? "" : ", ") + value.value;
+    line.text += (line.text.isEmpty() ? "" : ", ") + toQString(value.value);
     line.hover += (line.hover.isEmpty() ? "" : "\n") + hoverOf(value);
-    line.isFirstDifference = line.isFirstDifference || value.isFirstDifference;
-    if (value.count > 1 && !value.isFirstDifference)
+    line.isFirstDifference = line.isFirstDifference || value.firstDifference;
+    if (value.count > 1 && !value.firstDifference)
       line.count = QString("×%1").arg(value.count);
   }
   return lines;
+}
+
+const report::RunAccount& runOn(Side side, const report::Witness& witness) {
+  return side == Side::Before ? witness.before : witness.after;
+}
+
+const report::LineValue* firstDifferenceIn(const report::RunAccount& run) {
+  const auto found = std::ranges::find_if(run.values, [](const report::LineValue& value) {
+    return value.firstDifference && value.line;
+  });
+  return found == run.values.end() ? nullptr : &*found;
+}
+
+std::optional<std::uint32_t> lineQuotedBy(const std::string& message,
+                                          const trace::Snapshot& function) {
+  // The machine verifier prints the whole function ahead of its complaint.
+  const QString mark = "- instruction:";
+  const QString all = toQString(message);
+  const QString complaint = all.contains(mark) ? all.section(mark, 1) : all;
+  for (const QString& quoted : complaint.split('\n').mid(0, 20)) {
+    // A slot index may stand before a machine instruction.
+    const std::string text = quoted.section('\t', -1).trimmed().toStdString();
+    for (const trace::Item& item : function.items)
+      if (item.kind == trace::ItemKind::Instruction &&
+          function.lines.at(item.firstLine).text == "  " + text)
+        return item.firstLine;
+  }
+  return {};
 }
 
 } // namespace irstep::ui

@@ -25,6 +25,15 @@ QString stepPage(const Investigation& investigation, const Selection& selection,
                  const Theme& theme);
 
 /// What to show beside each line of one side.
-LineValues lineValuesOf(const RunAccount& run);
+LineValues lineValuesOf(const report::RunAccount& run);
+
+const report::RunAccount& runOn(Side side, const report::Witness& witness);
+/// Null if the runs do not part in this function. Else it has a line.
+const report::LineValue* firstDifferenceIn(const report::RunAccount& run);
+
+/// The first instruction of a function that a verifier's message quotes, as an index into its
+/// lines.
+std::optional<std::uint32_t> lineQuotedBy(const std::string& message,
+                                          const trace::Snapshot& function);
 
 } // namespace irstep::ui

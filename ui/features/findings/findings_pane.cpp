@@ -202,7 +202,7 @@ void FindingsPane::focusTestCommand() {
   testCommand_->selectAll();
 }
 
-const Witness* FindingsPane::witness() const {
+const report::Witness* FindingsPane::witness() const {
   const auto* trial = selection_.isValid()
                           ? investigation_.trialAt({*selection_.unit(), selection_.step()})
                           : nullptr;
@@ -262,8 +262,8 @@ void FindingsPane::goToDifference() {
   if (!witness())
     return;
   for (const Side side : bothSides)
-    if (const RunValue* first = witness()->on(side).firstDifference())
-      code_.goToLine(SelectedLine{side, first->line});
+    if (const report::LineValue* first = firstDifferenceIn(runOn(side, *witness())))
+      code_.goToLine(SelectedLine{side, *first->line - 1});
 }
 
 void FindingsPane::refresh() {
@@ -296,9 +296,10 @@ void FindingsPane::showHeadline() {
 }
 
 void FindingsPane::showInput() {
-  if (!witness() || witness()->input.isEmpty() || witness()->input == input_->text())
+  const QString input = witness() ? toQString(witness()->input) : QString();
+  if (input.isEmpty() || input == input_->text())
     return;
-  input_->setText(witness()->input);
+  input_->setText(input);
   input_->setCursorPosition(0);
 }
 
@@ -319,21 +320,22 @@ void FindingsPane::showValues() {
           ? nullptr
           : investigation_.trialAt({comparison->position.unit, comparison->position.step});
   for (const Side side : bothSides)
-    code_.setValues(side, trial && trial->witness ? lineValuesOf(trial->witness->on(side))
+    code_.setValues(side, trial && trial->witness ? lineValuesOf(runOn(side, *trial->witness))
                                                   : LineValues());
 }
 
 void FindingsPane::markPasses() {
   code_.setStepMarker([&investigation = investigation_](Position position, ListRow& row) {
     if (investigation.fault() == position) {
-      const QString word =
-          investigation.isBisected() ? tr("test fails") : investigation.verdict()->word();
+      const QString word = investigation.isBisected()
+                               ? tr("test fails")
+                               : toQString(nameOf(investigation.verdict()->verdict));
       row.badges = {{word, Theme::Color::Error, true}};
-      row.toolTip += '\n' + investigation.verdict()->summary;
-    } else if (const StepStatus* status = investigation.statusAt(position);
-               status && status->kind == StepStatus::Kind::Unchecked) {
+      row.toolTip += '\n' + toQString(investigation.verdict()->summary);
+    } else if (const report::Row* status = investigation.statusAt(position);
+               status && status->status == report::Status::Unchecked) {
       row.badges.push_back({"?", Theme::Color::Warning});
-      row.toolTip += tr("\nNot checked: %1").arg(status->obstacle);
+      row.toolTip += tr("\nNot checked: %1").arg(toQString(status->obstacle));
     }
   });
 }

@@ -54,7 +54,7 @@ private:
   void showStep();
   void showValues();
   void markPasses();
-  [[nodiscard]] const Witness* witness() const;
+  [[nodiscard]] const report::Witness* witness() const;
 
   Investigation& investigation_;
   Selection& selection_;

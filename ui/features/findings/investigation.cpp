@@ -1,6 +1,7 @@
 #include "ui/features/findings/investigation.h"
 
 #include <QFileInfo>
+#include <QJsonDocument>
 #include <QScopedValueRollback>
 
 namespace irstep::ui {
@@ -28,32 +29,32 @@ void Investigation::forget() {
   trials_.clear();
   trusted_ = false;
   const bool showsReduction = reduction_ && session_.selection().trace() &&
-                              session_.shownSource().bytes == reduction_->test;
+                              session_.shownSource().bytes.toStdString() == reduction_->testText;
   if (!openingReduction_ && !showsReduction)
     reduction_.reset();
   emit changed();
 }
 
 std::optional<Position> Investigation::locate(trace::StepNumber step,
-                                              const QString& function) const {
+                                              const std::string& function) const {
   const auto& trace = session_.selection().trace();
   if (!trace || step >= trace->steps().size())
     return {};
-  const auto unit = function.isEmpty() ? std::nullopt : trace->findUnit(function.toStdString());
+  const auto unit = function.empty() ? std::nullopt : trace->findUnit(function);
   return Position{unit ? *unit : unitForStep(*trace, step, trace::UnitId::Globals), step};
 }
 
 std::optional<Position> Investigation::fault() const {
-  return verdict_ && verdict_->isFault() && verdict_->step
-             ? locate(*verdict_->step, verdict_->function)
+  return verdict_ && isFault(verdict_->verdict) && verdict_->step
+             ? locate(*verdict_->step, verdict_->function.value_or(""))
              : std::nullopt;
 }
 
-std::optional<Position> Investigation::positionOf(const StepStatus& status) const {
+std::optional<Position> Investigation::positionOf(const report::Row& status) const {
   return locate(status.step, status.function);
 }
 
-const StepStatus* Investigation::statusAt(Position position) const {
+const report::Row* Investigation::statusAt(Position position) const {
   const auto found = statusIndexes_.find({position.step, position.unit});
   return found == statusIndexes_.end() ? nullptr : &statuses_[found->second];
 }
@@ -75,7 +76,7 @@ QStringList Investigation::flagsInQuestion() const {
 }
 
 bool Investigation::isInvalidHere() const {
-  return verdict_ && verdict_->kind == Verdict::Kind::Invalid &&
+  return verdict_ && verdict_->verdict == report::Verdict::Invalid &&
          verdict_->step == session_.selection().step();
 }
 
@@ -149,10 +150,10 @@ void Investigation::reduce() {
   QStringList arguments{"-o", folder.filePath(reducedName()),
                         "--report=" + folder.filePath(reportName)};
   if (verdict_->witness)
-    arguments << "--function=" + verdict_->function;
+    arguments << "--function=" + toQString(verdict_->function.value_or(""));
   // The search might not come upon an input that the user typed.
-  if (verdict_->witness && !verdict_->witness->input.isEmpty())
-    arguments << "--input=" + verdict_->witness->input;
+  if (verdict_->witness && !verdict_->witness->input.empty())
+    arguments << "--input=" + toQString(verdict_->witness->input);
   start(Task::Reduce, arguments);
 }
 
@@ -164,7 +165,8 @@ void Investigation::stop() {
 void Investigation::openReducedTest() {
   const QScopedValueRollback guard(openingReduction_, true);
   if (reduction_)
-    session_.open({reduction_->name, {}, reduction_->test});
+    session_.open(
+        {toQString(*reduction_->test), {}, QByteArray::fromStdString(reduction_->testText)});
 }
 
 void Investigation::startOnStep(Task task, const QStringList& arguments) {
@@ -194,20 +196,22 @@ void Investigation::start(Task task, const QStringList& arguments) {
   task_ = task;
   progress_ = {};
   problem_ = {};
-  result_ = {};
+  result_.reset();
   emit changed();
   command_.start(words + arguments, recorded.folder);
 }
 
-void Investigation::read(const QJsonObject& line) {
-  if (const QJsonValue progress = line["progress"]; progress.isObject()) {
-    progress_ = {progress["done"].toInteger(), progress["total"].toInteger(),
-                 progress["text"].toString()};
+void Investigation::read(const QJsonObject& object) {
+  std::optional<report::Line> line = report::fromJson(QJsonDocument(object).toJson().toStdString());
+  if (!line)
+    return;
+  if (const auto* progress = std::get_if<report::Progress>(&*line)) {
+    progress_ = *progress;
     emit progressed();
-  } else if (line.contains("verdict")) {
-    result_ = line;
-  } else if (line.contains("status") && task_ == Task::Check) {
-    statuses_.push_back(stepStatusOf(line));
+  } else if (const auto* row = std::get_if<report::Row>(&*line); !row) {
+    result_ = std::move(line);
+  } else if (task_ == Task::Check) {
+    statuses_.push_back(*row);
     if (const auto position = positionOf(statuses_.back()))
       statusIndexes_[{position->step, position->unit}] = statuses_.size() - 1;
   }
@@ -215,17 +219,16 @@ void Investigation::read(const QJsonObject& line) {
 
 void Investigation::finish(const QString& problem) {
   const Task task = std::exchange(task_, Task::None);
-  // A check that was cut short has no right to say that it found nothing.
-  const bool isCutShort = task == Task::Reduce
-                              ? result_.value("test").isNull()
-                              : result_.value("stopped").toBool() && !verdictOf(result_).isFault();
+  const auto* reduced = result_ ? std::get_if<report::Reduced>(&*result_) : nullptr;
+  const auto* verdict = result_ ? std::get_if<report::Report>(&*result_) : nullptr;
   try {
-    if (result_.isEmpty() || isCutShort)
-      problem_ = {task, command_.wasStopped() ? QString() : problem};
-    else if (task == Task::Reduce)
-      keepReduction(result_);
+    if (reduced && reduced->test)
+      keepReduction(*reduced);
+    // A check that was cut short has no right to say that it found nothing.
+    else if (verdict && (!verdict->stopped || isFault(verdict->verdict)))
+      keepVerdict(task, *verdict);
     else
-      keepVerdict(task, verdictOf(result_));
+      problem_ = {task, command_.wasStopped() ? QString() : problem};
   } catch (const trace::Error& error) {
     problem_ = {task, error.what()};
   }
@@ -234,7 +237,7 @@ void Investigation::finish(const QString& problem) {
     emit succeeded(task);
 }
 
-void Investigation::keepVerdict(Task task, Verdict verdict) {
+void Investigation::keepVerdict(Task task, report::Report verdict) {
   const bool isOfStep = task == Task::RunStep || task == Task::AskAlive;
   if (isOfStep) {
     Trial& trial = trials_[{subject_.step, subject_.unit}];
@@ -242,11 +245,11 @@ void Investigation::keepVerdict(Task task, Verdict verdict) {
       trial.alive = verdict.alive;
     if (task == Task::RunStep || !trial.witness) {
       trial.witness = verdict.witness;
-      trial.note = verdict.witness ? QString() : verdict.summary;
+      trial.note = verdict.witness ? QString() : toQString(verdict.summary);
     }
   }
   // An input of the user's can show a fault that the search missed.
-  if (isOfStep && (!verdict.isFault() || (verdict_ && verdict_->isFault())))
+  if (isOfStep && (!isFault(verdict.verdict) || (verdict_ && isFault(verdict_->verdict))))
     return;
   verdict_ = std::move(verdict);
   bisected_ = task == Task::Bisect;
@@ -254,16 +257,12 @@ void Investigation::keepVerdict(Task task, Verdict verdict) {
     trials_[{position->step, position->unit}].witness = verdict_->witness;
 }
 
-void Investigation::keepReduction(const QJsonObject& line) {
-  const Source test = readSource(line["test"].toString());
-  reduction_ = {test.name,
-                test.bytes,
-                readSource(session_.shownRecording().folder->filePath(reportName)).bytes,
-                line["instructions_before"].toInteger(),
-                line["instructions_after"].toInteger(),
-                line["stopped"].toBool(),
-                line["confirmed"].toBool(),
-                line["notes"].toVariant().toStringList()};
+void Investigation::keepReduction(report::Reduced reduced) {
+  const Source test = readSource(toQString(*reduced.test));
+  reduced.test = test.name.toStdString();
+  reduced.testText = test.bytes.toStdString();
+  reduced.reportText = readSource(toQString(reduced.report.value_or(""))).bytes.toStdString();
+  reduction_ = std::move(reduced);
 }
 
 } // namespace irstep::ui

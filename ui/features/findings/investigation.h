@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/report/report.h"
 #include "ui/features/findings/json_command.h"
-#include "ui/features/findings/verdict.h"
 #include "ui/session/session.h"
 
 #include <map>
@@ -16,13 +16,6 @@ class Investigation : public QObject {
 public:
   enum class Task { None, Check, Bisect, RunStep, AskAlive, Reduce };
 
-  struct Progress {
-    qint64 done = 0;
-    /// 0 if it is not known.
-    qint64 total = 0;
-    QString text;
-  };
-
   /// Why a task gave no result.
   struct Problem {
     Task task = Task::None;
@@ -32,8 +25,8 @@ public:
 
   /// What was asked about one step in one function.
   struct Trial {
-    std::optional<Witness> witness;
-    std::optional<Verdict::Opinion> alive;
+    std::optional<report::Witness> witness;
+    std::optional<report::Opinion> alive;
     /// Why there is no witness.
     QString note;
   };
@@ -43,19 +36,20 @@ public:
   [[nodiscard]] Task task() const { return task_; }
   [[nodiscard]] bool isBusy() const { return task_ != Task::None; }
   [[nodiscard]] bool isStopping() const { return isBusy() && command_.wasStopped(); }
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const report::Progress& progress() const { return progress_; }
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] const std::optional<Verdict>& verdict() const { return verdict_; }
+  [[nodiscard]] const std::optional<report::Report>& verdict() const { return verdict_; }
   /// The verdict is that of the user's test command.
   [[nodiscard]] bool isBisected() const { return bisected_; }
   /// Of the last check, even if it was stopped.
-  [[nodiscard]] const std::vector<StepStatus>& statuses() const { return statuses_; }
-  [[nodiscard]] const std::optional<Reduction>& reduction() const { return reduction_; }
+  [[nodiscard]] const std::vector<report::Row>& statuses() const { return statuses_; }
+  /// Its `test` is a file name without a folder.
+  [[nodiscard]] const std::optional<report::Reduced>& reduction() const { return reduction_; }
 
   [[nodiscard]] std::optional<Position> fault() const;
-  [[nodiscard]] std::optional<Position> positionOf(const StepStatus& status) const;
+  [[nodiscard]] std::optional<Position> positionOf(const report::Row& status) const;
   /// Both are null if there is none.
-  [[nodiscard]] const StepStatus* statusAt(Position position) const;
+  [[nodiscard]] const report::Row* statusAt(Position position) const;
   [[nodiscard]] const Trial* trialAt(Position position) const;
 
   /// The flags of an opened trace that a replay must not run unasked, until `setTrusted`.
@@ -95,27 +89,28 @@ private:
   void forget();
   void start(Task task, const QStringList& arguments);
   void startOnStep(Task task, const QStringList& arguments);
-  void read(const QJsonObject& line);
+  void read(const QJsonObject& object);
   void finish(const QString& problem);
-  void keepVerdict(Task task, Verdict verdict);
-  void keepReduction(const QJsonObject& line);
+  void keepVerdict(Task task, report::Report verdict);
+  void keepReduction(report::Reduced reduced);
   [[nodiscard]] std::optional<Position> locate(trace::StepNumber step,
-                                               const QString& function) const;
+                                               const std::string& function) const;
   [[nodiscard]] QString reducedName() const;
 
   Session& session_;
   JsonCommand command_;
   Task task_ = Task::None;
-  Progress progress_;
+  report::Progress progress_;
   Problem problem_;
-  QJsonObject result_;
+  /// The last line so far.
+  std::optional<report::Line> result_;
   /// The step that the task is about.
   Position subject_;
-  std::optional<Verdict> verdict_;
-  std::vector<StepStatus> statuses_;
+  std::optional<report::Report> verdict_;
+  std::vector<report::Row> statuses_;
   std::map<Key, std::size_t> statusIndexes_;
   std::map<Key, Trial> trials_;
-  std::optional<Reduction> reduction_;
+  std::optional<report::Reduced> reduction_;
   int effort_ = 1;
   bool bisected_ = false;
   bool trusted_ = false;

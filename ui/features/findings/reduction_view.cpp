@@ -39,15 +39,14 @@ QHBoxLayout* ReductionView::addHalf(const QString& title, QLabel* detail, QWidge
   auto* row = static_cast<QHBoxLayout*>(bar->layout());
   const QString what = isTest ? "Test" : "Report";
   addButton(*row, "copy" + what, "clipboard", tr("Copy"), [this, isTest] {
-    QGuiApplication::clipboard()->setText(QString::fromUtf8(isTest ? shown_.test : shown_.report));
+    QGuiApplication::clipboard()->setText(toQString(isTest ? shown_.testText : shown_.reportText));
     emit said(isTest ? tr("Copied the test.") : tr("Copied the bug report."));
   });
   addButton(*row, "save" + what, "save", tr("Save…"), [this, isTest] {
     // The dialog outlasts whatever happens to the run meanwhile.
-    const Reduction reduction = shown_;
-    emit saveRequested(isTest ? reduction.name
-                              : QFileInfo(reduction.name).completeBaseName() + ".md",
-                       isTest ? reduction.test : reduction.report,
+    const QString name = toQString(shown_.test.value_or(""));
+    emit saveRequested(isTest ? name : QFileInfo(name).completeBaseName() + ".md",
+                       QByteArray::fromStdString(isTest ? shown_.testText : shown_.reportText),
                        isTest ? trace::FileKind::ReducedTest : trace::FileKind::BugReport);
   });
   addWidget(makeColumn("", {bar, text}, text));
@@ -65,16 +64,16 @@ void ReductionView::copy() {
 }
 
 void ReductionView::refresh() {
-  const Reduction reduction = investigation_.reduction().value_or(Reduction());
+  const report::Reduced reduction = investigation_.reduction().value_or(report::Reduced());
   if (std::exchange(shown_, reduction) == reduction)
     return;
-  test_->setLanguage(shown_.name.endsWith(".mir") ? trace::Language::Mir : trace::Language::Ir);
-  test_->setText(QString::fromUtf8(shown_.test));
-  report_->setPlainText(QString::fromUtf8(shown_.report));
-  size_->setText(
-      (shown_.wasStopped ? tr("%1 → %2 instructions, stopped") : tr("%1 → %2 instructions"))
-          .arg(shown_.instructionsBefore)
-          .arg(shown_.instructionsAfter));
+  test_->setLanguage(shown_.test.value_or("").ends_with(".mir") ? trace::Language::Mir
+                                                                : trace::Language::Ir);
+  test_->setText(toQString(shown_.testText));
+  report_->setPlainText(toQString(shown_.reportText));
+  size_->setText((shown_.stopped ? tr("%1 → %2 instructions, stopped") : tr("%1 → %2 instructions"))
+                     .arg(shown_.instructionsBefore)
+                     .arg(shown_.instructionsAfter));
 }
 
 } // namespace irstep::ui

@@ -39,7 +39,7 @@ private:
 
   const Investigation& investigation_;
   Theme& theme_;
-  Reduction shown_;
+  report::Reduced shown_;
   CodeEditor* test_;
   QPlainTextEdit* report_;
   QLabel* size_;

@@ -1,5 +1,4 @@
 #include "app/topics.h"
-#include "core/record/driver/includes.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
 #include "core/record/explain/own_passes.h"

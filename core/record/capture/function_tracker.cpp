@@ -1,6 +1,6 @@
 #include "core/record/capture/function_tracker.h"
 
-#include "core/record/capture/ir_hash.h"
+#include "core/record/capture/code_hash.h"
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,4 +1,4 @@
-#include "core/record/capture/ir_hash.h"
+#include "core/record/capture/code_hash.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalAlias.h>

@@ -1,6 +1,6 @@
 #include "core/record/capture/ir_text.h"
 
-#include "core/record/capture/ir_hash.h"
+#include "core/record/capture/code_hash.h"
 #include "core/trace/holes.h"
 
 #include <llvm/IR/CFG.h>

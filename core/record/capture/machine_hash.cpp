@@ -1,4 +1,4 @@
-#include "core/record/capture/machine_hash.h"
+#include "core/record/capture/code_hash.h"
 
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>

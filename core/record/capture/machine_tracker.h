@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record/capture/machine_hash.h"
+#include "core/record/capture/code_hash.h"
 #include "core/record/capture/numbering.h"
 
 namespace irstep::record {

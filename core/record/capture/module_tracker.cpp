@@ -1,6 +1,6 @@
 #include "core/record/capture/module_tracker.h"
 
-#include "core/record/capture/ir_hash.h"
+#include "core/record/capture/code_hash.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>

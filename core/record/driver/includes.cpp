@@ -1,6 +1,6 @@
-#include "core/record/driver/includes.h"
-
 #include "core/trace/includes.h"
+
+#include "core/record/driver/input.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DebugInfo.h>

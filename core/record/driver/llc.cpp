@@ -1,6 +1,6 @@
 #include "core/record/driver/llc.h"
 
-#include "core/record/driver/includes.h"
+#include "core/record/driver/input.h"
 #include "core/record/driver/llc_pipelines.h"
 #include "core/record/stock/catalog.h"
 

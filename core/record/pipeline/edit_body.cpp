@@ -1,4 +1,4 @@
-#include "core/record/pipeline/edit_body.h"
+#include "core/record/pipeline/edit_text.h"
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,4 +1,3 @@
-#include "core/record/pipeline/edit_body.h"
 #include "core/record/pipeline/edit_text.h"
 
 #include <llvm/ADT/StringExtras.h>

@@ -2,8 +2,10 @@
 
 #include "core/record/pipeline/edit.h"
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/AsmParser/AsmParserContext.h>
 #include <llvm/AsmParser/SlotMapping.h>
+#include <llvm/IR/Function.h>
 #include <llvm/IR/Module.h>
 
 namespace irstep::record {
@@ -26,5 +28,18 @@ llvm::Expected<EditText> parseEdit(const trace::Edit& edit, Recorder& recorder);
 
 /// The live module's metadata nodes, by their numbers in the trace.
 llvm::DenseMap<unsigned, llvm::MDNode*> numberedNodes(Numbering& numbering);
+
+struct BodyChange {
+  bool changed = false;
+  bool edgesChanged = false;
+  /// An instruction is new or altered that could touch memory or mention a global.
+  bool reachesMemory = false;
+  /// For each instruction of the result, the one that the text had for it. Only a key.
+  llvm::DenseMap<const llvm::Instruction*, const llvm::Value*> sources;
+};
+
+/// Makes `live` read as `written` does, which has the same type and is used up. Blocks and
+/// instructions that are still there stay the same objects.
+BodyChange mergeBody(llvm::Function& written, llvm::Function& live);
 
 } // namespace irstep::record

@@ -1,5 +1,4 @@
 #include "core/record/pipeline/hooks.h"
-#include "core/record/pipeline/inserted_passes.h"
 #include "core/record/stock/managers.h"
 #include "core/text/pass_traits.h"
 

@@ -2,6 +2,7 @@
 
 #include "core/record/capture/hash.h"
 
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/GlobalValue.h>
 #include <llvm/IR/Instructions.h>
@@ -25,5 +26,19 @@ std::uint64_t hashOfName(const llvm::Value& value);
 /// All arguments, blocks, instructions and debug records, at a fraction of the cost of their
 /// hashes.
 std::uint64_t hashOfBody(const llvm::Function& function);
+
+struct MachineHash {
+  /// Names blocks by address, so that renumbering them leaves it alone.
+  std::uint64_t content = 0;
+  std::uint64_t blockNumbers = 0;
+
+  bool operator==(const MachineHash&) const = default;
+};
+
+/// Properties, frame objects, jump tables, constant pool and live-in registers.
+MachineHash hashOfHeader(const llvm::MachineFunction& function);
+/// Label, successors and live-in registers.
+MachineHash hashOf(const llvm::MachineBasicBlock& block);
+MachineHash hashOf(const llvm::MachineInstr& instruction, const llvm::MachineFunction& function);
 
 } // namespace irstep::record

@@ -3,7 +3,7 @@
 #include "ui/session/input/log_text.h"
 
 #include <QDir>
-#include <QProcess>
+#include <QRegularExpression>
 
 namespace irstep::ui {
 namespace {
@@ -37,12 +37,6 @@ OtherTool::OtherTool(QString recorder, QObject* parent)
           });
 }
 
-OtherTool::~OtherTool() {
-  cancel();
-  for (QProcess* process : findChildren<QProcess*>())
-    process->waitForFinished();
-}
-
 void OtherTool::run(const QString& program, const Pipeline& pipeline, const Source& source) {
   cancel();
   program_ = program;
@@ -53,22 +47,22 @@ void OtherTool::run(const QString& program, const Pipeline& pipeline, const Sour
   if (!folder_->isValid())
     return fail(tr("Cannot make a folder for the log in %1: %2.")
                     .arg(QDir::tempPath(), folder_->errorString()));
-  start({"--help-hidden"}, [this, pipeline, source] { compile(pipeline, source); });
+  start({"--help-hidden"},
+        [this, pipeline, source](const Process::Exit&) { compile(pipeline, source); });
 }
 
-void OtherTool::start(const QStringList& arguments, const std::function<void()>& then) {
-  if (process_)
-    process_->deleteLater();
-  process_ = new QProcess(this);
-  process_->setStandardInputFile(QProcess::nullDevice());
-  process_->setProcessChannelMode(QProcess::MergedChannels);
-  process_->setStandardOutputFile(outputPath());
-  connect(process_, &QProcess::finished, this, then);
-  connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
-    if (error == QProcess::FailedToStart)
-      fail(tr("It cannot be started: %1.").arg(process_->errorString()));
-  });
-  process_->start(program_, arguments);
+void OtherTool::start(const QStringList& arguments,
+                      const std::function<void(const Process::Exit&)>& then) {
+  process_.start({.program = program_,
+                  .arguments = arguments,
+                  .outputFile = outputPath(),
+                  .mergesErrors = true,
+                  .needs = folder_},
+                 [this, then](const Process::Exit& exit) {
+                   exit.startError.isEmpty()
+                       ? then(exit)
+                       : fail(tr("It cannot be started: %1.").arg(exit.startError));
+                 });
 }
 
 void OtherTool::compile(const Pipeline& pipeline, const Source& source) {
@@ -84,15 +78,15 @@ void OtherTool::compile(const Pipeline& pipeline, const Source& source) {
     return fail(error.what());
   }
   start(stockArguments(pipeline, input, source.format())
-            << printFlags(pipeline, source, help) << "-o" << QProcess::nullDevice(),
-        [this] { importLog(); });
+            << printFlags(pipeline, source, help) << "-o" << "/dev/null",
+        std::bind_front(&OtherTool::importLog, this));
 }
 
-void OtherTool::importLog() {
-  if (process_->exitStatus() == QProcess::CrashExit)
-    error_ = tr("It was ended by signal %1.").arg(process_->exitCode());
-  else if (process_->exitCode() != 0)
-    error_ = tr("It ended with status %1.").arg(process_->exitCode());
+void OtherTool::importLog(const Process::Exit& exit) {
+  if (exit.signal != 0)
+    error_ = tr("It was ended by signal %1.").arg(exit.signal);
+  else if (exit.status != 0)
+    error_ = tr("It ended with status %1.").arg(exit.status);
   if (isLogFile(outputPath(), true))
     return import_.import({.name = "log", .path = outputPath()});
   if (const QString said = complaint(); !said.isEmpty())
@@ -117,14 +111,7 @@ void OtherTool::fail(const QString& message) {
 
 void OtherTool::cancel() {
   import_.abandon();
-  if (QProcess* process = std::exchange(process_, nullptr)) {
-    process->disconnect(this);
-    connect(process, &QProcess::finished, process, &QObject::deleteLater);
-    if (process->state() == QProcess::NotRunning)
-      process->deleteLater();
-    else
-      process->kill();
-  }
+  process_.abandon();
   folder_.reset();
 }
 

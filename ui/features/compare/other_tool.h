@@ -11,7 +11,6 @@ class OtherTool : public QObject {
 public:
   /// `recorder` is the path of irstep-cli.
   explicit OtherTool(QString recorder, QObject* parent = nullptr);
-  ~OtherTool() override;
 
   /// `program` must be the user's own choice. It gets the pipeline without our flags.
   void run(const QString& program, const Pipeline& pipeline, const Source& source);
@@ -25,16 +24,16 @@ signals:
   void failed(const QString& message);
 
 private:
-  void start(const QStringList& arguments, const std::function<void()>& then);
+  void start(const QStringList& arguments, const std::function<void(const Process::Exit&)>& then);
   void compile(const Pipeline& pipeline, const Source& source);
-  void importLog();
+  void importLog(const Process::Exit& exit);
   void fail(const QString& message);
   [[nodiscard]] QString outputPath() const { return folder_->filePath("log"); }
   [[nodiscard]] QString complaint() const;
 
   QString program_;
   std::shared_ptr<QTemporaryDir> folder_;
-  QProcess* process_ = nullptr;
+  Process process_;
   QString error_;
   Recording import_;
 };

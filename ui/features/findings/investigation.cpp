@@ -12,11 +12,9 @@ constexpr const char* reportName = "report.md";
 } // namespace
 
 Investigation::Investigation(Session& session, QObject* parent)
-    : QObject(parent), session_(session), command_(session.recorder()) {
+    : QObject(parent), session_(session) {
   connect(&session.selection(), &Selection::traceChanged, this, &Investigation::forget);
   connect(&session, &Session::stateChanged, this, &Investigation::changed);
-  connect(&command_, &JsonCommand::printed, this, &Investigation::read);
-  connect(&command_, &JsonCommand::finished, this, &Investigation::finish);
 }
 
 void Investigation::forget() {
@@ -198,7 +196,14 @@ void Investigation::start(Task task, const QStringList& arguments) {
   problem_ = {};
   result_.reset();
   emit changed();
-  command_.start(words + arguments, recorded.folder);
+  // A reduction that is stopped still confirms and writes its best test.
+  command_.start(
+      {.program = session_.recorder(),
+       .arguments = words + arguments,
+       .needs = recorded.folder,
+       .grace = std::chrono::seconds(20)},
+      [this](const Process::Exit& exit) { finish(exit.complaint()); },
+      std::bind_front(&Investigation::read, this));
 }
 
 void Investigation::read(const QJsonObject& object) {

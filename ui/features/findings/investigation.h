@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/report/report.h"
-#include "ui/features/findings/json_command.h"
+#include "ui/base/process.h"
 #include "ui/session/session.h"
 
 #include <map>
@@ -98,7 +98,7 @@ private:
   [[nodiscard]] QString reducedName() const;
 
   Session& session_;
-  JsonCommand command_;
+  Process command_;
   Task task_ = Task::None;
   report::Progress progress_;
   Problem problem_;

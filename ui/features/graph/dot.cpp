@@ -1,14 +1,11 @@
 #include "ui/features/graph/dot.h"
 
-#include <QDeadlineTimer>
-#include <QProcess>
+#include "ui/base/process.h"
 
 namespace irstep::ui {
 namespace {
 
 constexpr std::size_t answersKept = 32;
-/// How soon a superseded run is noticed, in milliseconds.
-constexpr int glance = 15;
 
 } // namespace
 
@@ -23,30 +20,24 @@ Dot::Answer Dot::ask(const std::string& source, std::chrono::milliseconds limit,
   Answer superseded{.problem = QObject::tr("The layout is no longer wanted.")};
   if (stop.stop_requested())
     return superseded;
-  QProcess process;
-  process.start(options_.program, {"-Tplain"});
-  if (!process.waitForStarted())
+  const Process::Exit exit = Process::run({.program = options_.program,
+                                           .arguments = {"-Tplain"},
+                                           .input = QByteArray::fromStdString(source)},
+                                          limit, stop);
+  if (!exit.startError.isEmpty())
     return {.problem = QObject::tr("The graph needs Graphviz’s dot, which could not be started. "
                                    "Install the package graphviz.")};
   ++runs_;
-  process.write(source.data(), qint64(source.size()));
-  process.closeWriteChannel();
-  const QDeadlineTimer deadline(limit);
-  while (process.state() != QProcess::NotRunning && !stop.stop_requested() &&
-         !deadline.hasExpired())
-    process.waitForFinished(glance);
-
-  Answer answer{process.readAllStandardOutput().toStdString()};
-  if (process.state() != QProcess::NotRunning) {
-    process.kill();
-    process.waitForFinished();
+  Answer answer{exit.output.toStdString()};
+  if (exit.isCutShort) {
     if (stop.stop_requested())
       return superseded;
     answer = {.problem = QObject::tr("Graphviz’s dot did not lay this graph out within %1 s.")
                              .arg(double(limit.count()) / 1000)};
-  } else if (process.exitStatus() != QProcess::NormalExit || !answer.plain.ends_with("stop\n")) {
-    answer = {.problem = QObject::tr("Graphviz’s dot failed on this graph. %1")
-                             .arg(QString::fromUtf8(process.readAllStandardError().left(300)))};
+  } else if (exit.signal != 0 || !answer.plain.ends_with("stop\n")) {
+    answer = {
+        .problem =
+            QObject::tr("Graphviz’s dot failed on this graph. %1").arg(exit.errors.right(300))};
   }
   const std::scoped_lock lock(mutex_);
   answers_.emplace_front(source, answer);

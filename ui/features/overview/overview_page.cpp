@@ -51,7 +51,7 @@ private:
 
 OverviewPage::OverviewPage(Session& session, Theme& theme, QWidget* parent)
     : QWidget(parent), session_(session), chart_(new Chart(theme)), scope_(new QComboBox),
-      table_(new QTreeWidget), query_(session.recorder()) {
+      table_(new QTreeWidget) {
   setObjectName("overview");
   setFocusProxy(chart_);
   scope_->setObjectName("overviewScope");
@@ -72,13 +72,6 @@ OverviewPage::OverviewPage(Session& session, Theme& theme, QWidget* parent)
           });
   connect(&profiling_, &Jobs::failed, this,
           [this](const QString& message) { showChart({}, message); });
-  connect(&query_, &QueryProcess::answered, this, [this](const QList<QJsonObject>& rows) {
-    pressures_[subject_.unit.value_or(trace::UnitId::Globals)] = rows;
-    askForPressure();
-  });
-  connect(&query_, &QueryProcess::failed, this, [this](const QString& problem) {
-    showChart({}, tr("Register pressure is unavailable: %1.").arg(problem), true);
-  });
 }
 
 void OverviewPage::makeTable() {
@@ -125,7 +118,7 @@ void OverviewPage::hideEvent(QHideEvent* /*event*/) {
   if (isBusy())
     subject_ = {};
   profiling_.cancel();
-  query_.cancel();
+  query_.abandon();
 }
 
 void OverviewPage::refresh() {
@@ -142,7 +135,7 @@ void OverviewPage::refresh() {
   if (subject.trace != subject_.trace)
     pressures_.clear();
   subject_ = subject;
-  query_.cancel();
+  query_.abandon();
   profiling_.cancel();
   profile_ = {};
   table_->clear();
@@ -193,7 +186,15 @@ void OverviewPage::askForPressure() {
   if (subject_.recording || session_.shownRecording().trace != subject_.trace)
     return showChart({}, tr("Register pressure follows when the run has ended."), true);
   showChart({}, tr("Measuring register pressure…"), true);
-  query_.start(session_.shownRecording(), *subject_.unit, {"pressure", "--all-steps"});
+  const auto answered = [this, unit = *subject_.unit](const Process::Exit& exit) {
+    if (!exit.succeeded())
+      return showChart({}, tr("Register pressure is unavailable: %1.").arg(exit.complaint()), true);
+    pressures_[unit] = exit.rows();
+    askForPressure();
+  };
+  query_.start(session_.shownRecording().query(session_.recorder(), *subject_.unit,
+                                               {"pressure", "--all-steps"}),
+               answered);
 }
 
 void OverviewPage::showChart(std::vector<Series> pressure, const QString& note,

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ui/base/jobs.h"
+#include "ui/base/process.h"
 #include "ui/features/overview/chart.h"
-#include "ui/session/run/query_process.h"
 #include "ui/session/session.h"
 
 class QComboBox;
@@ -57,7 +57,7 @@ private:
   /// The answers for the functions of the subject's trace.
   std::unordered_map<trace::UnitId, QList<QJsonObject>> pressures_;
   Jobs profiling_;
-  QueryProcess query_;
+  Process query_;
 };
 
 } // namespace irstep::ui

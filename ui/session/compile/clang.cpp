@@ -1,13 +1,12 @@
 #include "ui/session/compile/clang.h"
 
 #include "core/trace/scrub.h"
+#include "ui/base/process.h"
 #include "ui/session/pipeline/shell_words.h"
 
-#include <QDeadlineTimer>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QProcess>
 #include <QRegularExpression>
 #include <QStandardPaths>
 #include <QTemporaryDir>
@@ -70,14 +69,6 @@ QString chooseGpu(const QString& ofCommand, const QString& ofFlags) {
   return ofFlags.isEmpty() ? defaultGpu : ofFlags;
 }
 
-struct Ran {
-  /// With standard error, unless that was left out.
-  QString output;
-  bool succeeded = false;
-  bool crashed = false;
-  bool timedOut = false;
-};
-
 /// The words of the last `-cc1` in what `clang -###` prints.
 QStringList frontendWordsIn(const QString& output) {
   static const QRegularExpression quoted(R"re("((?:[^"\\]++|\\.)*+)")re");
@@ -122,8 +113,8 @@ private:
   void addHip(const QString& cpu);
   void addInput(const Source& source, const QString& directory);
   [[nodiscard]] QStringList folderHidingFlags() const;
-  Ran run(const QString& program, const QStringList& arguments, QProcess::ProcessChannelMode mode,
-          const std::stop_token& stop) const;
+  Process::Exit run(const QString& program, const QStringList& arguments, bool withErrors,
+                    const std::stop_token& stop) const;
 
   QTemporaryDir folder_{QDir::temp().filePath("irstep-XXXXXX")};
   QStringList arguments_;
@@ -214,22 +205,16 @@ QStringList Invocation::folderHidingFlags() const {
   return flags;
 }
 
-Ran Invocation::run(const QString& program, const QStringList& arguments,
-                    QProcess::ProcessChannelMode mode, const std::stop_token& stop) const {
-  QProcess process;
-  process.setWorkingDirectory(directory_);
-  process.setStandardInputFile(QProcess::nullDevice());
-  process.setProcessChannelMode(mode);
-  process.start(program, arguments);
-  if (!process.waitForStarted())
-    fail(QObject::tr("Cannot start %1: %2.").arg(program, process.errorString()));
-  const QDeadlineTimer deadline(timeLimit);
-  while (process.state() != QProcess::NotRunning && !process.waitForFinished(50))
-    if (stop.stop_requested() || deadline.hasExpired())
-      process.kill();
-  const bool crashed = process.exitStatus() == QProcess::CrashExit;
-  return {QString::fromUtf8(process.readAll()), !crashed && process.exitCode() == 0, crashed,
-          deadline.hasExpired()};
+Process::Exit Invocation::run(const QString& program, const QStringList& arguments, bool withErrors,
+                              const std::stop_token& stop) const {
+  Process::Exit exit = Process::run({.program = program,
+                                     .arguments = arguments,
+                                     .directory = directory_,
+                                     .mergesErrors = withErrors},
+                                    timeLimit, stop);
+  if (!exit.startError.isEmpty())
+    fail(QObject::tr("Cannot start %1: %2.").arg(program, exit.startError));
+  return exit;
 }
 
 Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
@@ -238,17 +223,17 @@ Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
   if (!keepsOptnone)
     arguments << "-Xclang" << "-disable-O0-optnone";
   arguments << file_;
-  const Ran ran = run(clang, arguments, QProcess::MergedChannels, stop);
+  const Process::Exit ran = run(clang, arguments, true, stop);
   Compiled result;
   if (!ran.output.isEmpty())
     result.log = joinWords(QStringList{clang} + arguments) + '\n' + ran.output;
-  if (ran.crashed) {
-    result.error = {ran.timedOut
+  if (ran.signal != 0 || ran.isCutShort) {
+    result.error = {ran.isCutShort
                         ? QObject::tr("clang took more than %1 minutes.").arg(timeLimit.count())
                         : QObject::tr("clang crashed.")};
-  } else if (!ran.succeeded) {
-    result.error =
-        firstError(ran.output, file_).value_or(CompileError{ran.output.section('\n', 0, 0)});
+  } else if (!ran.succeeded()) {
+    result.error = firstError(ran.output, file_)
+                       .value_or(CompileError{QString(ran.output).section('\n', 0, 0)});
   } else if (!QFileInfo::exists(folder_.filePath("ir"))) {
     result.error = {QObject::tr("With these flags, clang writes no IR.")};
   } else {
@@ -262,10 +247,9 @@ Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
 
 Build Invocation::build(const QString& clang, const QString& recorder,
                         const std::stop_token& stop) const {
-  const Ran driver =
-      run(clang, arguments_ + QStringList{"-###", file_}, QProcess::MergedChannels, stop);
+  const Process::Exit driver = run(clang, arguments_ + QStringList{"-###", file_}, true, stop);
   const QStringList words = frontendWordsIn(driver.output);
-  if (!driver.succeeded || words.isEmpty())
+  if (!driver.succeeded() || words.isEmpty())
     fail(firstError(driver.output, file_)
              .value_or(CompileError{QObject::tr("clang does not say how it would build this.")})
              .message);
@@ -275,13 +259,13 @@ Build Invocation::build(const QString& clang, const QString& recorder,
   // The passes depend on the flags and the target, not on the code.
   const QString printing = "-print-pipeline-passes";
   const QString empty = write("empty", {});
-  const Ran clangs = run(clang, arguments_ + QStringList{"-w", "-mllvm", printing, empty},
-                         QProcess::SeparateChannels, stop);
+  const Process::Exit clangs =
+      run(clang, arguments_ + QStringList{"-w", "-mllvm", printing, empty}, false, stop);
   const QString triple = "-mtriple=" + words.value(words.indexOf("-triple") + 1);
-  const Ran ours =
+  const Process::Exit ours =
       run(recorder, QStringList{"llc", triple, printing, "-o=-", empty} + build.command.arguments,
-          QProcess::SeparateChannels, stop);
-  const QString passes = clangs.succeeded && ours.succeeded
+          false, stop);
+  const QString passes = clangs.succeeded() && ours.succeeded()
                              ? comparePasses(clangs.output, ours.output)
                              : QObject::tr("Its passes could not be compared with those of clang.");
   build.caveat = (passes + ' ' + build.caveat).trimmed();

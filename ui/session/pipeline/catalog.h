@@ -1,9 +1,9 @@
 #pragma once
 
-#include <QHash>
-#include <QObject>
+#include "ui/base/process.h"
 
-#include <functional>
+#include <QHash>
+
 #include <vector>
 
 namespace irstep::ui {
@@ -41,8 +41,7 @@ class Catalog : public QObject {
   Q_OBJECT
 
 public:
-  explicit Catalog(QString recorder, QObject* parent = nullptr);
-  ~Catalog() override;
+  explicit Catalog(QString recorder) : recorder_(std::move(recorder)) {}
 
   void passes(const QString& triple,
               const std::function<void(const std::vector<KnownPass>&)>& done);
@@ -53,11 +52,13 @@ signals:
   void failed(const QString& message);
 
 private:
-  void ask(const QStringList& arguments, const std::function<void(const QByteArray&)>& done);
+  using Rows = QList<QJsonObject>;
+
+  void ask(const QStringList& arguments, const std::function<void(const Rows&)>& done);
 
   QString recorder_;
-  QHash<QStringList, QByteArray> answers_;
-  int lastQuestion_ = 0;
+  QHash<QStringList, Rows> answers_;
+  Process process_;
 };
 
 } // namespace irstep::ui

@@ -28,10 +28,6 @@ QString cpuHint() {
       "The command names no CPU, and the target’s default may lack what this code needs.");
 }
 
-QString capitalized(const QString& text) {
-  return text.left(1).toUpper() + text.mid(1);
-}
-
 /// The parser's complaint, and how the recorder says to get past it.
 QString complaintOf(const trace::Ending& ending) {
   static const QRegularExpression note(R"(\nirstep-cli: note: (.*)\n\z)");
@@ -50,6 +46,10 @@ std::optional<Notice> wrongKindOfFile(const trace::Trace& trace) {
 }
 
 } // namespace
+
+QString capitalized(const QString& clause) {
+  return clause.left(1).toUpper() + clause.mid(1);
+}
 
 Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   const std::optional<trace::Ending>& ending = trace.ending();

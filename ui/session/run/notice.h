@@ -28,6 +28,9 @@ struct Notice {
   std::vector<Remedy> remedies;
 };
 
+/// The errors of `core` and of irstep-cli are clauses, worded to follow a program's name.
+QString capitalized(const QString& clause);
+
 /// What went wrong in a run that has ended, if anything did.
 Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline);
 

@@ -1,8 +1,8 @@
 #include "ui/session/run/recording.h"
 
+#include "ui/session/run/notice.h"
+
 #include <QDir>
-#include <QJsonDocument>
-#include <QProcess>
 
 namespace irstep::ui {
 namespace {
@@ -12,28 +12,22 @@ using namespace std::chrono_literals;
 /// Most runs are over by then, and are shown once and whole.
 constexpr auto firstPoll = 500ms;
 constexpr auto laterPolls = 250ms;
-constexpr auto timeToStop = 3000ms;
-constexpr qsizetype longestError = 2000;
-
-void askToEnd(QProcess* process) {
-  process->terminate();
-  QTimer::singleShot(timeToStop, process, &QProcess::kill);
-}
 
 } // namespace
+
+Process::Launch Recorded::query(const QString& recorder, trace::UnitId unit,
+                                const QStringList& words) const {
+  const QString function = toQString(trace->unit(unit).name);
+  return {.program = recorder,
+          .arguments = QStringList{"query", path(), "--function=" + function, "--json"} + words,
+          .needs = folder};
+}
 
 Recording::Recording(QString recorder, QObject* parent)
     : QObject(parent), recorder_(std::move(recorder)) {
   pollTimer_.setSingleShot(true);
   connect(&pollTimer_, &QTimer::timeout, this, &Recording::poll);
   connect(&jobs_, &Jobs::failed, this, &Recording::finish);
-}
-
-Recording::~Recording() {
-  abandon();
-  // Left to itself QProcess would kill the recorder, which then could not end its worker.
-  for (QProcess* process : findChildren<QProcess*>())
-    process->waitForFinished(timeToStop.count());
 }
 
 void Recording::begin() {
@@ -55,18 +49,11 @@ QString Recording::inputFile(const Source& source) {
 
 void Recording::record(const Pipeline& pipeline, const Source& source) {
   begin();
-  if (!recorded_.folder->isValid())
-    return finish(tr("Cannot make a folder for the trace in %1: %2.")
-                      .arg(QDir::tempPath(), recorded_.folder->errorString()));
-  QStringList arguments{pipeline.tool};
-  try {
-    arguments << argumentsFor(pipeline, inputFile(source), source.format());
-  } catch (const trace::Error& error) {
-    return finish(error.what());
-  }
-  arguments << (pipeline.tool == "opt" ? QStringList{"-disable-output"} : QStringList{"-o", "-"})
-            << "--trace=" + recorded_.path();
-  launch(arguments, false);
+  launch([&] {
+    return QStringList{pipeline.tool}
+           << argumentsFor(pipeline, inputFile(source), source.format())
+           << (pipeline.tool == "opt" ? QStringList{"-disable-output"} : QStringList{"-o", "-"});
+  });
 }
 
 void Recording::import(const Source& log) {
@@ -74,41 +61,35 @@ void Recording::import(const Source& log) {
   recorded_.isFromFile = true;
   recorded_.openedPath = log.path;
   percentImported_ = 0;
+  launch([&] {
+    return QStringList{"import", log.path.isEmpty() ? inputFile(log) : log.path, "--progress",
+                       "--json"};
+  });
+}
+
+void Recording::launch(const std::function<QStringList()>& arguments) {
   if (!recorded_.folder->isValid())
     return finish(tr("Cannot make a folder for the trace in %1: %2.")
                       .arg(QDir::tempPath(), recorded_.folder->errorString()));
+  Process::Launch command{.program = recorder_, .needs = recorded_.folder};
   try {
-    launch({"import", log.path.isEmpty() ? inputFile(log) : log.path, "--progress", "--json",
-            "--trace=" + recorded_.path()},
-           true);
+    command.arguments = arguments() << "--trace=" + recorded_.path();
   } catch (const trace::Error& error) {
-    finish(error.what());
+    return finish(capitalized(error.what()));
   }
-}
-
-void Recording::launch(const QStringList& arguments, bool withProgress) {
+  if (!recorded_.isFromFile)
+    command.outputFile = "/dev/null";
   reader_ = std::make_shared<trace::Reader>(recorded_.path().toStdString());
-  process_ = new QProcess(this);
-  process_->setStandardInputFile(QProcess::nullDevice());
-  if (!withProgress)
-    process_->setStandardOutputFile(QProcess::nullDevice());
-  connect(process_, &QProcess::readyReadStandardOutput, this, [this] {
-    while (process_->canReadLine())
-      percentImported_ =
-          QJsonDocument::fromJson(process_->readLine())["percent"].toInt(percentImported_);
-  });
-  // Not in a file, which could not tell of a full disk.
-  lastErrors_.clear();
-  connect(process_, &QProcess::readyReadStandardError, this, [this] {
-    lastErrors_ = (lastErrors_ + process_->readAllStandardError()).right(longestError);
-  });
-  connect(process_, &QProcess::finished, this, &Recording::poll);
-  connect(process_, &QProcess::errorOccurred, this, [this](QProcess::ProcessError error) {
-    if (error == QProcess::FailedToStart)
-      finish(tr("Cannot start the recorder %1: %2.").arg(recorder_, process_->errorString()));
-  });
   pollTimer_.start(firstPoll);
-  process_->start(recorder_, arguments);
+  const auto ended = [this](const Process::Exit& exit) {
+    exit_ = exit;
+    if (!exit.startError.isEmpty())
+      return finish(tr("Cannot start the recorder %1: %2.").arg(recorder_, exit.startError));
+    poll();
+  };
+  process_.start(command, ended, [this](const QJsonObject& line) {
+    percentImported_ = line["percent"].toInt(percentImported_);
+  });
 }
 
 void Recording::load(const QString& path) {
@@ -132,7 +113,7 @@ void Recording::poll() {
   // A reader serves one thread at a time. The job that has it polls again when it is done.
   if (jobs_.isBusy())
     return;
-  const bool last = process_->state() == QProcess::NotRunning;
+  const bool last = !process_.isBusy();
   jobs_.run(
       [reader = reader_](const std::stop_token&) {
         return reader->poll() ? reader->trace() : nullptr;
@@ -142,16 +123,16 @@ void Recording::poll() {
           recorded_.trace = trace;
         if (last)
           return finish(recorded_.trace && recorded_.trace->ending() ? QString() : whyUnfinished());
-        pollTimer_.start(process_->state() == QProcess::NotRunning ? 0ms : laterPolls);
+        pollTimer_.start(process_.isBusy() ? laterPolls : 0ms);
         if (trace && !trace->steps().empty() && !trace->ending())
           emit grew(Recorded(recorded_));
       });
 }
 
 QString Recording::whyUnfinished() const {
-  if (process_->property("stopped").toBool())
+  if (process_.wasStopped())
     return {};
-  const QString message = QString::fromUtf8(lastErrors_).trimmed();
+  const QString message = exit_.errors;
   // The importer names the cause after the file, which may be a copy of ours.
   if (const qsizetype cause = message.indexOf("': ");
       message.contains("cannot import '") && cause >= 0)
@@ -160,18 +141,7 @@ QString Recording::whyUnfinished() const {
     return tr("Cannot write the trace in the temporary folder %1: %2. Make room there, or set "
               "TMPDIR to another folder.")
         .arg(QDir::tempPath(), message.section("': ", -1));
-  if (process_->exitStatus() == QProcess::CrashExit)
-    return tr("The recorder was ended by signal %1. %2").arg(process_->exitCode()).arg(message);
-  return tr("The recorder ended with status %1 and did not finish the trace. %2")
-      .arg(process_->exitCode())
-      .arg(message);
-}
-
-void Recording::stop() {
-  if (!process_)
-    return;
-  process_->setProperty("stopped", true);
-  askToEnd(process_);
+  return exit_.complaint();
 }
 
 void Recording::abandon() {
@@ -179,16 +149,7 @@ void Recording::abandon() {
   pollTimer_.stop();
   jobs_.cancel();
   reader_.reset();
-  if (QProcess* process = std::exchange(process_, nullptr)) {
-    process->disconnect(this);
-    if (process->state() == QProcess::NotRunning) {
-      process->deleteLater();
-    } else {
-      connect(process, &QProcess::finished, process,
-              [process, stillInUse = recorded_.folder] { process->deleteLater(); });
-      askToEnd(process);
-    }
-  }
+  process_.abandon();
   recorded_ = {};
 }
 

@@ -2,12 +2,11 @@
 
 #include "core/trace/reader.h"
 #include "ui/base/jobs.h"
+#include "ui/base/process.h"
 #include "ui/session/input/document.h"
 #include "ui/session/pipeline/pipeline.h"
 
 #include <QTemporaryDir>
-
-class QProcess;
 
 namespace irstep::ui {
 
@@ -21,6 +20,9 @@ struct Recorded {
   QString openedPath;
 
   [[nodiscard]] QString path() const { return folder->filePath("trace"); }
+  /// `irstep-cli query` on a function. `words` are the topic and the flags that name the steps.
+  [[nodiscard]] Process::Launch query(const QString& recorder, trace::UnitId unit,
+                                      const QStringList& words) const;
 };
 
 /// Gets one trace at a time, from the recorder or from a file, and never blocks. Starting on
@@ -31,7 +33,6 @@ class Recording : public QObject {
 public:
   /// `recorder` is the path of irstep-cli.
   explicit Recording(QString recorder, QObject* parent = nullptr);
-  ~Recording() override;
 
   [[nodiscard]] const QString& recorder() const { return recorder_; }
 
@@ -41,7 +42,7 @@ public:
   void import(const Source& log);
   [[nodiscard]] int percentImported() const { return percentImported_; }
   /// Ends the run early. `finished` follows, with the steps so far.
-  void stop();
+  void stop() { process_.stop(); }
   void abandon();
   [[nodiscard]] bool isBusy() const { return busy_; }
 
@@ -54,7 +55,8 @@ signals:
 private:
   void begin();
   QString inputFile(const Source& source);
-  void launch(const QStringList& arguments, bool withProgress);
+  /// `arguments` may throw `trace::Error`.
+  void launch(const std::function<QStringList()>& arguments);
   void poll();
   void finish(const QString& problem);
   [[nodiscard]] QString whyUnfinished() const;
@@ -63,8 +65,8 @@ private:
   bool busy_ = false;
   int percentImported_ = 0;
   Recorded recorded_;
-  QProcess* process_ = nullptr;
-  QByteArray lastErrors_;
+  Process process_;
+  Process::Exit exit_;
   std::shared_ptr<trace::Reader> reader_;
   QTimer pollTimer_;
   Jobs jobs_;

@@ -16,9 +16,13 @@ Uniformity uniformityOf(const QJsonObject& row) {
   return row["verdict"].toString() == "divergent" ? Uniformity::Divergent : Uniformity::NotKnown;
 }
 
-ValueTable tableOf(const QList<QJsonObject>& rows) {
+ValueTable tableOf(const Process::Exit& exit) {
   ValueTable table;
-  for (const QJsonObject& row : rows) {
+  if (!exit.succeeded()) {
+    table.problem = exit.complaint();
+    return table;
+  }
+  for (const QJsonObject& row : exit.rows()) {
     ValueFacts value{row["value"].toString(), lineOf(row), row["type"].toString(),
                      row["bank"].toString(), uniformityOf(row)};
     if (const QJsonObject cause = row["because"].toObject(); !cause.isEmpty())
@@ -55,17 +59,6 @@ std::vector<const ValueFacts*> ValueTable::chainFrom(const QString& name) const 
   return chain;
 }
 
-UniformityQuery::UniformityQuery(QString recorder, QObject* parent)
-    : QObject(parent), process_(std::move(recorder)) {
-  connect(&process_, &QueryProcess::answered, this,
-          [this](const QList<QJsonObject>& rows) { finish(tableOf(rows)); });
-  connect(&process_, &QueryProcess::failed, this, [this](const QString& problem) {
-    ValueTable table;
-    table.problem = problem;
-    finish(std::move(table));
-  });
-}
-
 std::shared_ptr<const ValueTable> UniformityQuery::ask(const Recorded& recorded,
                                                        Position position) {
   if (trace_.lock() != recorded.trace) {
@@ -81,12 +74,14 @@ std::shared_ptr<const ValueTable> UniformityQuery::ask(const Recorded& recorded,
   if (isBusy() && asked_ == position)
     return nullptr;
   asked_ = position;
-  process_.start(recorded, position.unit, {"uniformity", QString("--step=%1").arg(position.step)});
+  process_.start(recorded.query(recorder_, position.unit,
+                                {"uniformity", QString("--step=%1").arg(position.step)}),
+                 std::bind_front(&UniformityQuery::finish, this));
   return nullptr;
 }
 
-void UniformityQuery::finish(ValueTable table) {
-  answers_.emplace_front(asked_, std::make_shared<const ValueTable>(std::move(table)));
+void UniformityQuery::finish(const Process::Exit& exit) {
+  answers_.emplace_front(asked_, std::make_shared<const ValueTable>(tableOf(exit)));
   if (answers_.size() > answersKept)
     answers_.pop_back();
   emit answered();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/session/run/query_process.h"
+#include "ui/session/run/recording.h"
 #include "ui/session/view/navigation.h"
 
 #include <QHash>
@@ -53,23 +53,24 @@ class UniformityQuery : public QObject {
   Q_OBJECT
 
 public:
-  explicit UniformityQuery(QString recorder, QObject* parent = nullptr);
+  explicit UniformityQuery(QString recorder) : recorder_(std::move(recorder)) {}
 
   /// Null if the answer is yet to come; `answered` then follows.
   std::shared_ptr<const ValueTable> ask(const Recorded& recorded, Position position);
-  void cancel() { process_.cancel(); }
+  void cancel() { process_.abandon(); }
   [[nodiscard]] bool isBusy() const { return process_.isBusy(); }
 
 signals:
   void answered();
 
 private:
-  void finish(ValueTable table);
+  void finish(const Process::Exit& exit);
 
   std::weak_ptr<const trace::Trace> trace_;
   std::deque<std::pair<Position, std::shared_ptr<const ValueTable>>> answers_;
   Position asked_;
-  QueryProcess process_;
+  QString recorder_;
+  Process process_;
 };
 
 } // namespace irstep::ui

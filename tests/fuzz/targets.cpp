@@ -12,7 +12,7 @@
 #include "tests/fuzz/rule_target.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/session/lessons/lesson.h"
-#include "ui/session/pipeline/foreign.h"
+#include "ui/session/pipeline/pipeline.h"
 #include "ui/session/pipeline/run_lines.h"
 
 namespace irstep::fuzz {

@@ -3,6 +3,7 @@
 #include "core/import/recognition.h"
 #include "core/trace/copy.h"
 #include "core/trace/includes.h"
+#include "core/trace/origin.h"
 #include "ui/session/input/log_text.h"
 #include "ui/session/pipeline/presets.h"
 
@@ -24,6 +25,11 @@ Source sourceOf(const trace::Input& input) {
   return sourceOfBytes(name, {}, input.bytes);
 }
 
+QByteArray noInputNote() {
+  return Session::tr("; A log does not hold its input. Step 0 shows the first code in it.\n")
+      .toUtf8();
+}
+
 } // namespace
 
 Session::Session(QString recorder, QObject* parent)
@@ -35,20 +41,13 @@ Session::Session(QString recorder, QObject* parent)
       showImport(recorded, false);
   });
   connect(&recording_, &Recording::finished, this, &Session::finish);
-  connect(&document_, &Document::reloaded, this, [this] { run(pipeline_); });
-  connect(&selection_, &Selection::positionChanged, this, [this] {
-    if ((activity_ == Activity::Recording || activity_ == Activity::Importing) &&
-        coming_.recorded.trace)
-      wish_.reset();
-  });
+  connect(&document_, &Document::reloaded, this, [this] { run(pipeline()); });
 }
 
 QStringList Session::withheldIncludes() const {
-  QStringList paths;
-  if (shown_.recorded.trace && !allowsIncludes_)
-    for (const std::string& path : trace::withheldIncludes(*shown_.recorded.trace))
-      paths << toQString(path);
-  return paths;
+  const auto& trace = shown_.recorded.trace;
+  return trace && !command_.allowsIncludes ? toQStrings(trace::withheldIncludes(*trace))
+                                           : QStringList();
 }
 
 bool Session::isStale() const {
@@ -57,7 +56,7 @@ bool Session::isStale() const {
 }
 
 QString Session::triple() const {
-  if (const auto named = pipeline_.value("mtriple"))
+  if (const auto named = pipeline().value("mtriple"))
     return *named;
   const auto& trace = selection_.trace();
   if (trace && !trace->steps().empty() && !trace->steps()[0].parameters.empty())
@@ -65,11 +64,27 @@ QString Session::triple() const {
   return tripleOfText(reading_.input().text());
 }
 
+bool Session::canReplay() const {
+  return !shown_.recorded.trace ||
+         shown_.recorded.trace->command().origin == trace::Origin::Recorder;
+}
+
+bool Session::canRun() const {
+  return !shown_.recorded.trace || shown_.recorded.trace->command().origin != trace::Origin::Log;
+}
+
+QString Session::whyUnavailable(const QString& what) const {
+  if (canReplay())
+    return {};
+  return tr("%1 needs irstep’s own recorder, but %2.")
+      .arg(what, toQString(trace::whyNoReplay(shown_.recorded.trace->command().origin)));
+}
+
 void Session::openFile(const QString& path, const std::optional<Pipeline>& pipeline, Wish wish) {
   if (QFileInfo(path).isFile() && trace::isTrace(path.toStdString())) {
     tracePath_ = QFileInfo(path).absoluteFilePath();
     pipelineForTrace_ = pipeline;
-    wish_ = std::move(wish);
+    guide_.expect(std::move(wish));
     activity_ = Activity::Loading;
     recording_.load(path);
     emit stateChanged();
@@ -106,6 +121,40 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
   start(std::move(wish));
 }
 
+void Session::openLog(const Source& log, Wish wish) {
+  tracePath_ = log.path;
+  guide_.expect(std::move(wish));
+  coming_ = {.source = {.name = log.name}};
+  activity_ = Activity::Importing;
+  emit stateChanged();
+  recording_.import(log);
+}
+
+void Session::openImported(const Recorded& recorded, const QString& name) {
+  recording_.abandon();
+  activity_ = Activity::Importing;
+  tracePath_.clear();
+  guide_.expect(
+      Wish{.function = selection_.isValid() ? wishToStay(selection_).function : std::nullopt});
+  coming_ = {.source = {.name = name}};
+  finish(recorded, {});
+}
+
+/// What was open stays until the log has given its first steps.
+void Session::showImport(const Recorded& recorded, bool ended) {
+  const bool first = !coming_.recorded.trace;
+  if (first) {
+    forget();
+    coming_.source.bytes = noInputNote();
+    document_.reset(coming_.source);
+    setPipeline({.tool = "opt"}, false);
+    emit opened(tracePath_);
+  }
+  show(recorded, ended);
+  if (first)
+    emit stateChanged();
+}
+
 void Session::close() {
   recording_.abandon();
   activity_ = Activity::Idle;
@@ -117,10 +166,8 @@ void Session::forget() {
   shown_ = {};
   sources_.clear();
   earlier_.clear();
-  withheld_.clear();
-  allowsIncludes_ = false;
+  command_.forget();
   compiler_.reset();
-  lastPlace_ = {};
   selection_.setTrace(nullptr);
   reading_ = Reading(document_);
   document_.reset({});
@@ -128,18 +175,12 @@ void Session::forget() {
 }
 
 void Session::setPipeline(const Pipeline& pipeline, bool vetted) {
-  const VettedPipeline result = vetted ? vet(pipeline) : VettedPipeline{pipeline};
-  // Running the same again is no answer to whether the rest may run.
-  if (vetted || pipeline != pipeline_ || pipeline == unvetted_) {
-    unvetted_ = pipeline;
-    withheld_ = result.withheld;
-  }
-  pipeline_ = result.safe;
+  command_.set(pipeline, vetted);
   emit pipelineChanged();
 }
 
 void Session::run(const Pipeline& pipeline) {
-  Wish wish = selection_.isValid() ? wishToStay(selection_) : lastPlace_;
+  Wish wish = selection_.isValid() ? wishToStay(selection_) : guide_.wish();
   // The decisions on show move between a stock step and a step of our own, so follow them.
   if (selection_.isValid() && pipeline.list("own") != shown_.pipeline.list("own") &&
       tallyOf(*selection_.trace(), {*selection_.unit(), selection_.step()}).ours() != 0)
@@ -150,7 +191,7 @@ void Session::run(const Pipeline& pipeline) {
 void Session::run(const Pipeline& pipeline, Wish wish) {
   if (!canRun())
     return report({.text = whyUnavailable(tr("A new run")), .isError = false});
-  if (pipeline != pipeline_)
+  if (pipeline != command_.pipeline())
     reading_.dropNotice();
   setPipeline(pipeline, false);
   start(std::move(wish));
@@ -161,7 +202,7 @@ void Session::runVetted(const RunLine& line) {
   reading_.follow(line);
   reading_.dropNotice();
   setPipeline(line.pipeline, true);
-  isOtherPart ? start({}) : run(Pipeline(pipeline_));
+  isOtherPart ? start({}) : run(Pipeline(pipeline()));
 }
 
 void Session::runModule(std::size_t module) {
@@ -178,8 +219,8 @@ void Session::runModule(std::size_t module) {
 
 void Session::allowWithheld() {
   compiler_.allowWithheld();
-  allowsIncludes_ |= !withheldIncludes().isEmpty();
-  run(Pipeline(unvetted_));
+  command_.allowsIncludes |= !withheldIncludes().isEmpty();
+  run(Pipeline(command_.whole()));
 }
 
 void Session::stop() {
@@ -189,16 +230,12 @@ void Session::stop() {
 }
 
 void Session::start(Wish wish) {
-  lastPlace_ = wish;
-  wish_ = std::move(wish);
+  guide_.expect(std::move(wish));
   if (const QStringList outdated = reading_.renew(); !outdated.isEmpty()) {
-    for (const QString& flag : outdated) {
-      pipeline_.arguments.removeOne(flag);
-      unvetted_.arguments.removeOne(flag);
-    }
+    command_.change({}, outdated);
     emit pipelineChanged();
   }
-  Run run{reading_.input(), pipeline_};
+  Run run{reading_.input(), pipeline()};
   run.insertion = Insertion::takeFrom(run.pipeline);
   if (isSourceCode(run.source))
     return compileAndRecord(std::move(run));
@@ -206,15 +243,54 @@ void Session::start(Wish wish) {
   record(std::move(run), Activity::Recording);
 }
 
+void Session::compileAndRecord(Run run) {
+  recording_.abandon();
+  coming_ = {};
+  activity_ = Activity::Recording;
+  compiler_.compile(run.source, pipeline(), [this, run]() mutable {
+    if (activity_ != Activity::Recording)
+      return; // A trace or a log is being opened.
+    const Compiler::Result& result = compiler_.result();
+    if (result.pipeline != pipeline()) {
+      command_.follow(result.pipeline);
+      run.pipeline = result.pipeline;
+      run.insertion = Insertion::takeFrom(run.pipeline);
+      emit pipelineChanged();
+    }
+    if (const std::optional<CompileError>& error = result.error) {
+      Notice notice{tr("%1 could not be compiled").arg(run.source.name), error->message};
+      if (error->line != 0) {
+        notice.text = tr("%3 has an error at line %1, column %2")
+                          .arg(error->line)
+                          .arg(error->column)
+                          .arg(run.source.name);
+        notice.remedies.push_back(Remedy::ShowInput);
+      }
+      if (!result.log.isEmpty())
+        notice.remedies.push_back(Remedy::ShowLog);
+      return endWithoutIr(notice);
+    }
+    sources_ = result.sources;
+    run.source = {irNameOf(run.source), {}, result.ir};
+    record(run, Activity::Recording);
+  });
+  report({});
+  emit stateChanged();
+}
+
+void Session::endWithoutIr(const Notice& notice) {
+  compiler_.cancel();
+  activity_ = Activity::Idle;
+  shown_ = {};
+  earlier_.clear();
+  selection_.setTrace(nullptr);
+  report(notice);
+  emit stateChanged();
+  emit finished();
+}
+
 Pipeline Session::commandOf(const Run& run) const {
-  Pipeline pipeline = editFiles_.resolved(run.insertion.appliedTo(run.pipeline));
-  if (passTimeout_ != 0 && !pipeline.value("pass-timeout"))
-    pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout_);
-  pipeline.takeValues("remarks");
-  pipeline.arguments << "--remarks";
-  if (!allowsIncludes_)
-    pipeline.arguments << toQString(trace::withholdIncludesFlag);
-  return pipeline;
+  return command_.forRecorder(run.insertion.appliedTo(run.pipeline));
 }
 
 void Session::record(Run run, Activity activity) {
@@ -227,38 +303,14 @@ void Session::record(Run run, Activity activity) {
 }
 
 void Session::show(const Recorded& recorded, bool ended) {
-  // Moving the selection here must not pass for the user's doing.
-  std::optional<Wish> wish = std::exchange(wish_, {});
-  const bool first = !std::exchange(coming_.recorded, recorded).trace;
+  coming_.recorded = recorded;
   shown_ = coming_;
-  if (first) {
-    earlier_.clear();
-    selection_.setTrace(recorded.trace);
-  } else {
-    selection_.growTrace(recorded.trace);
-  }
-  if (!recorded.trace || recorded.trace->steps().empty())
-    return;
-  if (ended)
+  earlier_.clear();
+  const QString unmet = guide_.show(recorded.trace, ended);
+  if (ended && recorded.trace)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
-  if (wish)
-    fulfil(*wish, first, ended);
-  if (ended && !(wish && wish->step))
-    showFailure();
-}
-
-void Session::fulfil(Wish wish, bool first, bool ended) {
-  const Placement placement = place(selection_, wish, ended);
-  // One move on arrival and one to the final place: none in between. Decisions of ours come late
-  // in a long run, and are worth one more.
-  if (wish.awaitsDecisions ? ended && placement.decided : first || placement.final)
-    selection_.goTo(placement.position.unit, placement.position.step);
-  if (placement.final && !placement.decided && !wish.step && !wish.landmark)
-    wish.awaitsDecisions = true;
-  if (!ended && (!placement.final || wish.awaitsDecisions))
-    wish_ = std::move(wish);
-  if (!placement.unmet.isEmpty() && outcome_.text.isEmpty())
-    report({.text = placement.unmet, .isError = false});
+  if (!unmet.isEmpty() && outcome_.text.isEmpty())
+    report({.text = unmet, .isError = false});
 }
 
 void Session::finish(const Recorded& recorded, const QString& problem) {
@@ -284,7 +336,7 @@ void Session::finish(const Recorded& recorded, const QString& problem) {
   else if (!problem.isEmpty())
     report({activity == Activity::Loading ? tr("The trace cannot be opened") : tr("The run failed"),
             problem.trimmed()});
-  else if (recorded.trace && recorded.trace->steps().empty() && activity != Activity::Replaying)
+  else if (recorded.trace && recorded.trace->steps().empty() && activity == Activity::Importing)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
   if (const auto& build = compiler_.result().build;
       build && !build->caveat.isEmpty() &&
@@ -300,22 +352,21 @@ bool Session::retry(const Recorded& recorded) {
       isSourceCode(document_.source()))
     return false;
   const trace::Ending& ending = *recorded.trace->ending();
-  const std::optional<QStringList> flags = reading_.recover(ending, pipeline_);
+  const std::optional<QStringList> flags = reading_.recover(ending, pipeline());
   if (!flags) {
     const Source source = document_.source();
     const bool isRefused = ending.line != 0 || toQString(ending.log).contains("input module ");
     if (!isRefused || !reading_.isAsOpened() ||
         !import::isLog({source.bytes.begin(), source.bytes.end()}, true))
       return false;
-    const Notice refusal = outcomeOf(*recorded.trace, pipeline_);
-    openLog(source, lastPlace_);
+    const Notice refusal = outcomeOf(*recorded.trace, pipeline());
+    openLog(source, guide_.wish());
     coming_.refusal = refusal;
     return true;
   }
-  pipeline_.arguments << *flags;
-  unvetted_.arguments << *flags;
+  command_.change(*flags);
   emit pipelineChanged();
-  start(lastPlace_);
+  start(guide_.wish());
   return true;
 }
 
@@ -325,41 +376,16 @@ void Session::finishLoad(const Recorded& recorded) {
   if (isOfLog)
     source.bytes = noInputNote();
   const bool runsAnew = pipelineForTrace_ && !isOfLog;
-  runsAnew ? open(source, pipelineForTrace_, wish_.value_or(Wish{})) : close();
+  runsAnew ? open(source, pipelineForTrace_, guide_.wish()) : close();
   sources_.assign(recorded.trace->sources().begin(), recorded.trace->sources().end());
   if (runsAnew)
     return;
   document_.reset(source);
-  // The plugin stores the command of the compiler that loaded it, which is none that we can run.
-  Pipeline stored = recorded.trace->command().origin == trace::Origin::Plugin
-                        ? defaultPipeline(source.format(), source.text())
-                        : pipelineOfTrace(recorded.trace->command(), recorded.trace->input());
-  // How long to wait is the setting of whoever recorded it.
-  stored.takeValues("pass-timeout");
-  stored.takeValues("remarks");
-  stored.takeValues("replace");
-  setPipeline(stored, true);
-  adoptEdits(recorded.trace->command());
-  const Insertion insertion = Insertion::takeFrom(pipeline_);
-  coming_ = {source, pipeline_, insertion};
+  const Insertion insertion = command_.adopt(*recorded.trace, source);
+  coming_ = {source, pipeline(), insertion};
   emit pipelineChanged();
   emit opened(tracePath_);
   show(recorded, true);
-}
-
-/// The text comes from the trace, so no file that the trace names is read.
-void Session::adoptEdits(const trace::Command& command) {
-  for (const trace::Edit& edit : command.edits) {
-    QString flag = QString("--replace=%1:").arg(edit.after);
-    try {
-      flag += editFiles_.add(QByteArray::fromStdString(edit.text));
-    } catch (const trace::Error&) {
-      // The trace can still be read, and a run says that the edit cannot.
-      flag += "unsaved-edit";
-    }
-    pipeline_.arguments << flag;
-    unvetted_.arguments << flag;
-  }
 }
 
 void Session::addPass(const QString& pass) {
@@ -372,32 +398,12 @@ void Session::addPass(const QString& pass) {
 }
 
 void Session::finishReplay(const Recorded& recorded) {
-  const trace::Trace& trace = *recorded.trace;
-  const Insertion::Pass& added = coming_.insertion.passes.back();
-  if (!trace.ending() || trace.ending()->stopped)
-    return report({.text = tr("Stopped: %1 was not added.").arg(added.name), .isError = false});
-  if (trace.failure() && trace.failure()->kind == trace::FailureKind::Refused)
-    return report({toQString(trace.failure()->summary)});
-  if (trace.steps().size() <= added.firstStep) {
-    const QString error = toQString(trace.ending()->error);
-    return report({tr("%1 was not added").arg(added.name),
-                   error.isEmpty() ? tr("It found nothing to run on.") : error, !error.isEmpty()});
-  }
-
+  if (const std::optional<Notice> refusal = coming_.insertion.whyNotAdded(*recorded.trace))
+    return report(*refusal);
   Run run = coming_;
   run.recorded = recorded;
-  const std::string& name = selection_.trace()->unit(shown_.position.unit).name;
-  run.position = {trace.findUnit(name).value_or(trace::UnitId::Globals), added.firstStep};
-  // A pass is a step for each loop, and for each pass that it needs. Show one that did something.
-  std::vector<trace::StepNumber> steps = trace.stepsOf(run.position.unit);
-  std::erase_if(steps, [&](trace::StepNumber step) { return step < added.firstStep; });
-  const auto change = std::find_if(steps.rbegin(), steps.rend(), [&](trace::StepNumber step) {
-    return changeAt(trace, {run.position.unit, step}) != nullptr;
-  });
-  if (!steps.empty())
-    run.position.step = change == steps.rend() ? steps.back() : *change;
-  else
-    run.position.unit = unitForStep(trace, added.firstStep, run.position.unit);
+  run.position = run.insertion.placeOfLast(*recorded.trace,
+                                           selection_.trace()->unit(shown_.position.unit).name);
   earlier_.push_back(shown_);
   restore(std::move(run));
   showFailure();
@@ -422,7 +428,7 @@ void Session::undoPass() {
   // The passes came with an opened trace, so the run before them has to be made again.
   Run run{shown_.source, shown_.pipeline, shown_.insertion};
   run.insertion.passes.pop_back();
-  wish_ = Wish{.function = wishToStay(selection_).function, .step = run.insertion.after};
+  guide_.expect(Wish{.function = wishToStay(selection_).function, .step = run.insertion.after});
   record(std::move(run), Activity::Recording);
 }
 
@@ -450,19 +456,6 @@ void Session::saveTrace(const QString& path, bool withSource) const {
                                                     shown_.recorded.openedPath.toStdString()};
   trace::saveCopy(trace, path.toStdString(), command,
                   withSource ? sources_ : std::span<const trace::SourceFile>(), inputs);
-}
-
-void Session::showFailure() {
-  const auto& trace = selection_.trace();
-  if (!trace || trace->steps().empty() || !trace->steps().back().failed)
-    return;
-  // Our pass fails in a step of its own, after the one that has its reasons.
-  if (const trace::Decision* missing = missingBankRule(*trace);
-      missing && missing->step + 2 == trace->steps().size())
-    return selection_.goTo(missing->unit, missing->step);
-  const trace::UnitId unit =
-      trace->steps().back().unit.value_or(selection_.unit().value_or(trace::UnitId::Globals));
-  selection_.goTo(unit, trace->steps().size() - 1);
 }
 
 void Session::report(Notice notice) {

@@ -1,13 +1,10 @@
 #pragma once
 
 #include "ui/session/compile/compiler.h"
-#include "ui/session/pipeline/foreign.h"
-#include "ui/session/run/edit_files.h"
-#include "ui/session/run/insertion.h"
-#include "ui/session/run/notice.h"
+#include "ui/session/run/command.h"
+#include "ui/session/run/guide.h"
 #include "ui/session/run/reading.h"
 #include "ui/session/run/recording.h"
-#include "ui/session/view/placement.h"
 
 namespace irstep::ui {
 
@@ -24,17 +21,13 @@ public:
 
   [[nodiscard]] Document& document() { return document_; }
   [[nodiscard]] Compiler& compiler() { return compiler_; }
+  [[nodiscard]] RunCommand& command() { return command_; }
   [[nodiscard]] Selection& selection() { return selection_; }
-  [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
+  [[nodiscard]] const Pipeline& pipeline() const { return command_.pipeline(); }
   [[nodiscard]] const Insertion& insertion() const { return shown_.insertion; }
   [[nodiscard]] const QString& recorder() const { return recording_.recorder(); }
   /// What the trace on show was made of, for a replay.
   [[nodiscard]] Pipeline shownPipeline() const { return commandOf(shown_); }
-  /// The same, for a pipeline that has yet to run.
-  [[nodiscard]] Pipeline commandFor(const Pipeline& pipeline) const {
-    return commandOf({.pipeline = pipeline});
-  }
-  [[nodiscard]] EditFiles& editFiles() { return editFiles_; }
   [[nodiscard]] const Source& shownSource() const { return shown_.source; }
   /// The source code that the input was compiled from, by the paths that its `DIFile`s give.
   [[nodiscard]] const std::vector<trace::SourceFile>& shownSources() const { return sources_; }
@@ -44,7 +37,9 @@ public:
   /// How the last thing that was asked for went.
   [[nodiscard]] const Notice& outcome() const { return outcome_; }
   /// What was left out of someone else's command.
-  [[nodiscard]] QStringList withheld() const { return withheld_ + compiler_.flags().withheld; }
+  [[nodiscard]] QStringList withheld() const {
+    return command_.withheld() + compiler_.flags().withheld;
+  }
   /// The files that inline assembly asked for in the run on show, and did not get.
   [[nodiscard]] QStringList withheldIncludes() const;
   /// The document has changed since the trace was made of it.
@@ -79,7 +74,7 @@ public:
   void runModule(std::size_t module);
   void allowWithheld();
   void stop();
-  void setPassTimeout(int seconds) { passTimeout_ = seconds; }
+  void setPassTimeout(int seconds) { command_.passTimeout = seconds; }
 
   [[nodiscard]] bool canAddPass() const { return !isBusy() && selection_.isValid() && canReplay(); }
   [[nodiscard]] bool canUndoPass() const { return !isBusy() && !insertion().passes.empty(); }
@@ -91,7 +86,7 @@ public:
   /// Throws `trace::Error`.
   void saveTrace(const QString& path, bool withSource = false) const;
 
-  void showFailure();
+  void showFailure() { guide_.showFailure(); }
   void report(Notice notice);
 
 signals:
@@ -120,7 +115,6 @@ private:
   /// A log with a path is read from there, and one without from its bytes.
   void openLog(const Source& log, Wish wish);
   void showImport(const Recorded& recorded, bool ended);
-  static QByteArray noInputNote();
   void forget();
   void setPipeline(const Pipeline& pipeline, bool vetted);
   void start(Wish wish);
@@ -129,23 +123,17 @@ private:
   void compileAndRecord(Run run);
   void endWithoutIr(const Notice& notice);
   void show(const Recorded& recorded, bool ended);
-  void fulfil(Wish wish, bool first, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
   bool retry(const Recorded& recorded);
   void finishLoad(const Recorded& recorded);
-  void adoptEdits(const trace::Command& command);
   void finishReplay(const Recorded& recorded);
   void restore(Run run);
 
   Document document_;
   Reading reading_{document_};
   Selection selection_;
-  Pipeline pipeline_;
-  EditFiles editFiles_;
-  Pipeline unvetted_;
-  QStringList withheld_;
-  bool allowsIncludes_ = false;
-  int passTimeout_ = 0;
+  Guide guide_{selection_};
+  RunCommand command_;
   Notice outcome_;
   Activity activity_ = Activity::Idle;
   Run shown_;
@@ -153,10 +141,6 @@ private:
   std::vector<trace::SourceFile> sources_;
   /// What Undo returns to, the latest last.
   std::vector<Run> earlier_;
-  /// Until it is met, or the user goes elsewhere.
-  std::optional<Wish> wish_;
-  /// Outlasts runs that have no steps, so that a typing error does not lose the place.
-  Wish lastPlace_;
   QString tracePath_;
   std::optional<Pipeline> pipelineForTrace_;
   Recording recording_;

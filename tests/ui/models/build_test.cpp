@@ -2,7 +2,7 @@
 #include "tests/support/process.h"
 #include "tests/support/scratch_folder.h"
 #include "ui/session/compile/clang.h"
-#include "ui/session/pipeline/foreign.h"
+#include "ui/session/pipeline/pipeline.h"
 #include "ui/session/session.h"
 
 #include <QDir>

@@ -1,5 +1,5 @@
 #include "ui/session/pipeline/catalog.h"
-#include "ui/session/pipeline/foreign.h"
+#include "ui/session/pipeline/pipeline.h"
 #include "ui/session/pipeline/presets.h"
 #include "ui/session/pipeline/shell_words.h"
 

@@ -1,5 +1,5 @@
 #include "tests/ui/window/pane_fixture.h"
-#include "ui/session/pipeline/pass_notes.h"
+#include "ui/session/pipeline/catalog.h"
 #include "ui/session/run/notice.h"
 
 #include <QMenuBar>

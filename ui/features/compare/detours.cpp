@@ -132,7 +132,7 @@ void Detours::edit(Position position, const QByteArray& text) {
       !change.later.front().file.isEmpty())
     change.later.pop_front();
   try {
-    add({step, session_.editFiles().add(text)}, change.pipeline);
+    add({step, session_.command().addEdit(text)}, change.pipeline);
   } catch (const trace::Error& error) {
     return emit editRefused(error.what(), 0, 0);
   }
@@ -142,7 +142,7 @@ void Detours::edit(Position position, const QByteArray& text) {
 
 void Detours::attempt(Change change, StepNumber step) {
   attempted_ = std::move(change);
-  Pipeline pipeline = session_.commandFor(attempted_.pipeline);
+  Pipeline pipeline = session_.command().forRecorder(attempted_.pipeline);
   // One step further, since a run that stops at an edit takes any.
   if (!pipeline.value("stop-at"))
     pipeline.arguments << QString("--stop-at=%1").arg(step + 1);

@@ -2,7 +2,7 @@
 #include "ui/features/context.h"
 #include "ui/features/help/palette.h"
 #include "ui/session/input/log_text.h"
-#include "ui/session/pipeline/pass_notes.h"
+#include "ui/session/pipeline/catalog.h"
 
 #include <QApplication>
 #include <QMessageBox>

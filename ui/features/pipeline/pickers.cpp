@@ -1,7 +1,7 @@
 #include "ui/features/pipeline/pickers.h"
 
 #include "ui/base/lists/picker.h"
-#include "ui/session/pipeline/pass_notes.h"
+#include "ui/session/pipeline/catalog.h"
 
 #include <QPointer>
 

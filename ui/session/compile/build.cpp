@@ -189,14 +189,8 @@ QString levelWordOf(const Pipeline& command) {
 QStringList partFor(const Pipeline& command, const Pipeline& build) {
   if (command.value("opt"))
     return build.arguments;
-  std::vector<std::string> flags;
-  for (const QString& word : build.arguments)
-    flags.push_back(word.toStdString());
-  const trace::StockPipe pipe = trace::stockPipeOf(flags).value();
-  QStringList part;
-  for (const std::string& word : command.tool == "opt" ? pipe.opt : pipe.llc)
-    part << QString::fromStdString(word);
-  return part;
+  const trace::StockPipe pipe = trace::stockPipeOf(toStrings(build.arguments)).value();
+  return toQStrings(command.tool == "opt" ? pipe.opt : pipe.llc);
 }
 
 /// Whether the edit dropped flags that came from clang. Those that it still has are then meant.

@@ -1,5 +1,8 @@
 #include "ui/session/pipeline/catalog.h"
 
+#include "ui/base/text.h"
+
+#include <QDir>
 #include <QRegularExpression>
 
 namespace irstep::ui {
@@ -17,6 +20,20 @@ const KnownTarget* findTarget(const std::vector<KnownTarget>& targets, const QSt
       best = &target;
   }
   return best;
+}
+
+QString noteOnPass(const QString& pass) {
+  static const QHash<QString, QString> all = [] {
+    QHash<QString, QString> notes;
+    for (const QFileInfo& file : QDir(":/passes").entryInfoList()) {
+      const QJsonObject rows = jsonResource(file.filePath()).object();
+      for (const QString& names : rows.keys())
+        for (const QString& name : names.split(", "))
+          notes.insert(name, rows[names].toString());
+    }
+    return notes;
+  }();
+  return all.value(pass);
 }
 
 void Catalog::passes(const QString& triple,

@@ -35,6 +35,9 @@ struct KnownRule {
 /// The target that compiles for a triple, or that `-march` names; null if LLVM has none.
 const KnownTarget* findTarget(const std::vector<KnownTarget>& targets, const QString& triple);
 
+/// What a pass does, in two or three sentences, from resources/passes. Empty if we have none.
+QString noteOnPass(const QString& pass);
+
 /// Asks the recorder, once, which passes, targets and rules it has. Only the last question is
 /// answered.
 class Catalog : public QObject {

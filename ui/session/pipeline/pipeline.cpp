@@ -59,6 +59,20 @@ ParsedPipeline joinPipe(Pipeline opt, Pipeline llc) {
 
 } // namespace
 
+std::vector<std::string> toStrings(const QStringList& words) {
+  std::vector<std::string> strings;
+  for (const QString& word : words)
+    strings.push_back(word.toStdString());
+  return strings;
+}
+
+QStringList toQStrings(const std::vector<std::string>& words) {
+  QStringList list;
+  for (const std::string& word : words)
+    list << QString::fromStdString(word);
+  return list;
+}
+
 QString flagName(const QString& argument) {
   static const QRegularExpression flag("\\A-+([^=]*)");
   return flag.match(argument).captured(1);
@@ -157,9 +171,7 @@ ParsedPipeline parsePipeline(const QString& text, const QString& input) {
 
 Pipeline pipelineOfTrace(const trace::Command& command, const trace::Input& input) {
   QStringList words{command.tool == "llc" ? "llc" : "opt"};
-  for (const auto* list : {&command.arguments, &command.options})
-    for (const std::string& word : *list)
-      words << QString::fromStdString(word);
+  words << toQStrings(command.arguments) << toQStrings(command.options);
   return *pipelineOfWords(words, QString::fromStdString(input.path));
 }
 
@@ -180,21 +192,22 @@ QStringList stockArguments(const Pipeline& pipeline, const QString& file,
 
 QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format) {
   QStringList words = stockArguments(pipeline, file, format);
-  std::vector<std::string> flags;
-  for (const QString& word : words.first(words.size() - 1))
-    flags.push_back(word.toStdString());
-  if (const std::optional<trace::StockPipe> pipe = trace::stockPipeOf(flags)) {
+  if (const std::optional<trace::StockPipe> pipe =
+          trace::stockPipeOf(toStrings(words.first(words.size() - 1)))) {
     const auto stage = [](const char* tool, const std::vector<std::string>& own) {
-      QStringList all{stockName(tool)};
-      for (const std::string& flag : own)
-        if (flag != "-x=ir")
-          all << QString::fromStdString(flag);
+      QStringList all = QStringList{stockName(tool)} + toQStrings(own);
+      all.removeAll("-x=ir");
       return all;
     };
     return joinWords(stage("opt", pipe->opt) << file) + " | " + joinWords(stage("llc", pipe->llc));
   }
   words.prepend(stockName(pipeline.tool));
   return joinWords(words + (pipeline.tool == "opt" ? QStringList{"-S"} : QStringList{"-o", "-"}));
+}
+
+VettedPipeline vet(const Pipeline& pipeline) {
+  const trace::VettedArguments vetted = trace::vet(toStrings(pipeline.arguments));
+  return {{pipeline.tool, toQStrings(vetted.safe)}, toQStrings(vetted.withheld)};
 }
 
 } // namespace irstep::ui

@@ -27,6 +27,9 @@ struct Pipeline {
   void setList(const QString& flag, QStringList values);
 };
 
+std::vector<std::string> toStrings(const QStringList& words);
+QStringList toQStrings(const std::vector<std::string>& words);
+
 /// `mcpu` for `--mcpu=gfx900`; empty for a word that is no flag.
 QString flagName(const QString& argument);
 
@@ -58,5 +61,15 @@ QStringList stockArguments(const Pipeline& pipeline, const QString& file,
 
 /// A shell line with which stock LLVM prints the pipeline's result.
 QString stockCommand(const Pipeline& pipeline, const QString& file, trace::InputFormat format);
+
+/// A RUN line or a trace's command, which someone else wrote, split by what may run unasked.
+struct VettedPipeline {
+  Pipeline safe;
+  /// The arguments that are not known to be harmless.
+  QStringList withheld;
+};
+
+/// The user can still allow what was withheld.
+VettedPipeline vet(const Pipeline& pipeline);
 
 } // namespace irstep::ui

@@ -18,6 +18,34 @@ Insertion Insertion::with(const QString& pass, const trace::Trace& trace, Positi
   return result;
 }
 
+std::optional<Notice> Insertion::whyNotAdded(const trace::Trace& trace) const {
+  const Pass& added = passes.back();
+  if (!trace.ending() || trace.ending()->stopped)
+    return Notice{QObject::tr("Stopped: %1 was not added.").arg(added.name), {}, false};
+  if (trace.failure() && trace.failure()->kind == trace::FailureKind::Refused)
+    return Notice{toQString(trace.failure()->summary)};
+  if (trace.steps().size() > added.firstStep)
+    return std::nullopt;
+  const QString error = toQString(trace.ending()->error);
+  return Notice{QObject::tr("%1 was not added").arg(added.name),
+                error.isEmpty() ? QObject::tr("It found nothing to run on.") : error,
+                !error.isEmpty()};
+}
+
+Position Insertion::placeOfLast(const trace::Trace& trace, const std::string& function) const {
+  const trace::UnitId unit = trace.findUnit(function).value_or(trace::UnitId::Globals);
+  const trace::StepNumber first = passes.back().firstStep;
+  // A pass is a step for each loop, and for each pass that it needs. Show one that did something.
+  std::vector<trace::StepNumber> steps = trace.stepsOf(unit);
+  std::erase_if(steps, [&](trace::StepNumber step) { return step < first; });
+  if (steps.empty())
+    return {unitForStep(trace, first, unit), first};
+  const auto change = std::find_if(steps.rbegin(), steps.rend(), [&](trace::StepNumber step) {
+    return changeAt(trace, {unit, step}) != nullptr;
+  });
+  return {unit, change == steps.rend() ? steps.back() : *change};
+}
+
 Pipeline Insertion::appliedTo(Pipeline pipeline) const {
   if (passes.empty())
     return pipeline;

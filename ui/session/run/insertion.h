@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/trace/trace.h"
-#include "ui/session/pipeline/pipeline.h"
+#include "ui/session/run/notice.h"
 #include "ui/session/view/navigation.h"
 
 namespace irstep::ui {
@@ -21,6 +20,11 @@ struct Insertion {
   /// that were added beyond that position are dropped.
   [[nodiscard]] Insertion with(const QString& pass, const trace::Trace& trace,
                                Position position) const;
+
+  /// Why `trace`, which this insertion made, lacks the last pass; nothing if it has it.
+  [[nodiscard]] std::optional<Notice> whyNotAdded(const trace::Trace& trace) const;
+  /// Where to see what the last pass did, to that function if it ran on it.
+  [[nodiscard]] Position placeOfLast(const trace::Trace& trace, const std::string& function) const;
 
   [[nodiscard]] Pipeline appliedTo(Pipeline pipeline) const;
   /// Undoes `appliedTo`. Flags of any other shape stay in the pipeline.

@@ -163,6 +163,8 @@ int runImport(const Invocation& invocation) {
     throw std::runtime_error("the trace would overwrite the log; give --trace another file");
 
   const auto refusal = [&](const trace::Error& error) {
+    if (progress)
+      printJson({{"refusal", error.what()}});
     return std::runtime_error(fmt::format("cannot import {}: {}", name, error.what()));
   };
   import::DumpFolder folder;

@@ -22,13 +22,24 @@ std::string_view bytesOf(const Number& number) {
   throw Error(fmt::format("cannot write the trace '{}': {}", path.string(), cause));
 }
 
+/// After a call that has set `errno`.
+[[noreturn]] void failToWrite(const std::filesystem::path& path) {
+  const bool isFull = errno == ENOSPC || errno == EDQUOT;
+  std::string cause = std::strerror(errno);
+  std::error_code missing;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(missing) / "";
+  if (isFull && !missing && path.native().starts_with(temporary.native()))
+    cause += ". Make room in the temporary folder, or set TMPDIR to another";
+  failToWrite(path, cause);
+}
+
 } // namespace
 
 FileWriter::FileWriter(std::filesystem::path path)
     : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wbe"), std::fclose),
       compressor_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (!file_)
-    failToWrite(path_, std::strerror(errno));
+    failToWrite(path_);
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(compressor_.get(), ZSTD_c_checksumFlag, 1);
   const std::uint64_t run = std::mt19937_64(std::random_device()())();
@@ -56,7 +67,7 @@ void FileWriter::flush() {
 void FileWriter::put(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() ||
       std::fflush(file_.get()) != 0)
-    failToWrite(path_, std::strerror(errno));
+    failToWrite(path_);
 }
 
 } // namespace irstep::trace

@@ -200,7 +200,7 @@ bool Files::attempt(const std::function<void()>& action) {
     action();
     return true;
   } catch (const trace::Error& error) {
-    session_.report({error.what()});
+    session_.report({capitalized(error.what())});
     return false;
   }
 }

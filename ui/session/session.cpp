@@ -459,9 +459,6 @@ void Session::saveTrace(const QString& path, bool withSource) const {
 }
 
 void Session::report(Notice notice) {
-  // The errors of `core` are worded to follow a program's name.
-  if (notice.text.startsWith("cannot "))
-    notice.text[0] = 'C';
   outcome_ = std::move(notice);
   emit outcomeChanged();
 }

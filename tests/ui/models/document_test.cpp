@@ -42,6 +42,16 @@ TEST_F(DocumentTest, NamesWhyAFileCannotBeReadOrSaved) {
   EXPECT_THAT([&] { readSource(path); }, ThrowsMessage<trace::Error>(HasSubstr("limit of 512 MB")));
 }
 
+TEST_F(DocumentTest, KnowsWhetherItsFileHoldsItsText) {
+  EXPECT_TRUE(document.source().isOnDisk());
+  document.edit("two");
+  EXPECT_FALSE(document.source().isOnDisk());
+  document.saveAs(path);
+  EXPECT_TRUE(document.source().isOnDisk());
+  writeFile(path, "three");
+  EXPECT_FALSE(document.source().isOnDisk());
+}
+
 TEST_F(DocumentTest, FollowsAFileThatIsReplacedAgainAndAgain) {
   QSignalSpy reloaded(&document, &Document::reloaded);
   for (const char* text : {"two", "three"}) {

@@ -1,5 +1,6 @@
 #include "tests/ui/support/script.h"
 #include "ui/base/jobs.h"
+#include "ui/base/process.h"
 #include "ui/session/view/selection.h"
 
 #include <QSignalSpy>
@@ -9,6 +10,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <csignal>
 #include <latch>
 
 namespace irstep::ui {
@@ -56,6 +58,32 @@ TEST(Jobs, AnExceptionIsReported) {
   jobs.waitFor(60'000);
   ASSERT_EQ(failures.size(), 1);
   EXPECT_EQ(failures[0][0].toString().toStdString(), "damaged");
+}
+
+TEST(Process, StoppingReachesAllThatItStartedAndKillsWhatStays) {
+  // The child answers the request to end. Its parent ignores that.
+  const QString script =
+      R"((trap 'echo {\"said\":2}; exit' TERM; echo {\"said\":1}; while :; do sleep 0.05; done) &
+trap '' TERM; echo {\"said\":1}; exec sleep 600)";
+  std::vector<int> said;
+  std::optional<Process::Exit> exit;
+  Process process;
+  process.start(
+      {.program = "sh", .arguments = {"-c", script}},
+      [&](const Process::Exit& given) { exit = given; },
+      [&](const QJsonObject& line) { said.push_back(line["said"].toInt()); });
+  ASSERT_TRUE(QTest::qWaitFor([&] { return said.size() == 2; }, 60'000));
+  process.stop();
+  ASSERT_TRUE(QTest::qWaitFor([&] { return exit.has_value(); }, 60'000));
+  EXPECT_THAT(said, testing::ElementsAre(1, 1, 2));
+  EXPECT_EQ(exit->signal, SIGKILL);
+}
+
+TEST(Process, ABlockingRunTakesInputAndHasALimit) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(Process::run({.program = "cat", .input = "text"}, 60s, {}).output, "text");
+  EXPECT_TRUE(Process::run({"sleep", {"600"}}, 1ms, {}).isCutShort);
+  EXPECT_NE(Process::run({"/no/such/program"}, 60s, {}).startError, "");
 }
 
 TEST(Selection, AnotherRunKeepsTheFunctionByName) {

@@ -195,7 +195,7 @@ TEST(WindowProgram, RemovesItsScratchFolderOnCtrlC) {
 TEST_F(WindowTest, NamesAFullTemporaryFolder) {
   const QString input = write("f.ll", foldable);
   const QString recorder =
-      write("full", "#!/bin/sh\nexec " IRSTEP_CLI " \"$@\" --trace=/dev/full\n");
+      write("full", "#!/bin/sh\nTMPDIR=/dev exec " IRSTEP_CLI " \"$@\" --trace=/dev/full\n");
   QFile::setPermissions(recorder, QFile::ReadOwner | QFile::ExeOwner);
   window = std::make_unique<MainWindow>(recorder, theme, settings);
   window->show();

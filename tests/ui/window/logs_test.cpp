@@ -163,6 +163,46 @@ TEST_F(LogsTest, AnotherOptIsComparedOrShown) {
   EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
 }
 
+TEST_F(LogsTest, AnotherLlcParsesNoInlineAssemblyUnasked) {
+  const std::string file = " \\22" + folder.write("secret", "hunter2\n") + "\\22";
+  for (const std::string& assembly :
+       {".include" + file, ".irp end, lude\\0A.inc\\5Cend" + file + "\\0A.endr"}) {
+    const QString input = write("a.ll", "; RUN: llc -mtriple=x86_64 -no-integrated-as=false %s\n"
+                                        "define void @f() {\n call void asm \"" +
+                                            assembly + "\", \"\"()\n ret void\n}\n");
+    ASSERT_THAT(test::runStock("llc", {"-mtriple=x86_64", "-o=-", input.toStdString()}).err,
+                HasSubstr("hunter2"));
+    open(input);
+    EXPECT_EQ(runOther(IRSTEP_LLVM_BIN "/llc", "Show"), "");
+    EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
+    EXPECT_THAT(logOf(*selection().trace()).toStdString(), testing::Not(HasSubstr("hunter2")));
+  }
+}
+
+TEST_F(LogsTest, AnotherToolWaitsForLeaveWhereNoFlagGuardsFiles) {
+  const std::string body = "define void @f() {\n ret void\n}\n";
+  const std::string assembly = "module ; split\n asm \"nop\"\n" + body;
+  const std::string debugged =
+      "; RUN: llc %s\ntarget triple = \"\\62pf\"\n" + body + R"(!llvm.dbg.cu = !{!0}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !DIFile(filename: "f.c", directory: ""))
+)";
+  open(write("a.ll", debugged));
+  EXPECT_THAT(runOther(IRSTEP_LLVM_BIN "/llc", "Show"), HasSubstr("For BPF"));
+  open(write("a.bc", test::runStock("opt", {}, body).out));
+  EXPECT_EQ(runOther(stockOpt, "Compare"), "");
+  for (const std::string& input : {assembly, test::runStock("opt", {}, assembly).out}) {
+    open(write("b.ll", input));
+    EXPECT_THAT(runOther(stockOpt, "Show"), HasSubstr("assembly outside its functions"));
+  }
+  inDialog("Ctrl+Shift+N", [&](QWidget& dialog) {
+    clickButton(dialog, "Show");
+    waitUntil([&] { return dialog.findChild<QWidget*>("otherError")->isVisible(); });
+    clickButton(dialog, "I trust it");
+    waitUntil([&] { return !dialog.isVisible(); });
+  });
+  EXPECT_EQ(selection().trace()->command().origin, trace::Origin::Log);
+}
+
 TEST_F(LogsTest, AnotherOptsErrorsAreShown) {
   open(write("a.ll", "define void @f() {\n  frobnicate\n}\n"));
   EXPECT_THAT(runOther(stockOpt, "Compare"),

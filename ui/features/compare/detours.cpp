@@ -155,7 +155,7 @@ void Detours::finishTrial(const Recorded& recorded, const QString& problem) {
       trial && trial->failure() && trial->steps().size() - 1 <= attempted_.wish.step)
     reason = toQString(trial->failure()->summary);
   else if (trial && trial->ending() && trial->steps().size() <= attempted_.wish.step)
-    reason = toQString(trial->ending()->error);
+    reason = capitalized(toQString(trial->ending()->error));
   if (reason.isEmpty()) {
     if (attempted_.isEdit)
       emit editAccepted();

@@ -24,6 +24,29 @@ QStringList printFlags(const Pipeline& pipeline, const Source& source, const QBy
   return {"-print-changed"};
 }
 
+/// With it, `llc` copies a function's inline assembly to its output and never parses it, so it does
+/// not matter how `.incbin` is spelled. `opt` parses none.
+constexpr const char* unparsedAssemblyFlag = "-no-integrated-as";
+
+/// What no flag guards against. Each test errs on the side of asking.
+QString howFilesMayBeRead(const Pipeline& pipeline, const std::optional<QByteArray>& input,
+                          const QByteArray& help) {
+  // Symbol tables and summaries parse it. Exporting a summary of type tests makes it of metadata.
+  static const QRegularExpression moduleAssembly(R"(module[\s\0]*+(asm|;|/\*)|summary-action)");
+  // The target is named in the command, or in a string that may have escapes.
+  static const QRegularExpression bpf(R"((b|\\62)(p|\\70)(f|\\66))");
+  if (!input)
+    return OtherTool::tr("irstep cannot read this bitcode, so it cannot rule out assembly in it");
+  const QString text = QString::fromLatin1(*input) + '\n' + pipeline.arguments.join(' ');
+  if (text.contains(moduleAssembly))
+    return OtherTool::tr("The input has assembly outside its functions");
+  if (pipeline.tool == "llc" && text.contains("DICompileUnit") && text.contains(bpf))
+    return OtherTool::tr("For BPF, llc opens the files that the input’s debug information names");
+  if (pipeline.tool == "llc" && !help.contains(unparsedAssemblyFlag))
+    return OtherTool::tr("This llc would parse any inline assembly in the input");
+  return {};
+}
+
 } // namespace
 
 OtherTool::OtherTool(QString recorder, QObject* parent)
@@ -37,9 +60,13 @@ OtherTool::OtherTool(QString recorder, QObject* parent)
           });
 }
 
-void OtherTool::run(const QString& program, const Pipeline& pipeline, const Source& source) {
+void OtherTool::run(const QString& program, const Pipeline& pipeline, const Source& source,
+                    bool isTrusted) {
   cancel();
   program_ = program;
+  pipeline_ = pipeline;
+  source_ = source;
+  isTrusted_ = isTrusted;
   error_.clear();
   if (pipeline.value("opt"))
     return fail(tr("One program cannot run a pipe. Make the command opt or llc alone."));
@@ -47,8 +74,7 @@ void OtherTool::run(const QString& program, const Pipeline& pipeline, const Sour
   if (!folder_->isValid())
     return fail(tr("Cannot make a folder for the log in %1: %2.")
                     .arg(QDir::tempPath(), folder_->errorString()));
-  start({"--help-hidden"},
-        [this, pipeline, source](const Process::Exit&) { compile(pipeline, source); });
+  start({"--help-hidden"}, [this](const Process::Exit&) { inspectInput(); });
 }
 
 void OtherTool::start(const QStringList& arguments,
@@ -65,20 +91,43 @@ void OtherTool::start(const QStringList& arguments,
                  });
 }
 
-void OtherTool::compile(const Pipeline& pipeline, const Source& source) {
+void OtherTool::inspectInput() {
   QFile output(outputPath());
-  const QByteArray help = output.open(QIODevice::ReadOnly) ? output.read(4 << 20) : QByteArray();
-  if (!help.contains("-print-after-all"))
+  help_ = output.open(QIODevice::ReadOnly) ? output.read(4 << 20) : QByteArray();
+  if (!help_.contains("-print-after-all"))
     return fail(tr("It is no opt or llc: its help does not list -print-after-all."));
   QDir(folder_->path()).mkdir("input");
-  const QString input = folder_->filePath("input/" + source.name);
   try {
-    writeFile(input, source.bytes);
+    writeFile(inputPath(), source_.bytes);
   } catch (const trace::Error& error) {
     return fail(error.what());
   }
-  start(stockArguments(pipeline, input, source.format())
-            << printFlags(pipeline, source, help) << "-o" << "/dev/null",
+  if (isTrusted_ || source_.format() != trace::InputFormat::Bitcode)
+    return compile(source_.bytes);
+  process_.start({import_.recorder(), {"opt", "-S", inputPath()}},
+                 [this](const Process::Exit& exit) {
+                   compile(exit.succeeded() ? std::optional(exit.output) : std::nullopt);
+                 });
+}
+
+void OtherTool::compile(const std::optional<QByteArray>& text) {
+  if (const QString how = isTrusted_ ? QString() : howFilesMayBeRead(pipeline_, text, help_);
+      !how.isEmpty()) {
+    cancel();
+    return emit trustWanted(tr("%1. That can read files of yours, and irstep cannot withhold them "
+                               "from another program. It was not run.")
+                                .arg(how));
+  }
+  // Bitcode would get a symbol table, and an object file would have the assembly parsed after all.
+  QStringList output{"-disable-output"};
+  if (pipeline_.tool == "llc")
+    output = {"-filetype=asm", "-o", "/dev/null"};
+  if (pipeline_.tool == "llc" && !isTrusted_) {
+    pipeline_.takeValues(flagName(unparsedAssemblyFlag));
+    output << unparsedAssemblyFlag;
+  }
+  start(stockArguments(pipeline_, inputPath(), source_.format())
+            << printFlags(pipeline_, source_, help_) << output,
         std::bind_front(&OtherTool::importLog, this));
 }
 

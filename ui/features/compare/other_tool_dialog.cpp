@@ -6,13 +6,22 @@
 #include <QtWidgets>
 
 namespace irstep::ui {
+namespace {
+
+Source inputForOtherTool(const Session& session) {
+  const Source input = session.reading().input();
+  return isSourceCode(input) && session.shownRecording().trace ? session.shownSource() : input;
+}
+
+} // namespace
 
 OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget* parent)
     : QDialog(parent), session_(session), settings_(settings),
       settingsKey_("otherPrograms/" + session.pipeline().tool), tool_(session.recorder()),
-      program_(new QComboBox), error_(new QPlainTextEdit), progress_(new QProgressBar) {
+      isTrusted_(session.command().allowsIncludes), program_(new QComboBox),
+      error_(new QPlainTextEdit), progress_(new QProgressBar) {
   const Pipeline& pipeline = session.pipeline();
-  const Source source = session.reading().input();
+  const Source source = inputForOtherTool(session);
   setWindowTitle(tr("Run Another %1").arg(pipeline.tool));
   setMinimumWidth(620);
   program_->setObjectName("otherProgram");
@@ -37,6 +46,8 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
   error_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
   progress_->setRange(0, 0);
   auto* buttons = new QDialogButtonBox;
+  trustButton_ = buttons->addButton(tr("I &trust it: run in full"), QDialogButtonBox::ResetRole);
+  trustButton_->setAutoDefault(false);
   compareButton_ = buttons->addButton(tr("&Compare with Ours"), QDialogButtonBox::ActionRole);
   showButton_ = buttons->addButton(tr("&Show Its Run"), QDialogButtonBox::ActionRole);
   cancelButton_ = buttons->addButton(tr("Cancel"), QDialogButtonBox::RejectRole);
@@ -62,6 +73,14 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
   connect(showButton_, &QPushButton::clicked, this, [this] { run(false); });
   connect(buttons, &QDialogButtonBox::rejected, this, &OtherToolDialog::reject);
   connect(&tool_, &OtherTool::failed, this, &OtherToolDialog::showState);
+  connect(&tool_, &OtherTool::trustWanted, this, [this](const QString& reason) {
+    showState(reason);
+    trustButton_->show();
+  });
+  connect(trustButton_, &QPushButton::clicked, this, [this] {
+    isTrusted_ = true;
+    run(compare_);
+  });
   connect(&tool_, &OtherTool::finished, this, &OtherToolDialog::finish);
   showState();
 }
@@ -71,7 +90,7 @@ void OtherToolDialog::run(bool compare) {
   QString program = program_->currentText().trimmed();
   if (program.startsWith("~/"))
     program.replace(0, 1, QDir::homePath());
-  tool_.run(program, session_.pipeline(), session_.reading().input());
+  tool_.run(program, session_.pipeline(), inputForOtherTool(session_), isTrusted_);
   if (tool_.isBusy())
     showState();
 }
@@ -95,6 +114,7 @@ void OtherToolDialog::showState(const QString& error) {
   error_->setPlainText(error.trimmed());
   error_->setVisible(!error.isEmpty());
   progress_->setVisible(busy);
+  trustButton_->hide();
   program_->setEnabled(!busy);
   for (QPushButton* button : {compareButton_, showButton_})
     button->setEnabled(!busy && !program_->currentText().trimmed().isEmpty());

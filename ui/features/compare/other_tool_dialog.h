@@ -38,9 +38,11 @@ private:
   QString settingsKey_;
   OtherTool tool_;
   bool compare_ = true;
+  bool isTrusted_;
   QComboBox* program_;
   QPlainTextEdit* error_;
   QProgressBar* progress_;
+  QPushButton* trustButton_ = nullptr;
   QPushButton* compareButton_ = nullptr;
   QPushButton* showButton_ = nullptr;
   QPushButton* cancelButton_ = nullptr;

@@ -15,7 +15,7 @@ void addGraph(Context& context) {
   QObject::connect(page, &GraphPage::shown, page, [&] { context.refresh(); });
   QObject::connect(page, &GraphPage::said, &context, &Context::said);
   QObject::connect(page, &GraphPage::failed, page,
-                   [&](const QString& message) { context.session.report({message}); });
+                   [&](const QString& message) { context.session.report({capitalized(message)}); });
   QObject::connect(canvas, &GraphCanvas::activated, page, [&] { context.bench.focus("diff"); });
 
   commands.add(Group::Pages, {"showGraph", tr("Control-Flow Graph"), "Ctrl+4",

@@ -78,7 +78,7 @@ void addSharing(Context& context) {
   auto* exporting = new Jobs(&context.bench);
   context.busy.emplace_back([=] { return exporting->isBusy(); });
   QObject::connect(exporting, &Jobs::failed, exporting,
-                   [&](const QString& message) { session.report({message}); });
+                   [&](const QString& message) { session.report({capitalized(message)}); });
   QMenu* menu = commands.addMenu(Group::Save, {"export", tr("Export as a Web Page")});
   const auto add = [&](const char* name, const QString& text, bool ofAll) {
     const auto act = [&context, menu, exporting, ofAll] {

@@ -12,6 +12,10 @@ bool isBitcode(const QByteArray& bytes) {
   return bytes.startsWith("BC\xC0\xDE") || bytes.startsWith("\xDE\xC0\x17\x0B");
 }
 
+std::pair<QDateTime, qint64> stampOf(const QFileInfo& file) {
+  return {file.metadataChangeTime(), file.size()};
+}
+
 [[noreturn]] void fail(const QString& sentence, const QString& path, const QString& cause) {
   throw trace::Error(sentence.arg(path, cause).toStdString());
 }
@@ -27,6 +31,11 @@ trace::InputFormat Source::format() const {
       (bytes.left(6).contains("---") || bytes.contains("\n---")) && bytes.contains("\nname:");
   return yaml || name.endsWith(".mir", Qt::CaseInsensitive) ? trace::InputFormat::Mir
                                                             : trace::InputFormat::Ir;
+}
+
+bool Source::isOnDisk() const {
+  return !path.isEmpty() && stamp.first.isValid() && stamp == stampOf(QFileInfo(path)) &&
+         (bytes.isSharedWith(onDisk) || bytes == onDisk);
 }
 
 QString Source::text() const {
@@ -52,8 +61,13 @@ Source readSource(const QString& path) {
   QFile file(path);
   if (!file.open(QIODevice::ReadOnly))
     fail(sentence, path, file.errorString());
+  const auto stamp = stampOf(info);
   const QByteArray bytes = file.readAll();
-  return sourceOfBytes(info.fileName(), info.absoluteFilePath(), {bytes.begin(), bytes.end()});
+  Source source =
+      sourceOfBytes(info.fileName(), info.absoluteFilePath(), {bytes.begin(), bytes.end()});
+  source.onDisk = source.bytes;
+  source.stamp = stamp;
+  return source;
 }
 
 void writeFile(const QString& path, const QByteArray& bytes, trace::FileKind kind) {
@@ -94,7 +108,8 @@ void Document::saveAs(const QString& path) {
             trace::FileKind::Text);
   source_.name = QFileInfo(path).fileName();
   source_.path = QFileInfo(path).absoluteFilePath();
-  saved_ = source_.bytes;
+  source_.stamp = stampOf(QFileInfo(path));
+  saved_ = source_.onDisk = source_.bytes;
   inConflict_ = false;
   watch();
   emit statusChanged();
@@ -122,6 +137,8 @@ void Document::checkFile() {
   } catch (const trace::Error&) {
     return; // The text stays, and the folder's watch tells when the file is back.
   }
+  source_.onDisk = onDisk.bytes;
+  source_.stamp = onDisk.stamp;
   if (onDisk.bytes == saved_)
     return;
   if (isModified() && onDisk.bytes != source_.bytes) {

@@ -3,6 +3,7 @@
 #include "core/trace/destination.h"
 #include "core/trace/model.h"
 
+#include <QDateTime>
 #include <QFileSystemWatcher>
 #include <QTimer>
 
@@ -18,9 +19,14 @@ struct Source {
   QByteArray bytes;
   /// How the file is encoded: see `text::TextDecoder`.
   std::string encoding;
+  /// What the file held when it was last read or saved, and its time of change and size then.
+  QByteArray onDisk;
+  std::pair<QDateTime, qint64> stamp;
 
   /// By the content, or else by the name. Source code counts as the IR that it becomes.
   [[nodiscard]] trace::InputFormat format() const;
+  /// Whether the file holds these bytes. It is not read.
+  [[nodiscard]] bool isOnDisk() const;
   /// Empty for bitcode.
   [[nodiscard]] QString text() const;
 };

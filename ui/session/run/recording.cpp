@@ -33,13 +33,12 @@ Recording::Recording(QString recorder, QObject* parent)
 void Recording::begin() {
   abandon();
   busy_ = true;
+  refusal_.clear();
   recorded_ = {.folder = std::make_shared<QTemporaryDir>(QDir::temp().filePath("irstep-XXXXXX"))};
 }
 
 QString Recording::inputFile(const Source& source) {
-  if (QFile file(source.path);
-      !source.path.isEmpty() && QFileInfo(file).isFile() && file.open(QIODevice::ReadOnly) &&
-      sourceOfBytes({}, {}, file.readAll().toStdString()).bytes == source.bytes)
+  if (source.isOnDisk())
     return source.path;
   QDir(recorded_.folder->path()).mkdir("input");
   const QString copy = recorded_.folder->filePath("input/" + source.name);
@@ -89,6 +88,7 @@ void Recording::launch(const std::function<QStringList()>& arguments) {
   };
   process_.start(command, ended, [this](const QJsonObject& line) {
     percentImported_ = line["percent"].toInt(percentImported_);
+    refusal_ = line["refusal"].toString();
   });
 }
 
@@ -132,16 +132,7 @@ void Recording::poll() {
 QString Recording::whyUnfinished() const {
   if (process_.wasStopped())
     return {};
-  const QString message = exit_.errors;
-  // The importer names the cause after the file, which may be a copy of ours.
-  if (const qsizetype cause = message.indexOf("': ");
-      message.contains("cannot import '") && cause >= 0)
-    return message.mid(cause + 3, 1).toUpper() + message.mid(cause + 4) + '.';
-  if (message.contains("cannot write the trace '"))
-    return tr("Cannot write the trace in the temporary folder %1: %2. Make room there, or set "
-              "TMPDIR to another folder.")
-        .arg(QDir::tempPath(), message.section("': ", -1));
-  return exit_.complaint();
+  return capitalized(refusal_.isEmpty() ? exit_.complaint() : refusal_) + '.';
 }
 
 void Recording::abandon() {

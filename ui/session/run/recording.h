@@ -67,6 +67,8 @@ private:
   Recorded recorded_;
   Process process_;
   Process::Exit exit_;
+  /// The importer's, without the file's name, which may be that of a copy.
+  QString refusal_;
   std::shared_ptr<trace::Reader> reader_;
   QTimer pollTimer_;
   Jobs jobs_;

@@ -21,6 +21,7 @@ constexpr int recentLimit = 10;
 Files::Files(Session& session, QSettings& settings, QWidget& window)
     : session_(session), settings_(settings), window_(window) {
   connect(&session_, &Session::opened, this, &Files::remember);
+  connect(&session_, &Session::finished, this, &Files::keepScratchpad);
 }
 
 QStringList Files::recent() const {
@@ -46,6 +47,39 @@ QString Files::folder() const {
   const QString& open = session_.document().source().path;
   const QString near = open.isEmpty() ? recent().value(0) : open;
   return near.isEmpty() ? QDir::currentPath() : QFileInfo(near).path();
+}
+
+void Files::newScratchpad(const QString& suffix) {
+  const QString last = languageOf({settings_.value("scratchpad/last", "scratch.c").toString()});
+  if (settleEdits())
+    session_.openScratch(newScratch(suffix.isEmpty() ? last : suffix));
+}
+
+void Files::keepScratchpad() {
+  // A longer text would make every change of a setting slow.
+  constexpr qsizetype longest = 1 << 20;
+  if (!session_.isScratch())
+    return;
+  const Source& source = session_.document().source();
+  const QString name = "scratch." + languageOf(source);
+  settings_.setValue("scratchpad/last", name);
+  if (isNewScratch(source.bytes) || source.bytes.size() > longest ||
+      source.bytes.trimmed().isEmpty())
+    return;
+  settings_.setValue("scratchpad/name", name);
+  settings_.setValue("scratchpad/text", source.bytes);
+}
+
+bool Files::hasKeptScratchpad() const {
+  return settings_.contains("scratchpad/text");
+}
+
+void Files::reopenScratchpad() {
+  const Source kept{"scratch." + languageOf({settings_.value("scratchpad/name").toString()}),
+                    {},
+                    settings_.value("scratchpad/text").toByteArray()};
+  if (settleEdits())
+    session_.openScratch(kept);
 }
 
 void Files::openByDialog() {
@@ -89,11 +123,10 @@ void Files::openData(const QMimeData& data) {
     return session_.report({.text = tr("There is no text or file to paste."), .isError = false});
   if (data.hasUrls())
     return openPath(data.urls().first().toLocalFile());
-  Source source{.name = "pasted.ll", .bytes = data.text().toUtf8()};
-  if (source.format() == trace::InputFormat::Mir)
-    source.name = "pasted.mir";
+  const QByteArray bytes = data.text().toUtf8();
+  const Source source{.name = "pasted." + suffixOfText(bytes), .bytes = bytes};
   if (settleEdits())
-    session_.open(source);
+    isSourceCode(source) ? session_.openScratch(source, true) : session_.open(source);
 }
 
 void Files::paste() {
@@ -108,6 +141,7 @@ void Files::close() {
 }
 
 bool Files::settleEdits() {
+  keepScratchpad();
   const Document& document = session_.document();
   if (!document.isModified())
     return true;

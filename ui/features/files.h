@@ -19,6 +19,11 @@ public:
   void clearRecent();
   void remember(const QString& path);
 
+  /// With no suffix, in the language of the last one.
+  void newScratchpad(const QString& suffix = {});
+  /// The last scratchpad that was typed or pasted. It outlasts the window.
+  [[nodiscard]] bool hasKeptScratchpad() const;
+  void reopenScratchpad();
   void openByDialog();
   void openDumpFolderByDialog();
   void openLessonByDialog();
@@ -53,6 +58,7 @@ signals:
 
 private:
   [[nodiscard]] QString folder() const;
+  void keepScratchpad();
   bool saveTo(const QString& path);
   bool attempt(const std::function<void()>& action);
 

@@ -35,13 +35,23 @@ QByteArray noInputNote() {
 Session::Session(QString recorder, QObject* parent)
     : QObject(parent), recording_(recorder), compiler_(std::move(recorder)) {
   connect(&recording_, &Recording::grew, this, [this](const Recorded& recorded) {
-    if (activity_ == Activity::Recording)
+    if (activity_ == Activity::Recording && !isLive())
       show(recorded, false);
     else if (activity_ == Activity::Importing)
       showImport(recorded, false);
   });
   connect(&recording_, &Recording::finished, this, &Session::finish);
   connect(&document_, &Document::reloaded, this, [this] { run(pipeline()); });
+  pause_.setSingleShot(true);
+  pause_.setInterval(400);
+  connect(&document_, &Document::edited, this, [this] {
+    if (isScratch_)
+      pause_.start();
+  });
+  connect(&pause_, &QTimer::timeout, this, [this] {
+    if (activity_ != Activity::Loading && activity_ != Activity::Importing)
+      start(guide_.wish(), true);
+  });
 }
 
 QStringList Session::withheldIncludes() const {
@@ -52,7 +62,7 @@ QStringList Session::withheldIncludes() const {
 
 bool Session::isStale() const {
   const Source& used = compiler_.result().ir.isEmpty() ? shown_.source : compiler_.result().source;
-  return !isBusy() && shown_.recorded.trace && used.bytes != reading_.input().bytes;
+  return !isBusy() && shown_.recorded.trace && (slip_ || used.bytes != reading_.input().bytes);
 }
 
 QString Session::triple() const {
@@ -107,6 +117,35 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
         std::move(wish));
   close();
   document_.reset(std::move(source));
+  chooseCommand(pipeline);
+  emit opened(document_.source().path);
+  start(std::move(wish));
+}
+
+void Session::openScratch(Source source, bool isGuess) {
+  close();
+  isScratch_ = true;
+  if (isGuess && dialectOfName(source.name) == "c")
+    compiler_.doubtLanguage();
+  document_.reset(std::move(source));
+  chooseCommand({});
+  emit opened({});
+  start({});
+}
+
+void Session::setLanguage(const QString& suffix) {
+  const Source source = document_.source();
+  if (isNewScratch(source.bytes))
+    return openScratch(newScratch(suffix));
+  const ClangFlags flags = compiler_.flags();
+  compiler_.reset();
+  compiler_.setFlags(flags);
+  document_.rename(QFileInfo(source.name).completeBaseName() + '.' + suffix);
+  chooseCommand({});
+  start({});
+}
+
+void Session::chooseCommand(const std::optional<Pipeline>& pipeline) {
   const Source& now = document_.source();
   const std::optional<Pipeline> runLine = reading_.begin(!pipeline);
   if (pipeline)
@@ -117,8 +156,6 @@ void Session::open(Source source, const std::optional<Pipeline>& pipeline, Wish 
     setPipeline(*runLine, true);
   else
     setPipeline(defaultPipeline(reading_.input().format(), reading_.input().text()), false);
-  emit opened(now.path);
-  start(std::move(wish));
 }
 
 void Session::openLog(const Source& log, Wish wish) {
@@ -166,6 +203,9 @@ void Session::forget() {
   shown_ = {};
   sources_.clear();
   earlier_.clear();
+  isScratch_ = false;
+  slip_.reset();
+  pause_.stop();
   command_.forget();
   compiler_.reset();
   selection_.setTrace(nullptr);
@@ -229,13 +269,14 @@ void Session::stop() {
   recording_.stop();
 }
 
-void Session::start(Wish wish) {
+void Session::start(Wish wish, bool isLive) {
+  pause_.stop();
   guide_.expect(std::move(wish));
   if (const QStringList outdated = reading_.renew(); !outdated.isEmpty()) {
     command_.change({}, outdated);
     emit pipelineChanged();
   }
-  Run run{reading_.input(), pipeline()};
+  Run run{.source = reading_.input(), .pipeline = pipeline(), .isLive = isLive};
   run.insertion = Insertion::takeFrom(run.pipeline);
   if (isSourceCode(run.source))
     return compileAndRecord(std::move(run));
@@ -245,7 +286,7 @@ void Session::start(Wish wish) {
 
 void Session::compileAndRecord(Run run) {
   recording_.abandon();
-  coming_ = {};
+  coming_ = {.isLive = run.isLive};
   activity_ = Activity::Recording;
   compiler_.compile(run.source, pipeline(), [this, run]() mutable {
     if (activity_ != Activity::Recording)
@@ -257,34 +298,71 @@ void Session::compileAndRecord(Run run) {
       run.insertion = Insertion::takeFrom(run.pipeline);
       emit pipelineChanged();
     }
-    if (const std::optional<CompileError>& error = result.error) {
-      Notice notice{tr("%1 could not be compiled").arg(run.source.name), error->message};
-      if (error->line != 0) {
-        notice.text = tr("%3 has an error at line %1, column %2")
-                          .arg(error->line)
-                          .arg(error->column)
-                          .arg(run.source.name);
-        notice.remedies.push_back(Remedy::ShowInput);
-      }
-      if (!result.log.isEmpty())
-        notice.remedies.push_back(Remedy::ShowLog);
-      return endWithoutIr(notice);
-    }
-    sources_ = result.sources;
+    if (result.source.name != run.source.name)
+      document_.rename(result.source.name);
+    if (result.error)
+      return failToCompile(result);
     run.source = {irNameOf(run.source), {}, result.ir};
     record(run, Activity::Recording);
   });
-  report({});
+  if (!isLive())
+    report({});
   emit stateChanged();
+}
+
+void Session::failToCompile(const Compiler::Result& result) {
+  const CompileError& error = *result.error;
+  const QString& name = result.source.name;
+  if (!result.withheld.isEmpty())
+    return endWithoutIr({tr("%1 asks for files of yours, so it was not run").arg(name),
+                         result.withheld.join('\n'),
+                         false,
+                         {Remedy::AllowWithheld}});
+  if (isScratch_ && error.line != 0)
+    return endWithSlip(error);
+  Notice notice{tr("%1 could not be compiled").arg(name), error.message};
+  if (error.line != 0) {
+    notice.text =
+        tr("%3 has an error at line %1, column %2").arg(error.line).arg(error.column).arg(name);
+    notice.remedies.push_back(Remedy::ShowInput);
+  }
+  if (!result.log.isEmpty())
+    notice.remedies.push_back(Remedy::ShowLog);
+  endWithoutIr(notice);
 }
 
 void Session::endWithoutIr(const Notice& notice) {
   compiler_.cancel();
   activity_ = Activity::Idle;
-  shown_ = {};
-  earlier_.clear();
-  selection_.setTrace(nullptr);
+  slip_.reset();
+  if (!isScratch_) {
+    shown_ = {};
+    earlier_.clear();
+    selection_.setTrace(nullptr);
+  }
   report(notice);
+  emit stateChanged();
+  emit finished();
+}
+
+/// Half-typed text may also fail the verifier, or define nothing.
+std::optional<CompileError> Session::slipIn(const Recorded& recorded) const {
+  if (!isScratch_ || activity_ != Activity::Recording || !recorded.trace ||
+      !recorded.trace->ending())
+    return std::nullopt;
+  const trace::Trace& trace = *recorded.trace;
+  if (const trace::Ending& ending = *trace.ending();
+      ending.line != 0 && !isSourceCode(document_.source()))
+    return CompileError{toQString(ending.error), int(ending.line), int(ending.column)};
+  if (!isLive() || (!trace.steps().empty() && trace.units().size() > 1))
+    return std::nullopt;
+  const Notice outcome = outcomeOf(trace, coming_.pipeline);
+  return CompileError{outcome.isError ? outcome.detail : outcome.text};
+}
+
+void Session::endWithSlip(const CompileError& slip) {
+  activity_ = Activity::Idle;
+  slip_ = slip;
   emit stateChanged();
   emit finished();
 }
@@ -297,7 +375,8 @@ void Session::record(Run run, Activity activity) {
   coming_ = std::move(run);
   activity_ = activity;
   const Pipeline pipeline = commandOf(coming_);
-  report({});
+  if (!isLive())
+    report({});
   emit stateChanged();
   recording_.record(pipeline, coming_.source);
 }
@@ -306,7 +385,14 @@ void Session::show(const Recorded& recorded, bool ended) {
   coming_.recorded = recorded;
   shown_ = coming_;
   earlier_.clear();
-  const QString unmet = guide_.show(recorded.trace, ended);
+  slip_.reset();
+  if (isScratch_ || !compiler_.result().ir.isEmpty())
+    sources_ = compiler_.result().sources;
+  QString unmet;
+  if (isLive() && selection_.isValid() && recorded.trace && !recorded.trace->steps().empty())
+    guide_.stayIn(recorded.trace);
+  else
+    unmet = guide_.show(recorded.trace, ended);
   if (ended && recorded.trace)
     report(outcomeOf(*recorded.trace, shown_.pipeline));
   if (!unmet.isEmpty() && outcome_.text.isEmpty())
@@ -316,6 +402,8 @@ void Session::show(const Recorded& recorded, bool ended) {
 void Session::finish(const Recorded& recorded, const QString& problem) {
   if (activity_ == Activity::Recording && retry(recorded))
     return;
+  if (const std::optional<CompileError> slip = slipIn(recorded))
+    return endWithSlip(*slip);
   const Activity activity = std::exchange(activity_, Activity::Idle);
   if (activity == Activity::Recording)
     show(recorded, true);
@@ -366,7 +454,7 @@ bool Session::retry(const Recorded& recorded) {
   }
   command_.change(*flags);
   emit pipelineChanged();
-  start(guide_.wish());
+  start(guide_.wish(), isLive());
   return true;
 }
 

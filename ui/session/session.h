@@ -48,6 +48,15 @@ public:
   [[nodiscard]] QString triple() const;
   [[nodiscard]] const Reading& reading() const { return reading_; }
 
+  /// A scratchpad runs as it is edited, and its last good run outlasts a slip.
+  [[nodiscard]] bool isScratch() const { return isScratch_; }
+  /// An edit has yet to be run.
+  [[nodiscard]] bool isAwaitingPause() const { return pause_.isActive(); }
+  /// The run that is under way, or else the last one, was started by an edit.
+  [[nodiscard]] bool isLive() const { return coming_.isLive; }
+  /// Why the scratchpad's text gave no run. It is no part of `outcome`.
+  [[nodiscard]] const std::optional<CompileError>& slip() const { return slip_; }
+
   /// False for a trace that came from a log or a plugin.
   [[nodiscard]] bool canReplay() const;
   /// A plugin's trace holds its input, on which a command can run. A log's does not.
@@ -61,6 +70,10 @@ public:
   /// What was open stays if the file cannot be read.
   void openFile(const QString& path, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
   void open(Source source, const std::optional<Pipeline>& pipeline = {}, Wish wish = {});
+  /// `isGuess` tells that the name comes from `suffixOfText`.
+  void openScratch(Source source, bool isGuess = false);
+  /// Of a scratchpad. A text that is still a new one's gives way to that of the other language.
+  void setLanguage(const QString& suffix);
   /// For a trace that was imported elsewhere.
   void openImported(const Recorded& recorded, const QString& name);
   void close();
@@ -109,6 +122,7 @@ private:
     Position position;
     /// For a single dump that is imported because LLVM cannot read it: its complaint.
     Notice refusal;
+    bool isLive = false;
   };
 
   [[nodiscard]] Pipeline commandOf(const Run& run) const;
@@ -117,11 +131,15 @@ private:
   void showImport(const Recorded& recorded, bool ended);
   void forget();
   void setPipeline(const Pipeline& pipeline, bool vetted);
-  void start(Wish wish);
+  void chooseCommand(const std::optional<Pipeline>& pipeline);
+  void start(Wish wish, bool isLive = false);
   void record(Run run, Activity activity);
   /// For source code, whose place in the run its IR takes.
   void compileAndRecord(Run run);
+  void failToCompile(const Compiler::Result& result);
   void endWithoutIr(const Notice& notice);
+  [[nodiscard]] std::optional<CompileError> slipIn(const Recorded& recorded) const;
+  void endWithSlip(const CompileError& slip);
   void show(const Recorded& recorded, bool ended);
   void finish(const Recorded& recorded, const QString& problem);
   bool retry(const Recorded& recorded);
@@ -141,6 +159,10 @@ private:
   std::vector<trace::SourceFile> sources_;
   /// What Undo returns to, the latest last.
   std::vector<Run> earlier_;
+  bool isScratch_ = false;
+  std::optional<CompileError> slip_;
+  /// In typing.
+  QTimer pause_;
   QString tracePath_;
   std::optional<Pipeline> pipelineForTrace_;
   Recording recording_;

@@ -77,7 +77,7 @@ QString StatusBar::progress() const {
 }
 
 QString StatusBar::summary() const {
-  if (session_.isStale())
+  if (session_.isStale() && !session_.isScratch())
     return tr("The input has changed since this run. F5 runs it again.");
   const auto& trace = session_.selection().trace();
   if (!trace || trace->steps().empty())

@@ -75,7 +75,7 @@ int CodeEditor::zoom() const {
   return send(SCI_GETZOOM);
 }
 
-void CodeEditor::showError(int line, int column, const QString& message) {
+long CodeEditor::markError(int line, int column) {
   clearError();
   const int index = std::clamp(line - 1, 0, lines() - 1);
   const std::string_view bytes = lineBytes(index);
@@ -83,9 +83,15 @@ void CodeEditor::showError(int line, int column, const QString& message) {
   const std::size_t end = std::min(bytes.find_first_of(" ,()", begin + 1), bytes.size());
   fillIndicator(errorIndicator, index, begin, end - begin);
   send(SCI_MARKERADD, index, errorMarker);
+  return send(SCI_POSITIONFROMLINE, index) + long(begin);
+}
+
+void CodeEditor::showError(int line, int column, const QString& message) {
+  const long position = markError(line, column);
+  const int index = int(send(SCI_LINEFROMPOSITION, position));
   send(SCI_ANNOTATIONSETTEXT, index, message.toUtf8().constData());
   send(SCI_ANNOTATIONSETSTYLE, index, errorStyle);
-  selectAndShow(send(SCI_POSITIONFROMLINE, index) + begin, 0);
+  selectAndShow(position, 0);
   // SCI_VERTICALCENTRECARET would leave the scroll bar where it was.
   setFirstVisibleLine(index - send(SCI_LINESONSCREEN) / 2);
 }

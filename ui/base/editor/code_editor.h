@@ -25,6 +25,8 @@ public:
 
   /// Marks a place, counted from 1 and in bytes as LLVM does, and shows the message below it.
   void showError(int line, int column, const QString& message);
+  /// Only marks it: neither the caret nor any line moves. Gives its position.
+  long markError(int line, int column);
   void clearError();
 
   /// Selects some bytes of the text, and scrolls so that they are seen with what is around them.

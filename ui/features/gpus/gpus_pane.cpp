@@ -218,7 +218,7 @@ void GpusPane::say(const QString& text) {
 /// Source code is compiled for each CPU, since clang writes the CPU into the IR.
 void GpusPane::record(const Pipeline& pipeline) {
   const Compiler::Result& shown = session_.compiler().result();
-  if (shown.ir.isEmpty())
+  if (!isSourceCode(shown.source))
     return recording_.record(pipeline, session_.shownSource());
   compiling_.run(
       [source = shown.source, flags = shown.flags, pipeline](const std::stop_token& stop) {

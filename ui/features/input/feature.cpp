@@ -2,7 +2,10 @@
 #include "ui/base/editor/find_bar.h"
 #include "ui/features/context.h"
 #include "ui/features/input/flags_bar.h"
-#include "ui/features/input/input_pane.h"
+#include "ui/features/input/scratch_panel.h"
+
+#include <QApplication>
+#include <QVBoxLayout>
 
 namespace irstep::ui {
 
@@ -18,7 +21,8 @@ void addClang(Context& context, InputPane& input) {
   QMenu* menu = commands.addMenu(
       Group::Command, {.name = "sourceFile", .text = tr("Source File"), .applies = isSource});
   const auto editFlags = [&, bar] {
-    context.bench.bringUp("input");
+    if (!session.isScratch())
+      context.bench.bringUp("input");
     bar->focusFlags();
   };
   const auto saveIr = [&] {
@@ -51,6 +55,8 @@ void showParseError(Context& context, InputPane& input) {
 
 /// Shows the input if the run is about that, and the step if that failed.
 void followRun(Context& context, InputPane& input) {
+  if (context.session.isScratch())
+    return;
   const auto& trace = context.selection.trace();
   input.editor().clearError();
   if (context.session.compiler().result().error ||
@@ -62,6 +68,21 @@ void followRun(Context& context, InputPane& input) {
     context.bench.bringUp("diff");
 }
 
+void addScratchPanel(Context& context, InputPane& input, QWidget& home) {
+  Session& session = context.session;
+  auto* panel = new ScratchPanel(session, input, home);
+  context.bench.addSidePanel(panel);
+  context.busy.emplace_back([&] { return session.isAwaitingPause(); });
+  QObject::connect(&session, &Session::opened, panel, [&, panel] {
+    if (!session.isScratch())
+      return;
+    context.bench.pages().forgetRequests();
+    context.bench.pages().prefer("diff");
+    context.bench.setSidePanelWidth(panel, context.bench.width() * 31 / 100);
+    input.setFocus();
+  });
+}
+
 } // namespace
 
 void addInput(Context& context) {
@@ -69,18 +90,32 @@ void addInput(Context& context) {
   Commands& commands = context.commands;
   Workbench& bench = context.bench;
   auto* input = new InputPane(session.document(), context.theme);
-  bench.addPage(input, {.name = "input",
-                        .title = tr("Input"),
-                        .toolTip = tr("Edit the input (Ctrl+E)"),
-                        .isOffStep = true});
+  auto* home = new QWidget;
+  home->setFocusProxy(input);
+  (new QVBoxLayout(home))->addWidget(input);
+  home->layout()->setContentsMargins({});
+  addScratchPanel(context, *input, *home);
+  bench.addPage(home, {.name = "input",
+                       .title = tr("Input"),
+                       .toolTip = tr("Edit the input (Ctrl+E)"),
+                       .applies = [&] { return !session.isScratch(); },
+                       .isOffStep = true});
   QObject::connect(&session, &Session::finished, input, [&, input] { followRun(context, *input); });
   QObject::connect(&session, &Session::stateChanged, input,
                    [&, input] { input->setEnabled(session.canRun()); });
   commands.serve("showError", [&, input](const QVariant&) { showParseError(context, *input); });
 
-  const Condition isShown = [=] { return input->isVisible(); };
-  commands.add(Group::Pages, {"editInput", tr("Switch Between Diff and Input"), "Ctrl+E",
-                              [&, isShown] { isShown() ? bench.showStep() : bench.focus("input"); },
+  const Condition isShown = [&, input] {
+    return session.isScratch() ? input->isAncestorOf(QApplication::focusWidget())
+                               : input->isVisible();
+  };
+  const auto turn = [&, input, isShown] {
+    if (session.isScratch())
+      isShown() ? bench.focusLists() : input->setFocus();
+    else
+      isShown() ? bench.showStep() : bench.focus("input");
+  };
+  commands.add(Group::Pages, {"editInput", tr("Switch Between Diff and Input"), "Ctrl+E", turn,
                               context.hasInput});
   commands.add(Group::Save, {"save",
                              tr("Save Input"),

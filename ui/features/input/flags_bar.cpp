@@ -4,6 +4,7 @@
 #include "ui/session/view/comparison.h"
 
 #include <QBoxLayout>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -14,11 +15,15 @@
 namespace irstep::ui {
 
 FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
-    : QFrame(parent), session_(session), theme_(theme), flags_(new QLineEdit),
-      origin_(new QPushButton) {
+    : QFrame(parent), session_(session), theme_(theme), languages_(new QComboBox),
+      flags_(new QLineEdit), origin_(new QPushButton) {
   setProperty("role", "bar");
   auto* label = new QLabel("clang");
   label->setProperty("role", "muted");
+  languages_->setObjectName("language");
+  languages_->setAccessibleName(tr("Language"));
+  for (const ScratchKind& kind : scratchKinds)
+    languages_->addItem(kind.title, QString(kind.suffix));
   flags_->setObjectName("clangFlags");
   flags_->setAccessibleName(tr("Flags for clang"));
   flags_->setPlaceholderText(tr("Flags, such as -std=c++20 -Iinclude -DNDEBUG"));
@@ -33,6 +38,7 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
   restore->hide();
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(10, 5, 8, 5);
+  layout->addWidget(languages_, 0, Qt::AlignLeft);
   layout->addWidget(label);
   layout->addWidget(flags_, 1);
   layout->addWidget(restore);
@@ -64,8 +70,23 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
     ir->setEnabled(!result.ir.isEmpty());
     restore->setVisible(result.build && departsFrom(*result.build, result.pipeline));
   });
-  connect(&session.document(), &Document::statusChanged, this,
-          [this] { setVisible(isSourceCode(session_.document().source())); });
+  connect(languages_, &QComboBox::activated, this, [this] {
+    if (const QString suffix = languages_->currentData().toString();
+        suffix != languageOf(session_.document().source()))
+      session_.setLanguage(suffix);
+  });
+  // Beside the diff there is room only for what a scratchpad needs.
+  connect(&session.document(), &Document::statusChanged, this, [this, label, ir] {
+    const Source& source = session_.document().source();
+    const bool isScratch = session_.isScratch();
+    setVisible(isSourceCode(source) || isScratch);
+    languages_->setVisible(isScratch);
+    languages_->setCurrentIndex(languages_->findData(languageOf(source)));
+    label->setVisible(!isScratch);
+    origin_->setVisible(!isScratch);
+    flags_->setVisible(isSourceCode(source));
+    ir->setVisible(isSourceCode(source));
+  });
   showFlags();
   hide();
 }

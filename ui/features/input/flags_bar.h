@@ -5,12 +5,14 @@
 
 #include <QFrame>
 
+class QComboBox;
 class QLineEdit;
 class QPushButton;
 
 namespace irstep::ui {
 
-/// clang's flags, above the text of a source file. It hides for any other input.
+/// clang's flags, above the text of a source file, and the language of a scratchpad. It hides for
+/// any other input.
 class FlagsBar : public QFrame {
   Q_OBJECT
 
@@ -30,6 +32,7 @@ private:
 
   Session& session_;
   Theme& theme_;
+  QComboBox* languages_;
   QLineEdit* flags_;
   QPushButton* origin_;
 };

@@ -30,8 +30,9 @@ void addLog(Context& context) {
     // The first line of clang's is only its command.
     *hasNews = text.size() > compiled.log.indexOf('\n') + 1;
     context.bench.refresh();
-    if (*hasNews && (compiled.error || (trace && trace->steps().empty() && trace->ending() &&
-                                        trace->ending()->line == 0)))
+    if (*hasNews && !session.slip() &&
+        (compiled.error ||
+         (trace && trace->steps().empty() && trace->ending() && trace->ending()->line == 0)))
       context.bench.panes().prefer("log");
   });
 }

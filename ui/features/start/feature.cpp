@@ -13,6 +13,16 @@ void addStart(Context& context) {
     context.session.open(example.source, {}, {.landmark = Landmark{example.pass}});
     commands.trigger(example.action);
   };
+  const Condition hasKept = [&] { return files.hasKeptScratchpad(); };
+  QMenu* fresh = commands.addMenu(Group::Open, {"new", tr("New")});
+  for (const ScratchKind& kind : scratchKinds)
+    commands.add(fresh,
+                 {QString("new.") + kind.suffix, tr("%1 Scratchpad").arg(kind.title), {}, [&] {
+                    files.newScratchpad(kind.suffix);
+                  }});
+  fresh->addSeparator();
+  commands.add(fresh, {"newScratchpad", tr("Scratchpad in the Last Language"), "Ctrl+N",
+                       [&] { files.newScratchpad(); }});
   commands.add(Group::Open, {"open", tr("Open…"), "Ctrl+O", [&] { files.openByDialog(); }});
   commands.add(Group::Open, {"openDumps", tr("Open Folder of Dumps…"), {}, [&] {
                                files.openDumpFolderByDialog();
@@ -25,6 +35,12 @@ void addStart(Context& context) {
     menu.addAction(tr("Clear the List"), &files, &Files::clearRecent)
         ->setEnabled(!files.recent().isEmpty());
   });
+  commands.add(Group::Open, {"reopenScratchpad",
+                             tr("Reopen the Last Scratchpad"),
+                             {},
+                             [&] { files.reopenScratchpad(); },
+                             hasKept,
+                             hasKept});
   QMenu* samples = commands.addMenu(Group::Open, {"openExample", tr("Open Example")});
   for (const Example& example : examples())
     samples->addAction(example.title, &files, [=] { openExample(example); });
@@ -37,6 +53,7 @@ void addStart(Context& context) {
   auto* page = new StartPage(context.theme);
   context.bench.setStartPage(page);
   QObject::connect(page, &StartPage::openRequested, &files, &Files::openByDialog);
+  QObject::connect(page, &StartPage::newRequested, &files, [&] { files.newScratchpad(); });
   QObject::connect(page, &StartPage::pasteRequested, &files, &Files::paste);
   QObject::connect(page, &StartPage::fileChosen, &files, &Files::openPath);
   QObject::connect(page, &StartPage::exampleChosen, &files, openExample);

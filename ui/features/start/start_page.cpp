@@ -84,11 +84,14 @@ QLayout* StartPage::makeButtons(Theme& theme) {
   auto* open =
       new QPushButton(theme.icon("folder2-open", Theme::Color::OnAccent), tr(" Open a file…"));
   open->setProperty("role", "primary");
-  auto* paste = new QPushButton(theme.icon("clipboard"), tr(" Paste IR or MIR"));
+  auto* paste = new QPushButton(theme.icon("clipboard"), tr(" Paste code or a log"));
+  auto* fresh = new QPushButton(theme.icon("pencil"), tr(" New scratchpad"));
+  connect(fresh, &QPushButton::clicked, this, &StartPage::newRequested);
   connect(open, &QPushButton::clicked, this, &StartPage::openRequested);
   connect(paste, &QPushButton::clicked, this, &StartPage::pasteRequested);
   auto* row = new QHBoxLayout;
   row->addWidget(open);
+  row->addWidget(fresh);
   row->addWidget(paste);
   row->addSpacing(4);
   row->addWidget(makeLabel("muted", tr("or drop a file, a saved trace or a lesson here")), 1);

@@ -23,6 +23,7 @@ public:
 
 signals:
   void openRequested();
+  void newRequested();
   void pasteRequested();
   void fileChosen(const QString& path);
   void exampleChosen(const Example& example);

@@ -80,10 +80,42 @@ QStringList frontendWordsIn(const QString& output) {
   return words;
 }
 
+/// Takes what the front end's `-v` prints out of its output, and gives the folders of headers.
+QStringList takeSearchFolders(QString& output) {
+  const QString last = "End of search list.\n";
+  const qsizetype begin = output.indexOf("clang -cc1 version ");
+  const qsizetype end = output.indexOf(last, begin);
+  if (begin < 0 || end < 0)
+    return {};
+  QStringList folders;
+  for (const QString& line : output.sliced(begin, end - begin).split('\n'))
+    if (line.startsWith(' '))
+      folders << line.sliced(1);
+  output.remove(begin, end + last.size() - begin);
+  return folders;
+}
+
+/// What the one rule of a makefile depends on.
+QStringList prerequisitesIn(const QString& rule) {
+  static const QRegularExpression word(R"((?:\\.|[^\s\\])++)");
+  static const QRegularExpression escape(R"(\\([ #])|\$(\$))");
+  QStringList paths;
+  for (const QRegularExpressionMatch& match : word.globalMatch(rule))
+    paths << match.captured().replace(escape, "\\1\\2");
+  return paths.mid(1);
+}
+
+bool isNamedAsCode(const QString& path) {
+  static const QRegularExpression header(R"(\.(h|hh|hpp|hxx|h\+\+|cuh|inc|inl|def|ipp|tcc|tpp)\z)",
+                                         QRegularExpression::CaseInsensitiveOption);
+  return path.contains(header) || !dialectOfName(path).isEmpty();
+}
+
 /// clang with the user's flags, and a folder for the files that it needs.
 class Invocation {
 public:
-  Invocation(const Source& source, const ClangFlags& flags, const Pipeline& pipeline) {
+  Invocation(const Source& source, const ClangFlags& flags, const Pipeline& pipeline)
+      : allowedFiles_(flags.allowedFiles), isOfProject_(!source.path.isEmpty()) {
     const std::optional<QStringList> words = wordsOf(flags);
     if (!words)
       fail(QObject::tr("The flags have a quote that is not closed, or a sign of the shell."));
@@ -113,10 +145,13 @@ private:
   void addHip(const QString& cpu);
   void addInput(const Source& source, const QString& directory);
   [[nodiscard]] QStringList folderHidingFlags() const;
+  [[nodiscard]] QStringList privateFilesRead(const QStringList& searchFolders) const;
   Process::Exit run(const QString& program, const QStringList& arguments, bool withErrors,
                     const std::stop_token& stop) const;
 
   QTemporaryDir folder_{QDir::temp().filePath("irstep-XXXXXX")};
+  QStringList allowedFiles_;
+  bool isOfProject_;
   QStringList arguments_;
   QString directory_;
   QString file_;
@@ -205,6 +240,27 @@ QStringList Invocation::folderHidingFlags() const {
   return flags;
 }
 
+/// The code may be someone else's, and `#embed` or `#include` would put any file into the trace.
+/// clang's own list tells which it read, however macros spelled them.
+QStringList Invocation::privateFilesRead(const QStringList& searchFolders) const {
+  const auto resolved = [&](const QString& path) {
+    const QString real = QFileInfo(QDir(directory_).filePath(path)).canonicalFilePath();
+    return real.isEmpty() ? path : real;
+  };
+  QStringList folders;
+  for (const QString& folder : searchFolders + QStringList{folder_.path(), IRSTEP_LLVM_BIN "/.."})
+    folders << resolved(folder) + '/';
+  const QStringList allowed = allowedFiles_ + QStringList{resolved(file_)};
+  QStringList files;
+  for (const QString& name : prerequisitesIn(readSource(folder_.filePath("read")).text()))
+    if (const QString path = resolved(name);
+        !allowed.contains(path) && !(isOfProject_ && isNamedAsCode(path)) &&
+        std::ranges::none_of(folders, [&](const QString& each) { return path.startsWith(each); }))
+      files << path;
+  files.removeDuplicates();
+  return files;
+}
+
 Process::Exit Invocation::run(const QString& program, const QStringList& arguments, bool withErrors,
                               const std::stop_token& stop) const {
   Process::Exit exit = Process::run({.program = program,
@@ -223,19 +279,28 @@ Compiled Invocation::compile(const QString& clang, bool keepsOptnone,
   if (!keepsOptnone)
     arguments << "-Xclang" << "-disable-O0-optnone";
   arguments << file_;
-  const Process::Exit ran = run(clang, arguments, true, stop);
+  // The driver drops -MD for a GPU.
+  QStringList listing;
+  for (const QString& word : QStringList{"-v", "-sys-header-deps", "-MT", "ir", "-dependency-file",
+                                         folder_.filePath("read")})
+    listing << "-Xclang" << word;
+  const Process::Exit ran = run(clang, arguments + listing, true, stop);
+  QString output = QString::fromUtf8(ran.output);
+  const QStringList searchFolders = takeSearchFolders(output);
   Compiled result;
-  if (!ran.output.isEmpty())
-    result.log = joinWords(QStringList{clang} + arguments) + '\n' + ran.output;
+  if (!output.isEmpty())
+    result.log = joinWords(QStringList{clang} + arguments) + '\n' + output;
   if (ran.signal != 0 || ran.isCutShort) {
     result.error = {ran.isCutShort
                         ? QObject::tr("clang took more than %1 minutes.").arg(timeLimit.count())
                         : QObject::tr("clang crashed.")};
   } else if (!ran.succeeded()) {
-    result.error = firstError(ran.output, file_)
-                       .value_or(CompileError{QString(ran.output).section('\n', 0, 0)});
+    result.error = firstError(output, file_).value_or(CompileError{output.section('\n', 0, 0)});
   } else if (!QFileInfo::exists(folder_.filePath("ir"))) {
     result.error = {QObject::tr("With these flags, clang writes no IR.")};
+  } else if (const QStringList files = privateFilesRead(searchFolders); !files.isEmpty()) {
+    result.withheld = files;
+    result.error = {QObject::tr("It asks for files of yours: %1").arg(joinWords(files))};
   } else {
     trace::SeparatedSource separated = trace::separateSource(
         readSource(folder_.filePath("ir")).bytes.toStdString(), home_.toStdString());

@@ -24,6 +24,9 @@ struct Compiled {
   /// Its command, and all that it printed.
   QString log;
   std::optional<CompileError> error;
+  /// Files that the code includes or embeds, and that wait for the user's leave. If there are any,
+  /// that is the error.
+  QStringList withheld;
 };
 
 /// That of the LLVM that we were built with, or else `clang-22` on the path; empty if neither is.

@@ -2,6 +2,8 @@
 
 #include "ui/session/pipeline/shell_words.h"
 
+#include <QFileInfo>
+
 namespace irstep::ui {
 namespace {
 
@@ -86,6 +88,7 @@ void Compiler::reset() {
   cancel();
   result_ = {};
   lastBuild_.reset();
+  mayBeCxx_ = false;
   setFlags({});
   databaseToRead_.emplace();
 }
@@ -99,6 +102,7 @@ void Compiler::setFlags(ClangFlags flags) {
 void Compiler::allowWithheld() {
   ClangFlags flags = flags_;
   flags.text = (flags.text + ' ' + joinWords(std::exchange(flags.withheld, {}))).trimmed();
+  flags.allowedFiles << result_.withheld;
   setFlags(flags);
 }
 
@@ -107,7 +111,7 @@ void Compiler::compile(const Source& source, const Pipeline& pipeline,
   const Result last{
       .pipeline = result_.pipeline, .flags = result_.flags, .hasAddedCpu = result_.hasAddedCpu};
   const auto work = [source, pipeline, known = flags_, database = databaseToRead_, last,
-                     lastBuild = lastBuild_,
+                     lastBuild = lastBuild_, mayBeCxx = mayBeCxx_,
                      recorder = recorder_](const std::stop_token& stop) -> Result {
     ClangFlags flags = known;
     QString log;
@@ -119,11 +123,19 @@ void Compiler::compile(const Source& source, const Pipeline& pipeline,
       return {{.error = CompileError{error.what()}}, source, pipeline, flags, {}, last.hasAddedCpu};
     }
     Result result = buildAndCompile(recorder, source, flags, pipeline, last, lastBuild, stop);
+    if (mayBeCxx && result.error && result.error->line != 0) {
+      Source other = source;
+      other.name = QFileInfo(source.name).completeBaseName() + ".cpp";
+      if (Result second = buildAndCompile(recorder, other, flags, pipeline, last, lastBuild, stop);
+          !second.error || !second.withheld.isEmpty() || second.error->line > result.error->line)
+        result = std::move(second);
+    }
     result.log.prepend(log);
     return result;
   };
   jobs_.run(work, [this, done](Result result) {
     result_ = std::move(result);
+    mayBeCxx_ = false;
     if (result_.build)
       lastBuild_ = result_.build->command;
     // Flags that were typed meanwhile stay.

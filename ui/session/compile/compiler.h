@@ -37,6 +37,8 @@ public:
   /// The next compilation takes its flags from there.
   void useDatabase(const QString& path) { databaseToRead_ = path; }
   void allowWithheld();
+  /// The next compilation tries C++ if the source is not C, and names its result accordingly.
+  void doubtLanguage() { mayBeCxx_ = true; }
 
   /// Supersedes the compilation that is under way. `done` runs on the UI thread.
   void compile(const Source& source, const Pipeline& pipeline, const std::function<void()>& done);
@@ -52,6 +54,7 @@ private:
   std::optional<QString> databaseToRead_;
   /// What the flags last called for.
   std::optional<Pipeline> lastBuild_;
+  bool mayBeCxx_ = false;
   Result result_;
   Jobs jobs_;
 };

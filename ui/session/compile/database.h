@@ -19,6 +19,8 @@ struct ClangFlags {
   QString database;
   /// Its flags that wait for the user's leave.
   QStringList withheld;
+  /// Files that the user allowed the code to read, though they are no headers.
+  QStringList allowedFiles;
 };
 
 /// The flags of a compiler's command for `file`, without those about outputs.

@@ -99,6 +99,14 @@ void Document::reset(Source source) {
 void Document::edit(QByteArray bytes) {
   source_.bytes = std::move(bytes);
   emit statusChanged();
+  emit edited();
+}
+
+void Document::rename(const QString& name) {
+  source_ = {name, {}, source_.bytes};
+  inConflict_ = false;
+  watch();
+  emit statusChanged();
 }
 
 void Document::saveAs(const QString& path) {

@@ -56,6 +56,8 @@ public:
 
   void reset(Source source);
   void edit(QByteArray bytes);
+  /// The text stays, and is no longer that of a file.
+  void rename(const QString& name);
   /// Both throw `trace::Error`.
   void saveAs(const QString& path);
   void reload();
@@ -65,6 +67,7 @@ signals:
   void replaced();
   /// After `replaced`, if the new bytes are a later version of the same file.
   void reloaded();
+  void edited();
   void conflictFound();
   /// The name or `isModified` may differ.
   void statusChanged();

@@ -6,6 +6,7 @@ namespace irstep::ui {
 
 Guide::Guide(Selection& selection) : selection_(selection) {
   connect(&selection, &Selection::positionChanged, this, [this] {
+    held_.reset();
     if (hasArrived_)
       open_.reset();
   });
@@ -35,6 +36,21 @@ QString Guide::show(const std::shared_ptr<const trace::Trace>& trace, bool ended
   if (wish && !ended && (!placement.final || wish->awaitsDecisions))
     open_ = std::move(wish);
   return placement.unmet;
+}
+
+void Guide::stayIn(const std::shared_ptr<const trace::Trace>& trace) {
+  Wish wish = held_.value_or(wishToStay(selection_));
+  // A new name, or in C++ a new signature, makes another function of it.
+  if (!trace->findUnit(*wish.function))
+    for (const trace::Unit& unit : trace->units())
+      if (!selection_.trace()->findUnit(unit.name)) {
+        wish.function = unit.name;
+        break;
+      }
+  selection_.setTrace(trace);
+  const Position position = place(selection_, wish, true).position;
+  selection_.goTo(position.unit, wish.landmark->pass.empty() ? 0 : position.step);
+  held_ = std::move(wish);
 }
 
 void Guide::showFailure() {

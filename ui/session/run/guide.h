@@ -15,6 +15,9 @@ public:
   void expect(Wish wish);
   /// Selects the run, or more of it. Gives what it lacks of a place that was asked for by name.
   QString show(const std::shared_ptr<const trace::Trace>& trace, bool ended);
+  /// Selects a whole run of the edited text, at the place that the user last chose in any run. That
+  /// place outlasts runs that lack it.
+  void stayIn(const std::shared_ptr<const trace::Trace>& trace);
   void showFailure();
 
 private:
@@ -22,6 +25,8 @@ private:
   Wish wish_;
   /// Until it is met, or the user goes elsewhere.
   std::optional<Wish> open_;
+  /// For `stayIn`, until the selection moves.
+  std::optional<Wish> held_;
   bool hasArrived_ = false;
 };
 

@@ -20,7 +20,7 @@ endforeach()
 # The window has its own copies of the examples and lessons. These are to read and to start from.
 install(DIRECTORY ../resources/examples ../resources/lessons DESTINATION ${share}/irstep)
 install(DIRECTORY ../docs ../LICENSES DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ../README.md ../LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES ../LICENSE.md DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

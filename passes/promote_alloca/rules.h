@@ -51,8 +51,8 @@ inline constexpr Rule sizeLimit{
     "One vector may take only so many 32-bit registers, by default 32."};
 inline constexpr Rule allOrNothing{
     "promote-alloca.all-or-nothing",
-    "An alloca is promoted with all of its uses or not at all, so one obstacle keeps every access "
-    "in memory.",
+    "An alloca is promoted with all of its uses or not at all, so one refused use keeps every "
+    "access in memory.",
     Fixed};
 
 // Its addresses.

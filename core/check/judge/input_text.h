@@ -13,7 +13,7 @@ struct ParsedInput {
   bool seeded = false;
 };
 
-/// Reads an input for `entry`, in the syntax that docs/interpreter.md gives. It runs the function
+/// Reads an input for `entry`, in the syntax that docs/miscompiles.md gives. It runs the function
 /// to learn the elements of buffers whose type is left out.
 llvm::Expected<ParsedInput> parseInput(llvm::StringRef text, const Symbol& entry, Trial& trial);
 

@@ -1,3 +1,9 @@
+// Each part of an input is chosen when a run first reads it, as the type that it is read as, so a
+// pointer that is loaded from a buffer gets a buffer of its own. Numbers start small, at the ends
+// of their type or a narrower one, or as powers of two, signed zeros, infinities and NaNs. They are
+// varied lane by lane, towards the constants of both versions, the points where those overflow, and
+// the operands of comparisons that a run has met.
+
 #include "core/check/judge/mutator.h"
 
 #include <llvm/IR/Constants.h>

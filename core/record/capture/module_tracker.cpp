@@ -1,3 +1,17 @@
+// Passes can change code and still report that all is preserved, so after each we hash all that it
+// could reach. That is everything after a pass on the module, a legacy pass's set-up or wind-down,
+// a pass that is neither LLVM's nor ours, and a pass on an SCC that `traits::stayInScc` and its kin
+// do not list. Otherwise it is the whole of each function, and its surroundings:
+//
+// - the globals and signatures that it mentions, and all library functions, which are found by name
+// - the lists of globals and named metadata, the module flags, the triple and the data layout
+// - what holds the address of one of its blocks
+// - any function whose signature changed, or that lost or replaced a value, and its surroundings
+//
+// An address is no identity, since LLVM reuses memory at once. A value is the same while its handle
+// lives. A function also stays the same if a new one takes its name in the step that deletes it. A
+// debug record is the same while its address, function and variable are.
+
 #include "core/record/capture/module_tracker.h"
 
 #include "core/record/capture/code_hash.h"

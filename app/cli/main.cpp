@@ -1,7 +1,9 @@
 #include "app/cli/commands.h"
 #include "app/cli/parser.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -71,6 +73,11 @@ int dispatch(std::span<char*> arguments) {
 } // namespace irstep::cli
 
 int main(int argc, char** argv) {
+  // No file of ours may take the number of a standard stream that is closed. One that is open the
+  // wrong way round fails just the same.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   try {
     const int status = irstep::cli::dispatch(std::span(argv, argc).subspan(1));
     if (std::fflush(stdout) != 0)

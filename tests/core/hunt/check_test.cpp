@@ -55,6 +55,13 @@ TEST_F(Check, BlamesAnEarlierFaultRatherThanACrash) {
   EXPECT_THAT(refusal("reduce", {"-o", folder.path("test.ll")}), HasSubstr("--trust"));
 }
 
+TEST_F(Check, NeedsNeitherStandardInputNorStandardError) {
+  recordPlanted("planted-cycle");
+  const test::Outcome closed =
+      test::run({"sh", "-c", R"(exec "$0" check --trust --json "$1" <&- 2>&-)", IRSTEP_CLI, trace});
+  EXPECT_EQ(verdictOf(read(closed)), "invalid in planted-cycle");
+}
+
 TEST_F(Check, LoadsAPluginOnlyIfTrusted) {
   recordPlanted("planted-cycle");
   const json report = ask("check", {"--step=1"});

@@ -35,7 +35,11 @@ void migrateLayout(QSettings& settings) {
   qint32 version = 0;
   QList<int> heights;
   state >> marker >> version >> heights;
-  if (heights.value(1) > 0)
+  // It also stored the heights that it had chosen itself, which leave little room for code.
+  const int all = std::min(heights.value(0) + heights.value(1) + 1, 800);
+  const QList<int> automatic{
+      0, 140, all * 30 / 100, all * 38 / 100, all * 42 / 100, all * 46 / 100};
+  if (!automatic.contains(heights.value(1)))
     settings.setValue("layout/paneHeight", heights[1]);
   settings.remove("layout/pane");
   settings.remove("layout/panes");

@@ -74,7 +74,7 @@ TEST_F(LayoutTest, TheSettingsOfTheFirstReleaseAreKept) {
     open(write("f.ll", foldable));
     run("opt -passes=dce -print-after-all");
     EXPECT_EQ(window->context().bench.panes().current().name, "log");
-    EXPECT_EQ(part<QSplitter>("panes").sizes()[1], 311);
+    EXPECT_LT(part<QSplitter>("panes").sizes()[1], 311) << "that height was not the user's";
     EXPECT_EQ(part<QSplitter>("sides").sizes()[0], 310);
     EXPECT_EQ(theme.mode(), Theme::Mode::Dark);
     EXPECT_EQ(editor(Side::After).zoom(), 1);
@@ -82,6 +82,14 @@ TEST_F(LayoutTest, TheSettingsOfTheFirstReleaseAreKept) {
     EXPECT_THAT(window->context().files.recent(), Contains("private-arrays.ll"));
     press("Ctrl+Q");
   }
+
+  QByteArray dragged = released.value("layout/panes").toByteArray();
+  dragged[19] = '\x40'; // The last byte of the panes' height.
+  settings.setValue("layout/panes", dragged);
+  settings.setValue("layout/pane", 0);
+  start();
+  open(write("f.ll", foldable));
+  EXPECT_EQ(part<QSplitter>("panes").sizes()[1], 0x140);
 }
 
 } // namespace

@@ -9,7 +9,7 @@ namespace irstep::ui {
 namespace {
 
 /// A page with its tabs, a bar, a header and 22 lines of code.
-constexpr int heightOfCode = 476;
+constexpr int heightOfCode = 448;
 constexpr int leastHeightOfPanes = 150;
 
 /// A bar whose buttons give up their words, the last first, before anything in it is clipped.

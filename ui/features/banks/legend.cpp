@@ -38,15 +38,19 @@ BankLegend::BankLegend(const ShownCode& code, Theme& theme, QWidget* parent)
 
 void BankLegend::refresh() {
   const Comparison* comparison = code_.comparison();
-  bool any = false;
+  QList<int> used;
   for (std::uint8_t bank = 0; bank < bankCount; ++bank) {
-    const bool used = comparison && std::ranges::any_of(comparison->halves, [&](const auto& half) {
-                        return half.registers && half.registers->has(Bank(bank));
-                      });
-    layout()->itemAt(bank + 1)->widget()->setVisible(used);
-    any = any || used;
+    const bool isUsed =
+        comparison && std::ranges::any_of(comparison->halves, [&](const auto& half) {
+          return half.registers && half.registers->has(Bank(bank));
+        });
+    if (isUsed)
+      used << bank;
   }
-  layout()->itemAt(0)->widget()->setVisible(any);
+  // One bank needs no legend.
+  for (int index = 0; index < layout()->count(); ++index)
+    layout()->itemAt(index)->widget()->setVisible(used.size() > 1 &&
+                                                  (index == 0 || used.contains(index - 1)));
 }
 
 } // namespace irstep::ui

@@ -33,7 +33,15 @@ void addLayoutOptions(Context& context, PanePair& panes) {
                    [=] { noise->setVisible(showsMachineCode()); });
   noise->hide();
   addButton(add({"wrap", tr("Wrap Long Lines"), "Alt+Z"}, &DiffOptions::wrap), "text-wrap");
-  addButton(add({"unified", tr("Unified Diff"), "Alt+U"}, &DiffOptions::unified), "file-diff");
+  QAction* unified = add({"unified", tr("Unified Diff"), "Alt+U"}, &DiffOptions::unified);
+  addButton(unified, "file-diff");
+  // A scratchpad leaves too little room for two panes, unless the user has chosen them.
+  QObject::connect(&context.session, &Session::opened, unified, [&, unified] {
+    if (context.settings.contains("view/unified"))
+      return;
+    unified->setChecked(context.session.isScratch());
+    context.settings.remove("view/unified");
+  });
   add({"fold", tr("Fold Unchanged Lines"), "Ctrl+T"}, &DiffOptions::foldUnchanged);
 }
 

@@ -11,6 +11,7 @@ RIGHT = {
     "core/trace/t.h": '"core/text/t.h"',
     "core/record/capture/c.h": "<llvm/IR/Module.h>",
     "core/record/driver/d.h": '"core/record/capture/c.h"',
+    "tests/t.h": "<string>",
     "ui/base/b.h": "<QWidget>",
     "ui/session/s.h": '"core/trace/t.h"',
     "ui/features/one/o.h": '"ui/session/s.h"',
@@ -34,7 +35,9 @@ class Layers(unittest.TestCase):
         for name, header, complaint in [
             ("ui/base/x.cpp", '"core/trace/t.h"', "may not include"),
             ("ui/base/x.cpp", '"../session/s.h"', "from the root"),
-            ("ui/session/x.cpp", "<QPushButton>", "has widgets"),
+            ("ui/session/x.cpp", "<QtWidgets/QTreeView>", "no widgets"),
+            ("core/trace/x.cpp", '"tests/t.h"', "may not include"),
+            ("core/trace/x.cpp", "<llvm-c/Core.h>", "may not include"),
             ("ui/features/two/x.cpp", '"ui/features/one/o.h"', "may not include"),
             ("ui/window/x.cpp", '"ui/features/one/o.h"', "may not include"),
             ("ui/features/one/x.cpp", "<llvm/IR/Module.h>", "may not include"),

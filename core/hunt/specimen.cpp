@@ -109,7 +109,10 @@ std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
 
 bool isInteresting(const std::string& channelPath, const std::string& candidate) {
   replay::Channel channel(channelPath);
-  Probe probe = channel.receiveLatest().value_or(replay::Json()).get<Probe>();
+  const std::optional<replay::Json> task = channel.receiveLatest();
+  if (!task)
+    throw std::runtime_error("--probe: " + channelPath + " holds no task");
+  auto probe = task->get<Probe>();
   probe.job.input = replay::readFile(candidate);
   const std::optional<Specimen> specimen = reproduce(probe.job, probe);
   if (!specimen)

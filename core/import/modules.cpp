@@ -2,6 +2,7 @@
 
 #include "core/import/pass_names.h"
 #include "core/import/text.h"
+#include "core/text/pass_traits.h"
 
 #include <fmt/format.h>
 
@@ -87,7 +88,7 @@ bool Modules::enterModule(const Dump& dump) {
     lastFunction = nullptr;
   }
   known->hasDefinitions = hasDefinitions(dump);
-  const bool isEnd = dump.banner.pass == "NameAnonGlobalPass";
+  const bool isEnd = traits::prelinkTitles.has(dump.banner.pass);
   const bool linked = !isEnd && !onlyLooksOn(dump.banner.pass) && known->awaitsLinking;
   known->awaitsLinking = isEnd || (known->awaitsLinking && !linked);
   return std::exchange(module_, known) != known || linked;
@@ -104,9 +105,10 @@ std::vector<Sighting> Modules::sightingsOf(const Dump& dump, const Definitions* 
     if (!unit)
       unit = &addUnit(function.name);
     const StoredUnit& stored = unit->stored;
-    unit->emptied = dump.module &&
-                    (unit->emptied || (dump.banner.pass == "InlinerPass" && stored.exists())) &&
-                    isShell(function, dump);
+    unit->emptied =
+        dump.module &&
+        (unit->emptied || (traits::inlinerTitles.has(dump.banner.pass) && stored.exists())) &&
+        isShell(function, dump);
     if (unit->emptied)
       continue;
     // A function has no machine code until its instructions are selected, and keeps its IR after.
@@ -154,7 +156,8 @@ void Modules::suspectOfAll(const Run& run) {
 void Modules::suspectOfModule(const Run& run) {
   if (module_->globals)
     suspect(module_->globals->suspects, run.pass);
-  if (run.scope == Scope::Module || run.scope == Scope::CallGraphScc || run.pass == "inline")
+  if (run.scope == Scope::Module || run.scope == Scope::CallGraphScc ||
+      traits::leaveShells.has(run.pass))
     suspect(module_->suspects, run.pass);
 }
 

@@ -1,6 +1,7 @@
 #include "core/import/timeline.h"
 
 #include "core/import/text.h"
+#include "core/text/pass_traits.h"
 
 #include <fmt/format.h>
 #include <tsl/robin_set.h>
@@ -18,10 +19,10 @@ using trace::Scope;
 /// one clears the kill flags of virtual registers, and one takes the debug values out.
 std::string unseenAnalyses(const Code& before, std::string_view after, std::string_view pass) {
   if (contains(before.text, "killed %") && !contains(after, "killed %") && contains(after, "%") &&
-      pass != "liveintervals" && pass != "virtregrewriter" && pass != "regallocfast")
+      !traits::clearKillFlags.has(pass))
     return "may include what liveintervals did";
   if (before.language == Language::Mir && !contains(before.text, "TracksDebugUserValues") &&
-      contains(after, "TracksDebugUserValues") && pass != "livedebugvars")
+      contains(after, "TracksDebugUserValues") && !traits::takeDebugValues.has(pass))
     return "may include what livedebugvars did";
   return {};
 }

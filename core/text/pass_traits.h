@@ -5,7 +5,8 @@
 #include <string_view>
 
 /// All that irstep knows about a pass by its name: a row for each trait, with the passes that have
-/// it. An upgrade of LLVM that renames a pass is mended here.
+/// it. An upgrade of LLVM that renames a pass is mended here, and in the order of the stock
+/// pipelines, which `coverage.cpp` and `gaps.cpp` of core/import know.
 namespace irstep::traits {
 
 /// A `*` at either end of a pattern stands for any text.
@@ -56,6 +57,8 @@ constexpr Passes leaveShells{"inline"};
 constexpr Passes stayInScc{"inline", "function-attrs", "argpromotion"};
 constexpr Passes stayInSccIfIdle{"coro-*"};
 constexpr Passes stayInSccWithoutOpenMp{"openmp-opt-cgscc"};
+/// The manager of loop passes runs `lcssa` straight after it.
+constexpr Passes precedeLcssa{"loop-simplify"};
 /// Other loop passes break it.
 constexpr Passes needMemorySsa{"licm", "lnicm"};
 
@@ -69,9 +72,16 @@ constexpr Passes widenAccesses{"amdgpu-*", "nvptx-*", "atomic-expand", "irstep-w
 constexpr Passes lowerValidly{"irtranslator"};
 constexpr Passes restartSelection{"reset-machine-function"};
 constexpr Passes endSelection{"finalize-isel"};
+/// They do to MIR what an analysis does that a log leaves out.
+constexpr Passes clearKillFlags{"liveintervals", "virtregrewriter", "regallocfast"};
+constexpr Passes takeDebugValues{"livedebugvars"};
 
 /// We have an observer of these, and no twin.
 constexpr Passes onlyWatched{"regbankselect", "si-fix-sgpr-copies"};
+/// Its observer asks the target again.
+constexpr Passes askForMappings{"regbankselect"};
+/// It cannot map every instruction, and ours can go on where it stops.
+constexpr Passes abortOnBanks{"amdgpu-regbanklegalize"};
 constexpr Passes legalizeBanks{"*-regbanklegalize"};
 
 // By the title that a callback or a log gives: the class, or in the legacy manager the description.
@@ -86,6 +96,10 @@ constexpr Passes onlookerTitles{"RequireAnalysisPass*", "InvalidateAnalysisPass*
     "MachineVerifierPass*", "PrintModulePass*", "PrintMIR*", "BitcodeWriterPass*", "ThinLTOBitcodeWriterPass*"};
 constexpr Passes onlookerTitlesInLogs{"PrintFunctionPass*", "Module Verifier*",
     "Verify generated machine code*", "Bitcode Writer*", "Print Module IR*", "MIR Printing Pass*"};
+/// The last before a module is linked with others.
+constexpr Passes prelinkTitles{"NameAnonGlobalPass"};
+/// `leaveShells`.
+constexpr Passes inlinerTitles{"InlinerPass"};
 /// Of LLVM 15 to 18, whose banners name a loop just as they name a function.
 constexpr Passes loopTitles{"CanonicalizeFreezeInLoopsPass", "IndVarSimplifyPass", "LICMPass",
     "LNICMPass", "LoopBoundSplitPass", "LoopDeletionPass", "LoopFlattenPass", "LoopFullUnrollPass",

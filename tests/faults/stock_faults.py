@@ -44,6 +44,8 @@ FAULTS = {
                            "tests/lit/promote-alloca/beyond-stock.ll", PROMOTE),
     "merged-lanes": Fault(r"\A(?!.*freeze <[^>]*> %w).*bitcast <2 x i16> %w to <1 x i32>",
                           "tests/lit/promote-alloca/merged-lanes.ll", PROMOTE),
+    "wrapping-index": Fault(r"\A(?!.*= and ).*@read\(.*extractelement <4 x i32> %\w+, i32 %i",
+                            "tests/lit/promote-alloca/wrapping-index.ll", PROMOTE),
     "widened-promises": Fault(r"@padded, align 4, !noundef.*i32 253, i32 0.*i32 246, i32 0",
                               "tests/lit/widen-constant-loads/promises.ll", WIDEN),
     "overlooked-lanes": Fault(r"\n +%bit:.*\n +%own:.*\n +%pending:.*\n +%after:", "tests/lit/uniformity/overlooked.mir",

@@ -12,6 +12,7 @@ struct Probe {
   /// The magnitudes of `hits` that the search numbered `search` has seen, a bit each.
   std::uint32_t seen = 0;
   std::uint64_t search = 0;
+  /// Of the IR, whose constants and changes steer the search. Other code has no probes of its own.
   const llvm::BasicBlock* block = nullptr;
 };
 

@@ -272,7 +272,7 @@ Error Hooks::replace(const PassRun& lastRun, const trace::Edit& edit, bool last)
            lastRun.scope == Scope::Module && !isInside("function") && !isInside("cgscc"),
        .inCallGraph = isInside("cgscc"),
        .inLoopsOf = loops == frames_.end() ? nullptr : loops->run.functions.front(),
-       .lcssaFollows = lastRun.scope == Scope::Function && lastRun.pass == "loop-simplify"});
+       .lcssaFollows = lastRun.scope == Scope::Function && traits::precedeLcssa.has(lastRun.pass)});
 }
 
 Error Hooks::insert(const PassRun& lastRun, StringRef pass, bool last) {

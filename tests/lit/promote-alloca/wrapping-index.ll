@@ -3,11 +3,11 @@
 ; RUN: %{ours} --trace=%t.ours | FileCheck %s --implicit-check-not="= alloca" --implicit-check-not="= and"
 ; RUN: irstep-cli check %t.ours
 ; RUN: irstep-cli opt -S -passes=amdgpu-promote-alloca-to-vector --trace=%t.twin %s -o %t.stock
-; RUN: irstep-cli decisions %t.twin | FileCheck %s --check-prefix=WHY --implicit-check-not=DIFFERS
+; RUN: %if fault-wrapping-index %{ irstep-cli decisions %t.twin | FileCheck %s --check-prefix=WHY --implicit-check-not=DIFFERS %}
 ; RUN: %{ours} --disable-rule=promote-alloca.wrapping-index -o %t.off
-; RUN: diff %t.stock %t.off
-; RUN: not irstep-cli check %t.twin --function=read
-; RUN: not irstep-cli check %t.twin --function=write
+; RUN: %if fault-wrapping-index %{ diff %t.stock %t.off %}
+; RUN: %if fault-wrapping-index %{ not irstep-cli check %t.twin --function=read %}
+; RUN: %if fault-wrapping-index %{ not irstep-cli check %t.twin --function=write %}
 
 target triple = "amdgcn-amd-amdhsa"
 

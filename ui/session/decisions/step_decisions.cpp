@@ -126,7 +126,7 @@ Provenance provenanceOf(const StepDecisions& decisions) {
         "exclamation-octagon", Color::Error, QObject::tr("Our pass failed"),
         QObject::tr("%1 gives no reasons here; LLVM’s result is untouched. %2").arg(twin, rest)};
   }
-  if (tally.ours() != 0 && pass == "regbankselect")
+  if (tally.ours() != 0 && traits::askForMappings.has(pass.toStdString()))
     return {"info-circle", Color::Accent, QObject::tr("Observed"),
             QObject::tr("The mappings that RegisterBankInfo offers when we ask again, and the one "
                         "that the result of %1 matches.%2")

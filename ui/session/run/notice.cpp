@@ -1,5 +1,6 @@
 #include "ui/session/run/notice.h"
 
+#include "core/text/pass_traits.h"
 #include "ui/session/view/demangle.h"
 
 #include <QObject>
@@ -100,7 +101,7 @@ Notice outcomeOf(const trace::Trace& trace, const Pipeline& pipeline) {
   if (missingBankRule(trace))
     notice.remedies.insert(notice.remedies.begin(), Remedy::AddBankRule);
   if (trace.failure() && !trace.steps().empty() && !inAddedPass &&
-      trace.steps().back().pass == "amdgpu-regbanklegalize")
+      traits::abortOnBanks.has(trace.steps().back().pass))
     notice.remedies.insert(notice.remedies.begin(), Remedy::UseOurBanks);
   if (!logOf(trace).isEmpty())
     notice.remedies.push_back(Remedy::ShowLog);

@@ -1,5 +1,7 @@
 #include "passes/fold_operands/candidate.h"
 
+#include <cmath>
+
 namespace irstep::passes::fold {
 namespace {
 
@@ -20,18 +22,51 @@ void assign(MachineOperand& operand, const MachineOperand& value) {
   }
 }
 
-/// Null if the slot holds no single float.
-const fltSemantics* floatFormatOf(Slot slot) {
+struct FloatFormat {
+  /// Null if the slot is not known to hold floats.
+  const fltSemantics* element = nullptr;
+  bool isPair = false;
+};
+
+FloatFormat floatFormatOf(Slot slot) {
+  using enum Slot::Type;
   switch (slot.type) {
-  case Slot::Type::Half:
-    return &APFloat::IEEEhalf();
-  case Slot::Type::BFloat:
-    return &APFloat::BFloat();
-  case Slot::Type::Double:
-    return &APFloat::IEEEdouble();
+  case Half:
+    return {&APFloat::IEEEhalf()};
+  case HalfPair:
+  case HalfSplat:
+  case HalfPairWithoutInline:
+    return {&APFloat::IEEEhalf(), true};
+  case BFloat:
+  case BFloatPair:
+    return {&APFloat::BFloat(), slot.type == BFloatPair};
+  case FloatPair:
+    return {&APFloat::IEEEsingle(), true};
+  case Double:
+    return {&APFloat::IEEEdouble()};
   default:
-    return slot.isFloatWord ? &APFloat::IEEEsingle() : nullptr;
+    return {slot.isFloatWord ? &APFloat::IEEEsingle() : nullptr};
   }
+}
+
+bool fitsBits(std::int64_t number, unsigned bits) {
+  return isIntN(bits, number) || isUIntN(bits, number);
+}
+
+/// Of the low bits of `number`.
+std::string floatText(const fltSemantics& format, std::int64_t number) {
+  const unsigned bits = APFloat::getSizeInBits(format);
+  const APFloat real(format, APInt(64, number).trunc(bits));
+  const std::string digits = bits == 64 ? fmt::format("{}", real.convertToDouble())
+                                        : fmt::format("{}", real.convertToFloat());
+  return digits.find_first_of(".en") == std::string::npos ? digits + ".0" : digits;
+}
+
+/// Whether the bits are a float that someone would write, which few integers are by chance.
+bool isShortFloat(std::int64_t number) {
+  const float size = std::abs(llvm::bit_cast<float>(Lo_32(number)));
+  return fitsBits(number, 32) && size >= 1e-6F && size < 1e5F &&
+         fmt::format("{}", size) == fmt::format("{:.5g}", size);
 }
 
 } // namespace
@@ -66,18 +101,32 @@ int Shape::modifiersIndex() const {
 }
 
 std::string Shape::text(const Context& context, const MachineOperand& operand, unsigned at) const {
-  const fltSemantics* format = floatFormatOf(amdgpu::slotOf(*description, at));
   const std::int64_t number = operand.isImm() ? operand.getImm() : 0;
-  const unsigned bits = format ? APFloat::getSizeInBits(*format) : 0;
   // The inline integers would read as denormals and NaNs.
-  if (!format || (number >= -16 && number <= 64) ||
-      !(isIntN(bits, number) || isUIntN(bits, number)))
+  if (number >= -16 && number <= 64)
     return context.text(operand);
-  const APFloat real(*format, APInt(64, number).trunc(bits));
-  const std::string digits = bits == 64 ? fmt::format("{}", real.convertToDouble())
-                                        : fmt::format("{}", real.convertToFloat());
-  const bool looksWhole = digits.find_first_of(".en") == std::string::npos;
-  return fmt::format("{}{} ({})", digits, looksWhole ? ".0" : "", number);
+  Slot slot = amdgpu::slotOf(*description, at);
+  // The K of V_FMAAK and its kin has the type of the other sources.
+  if (slot.takes == Slot::Takes::Literal)
+    slot = amdgpu::slotOf(*description, amdgpu::indexOf(opcode(), Operand::Src0));
+  const auto [format, isPair] = floatFormatOf(slot);
+  if (!format) {
+    // A REG_SEQUENCE mostly takes the halves of something wider.
+    const bool mayBeFloat = (slot.type == Slot::Type::Word || slot.type == Slot::Type::None) &&
+                            slot.takes != Slot::Takes::Field &&
+                            opcode() != TargetOpcode::REG_SEQUENCE;
+    return mayBeFloat && isShortFloat(number)
+               ? fmt::format("{} (as a float, {})", number,
+                             floatText(APFloat::IEEEsingle(), number))
+               : context.text(operand);
+  }
+  const unsigned bits = APFloat::getSizeInBits(*format);
+  if (fitsBits(number, bits))
+    return fmt::format("{} ({})", floatText(*format, number), number);
+  if (isPair && fitsBits(number, 2 * bits))
+    return fmt::format("<{}, {}> ({})", floatText(*format, number),
+                       floatText(*format, number >> bits), number);
+  return context.text(operand);
 }
 
 std::string Shape::place(const Context& context) const {

@@ -1,6 +1,7 @@
 #include "tests/ui/support/script.h"
 #include "ui/features/decisions/later_folds.h"
 #include "ui/features/gpus/counterparts.h"
+#include "ui/features/gpus/gpu_table.h"
 
 #include <gmock/gmock.h>
 
@@ -41,6 +42,27 @@ TEST(Counterparts, AreNotWhatMerelyReadsAlike) {
                             "%4:vgpr_32 = V_ADD_U32_e64 %0, %3, 0, debug-location !3; a.cl:3:5",
                             "%4:vgpr_32 = V_ADD_U32_e64 %0, %2, 0, debug-location !3; a.cl:4:5"})
     EXPECT_EQ(lastOf(sum, other), std::nullopt) << other;
+}
+
+TEST(Counterparts, MayReadAValueThroughWhatOnlyOneGpuHas) {
+  const auto plain = machineCode({"%0:vgpr_32 = COPY $vgpr0", "%1:vgpr_32 = COPY $vgpr1",
+                                  "%2:vgpr_32 = V_LSHLREV_B32_e64 2, %0"});
+  const auto masked = [](const char* mask) {
+    return machineCode({"%0:vgpr_32 = COPY $vgpr0", "%1:vgpr_32 = COPY $vgpr1", mask,
+                        "%3:vgpr_32 = V_LSHLREV_B32_e64 2, %2"});
+  };
+  const auto same = masked("%2:vgpr_32 = V_AND_B32_e64 %0, 1023");
+  EXPECT_THAT(counterpartsOf(plain, same), testing::ElementsAre(0U, 1U, 3U));
+  EXPECT_THAT(counterpartsOf(same, plain), testing::ElementsAre(0U, 1U, std::nullopt, 2U));
+  EXPECT_EQ(counterpartsOf(plain, masked("%2:vgpr_32 = V_AND_B32_e64 %1, 1023")).back(),
+            std::nullopt);
+}
+
+TEST(BriefResults, KeepOnlyAnOpcodeThatChanged) {
+  const QString title = "gfx900: %2:vgpr_32 = nofpexcept V_FMA %0, %1";
+  EXPECT_EQ(briefResult("%5:vgpr_32 = nofpexcept V_FMA killed %0, 7", title), "%0, 7");
+  EXPECT_EQ(briefResult("%5:vgpr_32 = V_FMAAK %0, 7", title), "V_FMAAK %0, 7");
+  EXPECT_EQ(briefResult("DS_WRITE %0, 7", "gfx900: DS_WRITE %0, %1"), "%0, 7");
 }
 
 /// The steps that fold the 100 of `V_FMA %0, 100, 200`, which step 1 refused.

@@ -83,6 +83,24 @@ TEST_F(GpusTest, LeadsWithTheGpuOfTheRun) {
   EXPECT_EQ(grid().model()->headerData(1, Qt::Horizontal).toString(), "gfx942 (this run)");
 }
 
+TEST_F(GpusTest, TitlesRowsAsTheRunHasThemOrNamesTheGpu) {
+  open(write("id.ll", "; RUN: llc -mtriple=amdgcn -mcpu=gfx90a %s\n"
+                      "define amdgpu_kernel void @k(ptr addrspace(1) %p) {\n"
+                      "  %t = call i32 @llvm.amdgcn.workitem.id.x()\n"
+                      "  %q = getelementptr i32, ptr addrspace(1) %p, i32 %t\n"
+                      "  store i32 7, ptr addrspace(1) %q\n  ret void\n}\n"));
+  clickRow("passes", "si-fold-operands");
+  pressAndSettle("Ctrl+Shift+G");
+  const std::vector<std::string> rows = rowsOf("gpuGrid");
+  const auto shift = std::ranges::find_if(
+      rows, [](const std::string& row) { return row.find("V_LSHLREV_B32") != std::string::npos; });
+  ASSERT_NE(shift, rows.end());
+  const QString title = QString::fromStdString(*shift).section(", implicit", 0, 0).remove("≠ ");
+  EXPECT_THAT(pane(Side::Before), HasSubstr(title.toStdString()));
+  EXPECT_THAT(shift[1], Not(HasSubstr("Not matched")));
+  EXPECT_THAT(rows, testing::Contains(ContainsRegex("gfx600: .*BUFFER_STORE")));
+}
+
 TEST_F(GpusTest, MarksWhatDiffersAndOpensThatRun) {
   open(write("doubled.mir", doubled));
   pressAndSettle("Ctrl+Shift+G");

@@ -58,6 +58,17 @@ struct GpuCode {
   std::vector<std::vector<std::uint32_t>> inputs;
 };
 
+/// What an instruction reads, directly or through instructions that have no partner.
+std::vector<std::uint32_t> sourcesOf(const GpuCode& code, const Partners& partners,
+                                     std::uint32_t item) {
+  constexpr std::size_t mostSearched = 16;
+  std::vector<std::uint32_t> sources = code.inputs[item];
+  for (std::size_t next = 0; next < std::min(sources.size(), mostSearched); ++next)
+    if (const std::uint32_t source = sources[next]; !partners[source])
+      sources.insert(sources.end(), code.inputs[source].begin(), code.inputs[source].end());
+  return sources;
+}
+
 bool readsWhatOtherDoesNot(const std::vector<std::uint32_t>& inputs, const Partners& partners,
                            const std::vector<std::uint32_t>& others) {
   return std::ranges::any_of(inputs, [&](std::uint32_t input) {
@@ -93,8 +104,9 @@ Partners counterpartsOf(const trace::Snapshot& ours, const trace::Snapshot& thei
   Partners confirmed = partners;
   for (std::uint32_t item = 0; item < partners.size(); ++item)
     if (const auto other = partners[item];
-        other && (readsWhatOtherDoesNot(left.inputs[item], partners, right.inputs[*other]) ||
-                  readsWhatOtherDoesNot(right.inputs[*other], back, left.inputs[item])))
+        other &&
+        (readsWhatOtherDoesNot(left.inputs[item], partners, sourcesOf(right, back, *other)) ||
+         readsWhatOtherDoesNot(right.inputs[*other], back, sourcesOf(left, partners, item))))
       confirmed[item].reset();
   return confirmed;
 }

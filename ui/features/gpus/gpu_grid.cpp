@@ -6,7 +6,6 @@
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QPainter>
-#include <QRegularExpression>
 #include <QStyledItemDelegate>
 
 namespace irstep::ui {
@@ -123,9 +122,8 @@ private:
     } else if (!cell) {
       write(index.data().toString(), option.font, row.differs ? Color::Changed : Color::Muted);
     } else if (row.kind == Row::Kind::Result) {
-      static const QRegularExpression resultAndFlags(R"(^.*? = ([a-z-]+ (?=[a-z -]*[A-Z]))*)");
       const bool fits = QFontMetrics(code).horizontalAdvance(cell->text) <= room.width();
-      write(fits ? cell->text : QString(cell->text).remove(resultAndFlags), code, Color::Text);
+      write(fits ? cell->text : cell->brief, code, Color::Text);
     } else if (cell->entries.empty()) {
       write(cell->text, option.font, Color::Muted);
     } else {

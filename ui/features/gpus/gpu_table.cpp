@@ -31,7 +31,6 @@ struct Step {
 
 /// An instruction on all CPUs, or the function as a whole.
 struct Subject {
-  QString title;
   std::map<int, std::vector<GpuTable::Cell>> operands;
   /// The operands with a decision that is not routine.
   std::set<int> notable;
@@ -111,9 +110,6 @@ std::map<std::size_t, Subject> subjectsOf(const std::vector<Step>& steps) {
       const auto item = items.find(decision.item);
       const bool known = item != items.end();
       Subject& subject = subjects[known ? step.keys[item->second] : noInstruction];
-      if (subject.title.isEmpty())
-        subject.title = known ? lineOf(step.before, item->second)
-                              : QObject::tr("The function, and instructions that the pass made");
       const int operand = known ? decision.operand : -1;
       if (weightOf(decision) != Weight::Routine)
         subject.notable.insert(operand);
@@ -146,7 +142,7 @@ QString verdictsOf(const GpuTable::Cell& cell) {
 /// Without what differs between runs whatever the pass does.
 QString resultOf(const GpuTable::Cell& cell) {
   static const QRegularExpression incidental(
-      R"([%!]\d+|killed |_(gfx\d+a?|vi|ec|t16|fake16)(?=_|\b))");
+      R"([%!]\d+(\(\w+\))?|killed |_(gfx\d+a?|vi|ec|t16|fake16)(?=_|\b))");
   return QString(cell.text).remove(incidental);
 }
 
@@ -157,7 +153,7 @@ Row operandRow(std::size_t key, int operand, std::vector<GpuTable::Cell> cells,
     cell.isPresent =
         steps[column].decisions && (key == noInstruction || steps[column].itemsByKey.contains(key));
     if (steps[column].decisions && cell.entries.empty())
-      cell.text = cell.isPresent ? QObject::tr("No decision") : QObject::tr("No counterpart");
+      cell.text = cell.isPresent ? QObject::tr("No decision") : QObject::tr("Not matched");
   }
   const bool differs = differ(cells, verdictsOf);
   return {Row::Kind::Subject,
@@ -165,7 +161,24 @@ Row operandRow(std::size_t key, int operand, std::vector<GpuTable::Cell> cells,
           std::move(cells), differs};
 }
 
-Row resultRow(std::size_t key, const Subject& subject, const std::vector<Step>& steps) {
+QString titleOf(std::size_t key, const std::vector<Step>& steps,
+                const std::vector<GpuTable::Column>& columns) {
+  QString title;
+  for (std::size_t column = 0; column < steps.size(); ++column) {
+    const auto found = steps[column].itemsByKey.find(key);
+    if (found == steps[column].itemsByKey.end())
+      continue;
+    if (columns[column].isOwn)
+      return lineOf(steps[column].before, found->second);
+    if (title.isEmpty())
+      title = columns[column].cpu + ": " + lineOf(steps[column].before, found->second);
+  }
+  return key == noInstruction ? QObject::tr("The function, and instructions that the pass made")
+                              : title;
+}
+
+Row resultRow(std::size_t key, const Subject& subject, const QString& title,
+              const std::vector<Step>& steps) {
   Row row{Row::Kind::Result, QObject::tr("result"), std::vector<GpuTable::Cell>(steps.size())};
   for (std::size_t column = 0; column < steps.size(); ++column) {
     const Step& step = steps[column];
@@ -177,6 +190,7 @@ Row resultRow(std::size_t key, const Subject& subject, const std::vector<Step>& 
         found->second < step.fates.size() ? step.fates[found->second].other : std::nullopt;
     cell.isPresent = true;
     cell.text = fate ? lineOf(step.after, *fate) : QObject::tr("(gone)");
+    cell.brief = briefResult(cell.text, title);
     for (const auto& [operand, cells] : subject.operands)
       if (cell.entries.empty())
         cell.entries = cells[column].entries;
@@ -197,25 +211,35 @@ QString cpuOf(const trace::Trace& trace, trace::UnitId unit) {
   return {};
 }
 
-GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& function,
-                     const Landmark& pass) {
+QString briefResult(const QString& result, const QString& title) {
+  static const QRegularExpression incidental(
+      R"(^(.*? = |[\w-]+: )?([a-z-]+ (?=[a-z -]*[A-Z]))*|\bkilled |, implicit.*)");
+  const QString brief = QString(result).remove(incidental);
+  const QString opcode = QString(title).remove(incidental).section(' ', 0, 0) + ' ';
+  return brief.mid(brief.startsWith(opcode) ? opcode.size() : 0);
+}
+
+GpuTable compareGpus(std::span<const GpuTable::Run> runs, const QString& ownCpu,
+                     const std::string& function, const Landmark& pass) {
   GpuTable table;
   std::vector<Step> steps;
   for (const GpuTable::Run& run : runs)
     steps.push_back(stepOf(run, function, pass, table.columns.emplace_back(run.cpu)));
+  for (GpuTable::Column& column : table.columns)
+    column.isOwn = column.cpu == ownCpu;
   pairUp(steps);
   for (const auto& [key, subject] : subjectsOf(steps)) {
     if (subject.notable.empty())
       continue;
     const std::size_t head = table.rows.size();
-    table.rows.push_back({Row::Kind::Instruction, subject.title});
+    table.rows.push_back({Row::Kind::Instruction, titleOf(key, steps, table.columns)});
     for (const int operand : subject.notable)
       table.rows.push_back(operandRow(key, operand, subject.operands.at(operand), steps));
     table.unpaired +=
         int(std::ranges::count(table.rows.back().cells, true, &GpuTable::Cell::isPresent) <
             std::ranges::count(table.columns, true, &GpuTable::Column::hasStep));
     if (key != noInstruction)
-      table.rows.push_back(resultRow(key, subject, steps));
+      table.rows.push_back(resultRow(key, subject, table.rows[head].title, steps));
     table.rows[head].differs =
         std::ranges::any_of(std::span(table.rows).subspan(head), &Row::differs);
   }

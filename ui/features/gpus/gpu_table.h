@@ -39,6 +39,8 @@ struct GpuTable {
     std::vector<Entry> entries;
     /// In a row of results, the instruction; else what stands in for entries.
     QString text;
+    /// In a row of results, what to show where `text` does not fit.
+    QString brief;
     /// The CPU has the instruction, or its counterpart.
     bool isPresent = false;
   };
@@ -57,14 +59,19 @@ struct GpuTable {
   std::vector<Column> columns;
   /// Each instruction, then a row for each of its operands that was decided on, then its result.
   std::vector<Row> rows;
-  /// The instructions that some CPU has no counterpart of.
+  /// The instructions for which no counterpart was found on some CPU.
   int unpaired = 0;
 };
 
 /// The CPU that a function's attributes name at the start; empty if they name none.
 QString cpuOf(const trace::Trace& trace, trace::UnitId unit);
 
-GpuTable compareGpus(std::span<const GpuTable::Run> runs, const std::string& function,
-                     const Landmark& pass);
+/// An instruction without its results, flags and implicit operands, and without the opcode if
+/// `title` has the same.
+QString briefResult(const QString& result, const QString& title);
+
+/// An instruction is shown as `ownCpu` has it, or else under the name of the first CPU that does.
+GpuTable compareGpus(std::span<const GpuTable::Run> runs, const QString& ownCpu,
+                     const std::string& function, const Landmark& pass);
 
 } // namespace irstep::ui

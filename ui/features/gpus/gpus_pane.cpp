@@ -39,7 +39,7 @@ QString summaryOf(const GpuTable& table, const QString& pass) {
   if (!ran)
     text = GpusPane::tr("No CPU has a result for %1.").arg(pass);
   if (table.unpaired != 0)
-    text += GpusPane::tr(" Instructions that some CPU lacks: %1.").arg(table.unpaired);
+    text += GpusPane::tr(" Not matched on every CPU: %1.").arg(table.unpaired);
   QMap<QString, QStringList> cpusByNote;
   for (const GpuTable::Column& column : table.columns)
     if (!column.note.isEmpty())
@@ -281,13 +281,11 @@ void GpusPane::refresh() {
   if (isSamePlace(std::exchange(place_, place), place))
     return;
   comparing_.run(
-      [runs, place](const std::stop_token&) {
-        return compareGpus(runs, place.function.value(), place.landmark.value());
+      [runs, place, own = own_](const std::stop_token&) {
+        return compareGpus(runs, own, place.function.value(), place.landmark.value());
       },
       [this](GpuTable table) {
         table_ = std::move(table);
-        for (GpuTable::Column& column : table_.columns)
-          column.isOwn = column.cpu == own_;
         display();
       });
 }

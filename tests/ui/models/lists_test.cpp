@@ -203,6 +203,7 @@ TEST_F(RecordedTest, OpensOnARefusedAllocaAndFoldsOurHeadersAway) {
                                   "  unsigned bins[48] = {};\n"
                                   "  for (int i = 0; i < n; i++) bins[keys[i] % 48] += twice(i);\n"
                                   "  __syncthreads();\n"
+                                  "  atomicAdd(keys, min(n, int(sqrtf(make_float2(n, n).x))));\n"
                                   "  keys[threadIdx.x] = bins[keys[threadIdx.x] % 48];\n}\n"},
                                  {}));
   EXPECT_EQ(selection.trace()->steps()[selection.step()].pass, "amdgpu-promote-alloca-to-vector");
@@ -210,6 +211,19 @@ TEST_F(RecordedTest, OpensOnARefusedAllocaAndFoldsOurHeadersAway) {
   model.update(false);
   EXPECT_THAT(rowsOf(model),
               ElementsAre(HasSubstr("Globals"), HasSubstr("twice"), HasSubstr("tally")));
+}
+
+TEST_F(RecordedTest, AHelperWithoutDebugInformationIsTheUsers) {
+  ASSERT_NO_FATAL_FAILURE(
+      record({"k.cl",
+              {},
+              "static __attribute__((nodebug)) int mine(int x) { return 3 * x; }\n"
+              "kernel void k(global int* p) { p[get_global_id(0)] = mine(*p); barrier(0); }\n"},
+             {}));
+  FunctionModel model(selection);
+  model.update(false);
+  EXPECT_THAT(rowsOf(model), testing::Contains(HasSubstr("mine")));
+  EXPECT_THAT(rowsOf(model), testing::Each(testing::Not(testing::ContainsRegex("get_|barrier"))));
 }
 
 TEST_F(RecordedTest, WithoutDebugInformationLinkageAndNamespaceTellALibrary) {
@@ -235,6 +249,9 @@ TEST_F(RecordedTest, WithoutDebugInformationLinkageAndNamespaceTellALibrary) {
                     {"linkonce_odr", "_ZN4mine3getIiEEvv"},
                     {"", "_ZNSt4hashI3KeyE3getEv"},
                     {"", "__libc_start"},
+                    {"internal", "__my_helper"},
+                    {"internal", "_ZL8__squarei"},
+                    {"internal", "_ZL3minii"},
                     {"weak_odr amdgpu_kernel", "__omp_offloading_1"},
                     {"internal", "_ZN39_$LT$a..Ring$u20$as$u20$core..Clone$GT$5clone" + hash},
                     {"internal", "_RNvCs1a_4mine4core"}}),

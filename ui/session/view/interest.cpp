@@ -32,12 +32,29 @@ bool isOfRustLibrary(const std::string& symbol) {
   return name.contains(legacy) ? demangle(symbol).contains(path) : name.contains(firstCrate);
 }
 
-/// C++'s `std` with its abbreviations, placement `new`, Zig's `std`, and what begins with two
-/// underscores, as `__gnu_cxx::`, `__ocml_` and `__nv_` do.
+/// C++'s `std` with its abbreviations, placement `new`, Zig's `std`, and the prefixes of runtimes,
+/// device libraries and irstep's headers.
 bool hasReservedName(const std::string& symbol) {
-  static const QRegularExpression reserved(
-      R"(^(_Z(Z*N[rVKRO]*|Z*L?)(S[tabsiod]|\d+__)|_Z(nwm|nam|dlPv|daPv)Pv$|_ZdlPvS_$|__|_GLOBAL__|std\.))");
-  return toQString(symbol).contains(reserved);
+  static const QRegularExpression standard(
+      R"(^(_Z(Z*N[rVKRO]*|Z*L?)S[tabsiod]|_Z(nwm|nam|dlPv|daPv)Pv$|_ZdlPvS_$|_GLOBAL__|std\.))");
+  static const QRegularExpression prefixed(
+      R"(^(_Z(Z*N[rVKRO]*|Z*L?)\d+)?__((ocml|ockl|oclc|nv|nvvm|hip|cuda|kmpc|cxx|cxa|gnu|gthread)"
+      R"(|libcpp|clang|llvm|rust|zig|irstep)_|cxxabiv1|syncthreads|threadfence))");
+  const QString name = toQString(symbol);
+  return name.contains(standard) || name.contains(prefixed);
+}
+
+/// What irstep's headers for HIP and OpenCL, and clang's for x86, define as `nodebug`.
+bool hasBuiltinName(const std::string& symbol) {
+  static const QRegularExpression mangled(R"(^_ZL?(\d+))");
+  static const QRegularExpression builtin(
+      R"(^(get_(local|group|global)_(id|size)|get_num_groups|barrier|make_(u?int|float|double)[234])"
+      R"(|atomic(Add|Sub|Min|Max|And|Or|Xor|Exch)|(sqrt|fabs|floor|ceil|exp|log|fmin|fmax|fma)f)"
+      R"(|min|max|_mm\d*_\w+)$)");
+  const QString name = toQString(symbol);
+  const auto length = mangled.match(name);
+  return (length.hasMatch() ? name.mid(length.capturedEnd(), length.captured(1).toInt()) : name)
+      .contains(builtin);
 }
 
 /// Whether the function is here only because something in the module calls it.
@@ -96,7 +113,9 @@ void Library::update(const trace::Trace& trace) {
       return hasReservedName(unit.name) ? Home::Library : Home::Own;
     if (!isHelper(first.textOf(first.items[0])))
       return Home::Own;
-    return hasReservedName(unit.name) ? Home::Library : Home::Unplaced;
+    if (hasReservedName(unit.name))
+      return Home::Library;
+    return hasBuiltinName(unit.name) ? Home::Unplaced : Home::Own;
   };
   while (homes_.size() < trace.units().size())
     homes_.push_back(homeOf(trace::UnitId(homes_.size())));

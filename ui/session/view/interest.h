@@ -40,7 +40,8 @@ private:
   enum class Home : std::uint8_t {
     Own,
     Library,
-    /// A helper without debug information. It is a library's if other functions have some.
+    /// A helper with a builtin's name and no debug information. It is a library's if other
+    /// functions have some.
     Unplaced,
   };
 

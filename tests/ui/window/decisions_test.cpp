@@ -7,6 +7,8 @@
 
 #include <QComboBox>
 #include <QLineEdit>
+#include <QSplitter>
+#include <QToolButton>
 
 namespace irstep::ui {
 namespace {
@@ -75,6 +77,35 @@ TEST_F(ScriptedDecisions, OpensOnThemAndSaysWhoseTheyAre) {
                     HasSubstr("Only folds count.")));
   EXPECT_THAT(page(), AllOf(HasSubstr("Folded <b>7</b>."), HasSubstr("✓")));
   EXPECT_THROW(click("Show the difference"), std::runtime_error);
+}
+
+TEST_F(ScriptedDecisions, ListsSayThatNothingMatches) {
+  openWith(Agreement::Agrees);
+  list().setObjectName("decisionsAndFilters");
+  for (const char* name : {"functions", "passes", "decisionsAndFilters"}) {
+    auto* filter = named(name).findChild<QLineEdit*>();
+    filter->setText("zebra");
+    EXPECT_THAT(wordsIn(name), HasSubstr("Nothing matches")) << name;
+    filter->clear();
+    EXPECT_THAT(wordsIn(name), Not(HasSubstr("Nothing matches"))) << name;
+  }
+}
+
+TEST_F(ScriptedDecisions, ANarrowPaneHasBareCountsAndTheWholeVerdict) {
+  openWith(Agreement::Differs, before);
+  auto* split = qobject_cast<QSplitter*>(list().parentWidget());
+  const auto* applied = list().findChild<QToolButton*>();
+  split->setSizes({1, 1000});
+  settle();
+  EXPECT_EQ(applied->text().trimmed(), "1");
+  split->setSizes({1000, 1});
+  settle();
+  EXPECT_EQ(applied->text().trimmed(), "1 applied");
+  for (const QToolButton* tool : named("provenance").findChildren<QToolButton*>())
+    EXPECT_EQ(tool->toolButtonStyle(), Qt::ToolButtonIconOnly);
+  const QLabel* verdict = named("provenance").findChildren<QLabel*>().at(1);
+  EXPECT_EQ(verdict->text(), "Differs from LLVM");
+  EXPECT_GE(verdict->width(), verdict->sizeHint().width());
 }
 
 TEST_F(ScriptedDecisions, DecisionsAndLinesSelectEachOther) {

@@ -99,7 +99,7 @@ private:
 
 FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme, QWidget* parent)
     : QFrame(parent), model_(model), summary_(new QLabel), header_(new QHBoxLayout),
-      field_(new QLineEdit), view_(new QListView) {
+      field_(new QLineEdit), view_(new QListView), noMatch_(new QLabel(tr("Nothing matches."))) {
   setProperty("role", "page");
   model_->setParent(this);
   auto* title = new QLabel(heading);
@@ -111,6 +111,8 @@ FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme
   field_->setClearButtonEnabled(true);
   field_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
   field_->installEventFilter(this);
+  noMatch_->setProperty("role", "muted");
+  noMatch_->setContentsMargins(12, 4, 12, 4);
   view_->setModel(model_);
   view_->setItemDelegate(new RowDelegate(*model_, theme, view_));
   view_->setUniformItemSizes(true);
@@ -131,7 +133,9 @@ FilteredList::FilteredList(const QString& heading, RowModel* model, Theme& theme
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addLayout(top);
+  layout->addWidget(noMatch_);
   layout->addWidget(view_);
+  noMatch_->hide();
 
   connect(field_, &QLineEdit::textChanged, this, [this](const QString& text) {
     change([&] { model_->setFilter(text); }, wanted_);
@@ -175,6 +179,7 @@ void FilteredList::change(const std::function<void()>& change,
   view_->selectionModel()->setCurrentIndex(current ? model_->indexOf(*current) : QModelIndex(),
                                            QItemSelectionModel::ClearAndSelect);
   view_->setAutoScroll(true);
+  noMatch_->setVisible(model_->ids().empty() && !field_->text().isEmpty());
 }
 
 void FilteredList::reveal() {

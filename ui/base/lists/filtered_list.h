@@ -47,6 +47,7 @@ private:
   QHBoxLayout* header_;
   QLineEdit* field_;
   QListView* view_;
+  QLabel* noMatch_;
   bool changing_ = false;
   std::optional<std::uint32_t> wanted_;
 };

@@ -90,8 +90,7 @@ void Picker::describe() {
   if (id)
     explain(model_->choice(*id).row.toolTip);
   else
-    explain(takesText_ ? tr("Nothing matches. Enter tries the text as typed.")
-                       : tr("Nothing matches."));
+    explain(takesText_ ? tr("Enter tries the text as typed.") : QString());
 }
 
 void Picker::accept() {

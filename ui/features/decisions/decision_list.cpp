@@ -1,5 +1,7 @@
 #include "ui/features/decisions/decision_list.h"
 
+#include "ui/base/widgets.h"
+#include "ui/features/decisions/fitting_bar.h"
 #include "ui/session/run/notice.h"
 
 #include <QApplication>
@@ -108,15 +110,13 @@ private:
 };
 
 DecisionList::DecisionList(Theme& theme, QWidget* parent)
-    : QFrame(parent), model_(new Model(this)), routine_(new QToolButton), rule_(new QComboBox),
-      text_(new QLineEdit), view_(new QListView) {
+    : QFrame(parent), model_(new Model(this)),
+      bar_(new FittingBar([this](bool isBrief) { showCounts(isBrief); })),
+      routine_(new QToolButton), rule_(new QComboBox), text_(new QLineEdit),
+      noMatch_(makeLabel("muted", tr("Nothing matches."))), view_(new QListView) {
   setProperty("role", "page");
-  auto* bar = new QFrame;
-  bar->setProperty("role", "bar");
-  bar->setProperty("compact", true);
-  auto* filters = new QHBoxLayout(bar);
-  filters->setContentsMargins(4, 0, 4, 0);
-  filters->setSpacing(2);
+  bar_->layout()->setContentsMargins(4, 0, 4, 0);
+  bar_->layout()->setSpacing(2);
   for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
     const OutcomeLook look = lookOf(trace::Outcome(outcome));
     auto* button = outcomes_.at(outcome) = new QToolButton;
@@ -128,14 +128,14 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
     button->setCheckable(true);
     button->setFocusPolicy(Qt::TabFocus);
     connect(button, &QToolButton::clicked, this, &DecisionList::refilter);
-    filters->addWidget(button);
+    bar_->add(button);
   }
   routine_->setToolTip(tr("Show the refusals that every function has, such as those of PHI, "
                           "REG_SEQUENCE and physical registers"));
   routine_->setProperty("role", "small");
   routine_->setCheckable(true);
   routine_->setFocusPolicy(Qt::TabFocus);
-  filters->addWidget(routine_);
+  bar_->add(routine_);
   rule_->setObjectName("ruleFilter");
   rule_->setAccessibleName(tr("Rule"));
   rule_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -145,8 +145,10 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
   text_->setPlaceholderText(tr("Filter"));
   text_->setClearButtonEnabled(true);
   text_->addAction(theme.icon("search"), QLineEdit::LeadingPosition);
-  filters->addWidget(rule_, 1);
-  filters->addWidget(text_, 1);
+  bar_->add(rule_, 1);
+  text_->setMinimumWidth(90);
+  bar_->add(text_, 1);
+  noMatch_->setContentsMargins(8, 4, 8, 4);
   view_->setObjectName("decisionList");
   view_->setAccessibleName(tr("Decisions"));
   view_->setModel(model_);
@@ -160,7 +162,8 @@ DecisionList::DecisionList(Theme& theme, QWidget* parent)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
-  layout->addWidget(bar);
+  layout->addWidget(bar_);
+  layout->addWidget(noMatch_);
   layout->addWidget(view_);
 
   connect(routine_, &QToolButton::clicked, this, &DecisionList::refilter);
@@ -186,23 +189,20 @@ const std::vector<std::uint32_t>& DecisionList::shown() const {
 }
 
 void DecisionList::setDecisions(std::shared_ptr<const StepDecisions> decisions) {
-  std::array<int, 3> counts{};
-  int routine = 0;
+  counts_ = {};
+  routineCount_ = 0;
   std::map<std::string_view, int> rules;
   for (std::uint32_t index = 0; decisions && index < decisions->size(); ++index) {
-    ++(decisions->isRoutine(index) ? routine
-                                   : counts.at(std::size_t(decisions->at(index).outcome)));
+    ++(decisions->isRoutine(index) ? routineCount_
+                                   : counts_.at(std::size_t(decisions->at(index).outcome)));
     ++rules[decisions->at(index).rule];
   }
   for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
     QToolButton* button = outcomes_.at(outcome);
-    button->setVisible(counts.at(outcome) != 0 || button->isChecked());
-    button->setText(QString(" %1 %2")
-                        .arg(counts.at(outcome))
-                        .arg(lookOf(trace::Outcome(outcome)).word.toLower()));
+    button->setVisible(counts_.at(outcome) != 0 || button->isChecked());
   }
-  routine_->setText(tr("+%1 routine").arg(routine));
-  routine_->setVisible(routine != 0);
+  routine_->setVisible(routineCount_ != 0);
+  bar_->fit();
   laterFolds_.clear();
   const QVariant chosenRule = rule_->currentData();
   rule_->clear();
@@ -214,6 +214,17 @@ void DecisionList::setDecisions(std::shared_ptr<const StepDecisions> decisions) 
   current_.reset();
   model_->setDecisions(std::move(decisions));
   refilter();
+}
+
+void DecisionList::showCounts(bool isBrief) {
+  for (std::size_t outcome = 0; outcome < outcomes_.size(); ++outcome) {
+    const int count = counts_.at(outcome);
+    const QString full =
+        QString(" %1 %2").arg(count).arg(lookOf(trace::Outcome(outcome)).word.toLower());
+    outcomes_.at(outcome)->setText(isBrief ? QString(" %1").arg(count) : full);
+    outcomes_.at(outcome)->setAccessibleName(full);
+  }
+  routine_->setText((isBrief ? tr("+%1") : tr("+%1 routine")).arg(routineCount_));
 }
 
 void DecisionList::refilter() {
@@ -236,6 +247,7 @@ void DecisionList::refilter() {
         (withRoutine || !decisions->isRoutine(index) || index == current_) &&
         (rule.empty() || decision.rule == rule) && (words.isEmpty() || hasWords(index)))
       rows.push_back(index);
+  noMatch_->setVisible(rows.empty() && !(anyOutcome && rule.empty() && words.isEmpty()));
   model_->setRows(std::move(rows));
   showCurrent();
 }

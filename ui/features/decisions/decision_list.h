@@ -5,11 +5,14 @@
 #include <QFrame>
 
 class QComboBox;
+class QLabel;
 class QLineEdit;
 class QListView;
 class QToolButton;
 
 namespace irstep::ui {
+
+class FittingBar;
 
 /// The decisions of a step, under filters for outcome, rule and text. Each is known by its index in
 /// `StepDecisions`. Routine refusals wait behind their count, unless a rule or text asks for them.
@@ -43,14 +46,20 @@ private:
   class Model;
   class Delegate;
 
+  void showCounts(bool isBrief);
   void refilter();
   void showCurrent();
 
   Model* model_;
+  FittingBar* bar_;
+  /// By outcome, without the routine ones.
+  std::array<int, 3> counts_{};
+  int routineCount_ = 0;
   std::array<QToolButton*, 3> outcomes_{};
   QToolButton* routine_;
   QComboBox* rule_;
   QLineEdit* text_;
+  QLabel* noMatch_;
   QListView* view_;
   std::optional<std::uint32_t> current_;
   LaterFolds laterFolds_;

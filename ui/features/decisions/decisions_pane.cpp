@@ -6,9 +6,9 @@
 #include "ui/features/decisions/decision_lines.h"
 #include "ui/features/decisions/decision_list.h"
 #include "ui/features/decisions/decision_page.h"
+#include "ui/features/decisions/fitting_bar.h"
 #include "ui/session/view/shown_code.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QScopedValueRollback>
 #include <QTextBrowser>
@@ -20,8 +20,12 @@ using Kind = Experiment::Kind;
 DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, ShownCode& code,
                              Theme& theme, QWidget* parent)
     : QWidget(parent), experiment_(experiment), selection_(selection), code_(code), theme_(theme),
-      header_(new QHBoxLayout), icon_(new QLabel), verdict_(new QLabel),
-      provenance_(new ElidedLabel), list_(new DecisionList(theme)), page_(new QTextBrowser) {
+      header_(new FittingBar([this](bool isBrief) {
+        for (QToolButton* tool : header_->findChildren<QToolButton*>())
+          tool->setToolButtonStyle(isBrief ? Qt::ToolButtonIconOnly : Qt::ToolButtonTextBesideIcon);
+      })),
+      icon_(new QLabel), verdict_(new QLabel), provenance_(new ElidedLabel),
+      list_(new DecisionList(theme)), page_(new QTextBrowser) {
   page_->setObjectName("decisionPage");
   page_->setOpenLinks(false);
   page_->document()->setDocumentMargin(6);
@@ -51,23 +55,19 @@ DecisionsPane::DecisionsPane(Experiment& experiment, Selection& selection, Shown
 }
 
 QWidget* DecisionsPane::makeHeader() {
-  auto* bar = new QFrame;
-  bar->setObjectName("provenance");
-  bar->setProperty("role", "bar");
-  bar->setProperty("compact", true);
-  bar->setLayout(header_);
-  header_->setContentsMargins(8, 0, 4, 0);
+  header_->setObjectName("provenance");
+  header_->layout()->setContentsMargins(8, 0, 4, 0);
   verdict_->setProperty("role", "heading");
   provenance_->setProperty("role", "muted");
   for (QLabel* label : {icon_, verdict_, provenance_}) {
     label->setTextFormat(Qt::PlainText);
-    header_->addWidget(label, label == provenance_ ? 1 : 0);
+    header_->add(label, label == provenance_ ? 1 : 0);
   }
-  return bar;
+  return header_;
 }
 
-void DecisionsPane::addTool(QWidget* tool) {
-  header_->addWidget(tool);
+void DecisionsPane::addTool(QToolButton* tool) {
+  header_->add(tool);
 }
 
 const Comparison* DecisionsPane::comparison() const {
@@ -95,6 +95,7 @@ void DecisionsPane::showHeader() {
       theme_.icon(provenance.icon, provenance.color).pixmap(QSize(16, 16), devicePixelRatioF()));
   verdict_->setText(provenance.verdict);
   provenance_->setText(provenance.text);
+  header_->fit();
 }
 
 void DecisionsPane::showDecisions() {

@@ -5,13 +5,14 @@
 #include <QUrl>
 #include <QWidget>
 
-class QHBoxLayout;
 class QLabel;
 class QTextBrowser;
+class QToolButton;
 
 namespace irstep::ui {
 
 class DecisionList;
+class FittingBar;
 class ShownCode;
 
 /// Says whose decisions the selected step has, lists them, explains one, and keeps the list and
@@ -23,8 +24,8 @@ public:
   DecisionsPane(Experiment& experiment, Selection& selection, ShownCode& code, Theme& theme,
                 QWidget* parent = nullptr);
 
-  /// At the right of the header.
-  void addTool(QWidget* tool);
+  /// At the right of the header. Where room is short, it shows only its icon.
+  void addTool(QToolButton* tool);
   /// Of the selected decision; empty if there is none.
   [[nodiscard]] QString currentRule() const;
   /// At the selected decision or the next applied one; when inside already, one further.
@@ -56,7 +57,7 @@ private:
   Selection& selection_;
   ShownCode& code_;
   Theme& theme_;
-  QHBoxLayout* header_;
+  FittingBar* header_;
   QLabel* icon_;
   QLabel* verdict_;
   QLabel* provenance_;

@@ -70,7 +70,6 @@ void offerDecisions(Context& context) {
 void addButton(DecisionsPane& pane, QAction* action) {
   auto* button = new QToolButton;
   button->setDefaultAction(action);
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   button->setPopupMode(QToolButton::InstantPopup);
   button->setFocusPolicy(Qt::TabFocus);
   pane.addTool(button);

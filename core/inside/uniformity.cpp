@@ -31,13 +31,13 @@ private:
   void answer(MachineFunction& function);
 
   template <typename Causes, typename Key, typename Spell>
-  void report(decision::Subject subject, std::string type, std::string bank, bool isUniformToLlvm,
-              const Causes& causes, Key key, Spell spell) {
+  void report(decision::Subject subject, const std::string& type, const std::string& bank,
+              bool isUniformToLlvm, const Causes& causes, Key key, Spell spell) {
     Uniformity row{.value = spell(key),
-                   .type = std::move(type),
+                   .type = type,
                    .verdict =
                        std::string(nameOf(uniformity::verdictOn(key, causes, isUniformToLlvm))),
-                   .bank = std::move(bank),
+                   .bank = bank,
                    .item = recorder().identityOf(subject, function_)};
     if (const auto found = causes.find(key); found != causes.end()) {
       const auto& cause = found->second;

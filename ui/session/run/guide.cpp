@@ -26,8 +26,10 @@ QString Guide::show(const std::shared_ptr<const trace::Trace>& trace, bool ended
     return {};
   const Placement placement = wish ? place(selection_, *wish, ended) : Placement();
   // One move on arrival and one to the final place: none in between. Decisions of ours come late
-  // in a long run, and are worth one more.
-  if (wish && (wish->awaitsDecisions ? ended && placement.decided : first || placement.final))
+  // in a long run, and only its end tells which function is the most interesting: one more for
+  // these.
+  if (wish && (wish->awaitsDecisions ? ended && (placement.decided || !wish->function)
+                                     : first || placement.final))
     selection_.goTo(placement.position.unit, placement.position.step);
   if (wish && placement.final && !placement.decided && !wish->step && !wish->landmark)
     wish->awaitsDecisions = true;

@@ -21,7 +21,7 @@ constexpr int recentLimit = 10;
 Files::Files(Session& session, QSettings& settings, QWidget& window)
     : session_(session), settings_(settings), window_(window) {
   connect(&session_, &Session::opened, this, &Files::remember);
-  connect(&session_, &Session::finished, this, &Files::keepScratchpad);
+  connect(&session_, &Session::finished, this, &Files::rememberLanguage);
 }
 
 QStringList Files::recent() const {
@@ -55,31 +55,9 @@ void Files::newScratchpad(const QString& suffix) {
     session_.openScratch(newScratch(suffix.isEmpty() ? last : suffix));
 }
 
-void Files::keepScratchpad() {
-  // A longer text would make every change of a setting slow.
-  constexpr qsizetype longest = 1 << 20;
-  if (!session_.isScratch())
-    return;
-  const Source& source = session_.document().source();
-  const QString name = "scratch." + languageOf(source);
-  settings_.setValue("scratchpad/last", name);
-  if (isNewScratch(source.bytes) || source.bytes.size() > longest ||
-      source.bytes.trimmed().isEmpty())
-    return;
-  settings_.setValue("scratchpad/name", name);
-  settings_.setValue("scratchpad/text", source.bytes);
-}
-
-bool Files::hasKeptScratchpad() const {
-  return settings_.contains("scratchpad/text");
-}
-
-void Files::reopenScratchpad() {
-  const Source kept{"scratch." + languageOf({settings_.value("scratchpad/name").toString()}),
-                    {},
-                    settings_.value("scratchpad/text").toByteArray()};
-  if (settleEdits())
-    session_.openScratch(kept);
+void Files::rememberLanguage() {
+  if (session_.isScratch())
+    settings_.setValue("scratchpad/last", "scratch." + languageOf(session_.document().source()));
 }
 
 void Files::openByDialog() {
@@ -141,13 +119,12 @@ void Files::close() {
 }
 
 bool Files::settleEdits() {
-  keepScratchpad();
-  const Document& document = session_.document();
-  if (!document.isModified())
+  rememberLanguage();
+  if (!session_.hasUnsavedWork())
     return true;
-  const int answer =
-      ask(window_, tr("Unsaved edits"), tr("Save your edits to %1?").arg(document.source().name),
-          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  const QString name = session_.document().source().title();
+  const int answer = ask(window_, tr("Unsaved edits"), tr("Save your edits to %1?").arg(name),
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
   return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
 }
 

@@ -21,9 +21,6 @@ public:
 
   /// With no suffix, in the language of the last one.
   void newScratchpad(const QString& suffix = {});
-  /// The last scratchpad that was typed or pasted. It outlasts the window.
-  [[nodiscard]] bool hasKeptScratchpad() const;
-  void reopenScratchpad();
   void openByDialog();
   void openDumpFolderByDialog();
   void openLessonByDialog();
@@ -58,7 +55,7 @@ signals:
 
 private:
   [[nodiscard]] QString folder() const;
-  void keepScratchpad();
+  void rememberLanguage();
   bool saveTo(const QString& path);
   bool attempt(const std::function<void()>& action);
 

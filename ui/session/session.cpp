@@ -30,6 +30,19 @@ QByteArray noInputNote() {
       .toUtf8();
 }
 
+/// The flags that name a step by its number, which holds for one text only.
+QStringList experimentsIn(QStringList arguments) {
+  static const QStringList flags{"skip", "replace", "insert", "stop-at"};
+  arguments.removeIf([](const QString& argument) { return !flags.contains(flagName(argument)); });
+  return arguments;
+}
+
+Pipeline withoutExperiments(Pipeline pipeline) {
+  for (const QString& flag : experimentsIn(pipeline.arguments))
+    pipeline.arguments.removeOne(flag);
+  return pipeline;
+}
+
 } // namespace
 
 Session::Session(QString recorder, QObject* parent)
@@ -44,9 +57,11 @@ Session::Session(QString recorder, QObject* parent)
   connect(&document_, &Document::reloaded, this, [this] { run(pipeline()); });
   pause_.setSingleShot(true);
   pause_.setInterval(400);
-  connect(&document_, &Document::edited, this, [this] {
-    if (isScratch_)
-      pause_.start();
+  connect(&document_, &Document::edited, this, [this](bool isWhole) {
+    if (!isScratch_)
+      return;
+    isPasted_ |= isWhole;
+    pause_.start();
   });
   connect(&pause_, &QTimer::timeout, this, [this] {
     if (activity_ != Activity::Loading && activity_ != Activity::Importing)
@@ -56,8 +71,13 @@ Session::Session(QString recorder, QObject* parent)
 
 QStringList Session::withheldIncludes() const {
   const auto& trace = shown_.recorded.trace;
-  return trace && !command_.allowsIncludes ? toQStrings(trace::withheldIncludes(*trace))
-                                           : QStringList();
+  return trace && !command_.trustedInput ? toQStrings(trace::withheldIncludes(*trace))
+                                         : QStringList();
+}
+
+bool Session::hasUnsavedWork() const {
+  const Source& source = document_.source();
+  return isScratch_ && source.path.isEmpty() ? !isNewScratch(source.bytes) : document_.isModified();
 }
 
 bool Session::isStale() const {
@@ -135,14 +155,40 @@ void Session::openScratch(Source source, bool isGuess) {
 
 void Session::setLanguage(const QString& suffix) {
   const Source source = document_.source();
-  if (isNewScratch(source.bytes))
-    return openScratch(newScratch(suffix));
+  if (source.path.isEmpty() && isNewScratch(source.bytes)) {
+    const std::optional<Pipeline> own = ownCommand();
+    openScratch(newScratch(suffix));
+    if (own)
+      run(withoutExperiments(*own));
+    return;
+  }
+  isPasted_ = false;
+  textRun_.clear();
+  renew();
+  readAs(suffix);
+  start({});
+}
+
+std::optional<Pipeline> Session::ownCommand() const {
+  return isCommandOwn_ ? std::optional(pipeline()) : std::nullopt;
+}
+
+void Session::readAs(const QString& suffix) {
   const ClangFlags flags = compiler_.flags();
   compiler_.reset();
   compiler_.setFlags(flags);
-  document_.rename(QFileInfo(source.name).completeBaseName() + '.' + suffix);
-  chooseCommand({});
-  start({});
+  document_.rename(QFileInfo(document_.source().name).completeBaseName() + '.' + suffix);
+  chooseCommand(ownCommand());
+}
+
+void Session::recognisePaste() {
+  QString suffix = suffixOfText(document_.source().bytes);
+  // What looks like C can be any of its kin.
+  if (suffix == "c" && isSourceCode(document_.source()))
+    suffix = languageOf(document_.source());
+  readAs(suffix);
+  if (suffix == "c")
+    compiler_.doubtLanguage();
 }
 
 void Session::chooseCommand(const std::optional<Pipeline>& pipeline) {
@@ -203,7 +249,9 @@ void Session::forget() {
   shown_ = {};
   sources_.clear();
   earlier_.clear();
-  isScratch_ = false;
+  isScratch_ = isPasted_ = isCommandOwn_ = false;
+  experimentsRun_.clear();
+  undone_.clear();
   slip_.reset();
   pause_.stop();
   command_.forget();
@@ -233,6 +281,10 @@ void Session::run(const Pipeline& pipeline, Wish wish) {
     return report({.text = whyUnavailable(tr("A new run")), .isError = false});
   if (pipeline != command_.pipeline())
     reading_.dropNotice();
+  if (const Pipeline plain = withoutExperiments(pipeline);
+      plain != withoutExperiments(command_.pipeline()))
+    isCommandOwn_ = !compiler_.result().build || plain != compiler_.result().build->command;
+  undone_.clear();
   setPipeline(pipeline, false);
   start(std::move(wish));
 }
@@ -242,6 +294,7 @@ void Session::runVetted(const RunLine& line) {
   reading_.follow(line);
   reading_.dropNotice();
   setPipeline(line.pipeline, true);
+  isCommandOwn_ = false;
   isOtherPart ? start({}) : run(Pipeline(pipeline()));
 }
 
@@ -250,6 +303,8 @@ void Session::runModule(std::size_t module) {
   if (const auto line = std::ranges::find(lines, module, &RunLine::part); line != lines.end())
     return runVetted(*line);
   const trace::InputFormat before = reading_.input().format();
+  if (module != reading_.module())
+    textRun_.clear();
   reading_.choose(module);
   reading_.dropNotice();
   if (const Source input = reading_.input(); input.format() != before)
@@ -259,7 +314,8 @@ void Session::runModule(std::size_t module) {
 
 void Session::allowWithheld() {
   compiler_.allowWithheld();
-  command_.allowsIncludes |= !withheldIncludes().isEmpty();
+  if (!withheldIncludes().isEmpty())
+    command_.trustedInput = shown_.source.bytes;
   run(Pipeline(command_.whole()));
 }
 
@@ -269,13 +325,38 @@ void Session::stop() {
   recording_.stop();
 }
 
-void Session::start(Wish wish, bool isLive) {
-  pause_.stop();
-  guide_.expect(std::move(wish));
-  if (const QStringList outdated = reading_.renew(); !outdated.isEmpty()) {
+void Session::renew() {
+  QStringList outdated = reading_.renew();
+  if (const QByteArray& text = document_.source().bytes; std::exchange(textRun_, text) != text) {
+    // Those that were typed since the last run are meant for this text.
+    QStringList undone = experimentsIn(pipeline().arguments);
+    undone.removeIf([&](const QString& flag) { return !experimentsRun_.contains(flag); });
+    outdated << undone;
+    for (const Insertion::Pass& pass : shown_.insertion.passes)
+      undone << tr("the added %1").arg(pass.name);
+    if (!undone.isEmpty()) {
+      undone_ = undone;
+      if (!isScratch_)
+        reading_.tell(tr("The text has changed, so your experiments were undone"),
+                      undone.join(", "));
+    }
+  }
+  if (!outdated.isEmpty()) {
     command_.change({}, outdated);
     emit pipelineChanged();
   }
+}
+
+void Session::start(Wish wish, bool isLive) {
+  pause_.stop();
+  renew();
+  if (std::exchange(isPasted_, false)) {
+    recognisePaste();
+    wish = {};
+    isLive = false;
+  }
+  guide_.expect(std::move(wish));
+  experimentsRun_ = experimentsIn(pipeline().arguments);
   Run run{.source = reading_.input(), .pipeline = pipeline(), .isLive = isLive};
   run.insertion = Insertion::takeFrom(run.pipeline);
   if (isSourceCode(run.source))
@@ -339,6 +420,8 @@ void Session::endWithoutIr(const Notice& notice) {
     shown_ = {};
     earlier_.clear();
     selection_.setTrace(nullptr);
+  } else if (selection_.isValid()) {
+    slip_ = CompileError{notice.text};
   }
   report(notice);
   emit stateChanged();
@@ -374,6 +457,8 @@ Pipeline Session::commandOf(const Run& run) const {
 void Session::record(Run run, Activity activity) {
   coming_ = std::move(run);
   activity_ = activity;
+  if (command_.trustedInput != coming_.source.bytes)
+    command_.trustedInput.reset();
   const Pipeline pipeline = commandOf(coming_);
   if (!isLive())
     report({});
@@ -442,7 +527,9 @@ bool Session::retry(const Recorded& recorded) {
   const trace::Ending& ending = *recorded.trace->ending();
   const std::optional<QStringList> flags = reading_.recover(ending, pipeline());
   if (!flags) {
-    const Source source = document_.source();
+    Source source = document_.source();
+    if (document_.isModified())
+      source.path.clear();
     const bool isRefused = ending.line != 0 || toQString(ending.log).contains("input module ");
     if (!isRefused || !reading_.isAsOpened() ||
         !import::isLog({source.bytes.begin(), source.bytes.end()}, true))
@@ -471,6 +558,8 @@ void Session::finishLoad(const Recorded& recorded) {
   document_.reset(source);
   const Insertion insertion = command_.adopt(*recorded.trace, source);
   coming_ = {source, pipeline(), insertion};
+  textRun_ = source.bytes;
+  experimentsRun_ = experimentsIn(pipeline().arguments);
   emit pipelineChanged();
   emit opened(tracePath_);
   show(recorded, true);

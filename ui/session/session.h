@@ -42,6 +42,8 @@ public:
   }
   /// The files that inline assembly asked for in the run on show, and did not get.
   [[nodiscard]] QStringList withheldIncludes() const;
+  /// Edits, or a scratchpad that is in no file.
+  [[nodiscard]] bool hasUnsavedWork() const;
   /// The document has changed since the trace was made of it.
   [[nodiscard]] bool isStale() const;
   /// As the command, the trace or the input names it.
@@ -54,7 +56,9 @@ public:
   [[nodiscard]] bool isAwaitingPause() const { return pause_.isActive(); }
   /// The run that is under way, or else the last one, was started by an edit.
   [[nodiscard]] bool isLive() const { return coming_.isLive; }
-  /// Why the scratchpad's text gave no run. It is no part of `outcome`.
+  /// The experiments that a change of the text has undone, until the user next asks for a run.
+  [[nodiscard]] const QStringList& undone() const { return undone_; }
+  /// Why the scratchpad's text gave no run.
   [[nodiscard]] const std::optional<CompileError>& slip() const { return slip_; }
 
   /// False for a trace that came from a log or a plugin.
@@ -132,6 +136,11 @@ private:
   void forget();
   void setPipeline(const Pipeline& pipeline, bool vetted);
   void chooseCommand(const std::optional<Pipeline>& pipeline);
+  [[nodiscard]] std::optional<Pipeline> ownCommand() const;
+  void readAs(const QString& suffix);
+  void recognisePaste();
+  /// Takes out of the command what was meant for an earlier text.
+  void renew();
   void start(Wish wish, bool isLive = false);
   void record(Run run, Activity activity);
   /// For source code, whose place in the run its IR takes.
@@ -159,7 +168,15 @@ private:
   std::vector<trace::SourceFile> sources_;
   /// What Undo returns to, the latest last.
   std::vector<Run> earlier_;
+  /// Of the last run that was started.
+  QByteArray textRun_;
+  QStringList experimentsRun_;
+  QStringList undone_;
+  /// The user chose it, so it outlasts a change of language.
+  bool isCommandOwn_ = false;
   bool isScratch_ = false;
+  /// The whole text was replaced since the last run.
+  bool isPasted_ = false;
   std::optional<CompileError> slip_;
   /// In typing.
   QTimer pause_;

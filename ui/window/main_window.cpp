@@ -92,8 +92,8 @@ void MainWindow::addViewCommands() {
 void MainWindow::showDocument() {
   const Document& document = session().document();
   context_.bench.setOpen(document.isOpen());
-  setWindowTitle(document.isOpen() ? document.source().name + "[*] – irstep" : "irstep[*]");
-  setWindowModified(document.isModified());
+  setWindowTitle(document.isOpen() ? document.source().title() + "[*] – irstep" : "irstep[*]");
+  setWindowModified(context_.session.hasUnsavedWork());
 }
 
 bool MainWindow::isSettled() const {

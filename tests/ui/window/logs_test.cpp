@@ -197,6 +197,8 @@ TEST_F(LogsTest, AnotherToolWaitsForLeaveWhereNoFlagGuardsFiles) {
   inDialog("Ctrl+Shift+N", [&](QWidget& dialog) {
     clickButton(dialog, "Show");
     waitUntil([&] { return dialog.findChild<QWidget*>("otherError")->isVisible(); });
+    for (const QPushButton* button : dialog.findChildren<QPushButton*>())
+      EXPECT_EQ(button->isDefault(), button->text() == "Cancel");
     clickButton(dialog, "I trust it");
     waitUntil([&] { return !dialog.isVisible(); });
   });

@@ -3,6 +3,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QLabel>
+#include <QMenu>
 
 namespace irstep::ui {
 namespace {
@@ -30,7 +31,16 @@ protected:
 
   void paste(const std::string& text) {
     QApplication::clipboard()->setText(QString::fromStdString(text));
+    window->session().close();
     choose("paste");
+  }
+
+  void pasteOverAll(const std::string& text) {
+    QApplication::clipboard()->setText(QString::fromStdString(text));
+    editor().setFocus();
+    editor().selectAll();
+    editor().paste();
+    settle();
   }
 
   /// Types over the first match, and waits for the run.
@@ -112,15 +122,107 @@ TEST_F(ScratchpadTest, TheLanguageCanBeChanged) {
   EXPECT_THAT(input(), HasSubstr("ret i32 1"));
 }
 
-TEST_F(ScratchpadTest, ItsTextOutlastsClosing) {
-  pressAndSettle("Ctrl+N");
-  retype("total = 0", "total = 77");
-  inDialog("Ctrl+Q", [](QWidget& box) { clickButton(box, "Cancel"); });
-  EXPECT_TRUE(window->isVisible());
-  start();
+TEST_F(ScratchpadTest, ItsFileAndATypedCommandOutlastAChangeOfLanguage) {
+  paste("int size(void) { return sizeof 'a'; }\n");
+  const QString path = QString::fromStdString(folder.path("size.c"));
+  inDialog("Ctrl+S", choosing(path));
+  run("opt -passes=sroa");
+  QTest::keyClick(&part<QComboBox>("language"), Qt::Key_Down);
+  settle();
+  EXPECT_THAT(input(), HasSubstr("ret i32 1"));
+  EXPECT_THAT(command(), testing::StartsWith("opt -passes=sroa"));
+  retype("size(", "width(");
+  pressAndSettle("Ctrl+S");
+  EXPECT_TRUE(readSource(path).bytes.contains("width("));
+  EXPECT_EQ(language(), "C++");
+}
+
+TEST_F(ScratchpadTest, APastedOneIsUnsavedWorkAndIsKeptNowhere) {
+  paste("int mine(void) { return 77; }\n");
+  EXPECT_TRUE(window->isWindowModified());
+  inDialog("Ctrl+N", [](QWidget& box) { clickButton(box, "Cancel"); });
+  EXPECT_THAT(input(), HasSubstr("ret i32 77"));
+  for (const QString& key : settings.allKeys())
+    EXPECT_FALSE(settings.value(key).toString().contains("mine")) << key.toStdString();
+}
+
+TEST_F(ScratchpadTest, LeaveToReadAFileEndsWithTheText) {
+  const auto including = [](const std::string& path) {
+    return "; RUN: llc -mtriple=x86_64 %s\ndefine void @f() {\n call void asm \".incbin \\22" +
+           path + "\\22\", \"\"()\n ret void\n}\n";
+  };
+  const std::string second = folder.write("second.txt", "two");
   choose("new.ll");
-  choose("reopenScratchpad");
-  EXPECT_THAT(input(), HasSubstr("store i32 77"));
+  pasteOverAll(including(folder.write("first.txt", "one")));
+  click("I trust it");
+  pressAndSettle("F5");
+  EXPECT_TRUE(window->session().withheldIncludes().isEmpty());
+  retype("first.txt", "second.txt");
+  EXPECT_THAT(banner("question"), HasSubstr(second));
+}
+
+TEST_F(ScratchpadTest, AChangeOfTheTextUndoesExperimentsAndSaysSo) {
+  choose("new.ll");
+  run("opt -passes=sroa,instcombine --skip=2");
+  retype(", 8", ", 16");
+  EXPECT_EQ(command(), "opt -passes=sroa,instcombine");
+  retype(", 16", ", 32");
+  EXPECT_THAT(status(), HasSubstr("undone: --skip=2."));
+  window->session().addPass("dce");
+  settle();
+  retype(", 32", ", 64");
+  EXPECT_THAT(status(), HasSubstr("undone: the added dce."));
+
+  open(write("f.ll", foldable));
+  run("opt -passes=dce,sroa --skip=1");
+  window->session().document().edit(QByteArray(foldable) + '\n');
+  run("opt -passes=dce,sroa --skip=1 --skip=2");
+  EXPECT_EQ(command(), "opt -passes=dce,sroa --skip=2");
+  EXPECT_EQ(window->session().reading().notice().detail.toStdString(), "--skip=1");
+}
+
+TEST_F(ScratchpadTest, TheCommandOnShowIsTheOneThatRuns) {
+  choose("new.ll");
+  for (const char* typed : {"opt -passes=dce", "nonsense"}) {
+    press("Ctrl+L");
+    type(typed);
+    editor().setFocus();
+    settle();
+    EXPECT_EQ(command(), "opt -passes=dce");
+    EXPECT_EQ(window->session().pipeline().text().toStdString(), command());
+  }
+}
+
+TEST_F(ScratchpadTest, APasteOverAllIsRecognised) {
+  choose("new.c");
+  pasteOverAll("int f(int &x) { return x; }\n");
+  EXPECT_EQ(language(), "C++");
+  pasteOverAll("__global__ void k(int* p) { *p = 1; }\n");
+  EXPECT_EQ(language(), "HIP");
+  EXPECT_THAT(command(), HasSubstr("gfx"));
+  pasteOverAll("define void @f() {\n  call void @g()\n  ret void\n}\n");
+  EXPECT_EQ(language(), "LLVM IR");
+  EXPECT_THAT(command(), HasSubstr("-allow-incomplete-ir"));
+  EXPECT_EQ(status(), "Runs as you type.");
+}
+
+TEST_F(ScratchpadTest, AnErrorWithNoLineTellsThatTheRunIsOld) {
+  choose("new.c");
+  press("Ctrl+Alt+F");
+  type("-fno-such-flag");
+  pressAndSettle("Return");
+  EXPECT_THAT(status(), HasSubstr("The last run that worked is shown."));
+}
+
+TEST_F(ScratchpadTest, ALessonBorrowsTheSideBySideLayout) {
+  QAction& unified = part<QAction>("unified");
+  unified.setChecked(true);
+  part<QMenu>("lessons").actions().first()->trigger();
+  settle();
+  EXPECT_FALSE(unified.isChecked());
+  EXPECT_TRUE(settings.value("view/unified").toBool());
+  choose("leaveLesson");
+  EXPECT_TRUE(unified.isChecked());
 }
 
 TEST_F(ScratchpadTest, SomeoneElsesSourceTakesNoFileUnasked) {

@@ -18,8 +18,7 @@ Source inputForOtherTool(const Session& session) {
 OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget* parent)
     : QDialog(parent), session_(session), settings_(settings),
       settingsKey_("otherPrograms/" + session.pipeline().tool), tool_(session.recorder()),
-      isTrusted_(session.command().allowsIncludes), program_(new QComboBox),
-      error_(new QPlainTextEdit), progress_(new QProgressBar) {
+      program_(new QComboBox), error_(new QPlainTextEdit), progress_(new QProgressBar) {
   const Pipeline& pipeline = session.pipeline();
   const Source source = inputForOtherTool(session);
   setWindowTitle(tr("Run Another %1").arg(pipeline.tool));
@@ -38,6 +37,10 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
   auto* explanation = new QLabel(
       tr("It runs with “%1” and the flags that print each step. irstep then imports its log.")
           .arg(joinWords(stockArguments(pipeline, source.name, source.format()))));
+  if (pipeline.tool == "llc")
+    explanation->setText(explanation->text() +
+                         tr(" It also gets -no-integrated-as, so that inline assembly reads no "
+                            "files of yours."));
   explanation->setTextFormat(Qt::PlainText);
   explanation->setWordWrap(true);
   explanation->setProperty("role", "muted");
@@ -51,7 +54,6 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
   compareButton_ = buttons->addButton(tr("&Compare with Ours"), QDialogButtonBox::ActionRole);
   showButton_ = buttons->addButton(tr("&Show Its Run"), QDialogButtonBox::ActionRole);
   cancelButton_ = buttons->addButton(tr("Cancel"), QDialogButtonBox::RejectRole);
-  compareButton_->setDefault(true);
   compareButton_->setProperty("role", "primary");
 
   auto* row = new QHBoxLayout;
@@ -76,6 +78,10 @@ OtherToolDialog::OtherToolDialog(Session& session, QSettings& settings, QWidget*
   connect(&tool_, &OtherTool::trustWanted, this, [this](const QString& reason) {
     showState(reason);
     trustButton_->show();
+    // They would only be refused again, and a second Enter must not give trust.
+    compareButton_->setEnabled(false);
+    showButton_->setEnabled(false);
+    cancelButton_->setDefault(true);
   });
   connect(trustButton_, &QPushButton::clicked, this, [this] {
     isTrusted_ = true;
@@ -115,6 +121,7 @@ void OtherToolDialog::showState(const QString& error) {
   error_->setVisible(!error.isEmpty());
   progress_->setVisible(busy);
   trustButton_->hide();
+  compareButton_->setDefault(true);
   program_->setEnabled(!busy);
   for (QPushButton* button : {compareButton_, showButton_})
     button->setEnabled(!busy && !program_->currentText().trimmed().isEmpty());

@@ -38,7 +38,7 @@ private:
   QString settingsKey_;
   OtherTool tool_;
   bool compare_ = true;
-  bool isTrusted_;
+  bool isTrusted_ = false;
   QComboBox* program_;
   QPlainTextEdit* error_;
   QProgressBar* progress_;

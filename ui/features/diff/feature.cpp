@@ -35,13 +35,16 @@ void addLayoutOptions(Context& context, PanePair& panes) {
   addButton(add({"wrap", tr("Wrap Long Lines"), "Alt+Z"}, &DiffOptions::wrap), "text-wrap");
   QAction* unified = add({"unified", tr("Unified Diff"), "Alt+U"}, &DiffOptions::unified);
   addButton(unified, "file-diff");
-  // A scratchpad leaves too little room for two panes, unless the user has chosen them.
-  QObject::connect(&context.session, &Session::opened, unified, [&, unified] {
-    if (context.settings.contains("view/unified"))
-      return;
-    unified->setChecked(context.session.isScratch());
-    context.settings.remove("view/unified");
-  });
+  const auto borrow = [&, unified](bool sideBySide) {
+    const QString key = "view/unified";
+    const QVariant chosen = context.settings.value(key);
+    // A scratchpad leaves too little room for two panes, unless the user has chosen them.
+    unified->setChecked(!sideBySide &&
+                        (chosen.isValid() ? chosen.toBool() : context.session.isScratch()));
+    chosen.isValid() ? context.settings.setValue(key, chosen) : context.settings.remove(key);
+  };
+  QObject::connect(&context.session, &Session::opened, unified, [=] { borrow(false); });
+  context.commands.serve("borrowSideBySide", [=](const QVariant& on) { borrow(on.toBool()); });
   add({"fold", tr("Fold Unchanged Lines"), "Ctrl+T"}, &DiffOptions::foldUnchanged);
 }
 

@@ -11,6 +11,7 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
+#include <QToolButton>
 
 namespace irstep::ui {
 
@@ -33,8 +34,11 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
   origin_->setObjectName("flagsOrigin");
   auto* ir = new QPushButton(theme.icon("file-earmark-code"), tr("Show IR"));
   ir->setToolTip(tr("The unoptimized IR that clang made, and the run starts from"));
-  auto* restore = new QPushButton(tr("Use clang’s Command"));
-  restore->setToolTip(tr("The command above is not what clang would run with these flags"));
+  auto* restore = new QToolButton;
+  restore->setIcon(theme.icon("arrow-counterclockwise"));
+  restore->setText(tr("Use clang’s Command"));
+  restore->setToolTip(
+      tr("Use clang’s command: the one above is not what clang would run with these flags"));
   restore->hide();
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(10, 5, 8, 5);
@@ -61,7 +65,7 @@ FlagsBar::FlagsBar(Session& session, Theme& theme, QWidget* parent)
   connect(flags_, &QLineEdit::returnPressed, this, &FlagsBar::runWanted);
   connect(ir, &QPushButton::clicked, this, &FlagsBar::showIr);
   connect(&compiler, &Compiler::flagsChanged, this, &FlagsBar::showFlags);
-  connect(restore, &QPushButton::clicked, this, [&session, &compiler] {
+  connect(restore, &QToolButton::clicked, this, [&session, &compiler] {
     if (const std::optional<Build>& build = compiler.result().build)
       session.run(restored(*build, session.pipeline()));
   });

@@ -53,9 +53,15 @@ void ScratchPanel::showSlip() {
     text.prepend(tr("Line %1: ").arg(slip.line));
   if (session_.selection().isValid())
     text += '\n' + tr("The last run that worked is shown.");
-  status_->setText(session_.slip() ? text : tr("Runs as you type."));
-  status_->setToolTip(session_.slip() ? plainTooltip(slip.message) : QString());
-  status_->setProperty("role", session_.slip() ? "error" : "muted");
+  const QString undone = session_.undone().join(", ");
+  if (!session_.slip())
+    text = undone.isEmpty()
+               ? tr("Runs as you type.")
+               : tr("The text has changed, so your experiments were undone: %1.").arg(undone);
+  const bool isNews = session_.slip() || !undone.isEmpty();
+  status_->setText(text);
+  status_->setToolTip(isNews ? plainTooltip(session_.slip() ? slip.message : text) : QString());
+  status_->setProperty("role", isNews ? "error" : "muted");
   status_->style()->polish(status_);
 }
 

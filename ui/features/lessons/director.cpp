@@ -34,6 +34,7 @@ bool Director::begin(const Lesson& lesson) {
   const Cue& first = *lesson.pages.front().opening.cue;
   session_.open(lesson.input, vet(*first.pipeline).safe, wishForInput(first));
   bench_.bringUp("diff");
+  context_.commands.request("borrowSideBySide", true);
   hadPanes_ = bench_.arePanesShown();
   practisesRules_ = needsRules;
   if (needsRules)
@@ -48,6 +49,7 @@ void Director::end() {
     return;
   bench_.setPanesShown(*std::exchange(hadPanes_, {}));
   setListsShown(true);
+  context_.commands.request("borrowSideBySide", false);
   if (cue_.aspect != Cue::Aspect::Step)
     code_.setSubstitute({});
   if (std::exchange(practisesRules_, false))

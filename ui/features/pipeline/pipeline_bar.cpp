@@ -80,7 +80,21 @@ PipelineBar::PipelineBar(Session& session, Pickers& pickers, Theme& theme, QWidg
     if (!command_->hasFocus())
       command_->setCursorPosition(0);
   });
+  connect(qApp, &QApplication::focusChanged, this, [this](QWidget*, QWidget* now) {
+    if (command_->isModified() && now && now->window() == window() && !isAncestorOf(now) &&
+        session_.isScratch())
+      commit();
+  });
   updateButtons();
+}
+
+void PipelineBar::commit() {
+  const ParsedPipeline parsed = parsePipeline(command_->text(), session_.document().source().name);
+  command_->setText(session_.pipeline().text());
+  if (!parsed.pipeline)
+    session_.report({tr("The last command was put back"), parsed.error, false});
+  else if (*parsed.pipeline != session_.pipeline())
+    session_.run(*parsed.pipeline);
 }
 
 void PipelineBar::updateButtons() {

@@ -33,6 +33,8 @@ signals:
 private:
   /// Reports what is wrong with the text, if it is no pipeline.
   std::optional<Pipeline> typed();
+  /// A scratchpad runs unasked, so what was typed here must be run or taken back.
+  void commit();
   void popUp(QWidget& anchor, void (PipelineBar::*fill)(QMenu&));
   void fillSuggestions(QMenu& menu);
   void fillModules(QMenu& menu);

@@ -13,7 +13,6 @@ void addStart(Context& context) {
     context.session.open(example.source, {}, {.landmark = Landmark{example.pass}});
     commands.trigger(example.action);
   };
-  const Condition hasKept = [&] { return files.hasKeptScratchpad(); };
   QMenu* fresh = commands.addMenu(Group::Open, {"new", tr("New")});
   for (const ScratchKind& kind : scratchKinds)
     commands.add(fresh,
@@ -35,12 +34,6 @@ void addStart(Context& context) {
     menu.addAction(tr("Clear the List"), &files, &Files::clearRecent)
         ->setEnabled(!files.recent().isEmpty());
   });
-  commands.add(Group::Open, {"reopenScratchpad",
-                             tr("Reopen the Last Scratchpad"),
-                             {},
-                             [&] { files.reopenScratchpad(); },
-                             hasKept,
-                             hasKept});
   QMenu* samples = commands.addMenu(Group::Open, {"openExample", tr("Open Example")});
   for (const Example& example : examples())
     samples->addAction(example.title, &files, [=] { openExample(example); });

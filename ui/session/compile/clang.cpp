@@ -211,7 +211,7 @@ void Invocation::addInput(const Source& source, const QString& directory) {
   const QString name = source.name.startsWith('@') ? '_' + source.name : source.name;
   const QString copy = write("source/" + name, text);
   const QString home = QFileInfo(source.path).path();
-  const bool isInPlace = name == source.name && QFileInfo(source.path).isFile();
+  const bool isInPlace = name == source.title() && QFileInfo(source.path).isFile();
   if (isInPlace) {
     // clang reads our text under the file's own path, so its includes are found as ever.
     const QJsonObject entry{{"type", "file"}, {"name", source.path}, {"external-contents", copy}};

@@ -97,15 +97,16 @@ void Document::reset(Source source) {
 }
 
 void Document::edit(QByteArray bytes) {
+  constexpr qsizetype longestKey = 4;
+  const bool isWhole = QByteArrayView(source_.bytes).trimmed().isEmpty() &&
+                       QByteArrayView(bytes).trimmed().size() > longestKey;
   source_.bytes = std::move(bytes);
   emit statusChanged();
-  emit edited();
+  emit edited(isWhole);
 }
 
 void Document::rename(const QString& name) {
-  source_ = {name, {}, source_.bytes};
-  inConflict_ = false;
-  watch();
+  source_.name = name;
   emit statusChanged();
 }
 
@@ -114,7 +115,8 @@ void Document::saveAs(const QString& path) {
             QByteArray::fromStdString(
                 text::fromUtf8({source_.bytes.cbegin(), source_.bytes.cend()}, source_.encoding)),
             trace::FileKind::Text);
-  source_.name = QFileInfo(path).fileName();
+  if (source_.path != QFileInfo(path).absoluteFilePath())
+    source_.name = QFileInfo(path).fileName();
   source_.path = QFileInfo(path).absoluteFilePath();
   source_.stamp = stampOf(QFileInfo(path));
   saved_ = source_.onDisk = source_.bytes;
@@ -124,7 +126,12 @@ void Document::saveAs(const QString& path) {
 }
 
 void Document::reload() {
-  reset(readSource(source_.path));
+  takeVersion(readSource(source_.path));
+}
+
+void Document::takeVersion(Source source) {
+  source.name = source_.name;
+  reset(std::move(source));
   emit reloaded();
 }
 
@@ -155,8 +162,7 @@ void Document::checkFile() {
     emit conflictFound();
     return;
   }
-  reset(std::move(onDisk));
-  emit reloaded();
+  takeVersion(std::move(onDisk));
 }
 
 } // namespace irstep::ui

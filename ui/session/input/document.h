@@ -23,6 +23,8 @@ struct Source {
   QByteArray onDisk;
   std::pair<QDateTime, qint64> stamp;
 
+  /// The name of its file if it has one. A scratchpad's `name` follows its language.
+  [[nodiscard]] QString title() const { return path.isEmpty() ? name : path.section('/', -1); }
   /// By the content, or else by the name. Source code counts as the IR that it becomes.
   [[nodiscard]] trace::InputFormat format() const;
   /// Whether the file holds these bytes. It is not read.
@@ -56,7 +58,7 @@ public:
 
   void reset(Source source);
   void edit(QByteArray bytes);
-  /// The text stays, and is no longer that of a file.
+  /// The name tells the language. The file stays the same.
   void rename(const QString& name);
   /// Both throw `trace::Error`.
   void saveAs(const QString& path);
@@ -67,13 +69,15 @@ signals:
   void replaced();
   /// After `replaced`, if the new bytes are a later version of the same file.
   void reloaded();
-  void edited();
+  /// `isWhole` if a text came at once into an empty document, as when it is pasted over all.
+  void edited(bool isWhole);
   void conflictFound();
   /// The name or `isModified` may differ.
   void statusChanged();
 
 private:
   void watch();
+  void takeVersion(Source source);
   void checkFile();
 
   Source source_;

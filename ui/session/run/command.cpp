@@ -16,7 +16,7 @@ Pipeline RunCommand::forRecorder(Pipeline pipeline) const {
     pipeline.arguments << QString("--pass-timeout=%1").arg(passTimeout);
   pipeline.takeValues("remarks");
   pipeline.arguments << "--remarks";
-  if (!allowsIncludes)
+  if (!trustedInput)
     pipeline.arguments << toQString(trace::withholdIncludesFlag);
   return pipeline;
 }
@@ -82,7 +82,7 @@ QString RunCommand::addEdit(const QByteArray& text) {
 
 void RunCommand::forget() {
   withheld_.clear();
-  allowsIncludes = false;
+  trustedInput.reset();
 }
 
 } // namespace irstep::ui

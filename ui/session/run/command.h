@@ -29,8 +29,8 @@ public:
   /// Drops what is withheld, and the leave that was given.
   void forget();
 
-  /// Inline assembly may read files.
-  bool allowsIncludes = false;
+  /// The input whose inline assembly may read files. It must be reset before any other is run.
+  std::optional<QByteArray> trustedInput;
   int passTimeout = 0;
 
 private:

@@ -165,7 +165,7 @@ std::optional<QStringList> Reading::recover(const trace::Ending& ending, const P
 }
 
 bool Reading::mayHelp(const QString& help) {
-  if (!document_->isModified() && !helps_.contains(help))
+  if ((isAsOpened_ || !document_->isModified()) && !helps_.contains(help))
     helps_ << help;
   return helps_.contains(help);
 }

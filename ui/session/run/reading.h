@@ -33,13 +33,13 @@ public:
   void choose(std::size_t module);
   /// In a test for `split-file`, chooses what the line reads.
   void follow(const RunLine& line);
+  void tell(const QString& text, const QString& detail);
   void dropNotice();
   /// After a run whose input did not parse, the flags to add for another try. They are none if
   /// `input` has changed instead. Nothing if no try would help.
   std::optional<QStringList> recover(const trace::Ending& ending, const Pipeline& pipeline);
 
 private:
-  void tell(const QString& text, const QString& detail);
   void tellOf(const RunLines& lines);
   /// What an edit has broken is a slip, to be shown, unless the text needed the same help before.
   bool mayHelp(const QString& help);

@@ -1,6 +1,8 @@
 #include "core/diff/noise.h"
 
 #include <algorithm>
+#include <cctype>
+#include <unordered_set>
 #include <utility>
 
 namespace irstep::diff {
@@ -13,11 +15,66 @@ constexpr std::string_view noisyFlags[] = {"killed",   "renamable", "dead",     
 constexpr unsigned implicitKind = std::size(noisyFlags);
 constexpr unsigned locationKind = implicitKind + 1;
 
-constexpr std::string_view tellingDirectives[] = {
-    ".byte",    ".2byte", ".4byte", ".8byte", ".short",  ".half",   ".hword",  ".word",
-    ".long",    ".dword", ".xword", ".quad",  ".float",  ".double", ".zero",   ".space",
-    ".fill",    ".ascii", ".asciz", ".inst",  ".inst.n", ".inst.w", ".insn",   ".string",
-    ".visible", ".entry", ".func",  ".param", ".reg",    ".local",  ".shared", ".functype"};
+/// Directives that give neither code nor data. Whatever is not listed is shown.
+constexpr std::string_view sectionDirectives[] = {
+    ".section", ".text", ".data", ".bss", ".rodata", ".previous", ".pushsection", ".popsection"};
+constexpr std::string_view bookkeepingDirectives[] = {".loc",
+                                                      ".file",
+                                                      ".ident",
+                                                      ".align",
+                                                      ".type",
+                                                      ".size",
+                                                      ".globl",
+                                                      ".weak",
+                                                      ".hidden",
+                                                      ".protected",
+                                                      ".private_extern",
+                                                      ".weak_definition",
+                                                      ".def",
+                                                      ".scl",
+                                                      ".endef",
+                                                      ".fnstart",
+                                                      ".fnend",
+                                                      ".cantunwind",
+                                                      ".save",
+                                                      ".vsave",
+                                                      ".setfp",
+                                                      ".pad",
+                                                      ".attribute",
+                                                      ".eabi_attribute",
+                                                      ".build_version",
+                                                      ".subsections_via_symbols",
+                                                      ".amdgcn_target",
+                                                      ".end_amdhsa_kernel"};
+constexpr std::string_view bookkeepingPrefixes[] = {".cfi_",   ".seh_",    ".cv_",    ".p2align",
+                                                    ".balign", ".addrsig", ".amdhsa_"};
+/// In the symbols that AMDGPU sets to what a function uses.
+constexpr std::string_view resourceMarks[] = {".num_",  ".numbered_sgpr", ".private_seg_size",
+                                              ".uses_", ".has_",          "amdgpu.max_num_"};
+constexpr std::string_view temporaryLabels[] = {".Ltmp",  ".Lfunc_", "Ltmp",
+                                                "Lfunc_", "$L__tmp", "$L__func_"};
+
+/// Takes the next run of characters that a symbol or a directive can have.
+std::string_view takeSymbol(std::string_view& rest) {
+  const auto isPart = [](unsigned char character) {
+    return std::isalnum(character) != 0 || character == '.' || character == '_' || character == '$';
+  };
+  const auto begin = std::ranges::find_if(rest, isPart);
+  const auto end = std::find_if_not(begin, rest.end(), isPart);
+  rest = {end, rest.end()};
+  return {begin, end};
+}
+
+bool isBookkeeping(std::string_view directive, std::string_view operand) {
+  if (directive == ".set")
+    return std::ranges::any_of(
+        resourceMarks, [&](auto mark) { return operand.find(mark) != std::string_view::npos; });
+  if (directive == ".weak" && operand.starts_with('.')) // In PTX it opens a declaration.
+    return false;
+  return std::ranges::count(bookkeepingDirectives, directive) > 0 ||
+         std::ranges::any_of(bookkeepingPrefixes,
+                             [&](auto prefix) { return directive.starts_with(prefix); });
+}
 
 struct NoisyPart {
   /// With the separator that has to go with it.
@@ -85,11 +142,12 @@ class NoiseFinder {
 public:
   explicit NoiseFinder(std::vector<Span>& spans) : spans_(spans) {}
 
-  /// `partner` is the same line on the other side, if it changed.
-  void add(const Cell& cell, const Cell* partner) {
+  /// `partner` is the same line on the other side, if it changed. A change without one was added or
+  /// removed.
+  void add(const Cell& cell, bool isChange, const Cell* partner) {
     if (std::exchange(scanned_, cell.text) != cell.text) // Most rows read the same on both sides.
       findNoisyParts(cell.text, own_);
-    unsigned changed = 0;
+    unsigned changed = isChange ? ~(1U << locationKind) : 0;
     if (partner != nullptr && !own_.empty()) {
       findNoisyParts(partner->text, other_);
       changed = markedKinds(cell, own_) | markedKinds(*partner, other_);
@@ -152,14 +210,46 @@ bool isMachineInstruction(const trace::Snapshot& snapshot, const Cell& cell) {
 
 } // namespace
 
-bool isDirective(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
-  // These labels are there for directives to refer to, unless a comment gives another reason.
-  if (word.ends_with(':'))
-    return word == line && (word.starts_with(".Ltmp") || word.starts_with(".Lfunc_"));
-  return word.starts_with('.') &&
-         std::ranges::find(tellingDirectives, word) == std::end(tellingDirectives);
+std::vector<bool> findDirectives(const trace::Snapshot& snapshot) {
+  std::vector<bool> found(snapshot.lines.size());
+  if (snapshot.language != trace::Language::Assembly)
+    return found;
+  std::vector<std::pair<std::size_t, std::string_view>> labels;
+  std::unordered_set<std::string_view> named;
+  bool inDebugSection = false;
+  bool inMetadata = false;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    std::string_view line = snapshot.lines[index].text;
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    std::string_view rest = line.substr(word.size());
+    const std::string_view operand = takeSymbol(rest);
+    if (std::ranges::count(sectionDirectives, word) > 0) {
+      inDebugSection = operand.starts_with(".debug") || operand == "__DWARF";
+      found[index] = true;
+    } else if (inMetadata || word == ".amdgpu_metadata") {
+      inMetadata = word != ".end_amdgpu_metadata";
+      found[index] = true;
+    } else if (word.ends_with(':')) {
+      // A comment gives a temporary label another reason to be there.
+      if (inDebugSection || (word == line && std::ranges::any_of(temporaryLabels, [&](auto prefix) {
+                               return word.starts_with(prefix);
+                             })))
+        labels.emplace_back(index, word.substr(0, word.size() - 1));
+    } else if (inDebugSection || isBookkeeping(word, operand)) {
+      found[index] = true;
+    } else {
+      while (!line.empty()) {
+        const std::string_view symbol = takeSymbol(line);
+        named.insert(symbol);
+        if (symbol.starts_with('$')) // An immediate, in AT&T syntax.
+          named.insert(symbol.substr(1));
+      }
+    }
+  }
+  for (const auto& [index, label] : labels)
+    found[index] = !named.contains(label);
+  return found;
 }
 
 Noise::Noise(const Diff& diff, const trace::Snapshot& before, const trace::Snapshot& after) {
@@ -171,11 +261,11 @@ Noise::Noise(const Diff& diff, const trace::Snapshot& before, const trace::Snaps
     return row.change == Change::None || !before.exists || !after.exists;
   };
   if (either(trace::Language::Assembly)) {
-    const auto isNoise = [](const trace::Snapshot& snapshot, const std::optional<Cell>& cell) {
-      return !cell || (snapshot.language == trace::Language::Assembly && isDirective(cell->text));
-    };
+    const std::vector<bool> left = findDirectives(before);
+    const std::vector<bool> right = findDirectives(after);
     for (const Row& row : diff.rows)
-      rows_.push_back(isKept(row) && isNoise(before, row.before) && isNoise(after, row.after));
+      rows_.push_back(isKept(row) && (!row.before || left[row.before->line]) &&
+                      (!row.after || right[row.after->line]));
   }
   if (!either(trace::Language::Mir))
     return;
@@ -186,8 +276,8 @@ Noise::Noise(const Diff& diff, const trace::Snapshot& before, const trace::Snaps
     const Row& otherEnd = row.otherEnd ? diff.rows[*row.otherEnd] : row;
     const auto add = [&](const trace::Snapshot& snapshot, const std::optional<Cell>& cell,
                          const std::optional<Cell>& partner) {
-      if (cell && (partner || isKept(row)) && isMachineInstruction(snapshot, *cell))
-        finder.add(*cell, isKept(row) ? nullptr : &*partner);
+      if (cell && isMachineInstruction(snapshot, *cell))
+        finder.add(*cell, !isKept(row), isKept(row) || !partner ? nullptr : &*partner);
       starts_.push_back(spans_.size());
     };
     add(before, row.before, otherEnd.after);

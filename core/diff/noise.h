@@ -6,14 +6,16 @@
 
 namespace irstep::diff {
 
-/// Whether a line of assembly only instructs the assembler. Data and declarations do more.
-bool isDirective(std::string_view line);
+/// For each line, whether it is assembly's bookkeeping: a directive known to give neither code nor
+/// data, debug information, or a temporary label that only such lines name.
+std::vector<bool> findDirectives(const trace::Snapshot& snapshot);
 
 /// What a reader of a diff can do without: in MIR, implicit physical registers, liveness flags and
 /// source locations; in assembly, directives.
 ///
-/// No change is noise. An added or removed line has none. If the two sides of a line differ in one
-/// kind of it, such as `killed` or the implicit operands, both keep all of that kind.
+/// No change is noise. An added or removed line has none but its location. If the two sides of a
+/// line differ in one kind of it, such as `killed` or the implicit operands, both keep all of that
+/// kind.
 class Noise {
 public:
   Noise() = default;

@@ -30,7 +30,7 @@ std::string_view machineBlockOf(std::string_view name) {
 /// language can name too.
 struct Column {
   Column(const Listing& listing, Language other, bool hideDebugInfo)
-      : snapshot(listing.snapshot()) {
+      : snapshot(listing.snapshot()), directives(findDirectives(snapshot)) {
     for (std::uint32_t index = 0; index < listing.size(); ++index) {
       const trace::Item& item = listing.item(index);
       if (hideDebugInfo && listing.entry(index).debug)
@@ -61,12 +61,10 @@ struct Column {
       blocks.emplace_back(hashOf(name), lines.size());
   }
 
-  [[nodiscard]] bool isDirectiveAt(std::uint32_t index) const {
-    return snapshot.language == Language::Assembly &&
-           isDirective(snapshot.lines[lines[index]].text);
-  }
+  [[nodiscard]] bool isDirectiveAt(std::uint32_t index) const { return directives[lines[index]]; }
 
   const trace::Snapshot& snapshot;
+  std::vector<bool> directives;
   std::vector<std::uint32_t> lines;
   std::vector<Keyed> blocks;
 };

@@ -73,5 +73,47 @@ TEST(Noise, InAssemblyIsTheDirectivesThatDidNotChange) {
               testing::ElementsAre("MOV", "mov", "RET", "ret"));
 }
 
+TEST(Noise, OfAnAddedOrRemovedLineIsItsLocation) {
+  EXPECT_THAT(
+      withoutNoise(
+          test::mir("1|A killed $a, debug-location !7; a.c:1"),
+          test::mir("2|$b = B 1, 2, implicit $m, debug-location !8 :: (load (s32)); a.c:2")),
+      testing::ElementsAre("A killed $a", "$b = B 1, 2, implicit $m :: (load (s32))"));
+}
+
+TEST(Noise, InAssemblyIsNeitherCodeNorDataNorALabelThatTheyName) {
+  constexpr std::pair<std::string_view, bool> lines[] = {
+      {".weak f", true},
+      {".weak .func (.param .b32 r) w(", false},
+      {".global .align 4 .b8 tab[1] = {1};", false},
+      {".const .u32 c = 7;", false},
+      {".octa 1", false},
+      {".set alias, f", false},
+      {".set f.num_vgpr, 3", true},
+      {".Ltmp1:", false},
+      {"jne .Ltmp1", false},
+      {".Ltmp2:", false},
+      {"movl $.Ltmp2, %eax", false},
+      {".Ltmp11:", true},
+      {".Lfunc_end0:", true},
+      {".size f, .Lfunc_end0-f", true},
+      {".section .debug_info", true},
+      {".Lcu_begin0:", true},
+      {".long .Ltmp11", true},
+      {".data", true},
+      {".long 7", false},
+      {".amdgpu_metadata", true},
+      {"amdhsa.kernels:", true},
+      {".end_amdgpu_metadata", true},
+      {"nop", false}};
+  std::string text;
+  for (const auto& [line, isNoise] : lines)
+    text.append(text.empty() ? "" : "\n").append(line);
+  const std::vector<bool> found = findDirectives(test::sketch(trace::Language::Assembly, text));
+  ASSERT_EQ(found.size(), std::size(lines));
+  for (std::size_t index = 0; index < found.size(); ++index)
+    EXPECT_EQ(found[index], lines[index].second) << lines[index].first;
+}
+
 } // namespace
 } // namespace irstep::diff

@@ -25,6 +25,17 @@ public:
     script.step("dce", body);
     open(1);
   }
+  /// Step 1 removes %1 and changes the last line, so the old %2 is the new %1.
+  void openRenumberedAsOne() {
+    script.step("input", {{1, "%1 = add i32 %x, 0"},
+                          {2, "%2 = mul i32 %x, %x"},
+                          {3, "fence acquire"},
+                          {4, "%3 = mul i32 %2, 8"}});
+    script.step("combine",
+                {{2, "%1 = mul i32 %x, %x"}, {3, "fence acquire"}, {4, "%2 = shl i32 %1, 3"}});
+    open(1);
+    turn(&DiffOptions::unified);
+  }
   /// Step 1 changes a constant in the second line.
   void openMir() {
     Body body{{1, "renamable $vgpr0 = MOV killed $vgpr9, implicit $exec"},
@@ -322,6 +333,44 @@ TEST_F(Diffs, AUnifiedDiffHasBothSidesInOnePane) {
   EXPECT_EQ(selectedCode(), "%v150 ");
 }
 
+TEST_F(Diffs, AUnifiedDiffShowsARenumberedLineInBothNumberings) {
+  openRenumberedAsOne();
+  const int old = lineWith(right(), "%2 = mul");
+  ASSERT_GE(old, 0);
+  EXPECT_EQ(lineWith(right(), "%1 = mul"), old + 1);
+  EXPECT_EQ(panes().sheet().changeAt(old), diff::Change::None);
+  click(right(), "%2, 8");
+  QTest::keyClick(&right(), Qt::Key_F12);
+  EXPECT_TRUE(QTest::qWaitFor([&] { return right().caretSlot() == old; }));
+  EXPECT_EQ(selectedCode(), "%2");
+  EXPECT_EQ(panes().find({"%2 = mul"}).count, 1);
+  EXPECT_EQ(selectedCode(), "%2 = mul");
+}
+
+TEST_F(Diffs, CopyingBothSidesOfAUnifiedDiffGivesSigns) {
+  openRenumberedAsOne();
+  const int first = lineWith(right(), "%1 = add");
+  right().setSelection(first, 4, first + 6, 0);
+  EXPECT_EQ(selectedCode(),
+            "-  %1 = add i32 %x, 0\n-  %2 = mul i32 %x, %x\n+  %1 = mul i32 %x, %x\n"
+            "   fence acquire\n-  %3 = mul i32 %2, 8\n+  %2 = shl i32 %1, 3\n");
+  right().setSelection(first, 0, first + 2, 0);
+  EXPECT_EQ(selectedCode(), "  %1 = add i32 %x, 0\n  %2 = mul i32 %x, %x\n");
+}
+
+TEST_F(Diffs, ACopiedUnifiedDiffHoldsBothStatesWithWhatIsFolded) {
+  openLongFunction();
+  turn(&DiffOptions::unified);
+  right().selectAll();
+  for (const Side side : bothSides) {
+    std::string state;
+    for (const QString& line : view.selectedText().split('\n', Qt::SkipEmptyParts))
+      if (!line.startsWith(side == Side::Before ? '+' : '-'))
+        state.append(line.mid(1).toStdString()).push_back('\n');
+    EXPECT_EQ(state, selection.trace()->snapshot(*selection.unit(), selection.stepOn(side)).text());
+  }
+}
+
 TEST_F(Diffs, AUnifiedLineGivesTheMarksAndValuesOfBothSides) {
   openLongFunction();
   turn(&DiffOptions::unified);
@@ -340,6 +389,7 @@ TEST_F(Diffs, WhatOnePaneCannotHoldStaysSideBySide) {
   open(1);
   turn(&DiffOptions::unified);
   EXPECT_TRUE(left().isVisible());
+  EXPECT_FALSE(panes().sheet().canUnify());
   stepTo(2);
   EXPECT_EQ(notice(Side::After), "globaldce deleted this function");
   EXPECT_TRUE(left().isVisible() && isInView(left(), "RET 0"));
@@ -412,7 +462,7 @@ TEST_F(Diffs, FoldedNoiseIsShownByItsSignAndByFinding) {
 
 TEST_F(Diffs, DirectivesTakeNoLinesUntilTheyAreWanted) {
   Body body{{1, ".text"}, {1, "nop"}, {1, ".loc 1 2"}, {1, ".cfi_x"}, {1, "ret"}};
-  body.insert(body.end(), 6, {1, ".set a, 1"});
+  body.insert(body.end(), 6, {1, ".p2align 4"});
   script.step("input", {{1, "NOP"}, {2, "RET"}}, "f", trace::Language::Mir);
   script.step("print", body, "f", trace::Language::Assembly);
   open(1);

@@ -163,6 +163,9 @@ QString DiffEditor::selectedCode() const {
     return {};
   const int first = send(SCI_LINEFROMPOSITION, begin);
   const int last = send(SCI_LINEFROMPOSITION, end);
+  const bool endsAheadOfLast = end == send(SCI_POSITIONFROMLINE, last) && end < length();
+  if (const auto lines = sheet_.signedLines(first, endsAheadOfLast ? last - 1 : last))
+    return toQString(*lines);
   std::string code;
   for (int index = first - sheet_.layout[first].part; index <= last; ++index) {
     if (sheet_.layout[index].part > 0)
@@ -183,7 +186,7 @@ QString DiffEditor::selectedCode() const {
       code.append(text, from, end > positionOf(index, 0) ? to - from : 0).push_back('\n');
     }
     if (end > lineEnd || (end == length() && first < index))
-      code += sheet_.linesHiddenAt(pane_, index);
+      code += sheet_.linesHiddenAt(cell != nullptr ? excerptAt(index).side : pane_, index);
     if (end <= lineEnd && code.size() > copied)
       code.pop_back();
   }
@@ -244,9 +247,12 @@ void DiffEditor::decorate(int line) {
   if (!excerpt)
     return;
   const diff::Cell& cell = *excerpt.cell;
+  // The old numbering of an unchanged line is dim.
+  const bool isDim =
+      sheet_.layout[line].only == Side::Before && sheet_.changeAt(line) == Change::None;
   if (std::exchange(lexed_, &cell) != &cell)
-    styles_ = isProse(excerpt) ? std::string(cell.text.size(), char(Token::Comment))
-                               : stylesOf(cell.text);
+    styles_ = isDim || isProse(excerpt) ? std::string(cell.text.size(), char(Token::Comment))
+                                        : stylesOf(cell.text);
   std::string styles;
   excerpt.appendShown(styles_, char(Token::Plain), styles);
   setStyles(line, styles);
@@ -268,7 +274,7 @@ void DiffEditor::decorate(int line) {
     fill(ChangedText, span);
   }
   if (const auto& registers = sheet_.comparison->on(excerpt.side).registers;
-      registers && sheet_.banksVisible) {
+      registers && sheet_.banksVisible && !isDim) {
     send(SCI_SETINDICATORCURRENT, ChangedText);
     for (const Mention& mention : mentionsIn(cell.text)) {
       const auto [column, length] = shown(mention.begin, mention.end);

@@ -32,7 +32,8 @@ public:
   void scrollToColumns(int index, diff::Span bytes);
   [[nodiscard]] int xOffset() const { return send(SCI_GETXOFFSET); }
   void scrollTo(int topSlot, int xOffset);
-  /// The real lines within the selection: those folded away too, and no padding.
+  /// The real lines within the selection: those folded away too, and no padding. A selection of
+  /// both sides gives a diff.
   [[nodiscard]] QString selectedCode() const;
   [[nodiscard]] QString hoverText(QPoint point) const override;
 

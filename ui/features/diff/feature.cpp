@@ -33,8 +33,16 @@ void addLayoutOptions(Context& context, PanePair& panes) {
                    [=] { noise->setVisible(showsMachineCode()); });
   noise->hide();
   addButton(add({"wrap", tr("Wrap Long Lines"), "Alt+Z"}, &DiffOptions::wrap), "text-wrap");
-  QAction* unified = add({"unified", tr("Unified Diff"), "Alt+U"}, &DiffOptions::unified);
+  const auto whyNotUnified = [&panes] {
+    if (!panes.comparison() || panes.sheet().canUnify())
+      return QString();
+    return tr("A unified diff needs code on both sides, in one language.");
+  };
+  QAction* unified =
+      add({.name = "unified", .text = tr("Unified Diff"), .keys = "Alt+U", .whyNot = whyNotUnified},
+          &DiffOptions::unified);
   addButton(unified, "file-diff");
+  QObject::connect(&context.code, &ShownCode::shown, unified, [&] { context.commands.refresh(); });
   const auto borrow = [&, unified](bool sideBySide) {
     const QString key = "view/unified";
     const QVariant chosen = context.settings.value(key);

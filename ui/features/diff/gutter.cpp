@@ -191,9 +191,12 @@ void Gutter::paintColumns(QPainter& painter, int index, const QRect& rect) const
     }
     right -= numberWidth_;
   }
-  if (change == Change::None)
+  const std::optional<Side> only = sheet_.layout[index].only;
+  if (change == Change::None && !only)
     return;
   QChar sign = QStringView(u" +−~↑")[int(change)];
+  if (only)
+    sign = only == Side::Before ? u'−' : u'+';
   // The arrow points to the other end.
   if (sheet_.rowAt(index).otherEnd > sheet_.layout[index].row)
     sign = u'↓';

@@ -297,9 +297,6 @@ void PanePair::goTo(Place place, diff::Span bytes) {
   reveal({&place, 1});
   DiffEditor& target = editorOf(place.side);
   const Excerpt shown = target.excerptAt(sheet_.layout.indexOf(place));
-  // A unified diff shows a line that was only renumbered as it is after the step.
-  if (shown && shown.cell->text != cellOf(comparison()->diff.rows[place.row], place.side)->text)
-    bytes.end = bytes.begin;
   if (shown.hides(bytes))
     changeLayout([&] { sheet_.layout.unfold(sheet_.layout.indexOf(place)); });
   const int index = sheet_.layout.indexOf(place);
@@ -354,15 +351,12 @@ FindResult PanePair::find(const FindRequest& request) {
   if (sheet_.layout.size() == 0)
     return {};
   const std::string needle = request.text.toStdString();
-  const bool unified = sheet_.isUnified();
-  const Side preferred = unified ? Side::After : activeSide();
+  const Side preferred = sheet_.isUnified() ? Side::After : activeSide();
   std::vector<std::pair<Place, std::uint32_t>> matches;
   for (std::uint32_t index = 0; index < comparison()->diff.rows.size(); ++index) {
     const diff::Row& row = comparison()->diff.rows[index];
-    // A line that reads the same on both sides, or is shown for both, is found once.
-    const bool twins =
-        row.before && row.after &&
-        (unified ? row.change == diff::Change::None : row.before->text == row.after->text);
+    // A line that reads the same on both sides is found once.
+    const bool twins = row.before && row.after && row.before->text == row.after->text;
     for (const Side side : bothSides)
       if (cellOf(row, side) && comparison()->showsCode(side) && (!twins || side == preferred))
         for (const std::size_t column :

@@ -2,6 +2,11 @@
 
 namespace irstep::ui {
 
+bool readsTwoWays(const diff::Row& row) {
+  return row.before && row.after &&
+         (row.change == diff::Change::Changed || row.before->text != row.after->text);
+}
+
 RowLayout::RowLayout(const Comparison& comparison, const Shape& shape)
     : comparison_(&comparison), shape_(shape),
       kept_(comparison.diff.rows.size(), !shape.foldUnchanged || !comparison.hasChanges),
@@ -104,7 +109,7 @@ void RowLayout::rebuild() {
         for (Slot& slot : std::span(slots_).last(slots_.back().part + 1))
           slot.skipped = end - row;
       row = end;
-    } else if (shape_.unified && comparison_->diff.rows[row].change == diff::Change::Changed) {
+    } else if (shape_.unified && readsTwoWays(comparison_->diff.rows[row])) {
       addLine(row, Side::Before);
       addLine(row++, Side::After);
     } else {
@@ -123,7 +128,7 @@ void RowLayout::addLine(std::uint32_t row, std::optional<Side> only) {
       continue;
     const auto half = std::size_t(side);
     sizes.at(half) = cell->text.size();
-    // A unified diff shows an unchanged row as it is after the step.
+    // A unified diff shows a row that reads the same on both sides once.
     if (shape_.columns.at(half) == 0 ||
         (shape_.unified && side == Side::Before && !only && cells.after))
       continue;

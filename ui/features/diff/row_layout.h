@@ -5,6 +5,9 @@
 
 namespace irstep::ui {
 
+/// Whether a row changed or was renumbered, so that no one text is true of both sides.
+bool readsTwoWays(const diff::Row& row);
+
 /// One line of both editors: a row of the diff or a part of one, or a fold that stands for several.
 struct Slot {
   std::uint32_t row = 0;
@@ -16,7 +19,7 @@ struct Slot {
   std::uint32_t part = 0;
   /// Of each side's text.
   std::array<diff::Span, 2> bytes;
-  /// A unified diff shows a changed row twice, for one side at a time.
+  /// A unified diff shows a row that reads two ways twice, for one side at a time.
   std::optional<Side> only;
   bool foldsDirectives = false;
 };

@@ -49,7 +49,8 @@ struct Sheet {
     return comparison->diff.rows[layout[index].row];
   }
   /// One pane can hold two sides only if both have code, and in one language.
-  [[nodiscard]] bool isUnified() const;
+  [[nodiscard]] bool canUnify() const;
+  [[nodiscard]] bool isUnified() const { return options.unified && canUnify(); }
   /// The sides that a pane shows. Where a line stands for both, the first gives its text.
   [[nodiscard]] std::span<const Side> sidesIn(Side pane) const;
   [[nodiscard]] Excerpt excerptIn(Side pane, int index) const;
@@ -57,6 +58,9 @@ struct Sheet {
   [[nodiscard]] diff::Change changeAt(int index) const;
   /// The lines in a fold, or the directives left out after a line, each with its newline.
   [[nodiscard]] std::string linesHiddenAt(Side side, int index) const;
+  /// The lines of these slots and all that they hide, each after `-`, `+` or a space. None unless a
+  /// line of the side before stands among others: all else reads as one side.
+  [[nodiscard]] std::optional<std::string> signedLines(int first, int last) const;
 };
 
 } // namespace irstep::ui

@@ -32,6 +32,15 @@ void requireRunnableStep(const trace::Trace& trace, const hunt::CheckOptions& op
     requireSnapshot(trace, *options.unit, *options.step);
 }
 
+/// 0 means only that the check ran to its end and found nothing.
+int statusOf(const report::Report& report) {
+  if (isFault(report.verdict))
+    return 1;
+  if (replay::stopRequested())
+    return 128 + replay::stopSignal();
+  return report.verdict == report::Verdict::NoFaultFound ? 0 : 3;
+}
+
 } // namespace
 
 int runCheck(const Invocation& invocation) {
@@ -83,7 +92,7 @@ int runCheck(const Invocation& invocation) {
     fmt::print("{}", report::toJson(report));
   else
     printReport(trace, report);
-  return isFault(report.verdict) ? 1 : 0;
+  return statusOf(report);
 }
 
 } // namespace irstep::cli

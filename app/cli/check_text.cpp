@@ -162,9 +162,9 @@ StringRef withoutOurFrames(StringRef message) {
 }
 
 void printObstacles(const report::Report& report) {
-  if (report.unchecked != 0)
-    fmt::print("\nNot run: {}\n", report::counted(report.unchecked, "changed step"));
-  std::uint32_t rest = report.unchecked;
+  std::uint32_t rest = report.unchecked - report.suspects;
+  if (rest != 0)
+    fmt::print("\nNot run: {}\n", report::counted(rest, "changed step"));
   for (const report::Obstacle& each : llvm::ArrayRef(report.obstacles).take_front(mostObstacles)) {
     fmt::print("{:>8}  {}\n", each.steps, each.reason);
     rest -= each.steps;
@@ -208,16 +208,16 @@ void ProgressLine::clear() {
 
 void printReport(const trace::Trace& trace, const report::Report& report) {
   using enum fmt::terminal_color;
-  const auto colour = isFault(report.verdict)                        ? red
-                      : report.verdict == report::Verdict::Unchecked ? yellow
-                                                                     : green;
+  const auto colour = isFault(report.verdict)                           ? red
+                      : report.verdict == report::Verdict::NoFaultFound ? green
+                                                                        : yellow;
   fmt::print("{}: {}\n", painted(nameOf(report.verdict), fg(colour) | fmt::emphasis::bold),
              report.summary);
   if (report.witness)
     printWitness(trace, report);
   if (!report.message.empty())
     printIndented(withoutOurFrames(report.message));
-  if (!isFault(report.verdict) && !report.witness)
+  if (report.verdict == report::Verdict::Suspect || (!isFault(report.verdict) && !report.witness))
     printObstacles(report);
   for (const std::string& note : report.notes)
     fmt::print("\n{}\n", note);

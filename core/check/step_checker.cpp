@@ -7,7 +7,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 
 #include <fmt/format.h>
 
@@ -33,17 +33,9 @@ bool awaitsDeletion(const llvm::Function& function) {
          llvm::isa<llvm::UnreachableInst>(function.front().front());
 }
 
-/// These attributes let a pass treat any floating-point value as if it had fast-math flags.
-bool hasLooseFloats(const llvm::Function& function) {
-  const auto isSet = [&](const char* name) {
-    return function.getFnAttribute(name).getValueAsString() == "true";
-  };
-  return (isSet("no-signed-zeros-fp-math") || isSet("no-nans-fp-math") ||
-          isSet("no-infs-fp-math")) &&
-         llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
-           return instruction.getType()->isFPOrFPVectorTy() ||
-                  llvm::isa<llvm::FCmpInst>(instruction);
-         });
+/// The fault that a search found, or else its suspicion.
+const std::optional<Search::Fault>& differenceOf(const Search& search) {
+  return search.fault() ? search.fault() : search.suspicion();
 }
 
 llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
@@ -89,13 +81,9 @@ struct StepChecker::State {
 void StepChecker::State::stage(const Change& change) {
   program.stage(change.functions, change.globals);
   const llvm::StringRef pass = change.pass.split('<').first;
-  rules = {.wholeModule = change.interprocedural && !traits::keepContracts.has(pass),
-           .widensAccesses = traits::widenAccesses.has(pass)};
+  rules = {.wholeModule = change.interprocedural && !traits::keepContracts.has(pass)};
   for (const Symbol* symbol : program.staged()) {
-    if (symbol->name == "llvm.global_ctors")
-      rules.excuse = "constructors that were run ahead of time";
-    if (symbol->before && symbol->before->hasBody() && hasLooseFloats(*symbol->before->function))
-      rules.excuse = "fast-math for a whole function";
+    rules.ranConstructors |= symbol->name == "llvm.global_ctors";
     if (symbol->before && symbol->after && symbol->before->hasBody() && symbol->after->hasBody())
       rules.auditsResult |=
           symbol->before->function->getAttributes() != symbol->after->function->getAttributes();
@@ -180,13 +168,16 @@ void StepChecker::State::note(Finding& finding, const Search& search, const Symb
   finding.inputsTried += search.tried();
   finding.inputsCompared += search.compared(function);
   finding.obstacle = finding.inputsCompared == 0 ? search.obstacle() : "";
-  if (!search.fault() || finding.witness)
+  const std::optional<Search::Fault>& found = differenceOf(search);
+  if (!found ||
+      (finding.witness && (finding.witness->relation == Relation::Differs || !search.fault())))
     return;
   // An input of the user's is shown as it was given.
-  const bool users = search.fault()->fuel == userFuel;
-  const Search::Fault fault = users ? *search.fault() : simplify(trial, entry, *search.fault());
+  const bool users = found->fuel == userFuel;
+  const Search::Fault fault = users ? *found : simplify(trial, entry, *found);
   finding.witness = describe(trial, entry, function, fault.input, fault.fuel, fault.verdict);
-  finding.inputsCompared = std::max(finding.inputsCompared, 1U);
+  if (search.fault())
+    finding.inputsCompared = std::max(finding.inputsCompared, 1U);
   finding.obstacle.clear();
 }
 
@@ -200,13 +191,14 @@ void StepChecker::State::judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
   }
   for (const auto& [caller, focus] : byCaller) {
     const std::unique_ptr<Search> found = search(*caller, focus, budgetFor(byCaller.size()));
-    if (!found->fault()) {
+    const std::optional<Search::Fault>& difference = differenceOf(*found);
+    if (!difference) {
       for (const Symbol* function : focus)
         note(*findings[function], *found, *caller, *function);
       continue;
     }
     // Only a function that ran can be at fault.
-    trial.retrace(*caller, found->fault()->input, found->fault()->fuel, found->fault()->verdict);
+    trial.retrace(*caller, difference->input, difference->fuel, difference->verdict);
     const auto ran = llvm::find_if(focus, [&](const Symbol* function) {
       return trial.original().ran(*function) || trial.result().ran(*function);
     });
@@ -243,7 +235,7 @@ llvm::Expected<std::vector<Finding>> StepChecker::check(const Change& change,
     std::unique_ptr<Search> search;
     if (runsOnBothSides(*function))
       search = state.search(*function, function, state.budgetFor(functions.size()));
-    if (search && (state.answersForItself(*function) || !search->fault()))
+    if (search && (state.answersForItself(*function) || !differenceOf(*search)))
       state.note(finding, *search, *function, *function);
     else
       unsettled.push_back(function);
@@ -278,8 +270,8 @@ llvm::Expected<Finding> StepChecker::run(const Change& change, llvm::StringRef f
   Input chosen;
   if (input.trim().empty()) {
     const std::unique_ptr<Search> search = state.search(*entry, symbol, state.budgetFor(1));
-    if (search->fault())
-      chosen = simplify(state.trial, *entry, *search->fault()).input;
+    if (const std::optional<Search::Fault>& found = differenceOf(*search))
+      chosen = simplify(state.trial, *entry, *found).input;
     else if (const Input* best = search->best())
       chosen = *best;
   } else {
@@ -292,11 +284,11 @@ llvm::Expected<Finding> StepChecker::run(const Change& change, llvm::StringRef f
       return unfit(input, parsed.takeError());
     chosen = state.complete(std::move(*parsed), *entry);
   }
-  if (!state.answersForItself(*entry)) {
-    state.rules.excuse = "a step that may rely on how this internal function is called";
-    state.trial.setRules(state.rules);
-  }
-  const Verdict verdict = state.trial.judge(*entry, chosen, userFuel);
+  Verdict verdict = state.trial.judge(*entry, chosen, userFuel);
+  if (!state.answersForItself(*entry) &&
+      (verdict.relation == Relation::Differs || verdict.relation == Relation::Suspect))
+    verdict = {.obstacle = "a step that may rely on how this internal function is called",
+               .policy = verdict.policy};
   const bool compared = verdict.relation != Relation::ProvesNothing;
   return Finding{.function = function.str(),
                  .inputsTried = 1,

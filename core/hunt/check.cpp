@@ -32,6 +32,8 @@ public:
 private:
   struct Tally {
     bool ran = false;
+    bool faulty = false;
+    bool suspect = false;
     /// Of the first function that did not run.
     std::string obstacle;
   };
@@ -47,7 +49,9 @@ private:
   void giveUp(std::string reason, std::string obstacle);
   void count();
   void describeFault();
+  void describeSuspicion();
   void describeSearch();
+  void noteLimits();
 
   const trace::Trace& trace_;
   const CheckOptions& options_;
@@ -56,6 +60,8 @@ private:
   std::vector<StepNumber> steps_;
   std::map<StepNumber, Tally> tallies_;
   std::optional<Fault> fault_;
+  /// The first.
+  std::optional<Suspicion> suspicion_;
   /// Why nothing that the replay found counts.
   std::string failure_;
   /// Of the steps that have no tally.
@@ -103,6 +109,8 @@ void Check::add(const Row& row) {
     return;
   Tally& tally = tallies_[row.step];
   tally.ran |= row.status == Status::Ran || row.status == Status::Fault;
+  tally.faulty |= row.status == Status::Fault;
+  tally.suspect |= row.status == Status::Suspect;
   if (tally.obstacle.empty() && row.unit != UnitId::Globals)
     tally.obstacle = row.obstacle;
 }
@@ -118,6 +126,8 @@ void Check::take(const Event& event) {
   for (const Row& row : event.rows)
     if (isKnown(row.unit))
       add(row);
+  if (!suspicion_ && event.suspicion && isKnown(event.suspicion->unit))
+    suspicion_ = event.suspicion;
   fault_ = event.fault;
   report_.witness = event.witness;
   if (fault_ && fault_->verdict == Verdict::Invalid)
@@ -140,6 +150,7 @@ void Check::giveUp(std::string reason, std::string obstacle) {
   obstacle_ = std::move(obstacle);
   report_.replayed = false;
   tallies_.clear();
+  suspicion_.reset();
   fault_.reset();
   report_.witness.reset();
   report_.inputs = 0;
@@ -221,6 +232,11 @@ void Check::count() {
   for (const StepNumber step : steps_) {
     const auto found = tallies_.find(step);
     const Tally tally = found == tallies_.end() ? Tally() : found->second;
+    if (tally.suspect && !tally.faulty) {
+      ++report_.suspects;
+      ++report_.unchecked;
+      continue;
+    }
     ++(tally.ran ? report_.checked : report_.unchecked);
     if (!tally.ran)
       ++reasons[tally.obstacle.empty() ? obstacle_ : tally.obstacle];
@@ -252,6 +268,27 @@ void Check::describeFault() {
                                "not found.");
   if (!failure_.empty())
     report_.notes.push_back("The steps before it were not checked. " + failure_);
+  if (suspicion_ && suspicion_->step < fault_->step)
+    report_.notes.push_back(fmt::format(
+        "This may not be the first fault: {} is suspect. Its difference rests on {}.",
+        placeOf(trace_, suspicion_->step, suspicion_->unit), suspicion_->witness.doubt));
+}
+
+void Check::describeSuspicion() {
+  report_.verdict = Verdict::Suspect;
+  report_.step = suspicion_->step;
+  report_.unit = suspicion_->unit;
+  report_.witness = suspicion_->witness;
+  report_.summary =
+      sentence(fmt::format("{} may be wrong: {} That cannot be decided, as it rests on {}",
+                           placeOf(trace_, suspicion_->step, suspicion_->unit),
+                           report_.witness->summary, report_.witness->doubt));
+  if (steps_.size() > 1)
+    report_.notes.push_back(
+        fmt::format("Of {}, {} showed no fault, {} {} suspect, and {} did not run.",
+                    counted(steps_.size(), "changed step"), report_.checked, report_.suspects,
+                    report_.suspects == 1 ? "is" : "are", report_.unchecked - report_.suspects));
+  noteLimits();
 }
 
 void Check::describeSearch() {
@@ -262,12 +299,16 @@ void Check::describeSearch() {
   const std::optional<trace::Ending>& ending = trace_.ending();
   const bool isWhole = ending && !ending->stopped && ending->error.empty();
   const bool nothingToRun = steps_.empty() && !witness && !report_.stopped;
-  report_.verdict = failure_.empty() && (ran || (nothingToRun && (isWhole || options_.step)))
-                        ? Verdict::NoFaultFound
-                        : Verdict::Unchecked;
+  report_.verdict =
+      failure_.empty() && !report_.stopped && (ran || (nothingToRun && (isWhole || options_.step)))
+          ? Verdict::NoFaultFound
+          : Verdict::Unchecked;
   const std::string changed = counted(steps_.size(), "changed step");
   if (!failure_.empty())
     report_.summary = failure_;
+  else if (report_.stopped)
+    report_.summary =
+        fmt::format("The check was stopped when {} of {} had run.", report_.checked, changed);
   else if (witness)
     report_.summary = sentence(witness->summary);
   else if (nothingToRun)
@@ -280,6 +321,11 @@ void Check::describeSearch() {
     report_.summary = fmt::format(
         "{} could be run: {}.", steps_.size() == 1 ? "Nothing" : "None of the " + changed,
         report_.obstacles.empty() ? obstacle_ : report_.obstacles[0].reason);
+  noteLimits();
+}
+
+void Check::noteLimits() {
+  const std::optional<trace::Ending>& ending = trace_.ending();
   if (report_.stopped)
     report_.notes.emplace_back("The check was stopped before its replay was compared with the "
                                "trace.");
@@ -299,6 +345,7 @@ Report Check::run() {
       verifyTheRest();
   } catch (const replay::Stopped&) {
     fault_.reset();
+    suspicion_.reset();
     report_.witness.reset();
     report_.stopped = true;
     obstacle_ = "the check was stopped";
@@ -317,6 +364,8 @@ Report Check::run() {
   count();
   if (fault_)
     describeFault();
+  else if (suspicion_)
+    describeSuspicion();
   else
     describeSearch();
   return locate(report_, trace_);

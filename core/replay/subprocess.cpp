@@ -119,11 +119,15 @@ Exit wait(const Launch& launch) {
 
 void catchStopSignals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
-    std::signal(signal, [](int) { stopped = 1; });
+    std::signal(signal, [](int number) { stopped = number; });
 }
 
 bool stopRequested() {
   return stopped != 0;
+}
+
+int stopSignal() {
+  return stopped;
 }
 
 bool forgetStop() {

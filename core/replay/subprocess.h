@@ -11,6 +11,8 @@ namespace irstep::replay {
 /// not this one, which can then clean up.
 void catchStopSignals();
 bool stopRequested();
+/// The signal that asked for it, or 0.
+int stopSignal();
 /// Lets programs run again, for the work that ends a stopped task. Tells whether it was stopped.
 bool forgetStop();
 

@@ -48,6 +48,8 @@ enum class Relation : std::uint8_t {
   Differs,
   /// The original is undefined on this input, is free to do either, or could not be run.
   ProvesNothing,
+  /// They differ, in something that rests on what is not modelled.
+  Suspect,
 };
 
 /// The code before and after a step, run on the same input.
@@ -63,6 +65,8 @@ struct Witness {
   /// What kind of difference it is, in a fixed word: `return-value`, `poison`, `memory`, `call`,
   /// `undefined-behaviour` or `no-return`. Empty unless the runs differ.
   std::string kind;
+  /// What a suspect difference rests on, such as "an intrinsic that is not modelled".
+  std::string doubt;
   RunAccount before;
   RunAccount after;
 };
@@ -76,7 +80,7 @@ struct Finding {
   /// Why no input could be compared, in a few words that are the same for all steps with that
   /// cause, such as "inline assembly".
   std::string obstacle;
-  /// Set if the step is at fault, or if a run was asked for.
+  /// Set if the step is at fault or suspect, or if a run was asked for.
   std::optional<Witness> witness;
 };
 

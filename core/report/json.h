@@ -42,6 +42,7 @@ std::string lineOf(const Json& json);
 // A word that is not known reads as the first of its list.
 NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::Unchecked, "unchecked"},
                                        {Verdict::NoFaultFound, "no-fault-found"},
+                                       {Verdict::Suspect, "suspect"},
                                        {Verdict::Miscompile, "miscompile"},
                                        {Verdict::Invalid, "invalid"},
                                        {Verdict::Crash, "crash"},
@@ -49,15 +50,17 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Verdict, {{Verdict::Unchecked, "unchecked"},
 NLOHMANN_JSON_SERIALIZE_ENUM(Status, {{Status::Unchecked, "unchecked"},
                                       {Status::Ran, "ran"},
                                       {Status::Verified, "verified"},
+                                      {Status::Suspect, "suspect"},
                                       {Status::Fault, "fault"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Relation, {{Relation::ProvesNothing, "proves-nothing"},
                                         {Relation::Refines, "refines"},
+                                        {Relation::Suspect, "suspect"},
                                         {Relation::Differs, "differs"}})
 
 IRSTEP_JSON(InputValue, name, value)
 IRSTEP_JSON(LineValue, line, name, value, count, rounds, firstDifference, instruction)
 IRSTEP_JSON(RunAccount, outcome, values)
-IRSTEP_JSON(Witness, entry, input, inputs, relation, kind, summary, before, after)
+IRSTEP_JSON(Witness, entry, input, inputs, relation, kind, doubt, summary, before, after)
 IRSTEP_JSON(Row, step, pass, function, status, inputs, obstacle, unit)
 
 } // namespace irstep::report

@@ -8,15 +8,24 @@
 /// What `check` and `reduce` find, for the command line and the window alike. All text is plain.
 namespace irstep::report {
 
-enum class Verdict : std::uint8_t { Unchecked, NoFaultFound, Miscompile, Invalid, Crash, Hang };
+enum class Verdict : std::uint8_t {
+  Unchecked,
+  NoFaultFound,
+  Suspect,
+  Miscompile,
+  Invalid,
+  Crash,
+  Hang
+};
 
 /// As the command line has it, such as `no-fault-found`.
 std::string nameOf(Verdict verdict);
 inline bool isFault(Verdict verdict) {
-  return verdict != Verdict::Unchecked && verdict != Verdict::NoFaultFound;
+  return verdict != Verdict::Unchecked && verdict != Verdict::NoFaultFound &&
+         verdict != Verdict::Suspect;
 }
 
-enum class Status : std::uint8_t { Unchecked, Ran, Verified, Fault };
+enum class Status : std::uint8_t { Unchecked, Ran, Verified, Suspect, Fault };
 
 struct Progress {
   std::uint32_t done = 0;
@@ -31,7 +40,7 @@ struct Row {
   trace::UnitId unit{};
   Status status = Status::Unchecked;
   std::uint32_t inputs = 0;
-  /// Why it was not run.
+  /// Why it was not run, or the doubt of a suspect one.
   std::string obstacle;
   /// `locate` fills both in.
   std::string pass;
@@ -53,7 +62,7 @@ struct Opinion {
 
 struct Report {
   Verdict verdict = Verdict::Unchecked;
-  /// The guilty step, or the one that was asked for.
+  /// The guilty step, the first suspect one, or the one that was asked for.
   std::optional<trace::StepNumber> step;
   std::optional<trace::UnitId> unit;
   /// Their names, which `locate` fills in.
@@ -64,11 +73,13 @@ struct Report {
   std::uint32_t unchecked = 0;
   /// Of the checked steps, those with another function that did not.
   std::uint32_t partlyChecked = 0;
+  /// Of the unchecked steps, those with a difference that cannot be decided.
+  std::uint32_t suspects = 0;
   std::uint64_t inputs = 0;
   std::string summary;
   /// What the verifier or the crash printed.
   std::string message;
-  /// The most frequent first. They add up to `unchecked`.
+  /// The most frequent first. With `suspects`, they add up to `unchecked`.
   std::vector<Obstacle> obstacles;
   std::optional<Witness> witness;
   /// Whole sentences on what else bears on the verdict.

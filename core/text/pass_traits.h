@@ -64,8 +64,6 @@ constexpr Passes needMemorySsa{"licm", "lnicm"};
 
 /// They run on many functions at once, but take each for what it is, whoever calls it.
 constexpr Passes keepContracts{"inline", "always-inline", "function-attrs"};
-/// The target lets them read a whole word where the code reads a part.
-constexpr Passes widenAccesses{"amdgpu-*", "nvptx-*", "atomic-expand", "irstep-widen-constant-loads"};
 
 /// LLVM allows invalid MIR from when a function is first lowered, unless by one of the first, or
 /// is reset by one of the second, until one of the third.

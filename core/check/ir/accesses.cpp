@@ -10,6 +10,11 @@ using Update = llvm::AtomicRMWInst;
 
 constexpr std::uint64_t pointerMarks = 0x0101'0101'0101'0101 * Byte::Pointer | Byte::PointerStart;
 
+/// The least that targets exchange atomically, and that GPUs read.
+constexpr std::uint64_t wordSize = 4;
+/// The widest aligned vector that a GPU reads whole for a part of it.
+constexpr std::uint64_t widestRead = 16;
+
 std::uint64_t readWord(const std::uint8_t* from, unsigned size) {
   const auto as = [&](auto word) -> std::uint64_t {
     std::memcpy(&word, from, sizeof word);
@@ -74,7 +79,8 @@ std::optional<APInt> updated(Update::BinOp operation, const APInt& old, const AP
 
 /// The page that holds all of a simple access, if nothing about the access is unusual.
 Page* pageFor(const Step& step, const Lane& pointer, const Object* object, unsigned& at) {
-  if (object == nullptr || !pointer.isExact() || !object->alive || pointer.width() > 64)
+  if (object == nullptr || !pointer.isExact() || !object->alive || pointer.width() > 64 ||
+      pointer.doubt != Doubt::None || object->doubt != Doubt::None)
     return nullptr;
   const std::int64_t offset = object->offsetOf(pointer);
   const unsigned size = step.width / 8;
@@ -111,7 +117,8 @@ inline bool quickStore(Memory& memory, const Step& step) {
     memory.writable(*object, 0);
   unsigned at = 0;
   Page* page = pageFor(step, pointer, object, at);
-  if (page == nullptr || page->epoch != memory.epoch() || !isExactWord(value))
+  if (page == nullptr || page->epoch != memory.epoch() || !isExactWord(value) ||
+      value.doubt != Doubt::None)
     return false;
   const unsigned size = step.width / 8;
   const bool based = step.has(Step::Pointer) && value.provenance != 0;
@@ -124,10 +131,20 @@ inline bool quickStore(Memory& memory, const Step& step) {
 
 void noteVolatile(Run& run, const Step& step, const Lane& pointer, const Value* stored) {
   // Nothing outside knows the address of the others, and a pass may split accesses to them.
-  if (const Object* object = run.memory.objectOf(pointer); object == nullptr || object->renamable)
+  const Object* object = run.memory.objectOf(pointer);
+  if (object == nullptr || object->renamable)
+    return;
+  if (run.covers)
+    run.seen.script.volatileAccesses.insert(object->provenance);
+  // A volatile copy may become any accesses. They can be told from others only if there are none.
+  const bool copied = run.script().volatileCopies.contains(object->provenance);
+  if (copied && !run.script().volatileAccesses.contains(object->provenance))
     return;
   Event event{.kind = stored != nullptr ? Event::Kind::Store : Event::Kind::Load,
-              .key = mix(step.detail->shape.size, stored != nullptr ? 5 : 6)};
+              .key = mix(step.detail->shape.size, stored != nullptr ? 5 : 6),
+              .doubt = copied ? Doubt::VolatileCopy : Doubt::None};
+  if (run.isSetAside(event.key))
+    return;
   event.arguments.push_back(
       {Value{pointer}, llvm::getLoadStorePointerOperand(step.instruction)->getType()});
   if (stored != nullptr)
@@ -136,7 +153,36 @@ void noteVolatile(Run& run, const Step& step, const Lane& pointer, const Value* 
   run.record(std::move(event));
 }
 
+/// A target may do an atomic access to a part of a word on the whole word.
+void noteAtomic(Run& run, const Step& step, Location location) {
+  if (!run.covers || step.detail->shape.size >= wordSize || !step.instruction->isAtomic())
+    return;
+  Object& object = *location.object;
+  const std::uint64_t word = llvm::alignDown(object.address + location.offset, wordSize);
+  run.seen.script.atomicWords.insert(word);
+  run.stretch(object, word - object.address, wordSize);
+}
+
 } // namespace
+
+/// Whether the target lets the result make an access that the object may not hold or be aligned
+/// for.
+bool Accesses::mayWiden(const Object& object, std::int64_t offset, std::uint64_t size,
+                        std::uint64_t align, bool write) const {
+  if (run_.covers || offset >= object.end || object.begin == object.end || size > widestRead ||
+      offset + static_cast<std::int64_t>(size) <= object.begin)
+    return false;
+  const std::uint64_t address = object.address + offset;
+  if (size == wordSize && run_.script().atomicWords.contains(address))
+    return true;
+  // A GPU's read may cover the aligned words that hold a byte of the object.
+  if (write || object.holds(offset, size) ||
+      !run_.current->instruction->getModule()->getTargetTriple().isGPU())
+    return false;
+  const std::uint64_t word = std::clamp(align, wordSize, widestRead);
+  return address >= llvm::alignDown(object.address + object.begin, word) &&
+         address + size <= llvm::alignTo(object.address + object.end, word);
+}
 
 Location Accesses::locate(const Lane& pointer, std::uint64_t size, std::uint64_t align,
                           bool write) {
@@ -149,15 +195,19 @@ Location Accesses::locate(const Lane& pointer, std::uint64_t size, std::uint64_t
                address.bits.isZero() ? "an access through null" : "an access to no object"};
   const std::int64_t offset = object->offsetOf(address);
   run_.stretch(*object, offset, size);
-  if (!object->holds(offset, size)) {
+  const bool widened = (!object->holds(offset, size) || align > object->align) &&
+                       mayWiden(*object, offset, size, align, write);
+  if (widened && offset < object->origin)
+    throw Stop{Ending::Unsupported, "a word that starts before its object"};
+  if (!object->holds(offset, size) && !widened) {
     run_.seen.strayed = {object, offset};
     throw Stop{Ending::Undefined, write ? "a write out of bounds" : "a read out of bounds"};
   }
   // A load from a stack object outside its lifetime only gives poison.
   if (!object->alive && (write || run_.covers || object->kind != Object::Kind::Stack))
-    throw Stop{Ending::Undefined, "an access to an object that is not alive"};
-  run_.seen.misaligned =
-      (wordOf(address) & (align - 1)) != 0 || (align > object->align && address.provenance != 0);
+    throw Stop{Ending::Undefined, "an access to an object that is not alive", object->doubt};
+  run_.seen.misaligned = (wordOf(address) & (align - 1)) != 0 ||
+                         (align > object->align && address.provenance != 0 && !widened);
   if (run_.seen.misaligned)
     throw Stop{Ending::Undefined, "a misaligned access"};
   if (write && object->constant)
@@ -189,7 +239,9 @@ void Accesses::read(Location location, llvm::ArrayRef<Field> fields, const Promi
     }
     if (!object.alive)
       bytes_.front().marks |= Byte::Poison;
+    bytes_.front().addDoubt(object.doubt);
     run_.codec.decode(field, bytes_, value);
+    run_.doubts |= value.back().doubt != Doubt::None;
     run_.fuel -= 4;
   }
 }
@@ -216,8 +268,12 @@ void Accesses::copy(Location to, Location from, std::uint64_t size) {
   memory_.read(*from.object, from.offset, bytes_);
   // LLVM copies memory by way of integers, which spreads poison from one byte to its neighbours.
   const auto isPoison = [](Byte byte) { return byte.has(Byte::Poison | Byte::MaybePoison); };
-  if (run_.covers && llvm::any_of(bytes_, isPoison) && !llvm::all_of(bytes_, isPoison))
-    run_.seen.doubt = "a copy of memory that is partly poison";
+  const bool spreads =
+      run_.covers && llvm::any_of(bytes_, isPoison) && !llvm::all_of(bytes_, isPoison);
+  if (const Doubt doubt = spreads ? Doubt::PartlyPoisonCopy : from.object->doubt;
+      doubt != Doubt::None)
+    for (Byte& byte : bytes_)
+      byte.addDoubt(doubt);
   memory_.write(*to.object, to.offset, bytes_);
 }
 
@@ -231,6 +287,7 @@ void Accesses::fill(Location to, Byte byte, std::uint64_t size) {
     std::fill_n(page.data.begin() + start, count, byte.data);
     std::fill_n(page.marks.begin() + start, count, byte.marks);
     std::fill_n(page.free.begin() + start, count, byte.free);
+    std::fill_n(page.reasons.begin() + start, count, byte.reason);
     at += count;
   }
 }
@@ -245,11 +302,13 @@ void Accesses::load(Step& step) {
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.first->front();
   const Location location = locate(pointer, shape.size, step.align, false);
+  noteAtomic(run_, step, location);
   if (step.has(Step::Volatile))
     noteVolatile(run_, step, pointer, nullptr);
   loaded_.clear();
   read(location, shape.fields, &promises, loaded_);
   step.result = loaded_;
+  addDoubt(step.result, pointer.doubt);
   if (step.has(Step::Promised))
     run_.keep(step.result, promises);
 }
@@ -260,6 +319,7 @@ void Accesses::store(const Step& step) {
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.second->front();
   const Location location = locate(pointer, shape.size, step.align, true);
+  noteAtomic(run_, step, location);
   if (step.has(Step::Volatile))
     noteVolatile(run_, step, pointer, step.first);
   if (shape.padded && run_.covers)
@@ -272,27 +332,32 @@ void Accesses::atomic(Step& step) {
   const Location location = locate(step.first->front(), shape.size, step.align, true);
   if (run_.audit)
     locate(step.first->front(), shape.size, step.align, false);
+  noteAtomic(run_, step, location);
   Value old;
   read(location, shape.fields, nullptr, old);
   const Lane& operand = step.second->front();
   const bool exact = old.size() == 1 && old.front().isExact() && operand.isExact();
+  const Doubt doubt = doubtOf(old) | doubtOf(*step.second);
   const auto* update = llvm::dyn_cast<Update>(step.instruction);
   if (update == nullptr) {
     if (!exact)
       throw Stop{Ending::Undecided, "an exchange that depends on a free choice"};
-    if (llvm::cast<llvm::AtomicCmpXchgInst>(step.instruction)->isWeak())
-      run_.seen.doubt = "a weak exchange, which may fail";
     const bool equal = old.front().bits == operand.bits;
-    if (equal)
-      write(location, shape.fields, *step.detail->operands[2]);
-    old.emplace_back(APInt(1, equal ? 1 : 0));
+    const bool weak = llvm::cast<llvm::AtomicCmpXchgInst>(step.instruction)->isWeak();
+    const Doubt outcome = doubt | (weak && equal ? Doubt::WeakExchange : Doubt::None);
+    Value kept = equal ? *step.detail->operands[2] : old;
+    run_.doubt(kept, outcome);
+    if (equal || outcome != Doubt::None)
+      write(location, shape.fields, kept);
+    old.emplace_back(APInt(1, equal ? 1 : 0)).doubt = outcome;
   } else if (update->getOperation() == Update::Xchg) {
     write(location, shape.fields, *step.second);
   } else {
     const std::optional<APInt> bits =
         exact ? updated(update->getOperation(), old.front().bits, operand.bits) : std::nullopt;
-    write(location, shape.fields,
-          bits ? Value{Lane(*bits)} : unknownValue(*update->getType(), run_.layout));
+    Value written = bits ? Value{Lane(*bits)} : unknownValue(*update->getType(), run_.layout);
+    addDoubt(written, doubt);
+    write(location, shape.fields, written);
   }
   step.result = std::move(old);
 }
@@ -316,6 +381,7 @@ void Accesses::maskedAccess(Step& step, llvm::Intrinsic::ID id) {
   for (unsigned i = 0; i < mask.size(); ++i) {
     if (!mask[i].isExact())
       throw Stop{Ending::Undecided, "a mask that is not settled"};
+    run_.turnOn(mask[i]);
     if (mask[i].bits.isZero()) {
       if (!writes)
         result.push_back((*operands[2])[i]);

@@ -26,6 +26,9 @@ public:
   void maskedAccess(Step& step, llvm::Intrinsic::ID id);
 
 private:
+  bool mayWiden(const Object& object, std::int64_t offset, std::uint64_t size, std::uint64_t align,
+                bool write) const;
+
   Run& run_;
   Memory& memory_;
   llvm::SmallVector<Byte, 64> bytes_;

@@ -127,7 +127,11 @@ struct Builtin : BodilessCall {
             run.memory.objectOf(run.settle(operands[1]->front(), reason)))
           throw Stop{Ending::Undefined, reason};
       } else if (tag != "noundef") {
-        run.seen.doubt = "an assumption that is not modelled";
+        // It may say anything of its operands, from which a pass may conclude anything of them.
+        for (unsigned i = bundle.Begin; i < bundle.End; ++i)
+          if (llvm::isa<llvm::Instruction, llvm::Argument>(call.getOperand(i)))
+            run.doubt(const_cast<Value&>(*step.detail->operands[i]), Doubt::Assumption);
+        run.noteStandIn(Doubt::Assumption, run.covers);
         continue;
       }
       // LangRef does not say that every bundle is undefined on poison, so that is no accusation.
@@ -139,8 +143,11 @@ struct Builtin : BodilessCall {
   bool intrinsic(llvm::Intrinsic::ID id) {
     using namespace llvm::Intrinsic;
     if (const auto* memory = llvm::dyn_cast<llvm::MemIntrinsic>(&call);
-        memory && memory->isVolatile())
-      run.seen.doubt = "a volatile copy";
+        memory && memory->isVolatile() && run.covers)
+      for (const Value& pointer :
+           arguments.take_front(llvm::isa<llvm::MemTransferInst>(call) ? 2 : 1))
+        if (const Object* object = run.memory.objectOf(pointer.front()))
+          run.seen.script.volatileCopies.insert(object->provenance);
     switch (id) {
     case llvm::Intrinsic::memcpy:
     case memcpy_inline:
@@ -215,7 +222,7 @@ struct Builtin : BodilessCall {
       throw Stop{Ending::Undefined, "a free of what is not allocated"};
     // LLVM takes a dereferenceable argument to stay so until the function returns.
     if (object->pinned && object->kind == Object::Kind::Buffer)
-      run.seen.doubt = "a free of dereferenceable memory";
+      object->doubt |= Doubt::FreedDereferenceable;
     if (run.audit)
       run.audit->frees(*object, address.provenance);
     run.memory.release(*object);
@@ -270,6 +277,7 @@ struct Builtin : BodilessCall {
                   value);
     if (!value.front().isExact())
       throw Stop{Ending::Undecided, "a string that is not settled"};
+    run.turnOn(value.front());
     return wordOf(value.front());
   }
 

@@ -60,6 +60,11 @@ bool hasNoValue(const llvm::Value& value) {
 Code::Code(const llvm::Function& function, Program& program)
     : function(function), arguments(function.arg_size()), steps(function.getInstructionCount()),
       program_(program) {
+  for (const auto& [name, classes] : {std::pair("no-signed-zeros-fp-math", llvm::fcZero),
+                                      {"no-nans-fp-math", llvm::fcNan},
+                                      {"no-infs-fp-math", llvm::fcInf}})
+    if (function.getFnAttribute(name).getValueAsString() == "true")
+      looseClasses |= classes;
   steps_.reserve(steps.size());
   Step* step = steps.data();
   for (const Instruction& instruction : llvm::instructions(function)) {

@@ -126,6 +126,8 @@ public:
   std::vector<Value> arguments;
   /// One for each instruction, in order.
   std::vector<Step> steps;
+  /// The classes of numbers that the function's attributes let a pass get wrong in any operation.
+  llvm::FPClassTest looseClasses = llvm::fcNone;
   /// How many calls of it are under way.
   unsigned active = 0;
 

@@ -2,6 +2,7 @@
 
 #include "core/check/ir/bodiless_calls.h"
 #include "core/check/ir/pointers.h"
+#include "core/check/model/float_sets.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/IR/InlineAsm.h>
@@ -110,6 +111,20 @@ void assign(Value& to, const Value& from) {
     to = from;
 }
 
+bool mayHold(const Value& value, const llvm::Type& type, llvm::FPClassTest classes) {
+  return type.isFPOrFPVectorTy() && llvm::any_of(value, [&](const Lane& lane) {
+           return mayBe(lane, type.getScalarType()->getFltSemantics(), classes);
+         });
+}
+
+/// Whether an operation takes or gives a number in one of the classes.
+bool meets(const Step& step, llvm::FPClassTest classes) {
+  return mayHold(step.result, *step.instruction->getType(), classes) ||
+         llvm::any_of(step.instruction->operands(), [&](const llvm::Use& use) {
+           return mayHold(*step.detail->operands[use.getOperandNo()], *use->getType(), classes);
+         });
+}
+
 /// Control flow: the loop that runs steps, with its shortcuts for exact integers, and calls.
 class Machine {
 public:
@@ -193,11 +208,45 @@ private:
     return true;
   }
 
-  void compute(Step& step) {
+  /// Gives the result of a step that touches no memory the doubt of what it was made from.
+  void passDoubt(const Code& code, Step& step) {
+    if (!run_.doubts)
+      return;
+    const bool chose = step.op == Op::Select && step.first->front().isExact();
+    Doubt doubt = chose ? doubtOf(*step.first) : doubtOfOperands(step);
+    if (code.looseClasses != llvm::fcNone && meets(step, code.looseClasses))
+      doubt |= Doubt::LooseFloat;
+    addDoubt(step.result, doubt);
+  }
+
+  /// Two runs turn alike only if they make the same test of the same values.
+  void noteTurn(Code& code, const Step& branch) {
+    const Lane& condition = branch.first->front();
+    if (condition.doubt == Doubt::None)
+      return;
+    run_.turnOn(condition);
+    const Step* test = code.stepOf(*branch.instruction->getOperand(0));
+    if (test == nullptr || !test->detail || !test->detail->operation)
+      return;
+    Trail& turns = run_.seen.path.turns;
+    const auto* comparison = llvm::dyn_cast<CmpInst>(test->instruction);
+    turns.add(condition.doubt,
+              mix(test->instruction->getOpcode(), comparison ? comparison->getPredicate() : 0U));
+    for (const Value* operand : test->detail->operands)
+      for (const Lane& lane : *operand)
+        turns.add(condition.doubt, hash_value(lane.bits));
+  }
+
+  Certainty operate(Step& step, Operation::Operands operands) {
     const Operation& operation = *step.detail->operation;
-    const auto operands =
-        Operation::Operands(step.detail->operands).take_front(operation.operandCount());
-    undefinedIf(operation.run(operands, step.result, run_.chooser),
+    // An operation may write over the lanes of its last run.
+    for (Lane& lane : step.result)
+      lane.doubt = Doubt::None;
+    return operation.run(operands.take_front(operation.operandCount()), step.result, run_.chooser);
+  }
+
+  void compute(Step& step) {
+    undefinedIf(operate(step, step.detail->operands),
                 "a division by zero or by poison, or one that overflows");
     run_.fuel -= 2 * step.result.size();
     if (step.result.empty())
@@ -207,7 +256,7 @@ private:
     } else if (llvm::isa<llvm::PtrToIntInst, llvm::PtrToAddrInst>(step.instruction)) {
       const Object* object = run_.memory.objectOf(step.first->front().provenance);
       if (object != nullptr && object->symbol != nullptr && object->symbol->changed())
-        run_.seen.doubt = "the address of a global that the step changed";
+        run_.doubt(step.result, Doubt::ChangedGlobal);
     }
   }
 
@@ -253,9 +302,17 @@ private:
     }
     if (edge.fastMath)
       for (const Edge::Move& move : edge.moves)
-        if (const auto* phi = llvm::dyn_cast<llvm::FPMathOperator>(move.phi->instruction))
-          applyFastMath(move.phi->result, *phi->getType(), phi->getFastMathFlags(), run_.chooser);
+        if (llvm::isa<llvm::FPMathOperator>(move.phi->instruction))
+          applyFlags(code, *move.phi);
     return edge.target;
+  }
+
+  void applyFlags(const Code& code, Step& step) {
+    const bool loose = mayHold(step.result, *step.instruction->getType(), code.looseClasses);
+    const Doubt doubt = doubtOf(step.result) | (loose ? Doubt::LooseFloat : Doubt::None);
+    applyFastMath(step.result, *step.instruction->getType(), step.instruction->getFastMathFlags(),
+                  run_.chooser);
+    addDoubt(step.result, doubt);
   }
 
   void execute(Code& code, Value& result) {
@@ -263,6 +320,7 @@ private:
         run_.historian && run_.historian->follows(code) ? &*run_.historian : nullptr;
     if (historian != nullptr)
       historian->enter();
+    run_.doubts |= code.looseClasses != llvm::fcNone;
     Step* step = code.steps.data();
     for (;;) {
       if (step->op == Op::Undecoded)
@@ -276,9 +334,11 @@ private:
       default:
         if (!shortcut(*step))
           compute(*step);
+        passDoubt(code, *step);
         break;
       case Op::Compute:
         compute(*step);
+        passDoubt(code, *step);
         break;
       case Op::Load:
         accesses_.load(*step);
@@ -288,12 +348,14 @@ private:
         break;
       case Op::Offset:
         offsetPointer(run_, *step);
+        passDoubt(code, *step);
         break;
       case Op::Alloca:
         stack_.allocate(*step);
         break;
       case Op::CastSpace:
         castSpace(run_, *step);
+        passDoubt(code, *step);
         break;
       case Op::Atomic:
         accesses_.atomic(*step);
@@ -301,7 +363,7 @@ private:
       case Op::Nothing:
         break;
       case Op::Call:
-        call(*step);
+        call(code, *step);
         edge = step->detail->edges.empty() ? nullptr : step->detail->edges.data();
         break;
       case Op::Jump:
@@ -310,6 +372,7 @@ private:
       case Op::Branch:
       case Op::Switch:
         edge = &chooseEdge(*step);
+        noteTurn(code, *step);
         break;
       case Op::Return:
         result = step->first != nullptr ? *step->first : Value();
@@ -404,7 +467,7 @@ private:
     }
   }
 
-  void call(Step& step) {
+  void call(const Code& code, Step& step) {
     const auto& site = llvm::cast<llvm::CallBase>(*step.instruction);
     Detail& detail = *step.detail;
     const llvm::Intrinsic::ID id = site.getIntrinsicID();
@@ -454,16 +517,17 @@ private:
       throw Stop{Ending::Undefined, "a tail call that is given the caller's stack"};
 
     if (hasBody) {
+      // A pass may go by what the name means, or by the body.
       if (callee->library)
-        run_.seen.doubt = "a library function that the module defines";
+        run_.seen.path.turns.add(Doubt::DefinedLibraryFunction, symbol->key);
       callBody(*symbol, &site, arguments, step.result);
       run_.current = &step;
+      run_.doubt(step.result, callee->library ? Doubt::DefinedLibraryFunction : Doubt::None);
     } else if (detail.operation) {
       const auto operands =
           llvm::to_vector_of<const Value*, 4>(llvm::make_pointer_range(arguments));
-      detail.operation->run(
-          Operation::Operands(operands).take_front(detail.operation->operandCount()), step.result,
-          run_.chooser);
+      operate(step, operands);
+      passDoubt(code, step);
       run_.fuel -= 4 * step.result.size();
     } else if (isMasked(id)) {
       accesses_.maskedAccess(step, id);
@@ -475,7 +539,7 @@ private:
     if (site.hasFnAttr(Attribute::NoReturn) && hasBody)
       throw Stop{Ending::Undefined, "a return from a noreturn function"};
     if (!detail.operation && llvm::isa<llvm::FPMathOperator>(site) && site.getFastMathFlags().any())
-      applyFastMath(step.result, *site.getType(), site.getFastMathFlags(), run_.chooser);
+      applyFlags(code, step);
     if (trusted && !detail.operation)
       return;
     if (callee != nullptr && !hasBody)
@@ -491,6 +555,17 @@ private:
   llvm::SmallDenseMap<std::uint64_t, std::uint64_t, 8> eventCounts_;
 };
 
+/// What the undefined behaviour of a step may rest on.
+void noteCause(const Step& step, bool doubts, Observation& observation) {
+  if (doubts)
+    observation.stop.doubt |= doubtOfOperands(step);
+  if (doubts && (step.op == Op::Load || step.op == Op::Call))
+    observation.stop.doubt |= doubtOf(step.result);
+  for (const auto& [use, value] : llvm::zip(step.instruction->operands(), step.detail->operands))
+    if (use->getType()->isPointerTy() && value != nullptr && !value->empty())
+      observation.lastPointers.push_back(value->front().provenance);
+}
+
 } // namespace
 
 void Interpreter::run(const Symbol& entry, World& world, const Request& request,
@@ -500,6 +575,8 @@ void Interpreter::run(const Symbol& entry, World& world, const Request& request,
     Machine(run).start(entry);
   } catch (const Stop& stop) {
     observation.stop = stop;
+    if (stop.ending == Ending::Undefined && run.current != nullptr && run.current->detail)
+      noteCause(*run.current, run.doubts, observation);
   }
   observation.fuelUsed = request.fuel - std::max<std::int64_t>(run.fuel, 0);
   if (run.historian)

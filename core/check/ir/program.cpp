@@ -192,7 +192,8 @@ void Program::define(Symbol& symbol, const GlobalValue& original, llvm::Constant
     definition->contract = Contract(function->getAttributes(), *function->getReturnType(),
                                     function->getFunctionType()->params(), layout());
     llvm::LibFunc known{};
-    definition->library = !definition->internal && libraryInfo_->getLibFunc(symbol.name, known);
+    definition->library = !definition->internal && libraryInfo_->getLibFunc(symbol.name, known) &&
+                          (function->isDeclaration() || libraryInfo_->getLibFunc(*function, known));
     owners_[definition->function] = &symbol;
   } else {
     const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&original);

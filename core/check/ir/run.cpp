@@ -12,7 +12,10 @@ void keepPointer(Run& run, Lane& pointer, const Promises& promises) {
     return;
   const char* reason = "a pointer that is not dereferenceable";
   undefinedIf(isUndefOrPoison(pointer, run.chooser), reason);
-  const Lane address = run.settle(pointer, reason);
+  // A promise steers nothing, so passes may add and drop it without the paths parting.
+  Lane plain = pointer;
+  plain.doubt = Doubt::None;
+  const Lane address = run.settle(plain, reason);
   const std::uint64_t size = std::max(promises.dereferenceable,
                                       address.bits.isZero() ? 0 : promises.dereferenceableOrNull);
   if (size == 0)
@@ -48,6 +51,7 @@ Lane Run::settle(const Lane& lane, const char* reason) {
   Lane used = chooser.use(lane);
   if (!used.isExact() || used.provenance == Lane::mixedProvenance)
     throw Stop{Ending::Undecided, "an address or a size that is not settled"};
+  turnOn(used);
   return used;
 }
 
@@ -57,12 +61,14 @@ std::uint64_t Run::number(const Value& value) {
 
 void Run::keep(Value& value, const Promises& promises) {
   if (promises.restricts) {
+    const Doubt reason = doubtOf(value);
     if (!promises.range.empty())
       applyRanges(value, promises.range, chooser);
     if (!promises.listedRanges.empty())
       applyRanges(value, promises.listedRanges, chooser);
     if (promises.excluded != llvm::fcNone)
       applyNoFpClass(value, *promises.type, promises.excluded, chooser);
+    addDoubt(value, reason);
     if (promises.type->isPtrOrPtrVectorTy())
       for (Lane& pointer : value)
         keepPointer(*this, pointer, promises);
@@ -71,7 +77,19 @@ void Run::keep(Value& value, const Promises& promises) {
     undefinedIf(isUndefOrPoison(value, chooser), "undef or poison that is marked noundef");
 }
 
+void Run::doubt(Value& value, Doubt reason) {
+  doubts |= reason != Doubt::None;
+  addDoubt(value, reason);
+}
+
+void Run::doubtTargets(const Value& pointers, Doubt reason) {
+  for (const Lane& pointer : pointers)
+    if (Object* object = memory.objectOf(pointer); object != nullptr && !object->constant)
+      object->doubt |= reason;
+}
+
 void Run::record(Event event, bool halts) {
+  event.path = seen.path;
   event.epoch = memory.epoch();
   seen.events.push_back(std::move(event));
   if (covers)

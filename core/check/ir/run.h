@@ -12,6 +12,13 @@ inline void undefinedIf(Certainty certainty, const char* reason) {
     throw Stop{certainty == Certainty::Yes ? Ending::Undefined : Ending::Undecided, reason};
 }
 
+inline Doubt doubtOfOperands(const Step& step) {
+  Doubt doubt = Doubt::None;
+  for (const Value* operand : step.detail->operands)
+    doubt |= operand != nullptr ? doubtOf(*operand) : Doubt::None;
+  return doubt;
+}
+
 /// What all parts of the interpreter share during one run, and the rules for using a value in it.
 struct Run {
   Run(Program& program, World& world, const Request& request, Observation& seen);
@@ -29,6 +36,21 @@ struct Run {
   }
   void record(Event event, bool halts = false);
 
+  /// Doubt starts with one of these three.
+  void doubt(Value& value, Doubt reason);
+  /// Of all that is in the objects that `pointers` point into.
+  void doubtTargets(const Value& pointers, Doubt reason);
+  /// `what` is equal in two runs if the same thing stood in for the same.
+  void noteStandIn(Doubt reason, std::uint64_t what) { seen.path.standIns.add(reason, what); }
+  /// What happens next depends on `lane`.
+  void turnOn(const Lane& lane) {
+    if (lane.doubt != Doubt::None)
+      seen.path.turns.add(lane.doubt, hash_value(lane.bits));
+  }
+  bool isSetAside(std::uint64_t key) const { return llvm::is_contained(request.setAside, key); }
+  /// That of the original, as far as it has got.
+  const Script& script() const { return covers ? seen.script : *request.script; }
+
   Program& program;
   World& world;
   const Request& request;
@@ -43,6 +65,8 @@ struct Run {
   const llvm::DataLayout& layout = program.layout();
   Codec codec{.bigEndian = layout.isBigEndian(), .covers = covers};
   const Step* current = nullptr;
+  /// Some value may be in doubt. Until then, none has to be passed on.
+  bool doubts = false;
   std::optional<Audit> audit;
   std::optional<Historian> historian;
 };

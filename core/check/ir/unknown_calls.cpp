@@ -74,6 +74,33 @@ struct UnknownCall : BodilessCall {
     return event;
   }
 
+  /// Whether LLVM may know more of what the call gives than its attributes say.
+  Doubt doubtOfStandIn(const Event& event) const {
+    const bool takesPointer = llvm::any_of(
+        event.arguments, [](const auto& each) { return each.type->isPtrOrPtrVectorTy(); });
+    if (call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic &&
+        (!step.result.empty() || takesPointer))
+      return Doubt::Intrinsic;
+    if (callee != nullptr && callee->on(run.side)->library &&
+        (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
+         (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
+      return Doubt::LibraryFunction;
+    return attributes.has(Attribute::AllocSize) ? Doubt::Allocator : Doubt::None;
+  }
+
+  /// An event writes the same in both runs, but nothing holds another call to that.
+  void noteStandIn(const Event& event, bool writesFreely) {
+    if (doubt == Doubt::None)
+      return;
+    const bool redeclared = callee != nullptr && callee->changed();
+    run.noteStandIn(doubt, mix(event.key, redeclared && run.covers));
+    for (const Event::Argument& argument : event.arguments)
+      if (writesFreely &&
+          (argument.writes || (argument.type->isVectorTy() && argument.type->isPtrOrPtrVectorTy() &&
+                               !effects.onlyReadsMemory())))
+        run.doubtTargets(argument.value, doubt);
+  }
+
   void make(std::uint64_t key, std::uint64_t& count) {
     if (attributes.has(Attribute::ReturnsTwice))
       throw Stop{Ending::Unsupported, "a function that returns twice"};
@@ -85,18 +112,9 @@ struct UnknownCall : BodilessCall {
     const bool halts = attributes.has(Attribute::NoReturn) ||
                        (run.covers && !attributes.has(Attribute::WillReturn) &&
                         isFollowedByUnreachable(call) && !effects.onlyReadsMemory());
-    const bool takesPointer = llvm::any_of(
-        event.arguments, [](const auto& each) { return each.type->isPtrOrPtrVectorTy(); });
-    if (isIntrinsic && (!step.result.empty() || takesPointer))
-      run.seen.doubt = "an intrinsic that is not modelled";
-    else if (library &&
-             (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
-              (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
-      run.seen.doubt = "a library function that is not modelled";
-    else if (attributes.has(Attribute::AllocSize))
-      run.seen.doubt = "an allocator that is not modelled";
-    else if (call.hasOperandBundles())
-      run.seen.doubt = "an operand bundle";
+    event.noReturn = attributes.has(Attribute::NoReturn);
+    if (call.hasOperandBundles())
+      event.doubt = Doubt::OperandBundle;
     run.spend(20);
 
     const bool quiet = !library && !halts && !attributes.returnsFresh() &&
@@ -107,13 +125,22 @@ struct UnknownCall : BodilessCall {
     if (quiet)
       for (const Event::Argument& argument : event.arguments)
         manner = mix(manner, argument.reads + 2 * argument.writes + 4 * argument.captures);
-    const Script& script = run.covers ? run.seen.script : *run.request.script;
+    const Script& script = run.script();
     const std::uint64_t known = script.manners.lookup(key >> 1);
-    if (known != 0 && known != manner)
-      run.seen.doubt = "calls of one function with different attributes";
-    if (run.covers)
-      run.seen.script.manners[key >> 1] = manner;
+    const bool mixed = known != 0 && known != manner;
+    if (run.covers || mixed)
+      run.seen.script.manners[key >> 1] = mixed ? Script::mixedManners : manner;
+    if (mixed)
+      event.doubt = Doubt::MixedAttributes;
+    doubt = doubtOfStandIn(event) | event.doubt;
+    if (run.isSetAside(key) && !event.noReturn) {
+      doubt |= Doubt::RewrittenCall;
+      noteStandIn(event, true);
+      drawResult(event, mix(key, 4), 0, false);
+      return;
+    }
     if (quiet) {
+      noteStandIn(event, true);
       callQuietly(event);
       return;
     }
@@ -123,6 +150,7 @@ struct UnknownCall : BodilessCall {
       run.audit->callsUnknown(library ? llvm::MemoryEffects::none() : effects, halts);
     run.record(std::move(event), halts);
     const std::size_t index = run.seen.events.size() - 1;
+    noteStandIn(run.seen.events[index], isIntrinsic);
     if (run.covers && !halts)
       planWrites(run.seen.events[index], run.seen.script.replies[index].writes);
     const Script::Reply& reply = script.replies[index];
@@ -203,9 +231,11 @@ struct UnknownCall : BodilessCall {
   void callQuietly(const Event& event) {
     std::uint64_t key = event.key;
     bool settled = true;
+    Doubt given = Doubt::None;
     for (const Event::Argument& argument : event.arguments) {
       for (const Lane& lane : argument.value) {
         settled &= lane.isExact();
+        given |= lane.doubt;
         // A pass may hand over another pointer to the same contents.
         if (!argument.type->isPtrOrPtrVectorTy() && lane.provenance == 0)
           for (unsigned i = 0; i < lane.bits.getNumWords(); ++i)
@@ -226,13 +256,13 @@ struct UnknownCall : BodilessCall {
                           step.instruction);
       const Byte byte = run.world.settled(run.memory.byteAt(*object, offset, run.memory.epoch()));
       settled &= !byte.has(Byte::Free | Byte::Poison | Byte::MaybePoison);
+      given |= byte.doubt() | object->doubt;
       key = mix(key, byte.has(Byte::Pointer) ? 0 : byte.data);
     }
     for (unsigned i = 0; i < event.arguments.size(); ++i) {
       if (!event.arguments[i].writes)
         continue;
-      if (!settled)
-        run.seen.doubt = "an unknown function that is given undef or poison";
+      run.doubtTargets(event.arguments[i].value, settled ? given : Doubt::UnsettledArgument);
       const Lane& pointer = event.arguments[i].value.front();
       const Attribute result = attributes.find(i, Attribute::StructRet);
       applyWrite(pointer, 0, result.isValid() ? storeSize(*result.getValueAsType(), run.layout) : 1,
@@ -245,6 +275,7 @@ struct UnknownCall : BodilessCall {
       drawResult(event, mix(key, 4), 0, false);
     else if (!step.result.empty())
       step.result = unknownValue(*step.instruction->getType(), run.layout);
+    run.doubt(step.result, doubt | given);
   }
 
   void drawResult(const Event& event, std::uint64_t owner, std::uint64_t first, bool nameable) {
@@ -254,16 +285,20 @@ struct UnknownCall : BodilessCall {
     for (unsigned i = 0; i < event.arguments.size(); ++i) {
       if (attributes.has(i, Attribute::Returned) && event.arguments[i].type == &type) {
         step.result = event.arguments[i].value;
+        run.doubt(step.result, doubt);
         return;
       }
     }
     // What is chosen must not depend on attributes that only one side has.
     const Definition* declared = callee != nullptr ? callee->before.get() : nullptr;
     const Promises* promises = declared != nullptr ? &declared->contract.result : nullptr;
-    step.result.clear();
+    // The step keeps its lanes for later runs, even if a draw ends this one.
+    Value drawn;
     for (llvm::Type* scalar : laneTypes(type))
-      step.result.push_back(run.world.draw({owner, static_cast<std::int64_t>(first++)}, *scalar,
-                                           promises, nameable, callee));
+      drawn.push_back(run.world.draw({owner, static_cast<std::int64_t>(first++)}, *scalar, promises,
+                                     nameable, callee));
+    step.result = std::move(drawn);
+    run.doubt(step.result, doubt);
     if (const std::uint32_t buffer = step.result.front().provenance;
         buffer != 0 && attributes.returnsFresh())
       run.world.buffer(buffer).exclusive = run.world.buffer(buffer).disposable = true;
@@ -274,6 +309,8 @@ struct UnknownCall : BodilessCall {
                                                   : llvm::AttributeList()};
   llvm::MemoryEffects effects =
       attributes.site.getMemoryEffects() & attributes.callee.getMemoryEffects();
+  /// Of what the call gives.
+  Doubt doubt = Doubt::None;
 };
 
 } // namespace

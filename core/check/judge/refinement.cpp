@@ -8,8 +8,8 @@
 namespace irstep::check {
 namespace {
 
-/// Memory is compared at so many calls of a run, and at its end.
-constexpr std::size_t mostInspectedCalls = 32;
+/// In bytes and pages, for one run. One that needs more proves nothing.
+constexpr std::uint64_t mostWork = 20'000'000;
 constexpr std::int64_t longestPairedSpan = 4096;
 
 bool isGone(const Object& object, std::uint32_t epoch) {
@@ -63,6 +63,7 @@ std::string Refinement::print(Observation& run, const Event& event) const {
 }
 
 void Refinement::pair(const Lane& before, const Lane& after, std::int64_t limit) {
+  ++work_;
   if (!before.isExact() || !after.isExact())
     return;
   Object* first = original_.memory.objectOf(before);
@@ -100,20 +101,22 @@ bool Refinement::pointersAgree(const Lane& before, const Lane& after, bool follo
   } else if (before.bits != after.bits) {
     return false;
   }
-  if (follow)
+  // What a doubtful pointer leads to may be another object in each run.
+  if (follow && (before.bits == after.bits || (before.doubt | after.doubt) == Doubt::None))
     pair(before, after, longestPairedSpan);
   return true;
 }
 
-bool Refinement::valuesAgree(const Value& before, const Value& after, llvm::Type& type,
-                             bool follow) {
+std::optional<Doubt> Refinement::compareValues(const Value& before, const Value& after,
+                                               llvm::Type& type, bool follow) {
+  std::optional<Doubt> found;
   if (before.empty())
-    return true;
+    return found;
   for (const auto& [expected, lane, scalar] : llvm::zip(before, after, laneTypes(type)))
-    if (scalar->isPointerTy() ? !pointersAgree(expected, lane, follow)
-                              : !allows(expected, lane, *scalar))
-      return false;
-  return true;
+    if (found != Doubt::None && (scalar->isPointerTy() ? !pointersAgree(expected, lane, follow)
+                                                       : !allows(expected, lane, *scalar)))
+      found = expected.doubt | lane.doubt;
+  return found;
 }
 
 void Refinement::addShared(bool atEnd) {
@@ -159,6 +162,7 @@ unsigned Refinement::agreeing(const Span& span, std::int64_t at, bool follow) {
     return allowsByte(expected, world_.settled(found)) ? 1 : 0;
 
   // The bytes of a pointer to an allocation say nothing one by one.
+  metPointer_ = true;
   llvm::SmallVector<Byte, 8> first = {expected};
   llvm::SmallVector<Byte, 8> second = {world_.settled(found)};
   for (std::int64_t next = at + 1; next < span.size && first.size() < 8; ++next) {
@@ -178,43 +182,62 @@ unsigned Refinement::agreeing(const Span& span, std::int64_t at, bool follow) {
   return pointersAgree(pointers[0], pointers[1], follow) ? first.size() : 0;
 }
 
+/// How many bytes from `at` on need no look: up to the end of a page, or 0.
+std::int64_t Refinement::unchangedFrom(const Span& span, std::int64_t at,
+                                       std::uint32_t since) const {
+  const std::int64_t from = span.beforeOffset + at;
+  const std::int64_t to = span.afterOffset + at;
+  const Page* first = Memory::writtenBy(*span.before, from, epoch_);
+  const Page* second = Memory::writtenBy(*span.after, to, epoch_);
+  const auto isOld = [&](const Page* page) { return page == nullptr || page->epoch <= since; };
+  const auto isPlain = [](std::uint8_t marks) { return marks == 0; };
+  const bool twins =
+      span.before->source != 0 && span.before->source == span.after->source && from == to;
+  const bool same = (since != 0 && isOld(first) && isOld(second)) || (twins && first == second) ||
+                    (first && second && Memory::within(from) == Memory::within(to) &&
+                     first->data == second->data && first->marks == second->marks &&
+                     llvm::all_of(first->marks, isPlain));
+  return same ? Page::size - std::max(Memory::within(from), Memory::within(to)) : 0;
+}
+
 void Refinement::compareSpan(const Span& span, bool follow) {
-  const bool twins = span.before->source != 0 && span.before->source == span.after->source &&
-                     span.beforeOffset == span.afterOffset;
-  for (std::int64_t at = 0; at < span.size;) {
-    const std::int64_t offset = span.beforeOffset + at;
-    if (twins && (at == 0 || Memory::within(offset) == 0)) {
-      const Page* first = Memory::writtenBy(*span.before, offset, epoch_);
-      const Page* second = Memory::writtenBy(*span.after, offset, epoch_);
-      const auto isPlain = [](std::uint8_t marks) { return marks == 0; };
-      if (first == second ||
-          (first && second && first->data == second->data && first->marks == second->marks &&
-           llvm::all_of(first->marks, isPlain))) {
-        at += Page::size - Memory::within(offset);
-        continue;
-      }
-    }
-    const unsigned count = agreeing(span, at, follow);
-    if (count == 0) {
-      reportMemory(span, at);
-      return;
-    }
-    at += count;
-    ++work_;
+  Settled& settled = settled_[{span.before, span.beforeOffset, span.after, span.afterOffset}];
+  const std::uint32_t since = settled.size >= span.size ? settled.epoch : 0;
+  metPointer_ = false;
+  for (std::int64_t at = 0; at < span.size && !isDecided(); ++work_) {
+    const bool startsPage = at == 0 || Memory::within(span.beforeOffset + at) == 0 ||
+                            Memory::within(span.afterOffset + at) == 0;
+    std::int64_t count = startsPage ? unchangedFrom(span, at, since) : 0;
+    if (count == 0)
+      count = agreeing(span, at, follow);
+    if (count == 0)
+      reportMemory(span, at,
+                   original_.memory.byteAt(*span.before, span.beforeOffset + at, epoch_).doubt() |
+                       result_.memory.byteAt(*span.after, span.afterOffset + at, epoch_).doubt() |
+                       span.before->doubt | span.after->doubt);
+    at += std::max<std::int64_t>(count, 1);
   }
+  // What a pointer leads to may change while the pointer does not. And a call that may be
+  // rewritten settles nothing, since a difference that it sees is in doubt.
+  const bool stands = !metPointer_ && (onlooker_ == nullptr || !difference_ ||
+                                       doubtOfEvent(*onlooker_) == Doubt::None);
+  settled = stands ? Settled{epoch_, span.size} : Settled{};
 }
 
 void Refinement::compareMemory(bool follow) {
-  for (std::size_t i = 0; i < pending_.size() && !difference_; ++i)
+  for (std::size_t i = 0; i < pending_.size() && !isDecided(); ++i)
     compareSpan(Span(pending_[i]), follow);
   pending_.clear();
   seen_.clear();
+  if (work_ > mostWork && !isDecided())
+    throw Stop{Ending::Unsupported, "too much memory to compare"};
 }
 
-void Refinement::reportMemory(const Span& span, std::int64_t at) {
+void Refinement::reportMemory(const Span& span, std::int64_t at, Doubt doubt) {
+  const bool atCall = onlooker_ != nullptr;
   const bool poison =
       result_.memory.byteAt(*span.after, span.afterOffset + at, epoch_).has(Byte::Poison);
-  const auto describe = [this, span, at, epoch = epoch_, index = matched_] {
+  const auto describe = [this, span, at, atCall, epoch = epoch_, index = matched_] {
     // The whole element reads better than one byte of it.
     llvm::Type* byte = llvm::Type::getInt8Ty(entry_.getContext());
     llvm::Type* scalar =
@@ -244,7 +267,6 @@ void Refinement::reportMemory(const Span& span, std::int64_t at) {
     };
     std::string type;
     llvm::raw_string_ostream(type) << *field.scalar;
-    const bool atCall = difference_->event.has_value();
     return fmt::format("{}, the {} at {}{:+} is {} before the step and {} after it.",
                        atCall ? "At " + print(original_, original_.events[index]) : "On return",
                        type, original_.memory.nameOf(*span.before, entry_),
@@ -252,142 +274,225 @@ void Refinement::reportMemory(const Span& span, std::int64_t at) {
                        contents(original_, *span.before, span.beforeOffset),
                        contents(result_, *span.after, span.afterOffset));
   };
-  difference_ = {.kind = poison ? "poison" : "memory",
-                 .describe = describe,
-                 .addresses = std::pair(span.before->address + span.beforeOffset + at,
-                                        span.after->address + span.afterOffset + at)};
+  report({.kind = poison ? "poison" : "memory",
+          .describe = describe,
+          .event = atCall ? std::optional(matched_) : std::nullopt,
+          .addresses = std::pair(span.before->address + span.beforeOffset + at,
+                                 span.after->address + span.afterOffset + at),
+          .doubt = doubt | (atCall ? doubtOfEvent(*onlooker_) : Doubt::None)});
 }
 
-bool Refinement::argumentAgrees(const Event::Argument& before, const Event::Argument& after) {
-  if (before.type != after.type)
-    return false;
+const Path& Refinement::expectedPath() const {
+  return matched_ < original_.events.size() ? original_.events[matched_].path : original_.path;
+}
+
+void Refinement::report(Difference difference) {
+  difference.doubt |= result_.path.turns.against(expectedPath().turns);
+  if (!difference_ || (!isDecided() && difference.doubt == Doubt::None))
+    difference_ = std::move(difference);
+  else if (!isDecided())
+    llvm::append_range(difference_->rewritten, difference.rewritten);
+}
+
+Doubt Refinement::doubtOfEvent(const Event& event) const {
+  if (event.understood)
+    return event.doubt | Doubt::RewrittenCall;
+  const auto isMixed = [&](const Observation& run) {
+    return run.script.manners.lookup(event.key >> 1) == Script::mixedManners;
+  };
+  return isMixed(original_) || isMixed(result_) ? Doubt::MixedAttributes : event.doubt;
+}
+
+/// Where the runs make other events, or only one of them makes any.
+void Refinement::reportEvents(const Event* expected, const Event* event,
+                              std::function<std::string()> describe) {
+  Difference difference{.kind = "call", .describe = std::move(describe), .event = matched_};
+  // However a trap or an exit is rewritten, the program still ends there.
+  difference.outlives =
+      expected != nullptr && expected->noReturn && (event == nullptr || !event->noReturn);
+  for (const Event* each : {difference.outlives ? nullptr : expected, event}) {
+    if (const Doubt doubt = each != nullptr ? doubtOfEvent(*each) : Doubt::None;
+        doubt != Doubt::None) {
+      difference.doubt |= doubt;
+      difference.rewritten.push_back(each->key);
+    }
+  }
+  if (event != nullptr && event->callee != nullptr && !event->callee->before)
+    difference.doubt |= Doubt::RewrittenCall;
+  report(std::move(difference));
+}
+
+std::optional<Doubt> Refinement::compareArguments(const Event::Argument& before,
+                                                  const Event::Argument& after) {
   if (!before.type->isPointerTy())
-    return valuesAgree(before.value, after.value, *before.type, false);
+    return compareValues(before.value, after.value, *before.type, false);
   const Lane& first = before.value.front();
   const Lane& second = after.value.front();
+  const Doubt doubt = first.doubt | second.doubt;
   // A pass may hand over the source of a copy in place of the copy.
   const Object* object = first.isExact() ? original_.memory.objectOf(first) : nullptr;
   const bool replaced = before.byContents && object != nullptr && second.isExact() &&
                         (object->renamable || before.copied != 0) && !second.bits.isZero();
-  if (!replaced && !pointersAgree(first, second, false))
-    return false;
-  if (before.reads && after.reads && matched_ < mostInspectedCalls)
+  if ((!replaced && !pointersAgree(first, second, false)) ||
+      (doubt != Doubt::None && first.isExact() && second.isExact() && first.bits != second.bits &&
+       first.doubt != second.doubt))
+    return doubt;
+  if (before.reads && after.reads)
     pair(first, second, before.copied != 0 ? before.copied : longestPairedSpan);
-  return true;
+  return std::nullopt;
 }
 
-void Refinement::compareEvents(const Event& expected, const Event& event) {
-  bool same = expected.key == event.key && expected.arguments.size() == event.arguments.size();
-  for (unsigned i = 0; same && i < event.arguments.size(); ++i)
-    same = argumentAgrees(expected.arguments[i], event.arguments[i]);
-  if (!same) {
-    difference_ = {.kind = "call", .describe = [this, &expected] {
-                     return fmt::format("Before the step there is {}, and after it {}.",
-                                        print(original_, expected),
-                                        print(result_, result_.events.back()));
-                   }};
-    return;
+void Refinement::pairEscaped() {
+  std::erase_if(escaped_, [&](const std::pair<Lane, Lane>& pointers) {
+    const Object* object = original_.memory.objectOf(pointers.first);
+    return object == nullptr || isGone(*object, epoch_);
+  });
+  for (const auto& [before, after] : escaped_)
+    pair(before, after, longestPairedSpan);
+}
+
+/// Returns whether the result can go on as the original did.
+bool Refinement::compareEvents(const Event& expected, const Event& event) {
+  const auto describe = [this, index = matched_] {
+    return fmt::format("Before the step there is {}, and after it {}.",
+                       print(original_, original_.events[index]),
+                       print(result_, result_.events[index]));
+  };
+  const Doubt ofEvent = doubtOfEvent(expected);
+  const bool keepsArguments =
+      ofEvent == Doubt::None || (ofEvent == Doubt::OperandBundle && !expected.understood);
+  const auto isAlike = [](const auto& first, const auto& second) {
+    return first.type == second.type;
+  };
+  if (expected.key != event.key || !llvm::equal(expected.arguments, event.arguments, isAlike)) {
+    reportEvents(&expected, &event, describe);
+    return false;
+  }
+  llvm::SmallVector<std::pair<Lane, Lane>, 2> captured;
+  for (const auto& [before, after] : llvm::zip(expected.arguments, event.arguments)) {
+    const std::optional<Doubt> doubt = compareArguments(before, after);
+    if (!doubt) {
+      if (before.captures && after.captures && !expected.understood &&
+          escapedAddresses_.emplace(wordOf(before.value.front()), wordOf(after.value.front()))
+              .second)
+        captured.emplace_back(before.value.front(), after.value.front());
+    } else if (keepsArguments || reportsOtherNumbers(expected, event)) {
+      report({.kind = "call", .describe = describe, .event = matched_, .doubt = *doubt});
+    } else {
+      reportEvents(&expected, &event, describe);
+      return false;
+    }
   }
   const bool readsAnything = expected.readsAnything && event.readsAnything;
-  if (readsAnything && matched_ < mostInspectedCalls) {
+  if (readsAnything) {
     addShared(false);
-    for (const auto& [before, after] : escaped_)
-      pair(before, after, longestPairedSpan);
+    pairEscaped();
   }
+  onlooker_ = &expected;
   compareMemory(readsAnything);
-  for (const auto& [before, after] : llvm::zip(expected.arguments, event.arguments))
-    if (before.captures && after.captures && !expected.understood && escaped_.size() < 32)
-      escaped_.emplace_back(before.value.front(), after.value.front());
+  onlooker_ = nullptr;
+  llvm::append_range(escaped_, captured);
+  return !isDecided();
 }
 
 void Refinement::match() {
   const Event& event = result_.events.back();
-  const std::vector<Event>& events = original_.events;
-  const Event* expected = matched_ < events.size() ? &events[matched_] : nullptr;
   epoch_ = event.epoch;
-  if (expected != nullptr)
-    compareEvents(*expected, event);
-  else
-    difference_ = {.kind = "call", .describe = [this] {
-                     return fmt::format("Only after the step is there {}.",
-                                        print(result_, result_.events.back()));
-                   }};
-  if (!difference_) {
+  if (matched_ == original_.events.size()) {
+    reportEvents(nullptr, &event, [this] {
+      return fmt::format("Only after the step is there {}.", print(result_, result_.events.back()));
+    });
+  } else if (compareEvents(original_.events[matched_], event)) {
     ++matched_;
     return;
   }
-  difference_->event = matched_;
-  const bool rewritable = event.understood || (expected != nullptr && expected->understood) ||
-                          (event.callee != nullptr && !event.callee->before);
-  if (rewritable &&
-      (expected == nullptr || difference_->addresses || !reportsOtherNumbers(*expected, event)))
-    difference_->excuse = "a call that LLVM may rewrite";
   throw Stop{Ending::Diverged, "another call"};
 }
 
-std::optional<Difference> Refinement::finish() {
-  if (difference_)
-    return difference_;
-  const Stop stop = result_.stop;
-  if (const Location stray = result_.strayed; stray.object != nullptr)
-    return Difference{"undefined-behaviour", [this, stop, stray] {
-                        const std::string name = result_.memory.nameOf(*stray.object, entry_);
-                        const Object& object = *stray.object;
-                        return fmt::format(
-                            "Only after the step is there undefined behaviour: {} at {}{:+}, where "
-                            "{} {} bytes{}.",
-                            stop.reason, name, stray.offset,
-                            object.kind == Object::Kind::Buffer ? "the original needs only"
-                                                                : name + " has",
-                            object.end - object.begin,
-                            object.begin != 0 ? fmt::format(" from {} on", object.begin) : "");
-                      }};
-  if (stop.ending == Ending::Undefined)
-    return Difference{"undefined-behaviour", [stop] {
-                        return fmt::format("Only after the step is there undefined behaviour: {}.",
-                                           stop.reason);
-                      }};
-  if (stop.ending == Ending::OutOfFuel)
-    return Difference{"no-return", [this] {
-                        return fmt::format("Before the step it ends within {} instructions, and "
-                                           "after it is still running at {}.",
-                                           original_.fuelUsed, result_.fuelUsed);
-                      }};
-  if (stop.ending != Ending::Returned)
-    return std::nullopt;
-  if (matched_ < original_.events.size()) {
-    const Event& missing = original_.events[matched_];
-    return Difference{.kind = "call",
-                      .describe =
-                          [this, &missing] {
-                            return fmt::format("Only before the step is there {}.",
-                                               print(original_, missing));
-                          },
-                      .event = matched_,
-                      .excuse = missing.understood ? "a call that LLVM may rewrite" : nullptr};
+/// The result may have ended within code that replaces one of the original's next calls, and that
+/// touches more of an argument than the stand-in did.
+Doubt Refinement::doubtOfExpansion() const {
+  for (const Event& event : llvm::drop_begin(original_.events, matched_)) {
+    const Doubt doubt = doubtOfEvent(event);
+    if (doubt == Doubt::None || llvm::any_of(event.arguments, [&](const Event::Argument& argument) {
+          return argument.type->isPointerTy() &&
+                 llvm::is_contained(result_.lastPointers, argument.value.front().provenance);
+        }))
+      return doubt;
   }
+  return Doubt::None;
+}
+
+void Refinement::compareEnding() {
+  const Stop stop = result_.stop;
+  if (stop.ending == Ending::OutOfFuel)
+    report({"no-return", [this] {
+              return fmt::format("Before the step it ends within {} instructions, and after it is "
+                                 "still running at {}.",
+                                 original_.fuelUsed, result_.fuelUsed);
+            }});
+  if (stop.ending != Ending::Undefined)
+    return;
+  const auto describe = [this, stop, stray = result_.strayed] {
+    if (stray.object == nullptr)
+      return fmt::format("Only after the step is there undefined behaviour: {}.", stop.reason);
+    const Object& object = *stray.object;
+    const std::string name = result_.memory.nameOf(object, entry_);
+    return fmt::format(
+        "Only after the step is there undefined behaviour: {} at {}{:+}, where {} {} bytes{}.",
+        stop.reason, name, stray.offset,
+        object.kind == Object::Kind::Buffer ? "the original needs only" : name + " has",
+        object.end - object.begin,
+        object.begin != 0 ? fmt::format(" from {} on", object.begin) : "");
+  };
+  report({.kind = "undefined-behaviour",
+          .describe = describe,
+          .doubt = stop.doubt | result_.path.standIns.against(expectedPath().standIns) |
+                   doubtOfExpansion()});
+}
+
+void Refinement::compareReturn() {
   epoch_ = result_.memory.epoch();
   llvm::Type& type = *entry_.getReturnType();
-  if (!valuesAgree(original_.value, result_.value, type, true))
-    return Difference{hasNewPoison(original_.value, result_.value) ? "poison" : "return-value",
-                      [this, &type] {
-                        return fmt::format("It returns {} before the step and {} after it.",
-                                           original_.memory.print(original_.value, type, entry_),
-                                           result_.memory.print(result_.value, type, entry_));
-                      }};
+  if (const std::optional<Doubt> doubt = compareValues(original_.value, result_.value, type, true))
+    report({.kind = hasNewPoison(original_.value, result_.value) ? "poison" : "return-value",
+            .describe =
+                [this, &type] {
+                  return fmt::format("It returns {} before the step and {} after it.",
+                                     original_.memory.print(original_.value, type, entry_),
+                                     result_.memory.print(result_.value, type, entry_));
+                },
+            .doubt = *doubt});
   for (const Object* object : result_.memory.shared()) {
-    if (object->freedIn == 0 || world_.buffer(object->source).disposable ||
-        original_.memory.objectOf(object->provenance)->freedIn != 0)
+    if (object->freedIn == 0 || world_.buffer(object->source).disposable)
       continue;
-    return Difference{"memory", [this, object] {
-                        return fmt::format("Only after the step is {} freed.",
-                                           result_.memory.nameOf(*object, entry_));
-                      }};
+    if (const Object& other = *original_.memory.objectOf(object->provenance); other.freedIn == 0)
+      report({.kind = "memory",
+              .describe =
+                  [this, object] {
+                    return fmt::format("Only after the step is {} freed.",
+                                       result_.memory.nameOf(*object, entry_));
+                  },
+              .doubt = other.doubt});
   }
+  if (isDecided())
+    return;
   addShared(true);
-  for (const auto& [before, after] : escaped_)
-    pair(before, after, longestPairedSpan);
+  pairEscaped();
   compareMemory(true);
+}
+
+std::optional<Difference> Refinement::finish() {
+  if (result_.stop.ending != Ending::Returned) {
+    compareEnding();
+  } else if (matched_ < original_.events.size()) {
+    const Event& missing = original_.events[matched_];
+    reportEvents(&missing, nullptr, [this, &missing] {
+      return fmt::format("Only before the step is there {}.", print(original_, missing));
+    });
+  } else {
+    compareReturn();
+  }
   return difference_;
 }
 

@@ -3,6 +3,7 @@
 #include "core/check/model/observation.h"
 
 #include <functional>
+#include <map>
 #include <set>
 
 namespace irstep::check {
@@ -17,13 +18,18 @@ struct Difference {
   std::optional<std::size_t> event;
   /// For memory, the address of the first byte in each run.
   std::optional<std::pair<std::uint64_t, std::uint64_t>> addresses;
-  /// If set, why this need not be a fault.
-  const char* excuse = nullptr;
+  /// Why this need not be a fault.
+  Doubt doubt = Doubt::None;
+  /// The keys of the events here that a pass may rewrite. The runs can be compared further
+  /// without them.
+  llvm::SmallVector<std::uint64_t, 2> rewritten;
+  /// The original stops here for good, and the result goes on.
+  bool outlives = false;
 };
 
 /// Holds a run of the result against a finished run of the original. Buffers and globals are the
 /// same objects in both. Allocations are paired as pointers to them are met, and need only agree in
-/// what they hold.
+/// what they hold. A difference in doubt is kept, and the comparison goes on in search of another.
 class Refinement {
 public:
   Refinement(Observation& original, Observation& result, World& world, const llvm::Function& entry)
@@ -45,9 +51,31 @@ private:
     std::int64_t size;
   };
 
-  void compareEvents(const Event& expected, const Event& event);
-  bool argumentAgrees(const Event::Argument& before, const Event::Argument& after);
-  bool valuesAgree(const Value& before, const Value& after, llvm::Type& type, bool follow);
+  /// What an earlier comparison of a span settled.
+  struct Settled {
+    std::uint32_t epoch = 0;
+    std::int64_t size = 0;
+  };
+
+  /// Keeps the first difference that is not in doubt, or else the first of all.
+  void report(Difference difference);
+  bool isDecided() const { return difference_ && difference_->doubt == Doubt::None; }
+  /// The original's path at the event that the result is to make next, or else at its end.
+  const Path& expectedPath() const;
+  Doubt doubtOfEvent(const Event& event) const;
+  Doubt doubtOfExpansion() const;
+  void reportEvents(const Event* expected, const Event* event,
+                    std::function<std::string()> describe);
+  void compareEnding();
+  void compareReturn();
+  void pairEscaped();
+  std::int64_t unchangedFrom(const Span& span, std::int64_t at, std::uint32_t since) const;
+  bool compareEvents(const Event& expected, const Event& event);
+  /// None if they agree, and else the doubt of the difference.
+  std::optional<Doubt> compareArguments(const Event::Argument& before,
+                                        const Event::Argument& after);
+  std::optional<Doubt> compareValues(const Value& before, const Value& after, llvm::Type& type,
+                                     bool follow);
   bool pointersAgree(const Lane& before, const Lane& after, bool follow);
   void pair(const Lane& before, const Lane& after, std::int64_t limit);
   void addShared(bool atEnd);
@@ -55,7 +83,7 @@ private:
   void compareSpan(const Span& span, bool follow);
   /// How many bytes from `at` on agree: 1, those of a pointer, or 0.
   unsigned agreeing(const Span& span, std::int64_t at, bool follow);
-  void reportMemory(const Span& span, std::int64_t at);
+  void reportMemory(const Span& span, std::int64_t at, Doubt doubt);
   std::string print(Observation& run, const Event& event) const;
 
   Observation& original_;
@@ -68,6 +96,12 @@ private:
   std::set<std::tuple<const Object*, const Object*, std::int64_t>> seen_;
   /// Pointers that unknown functions may have kept.
   std::vector<std::pair<Lane, Lane>> escaped_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> escapedAddresses_;
+  std::map<std::tuple<const Object*, std::int64_t, const Object*, std::int64_t>, Settled> settled_;
+  /// The span that is being compared holds a pointer to an allocation.
+  bool metPointer_ = false;
+  /// Of the memory that is being compared: the call that sees it may see less than we think.
+  const Event* onlooker_ = nullptr;
   std::optional<Difference> difference_;
   std::uint64_t work_ = 0;
 };

@@ -97,20 +97,22 @@ void Search::consider(const Input& input, bool compared, std::uint64_t cost) {
 
 bool Search::attempt(const Input& input, std::uint64_t fuel) {
   const std::uint64_t start = trial_.spent();
-  const Verdict verdict = trial_.judge(entry_, input, fuel);
+  const Verdict verdict = trial_.judge(entry_, input, fuel, !suspicion_);
   ++tried_;
   starved_ = verdict.starved;
   readsMore_ |= trial_.world().bufferCount() != 0 || !trial_.original().events.empty();
   if (verdict.relation == Relation::ProvesNothing)
     ++obstacles_[verdict.obstacle];
-  else
+  else if (verdict.relation != Relation::Suspect)
     for (const Symbol* function : focus_)
       if (trial_.original().ran(*function) || trial_.result().ran(*function))
         ++compared_[function];
+  if (verdict.relation == Relation::Suspect && !suspicion_)
+    suspicion_ = {input, fuel, verdict};
   if (verdict.relation == Relation::Differs)
     fault_ = {input, fuel, verdict};
   else
-    consider(input, verdict.relation == Relation::Refines, trial_.spent() - start);
+    consider(input, verdict.relation != Relation::ProvesNothing, trial_.spent() - start);
   return fault_.has_value();
 }
 
@@ -159,7 +161,9 @@ void Search::run(std::vector<Input>& corpus, std::uint64_t budget) {
       attemptPatiently(input);
   // The search goes on for longer while it has compared nothing, or has not seen the change run.
   const auto limit = [&] {
-    return compared_.empty() || (reached_.empty() && !changed_.empty()) ? 2 * budget : budget;
+    return (compared_.empty() && !suspicion_) || (reached_.empty() && !changed_.empty())
+               ? 2 * budget
+               : budget;
   };
   while (!fault_ && spent() < limit() && (trial_.world().wasRead() || tried_ < 2) &&
          (readsMore_ || !mutator_.sweptAll() || tried_ < 2000))

@@ -28,6 +28,8 @@ public:
   void run(std::vector<Input>& corpus, std::uint64_t budget);
 
   const std::optional<Fault>& fault() const { return fault_; }
+  /// The first difference that is in doubt. No number of inputs that agree takes it back.
+  const std::optional<Fault>& suspicion() const { return suspicion_; }
   std::uint32_t tried() const { return tried_; }
   /// On how many inputs that ran `function` both versions came to their end.
   std::uint32_t compared(const Symbol& function) const { return compared_.lookup(&function); }
@@ -58,6 +60,7 @@ private:
   llvm::DenseSet<const llvm::BasicBlock*> reached_;
   std::vector<Entry> entries_;
   std::optional<Fault> fault_;
+  std::optional<Fault> suspicion_;
   std::uint32_t tried_ = 0;
   llvm::DenseMap<const Symbol*, std::uint32_t> compared_;
   llvm::MapVector<llvm::StringRef, std::uint32_t> obstacles_;

@@ -6,6 +6,7 @@ namespace {
 
 using llvm::APInt;
 
+/// For a fault, of which a check has one. It may have many suspicions, which each get a part.
 constexpr std::uint64_t budget = 30'000'000;
 
 /// Values that are plainer than `given`, the plainest first.
@@ -55,10 +56,12 @@ std::vector<Given> plainer(const Given& given) {
 } // namespace
 
 Search::Fault simplify(Trial& trial, const Symbol& entry, Search::Fault fault) {
-  const std::uint64_t limit = trial.spent() + budget;
+  const std::uint64_t limit =
+      trial.spent() + (fault.verdict.relation == Relation::Differs ? budget : budget / 100);
   const auto keepsFault = [&](const Input& input) {
     const Verdict verdict = trial.judge(entry, input, fault.fuel);
-    const bool same = verdict.relation == Relation::Differs &&
+    const bool same = verdict.relation == fault.verdict.relation &&
+                      verdict.doubt == fault.verdict.doubt &&
                       llvm::StringRef(verdict.kind) == fault.verdict.kind;
     if (same) {
       fault.input = input;

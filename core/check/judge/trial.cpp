@@ -6,6 +6,8 @@ namespace {
 using Policy = Chooser::Policy;
 
 constexpr unsigned variants = 5;
+/// How often an input is run again to see past rewritten calls.
+constexpr unsigned mostReruns = 6;
 /// What starting a run and ending it costs, in instructions.
 constexpr std::uint64_t overhead = 120;
 
@@ -24,6 +26,8 @@ Trial::Trial(Symbols& symbols, Executor& before, Executor& after)
 
 void Trial::observe(const Symbol& entry, Request request, Observation& observation) {
   request.setup.wholeModule = rules_.wholeModule;
+  request.setup.ranConstructors = rules_.ranConstructors;
+  request.setAside = setAside_;
   request.coverage = &coverage_;
   observation.reset(request.setup, request.chooser);
   (request.setup.side == Side::Before ? before_ : after_).run(entry, world_, request, observation);
@@ -45,7 +49,7 @@ std::optional<Difference> Trial::runResult(const Symbol& entry, Request request)
   try {
     difference = refinement_->finish();
   } catch (const Stop& stop) {
-    difference = {.describe = [] { return std::string(); }, .excuse = stop.reason};
+    result_.stop = stop;
   }
   spent_ += result_.fuelUsed * (rules_.auditsResult ? 4 : 1) + refinement_->work() + overhead;
   return difference;
@@ -56,48 +60,51 @@ std::uint64_t Trial::fuelFor(bool patient) const {
 }
 
 void Trial::explore(const Symbol& entry, const Input& input, std::uint64_t fuel) {
+  setAside_.clear();
   world_.reset(input);
   coverage_.startRun();
   runOriginal(entry, {.fuel = fuel});
 }
 
-const char* Trial::explainAway(const Symbol& entry, const Difference& difference,
-                               const Chooser& chooser, std::uint64_t fuel) {
-  for (const char* excuse : {rules_.excuse, difference.excuse, original_.doubt, result_.doubt})
-    if (excuse != nullptr)
-      return excuse;
-  if (rules_.widensAccesses && result_.strayed.object != nullptr)
-    return "an access that the target may widen";
+void Trial::crossExamine(const Symbol& entry, const Difference& difference, const Chooser& chooser,
+                         std::uint64_t fuel, Verdict& verdict) {
   const bool misaligned = result_.misaligned;
-
   Request audited{.fuel = fuel, .audited = true};
   if (difference.event && difference.addresses)
     audited.look = {*difference.event, difference.addresses->first};
   runOriginal(entry, audited);
-  if (!original_.finished())
-    return obstacleOf(original_.stop);
+  if (!original_.finished()) {
+    verdict = {.obstacle = obstacleOf(original_.stop), .policy = verdict.policy};
+    return;
+  }
 
   // The original must agree with itself wherever its allocations lie, and the result must not.
-  const char* unstable = "a dependence on where allocations lie";
   runOriginal(entry, {.fuel = fuel});
-  for (unsigned variant = 0; variant < variants; ++variant)
+  for (unsigned variant = 0; variant < variants; ++variant) {
     if (runResult(entry,
                   {.setup = {.variant = variant}, .chooser = chooser, .fuel = fuelFor(false)}) ||
-        !result_.finished())
-      return unstable;
-  for (unsigned variant = 1; variant < variants && !misaligned; ++variant) {
+        !result_.finished()) {
+      verdict = {.obstacle = "a dependence on where allocations lie", .policy = verdict.policy};
+      return;
+    }
+  }
+  for (unsigned variant = 1; variant < variants && !misaligned && verdict.doubt == Doubt::None;
+       ++variant) {
     runOriginal(entry, {.setup = {.variant = variant}, .fuel = fuel});
     if (!original_.finished() ||
         !runResult(entry, {.setup = {.side = Side::After, .variant = variant},
                            .chooser = chooser,
-                           .fuel = fuelFor(false)}))
-      return unstable;
+                           .fuel = fuelFor(false)})) {
+      verdict.relation = Relation::Suspect;
+      verdict.doubt = Doubt::Placement;
+    }
   }
-  return nullptr;
 }
 
-Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel) {
-  explore(entry, input, fuel);
+/// Once the original has run.
+Verdict Trial::compare(const Symbol& entry, const Input& input, std::uint64_t fuel,
+                       bool testsSuspicion) {
+  rewritten_.clear();
   if (!original_.finished())
     return {.obstacle = obstacleOf(original_.stop),
             .starved = original_.stop.ending == Ending::OutOfFuel};
@@ -105,14 +112,27 @@ Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel
     const Chooser chooser = original_.chooser.forResult(policy, input.seed);
     Request request{.setup = {.side = Side::After}, .chooser = chooser, .fuel = fuelFor(false)};
     std::optional<Difference> difference = runResult(entry, request);
-    if (result_.stop.ending == Ending::OutOfFuel && !original_.doubt && !result_.doubt) {
+    if (result_.stop.ending == Ending::OutOfFuel && difference &&
+        (testsSuspicion || difference->doubt == Doubt::None)) {
       request.fuel = fuelFor(true);
       difference = runResult(entry, request);
     }
     if (difference) {
-      if (const char* excuse = explainAway(entry, *difference, chooser, fuel))
-        return {.obstacle = excuse, .policy = policy};
-      return {.relation = Relation::Differs, .kind = difference->kind, .policy = policy};
+      // With some events left out, those that replace them may be out of step, or reach further.
+      const llvm::StringRef kind = difference->kind;
+      if (!setAside_.empty() && !difference->outlives &&
+          (kind == "call" || kind == "undefined-behaviour"))
+        difference->doubt |= Doubt::RewrittenCall;
+      const bool doubted = difference->doubt != Doubt::None;
+      Verdict verdict{.relation = doubted ? Relation::Suspect : Relation::Differs,
+                      .kind = difference->kind,
+                      .policy = policy,
+                      .doubt = difference->doubt,
+                      .setAside = setAside_};
+      rewritten_ = difference->rewritten;
+      if (testsSuspicion || !doubted)
+        crossExamine(entry, *difference, chooser, fuel, verdict);
+      return verdict;
     }
     if (!result_.finished())
       return {.obstacle = obstacleOf(result_.stop), .policy = policy};
@@ -122,9 +142,31 @@ Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel
   return {.relation = Relation::Refines};
 }
 
+Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel,
+                     bool testsSuspicion) {
+  explore(entry, input, fuel);
+  Verdict verdict = compare(entry, input, fuel, testsSuspicion);
+  // A call that may have been rewritten must not hide a fault beyond it.
+  for (unsigned rerun = 0; rerun < mostReruns && verdict.relation == Relation::Suspect; ++rerun) {
+    const std::size_t known = setAside_.size();
+    for (const std::uint64_t key : rewritten_)
+      if (!llvm::is_contained(setAside_, key))
+        setAside_.push_back(key);
+    if (setAside_.size() == known)
+      break;
+    world_.reset(input);
+    coverage_.startRun();
+    runOriginal(entry, {.fuel = fuel});
+    if (Verdict further = compare(entry, input, fuel, false); further.relation == Relation::Differs)
+      return further;
+  }
+  return verdict;
+}
+
 std::optional<Difference> Trial::retrace(const Symbol& entry, const Input& input,
                                          std::uint64_t fuel, const Verdict& verdict,
                                          const Symbol* traced) {
+  setAside_ = verdict.setAside;
   world_.reset(input);
   coverage_.startRun();
   runOriginal(entry, {.fuel = fuel, .traced = traced});

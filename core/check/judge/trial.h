@@ -10,12 +10,9 @@ namespace irstep::check {
 struct Rules {
   /// As in `Setup`.
   bool wholeModule = false;
+  bool ranConstructors = false;
   /// The step changed what a function promises, so the result is audited too.
   bool auditsResult = false;
-  /// The pass knows that the target may read and write whole aligned words.
-  bool widensAccesses = false;
-  /// If set, why no difference proves anything.
-  const char* excuse = nullptr;
 };
 
 struct Verdict {
@@ -28,6 +25,10 @@ struct Verdict {
   Chooser::Policy policy = Chooser::Policy::Zeros;
   /// More fuel might settle it.
   bool starved = false;
+  /// Of a suspect difference.
+  Doubt doubt = Doubt::None;
+  /// As in `Request`, for the runs that showed the difference.
+  llvm::SmallVector<std::uint64_t, 2> setAside;
 };
 
 /// Runs both versions of a function on one input after another, each by its own executor.
@@ -37,7 +38,9 @@ public:
 
   void setRules(const Rules& rules) { rules_ = rules; }
   /// A difference is only reported once it has survived every test that could explain it away.
-  Verdict judge(const Symbol& entry, const Input& input, std::uint64_t fuel);
+  /// A caller that has a suspicion already can spare the next ones those tests.
+  Verdict judge(const Symbol& entry, const Input& input, std::uint64_t fuel,
+                bool testsSuspicion = true);
   /// Runs an input again as it was judged, and keeps what the instructions of `traced` gave.
   std::optional<Difference> retrace(const Symbol& entry, const Input& input, std::uint64_t fuel,
                                     const Verdict& verdict, const Symbol* traced = nullptr);
@@ -57,8 +60,9 @@ private:
   void runOriginal(const Symbol& entry, const Request& request);
   std::optional<Difference> runResult(const Symbol& entry, Request request);
   std::uint64_t fuelFor(bool patient) const;
-  const char* explainAway(const Symbol& entry, const Difference& difference, const Chooser& chooser,
-                          std::uint64_t fuel);
+  Verdict compare(const Symbol& entry, const Input& input, std::uint64_t fuel, bool testsSuspicion);
+  void crossExamine(const Symbol& entry, const Difference& difference, const Chooser& chooser,
+                    std::uint64_t fuel, Verdict& verdict);
 
   Symbols& symbols_;
   Executor& before_;
@@ -69,6 +73,9 @@ private:
   Observation original_;
   Observation result_;
   std::optional<Refinement> refinement_;
+  llvm::SmallVector<std::uint64_t, 2> setAside_;
+  /// The events that the latest comparison found rewritten.
+  llvm::SmallVector<std::uint64_t, 2> rewritten_;
   std::uint64_t spent_ = 0;
 };
 

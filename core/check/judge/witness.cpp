@@ -88,9 +88,9 @@ public:
                    !type.isVectorTy();
       if (other != none && !entry.unfinished && !before_.entries[other].unfinished) {
         const Value& expected = before_.entries[other].value;
-        // Addresses of allocations differ from run to run.
+        // Addresses of allocations differ from run to run, and a token has no lanes.
         const bool moved = type.isPtrOrPtrVectorTy() && !wrong;
-        wrong = !moved && !allows(expected, entry.value, type);
+        wrong = !moved && !entry.value.empty() && !allows(expected, entry.value, type);
         if (!wrong && !moved)
           continue;
       }
@@ -172,7 +172,8 @@ Witness describe(Trial& trial, const Symbol& entry, const Symbol& function, cons
   Witness witness{.entry = entry.name,
                   .inputs = printInput(trial.world(), called),
                   .relation = verdict.relation,
-                  .kind = verdict.kind};
+                  .kind = verdict.kind,
+                  .doubt = reasonOf(verdict.doubt)};
   witness.input = joinInput(witness.inputs);
   std::uint32_t markedBefore = none;
   std::uint32_t markedAfter = none;

@@ -75,11 +75,13 @@ void Codec::encode(const Field& field, llvm::ArrayRef<Lane> lanes,
   bool anyUndef = !free.isZero();
   bool allUndef = true;
   Certainty poison = lanes.front().poison;
+  Doubt doubt = Doubt::None;
   for (unsigned i = 0; i < field.lanes; ++i) {
     const Lane& lane = lanes[i];
     const unsigned position = (bigEndian ? field.lanes - 1 - i : i) * field.width;
     bits.insertBits(lane.bits, position);
     free.insertBits(lane.free, position);
+    doubt |= lane.doubt;
     anyUndef |= lane.undef;
     allUndef &= lane.undef || lane.free.isZero();
     if (lane.poison != poison)
@@ -97,6 +99,7 @@ void Codec::encode(const Field& field, llvm::ArrayRef<Lane> lanes,
       byte.marks |= Byte::Free | ((covers ? anyUndef : allUndef) ? Byte::Undef : 0);
     if (provenance != 0)
       byte.marks |= Byte::Pointer | (i == 0 ? Byte::PointerStart : 0);
+    byte.addDoubt(doubt);
   }
 }
 
@@ -105,6 +108,7 @@ void Codec::decode(const Field& field, llvm::ArrayRef<Byte> bytes, Value& value)
   llvm::APInt bits(count * 8, 0);
   llvm::APInt free(count * 8, 0);
   unsigned marks = 0;
+  Doubt doubt = Doubt::None;
   bool allUndef = true;
   bool onePointer = field.scalar->isPointerTy();
   for (unsigned i = 0; i < count; ++i) {
@@ -113,6 +117,7 @@ void Codec::decode(const Field& field, llvm::ArrayRef<Byte> bytes, Value& value)
     bits.insertBits(byte.data, position, 8);
     free.insertBits(byte.freeBits(), position, 8);
     marks |= byte.marks;
+    doubt |= byte.doubt();
     allUndef &= !byte.has(Byte::Free) || byte.has(Byte::Undef);
     onePointer &= byte.has(Byte::Pointer) && byte.tag == bytes.front().tag;
   }
@@ -126,6 +131,7 @@ void Codec::decode(const Field& field, llvm::ArrayRef<Byte> bytes, Value& value)
     const unsigned position = (bigEndian ? field.lanes - 1 - i : i) * field.width;
     Lane lane(bits.extractBits(field.width, position), onePointer ? bytes.front().tag : 0);
     lane.free = free.extractBits(field.width, position);
+    lane.doubt = doubt;
     lane.undef = undef && !lane.free.isZero();
     if ((marks & Byte::Poison) != 0 && field.lanes == 1)
       lane.poison = Certainty::Yes;

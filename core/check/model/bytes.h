@@ -23,15 +23,24 @@ struct Byte {
     MaybePoison = 32,
     /// A byte of the input that nothing has looked at yet. `tag` says which.
     Lazy = 64,
+    /// `reason` says why.
+    Doubted = 128,
   };
   static constexpr Byte undef() { return {.marks = Free | Undef, .free = 0xff}; }
 
   bool has(unsigned mark) const { return (marks & mark) != 0; }
   std::uint8_t freeBits() const { return has(Free) ? free : 0; }
+  Doubt doubt() const { return has(Doubted) ? reason : Doubt::None; }
+  void addDoubt(Doubt added) {
+    reason = doubt() | added;
+    if (reason != Doubt::None)
+      marks |= Doubted;
+  }
 
   std::uint8_t data = 0;
   std::uint8_t marks = 0;
   std::uint8_t free = 0;
+  Doubt reason = Doubt::None;
   std::uint32_t tag = 0;
 };
 
@@ -40,22 +49,25 @@ struct Byte {
 struct Page {
   static constexpr unsigned size = 128;
 
-  Byte get(unsigned at) const { return {data[at], marks[at], free[at], tags[at]}; }
+  Byte get(unsigned at) const { return {data[at], marks[at], free[at], reasons[at], tags[at]}; }
   void set(unsigned at, Byte byte) {
     data[at] = byte.data;
     marks[at] = byte.marks;
     free[at] = byte.free;
+    reasons[at] = byte.reason;
     tags[at] = byte.tag;
   }
   void fill(Byte byte) {
     data.fill(byte.data);
     marks.fill(byte.marks);
     free.fill(byte.free);
+    reasons.fill(byte.reason);
   }
 
   std::array<std::uint8_t, size> data{};
   std::array<std::uint8_t, size> marks{};
   std::array<std::uint8_t, size> free{};
+  std::array<Doubt, size> reasons{};
   std::array<std::uint32_t, size> tags{};
   /// When it was last written; 0 if it holds what the run started with.
   std::uint32_t epoch = 0;

@@ -56,6 +56,9 @@ struct Request {
   /// Call this after adding each event, and before following the script. It throws a `Stop` if the
   /// event is not the original's next.
   llvm::function_ref<void()> onEvent;
+  /// The keys of events that the step may have rewritten. They are then no events, and what they
+  /// give and may write is in doubt.
+  llvm::ArrayRef<std::uint64_t> setAside;
   /// End the run as undefined if it breaks a promise about its accesses.
   bool audited = false;
   /// For an audit: at this event, the callee looks at this address.

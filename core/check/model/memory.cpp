@@ -83,6 +83,8 @@ void Memory::describeGlobal(Object& object, const Symbol& symbol) {
   object.constant = variable.isConstant();
   object.renamable = hidden || (object.constant && mergeable);
   object.end = definition->size;
+  if (setup_.ranConstructors && symbol.changed())
+    object.doubt = Doubt::Constructors;
   // A declaration need not state the size of what it names.
   if (!variable.hasInitializer() && object.end == 0)
     object.end = Buffer::highest;

@@ -38,6 +38,8 @@ struct Object {
   bool renamable = false;
   /// It was promised to be dereferenceable.
   bool pinned = false;
+  /// Of all that it holds, as when a stand-in may have written anywhere in it.
+  Doubt doubt = Doubt::None;
   std::uint32_t provenance = 0;
   /// The epoch in which it was freed for good, or 0.
   std::uint32_t freedIn = 0;
@@ -60,6 +62,8 @@ struct Setup {
   /// The step may rely on all that the module does with its internal globals, so those are not
   /// inputs, and are not seen from outside.
   bool wholeModule = false;
+  /// The step ran constructors, so the globals that it changed start from a later state.
+  bool ranConstructors = false;
   /// Picks where allocations lie, and the size of what `memcmp` returns.
   unsigned variant = 0;
 };

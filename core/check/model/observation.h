@@ -2,6 +2,8 @@
 
 #include "core/check/model/memory.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace irstep::check {
 
 /// Something that the outside sees happen: a call of an unknown function, or a volatile access.
@@ -26,7 +28,11 @@ struct Event {
   const Symbol* callee = nullptr;
   /// LLVM may know what it does, and so replace it by something else.
   bool understood = false;
+  /// Some other reason why a pass may replace it.
+  Doubt doubt = Doubt::None;
+  bool noReturn = false;
   bool readsAnything = false;
+  Path path;
   std::uint32_t epoch = 0;
   llvm::SmallVector<Argument, 2> arguments;
 };
@@ -47,10 +53,26 @@ struct Script {
     std::vector<Write> writes;
   };
 
+  static constexpr std::uint64_t mixedManners = 3;
+
+  void clear() {
+    replies.clear();
+    manners.clear();
+    volatileCopies.clear();
+    volatileAccesses.clear();
+    atomicWords.clear();
+  }
+
   /// One for each event.
   std::vector<Reply> replies;
-  /// For each unknown function, a hash of what its calls were allowed to do.
+  /// For each unknown function, a hash of what its calls were allowed to do, or `mixedManners`.
+  /// A run of the result notes only the second.
   llvm::DenseMap<std::uint64_t, std::uint64_t> manners;
+  /// The objects that volatile copies touched, and those that other volatile accesses did.
+  llvm::DenseSet<std::uint32_t> volatileCopies;
+  llvm::DenseSet<std::uint32_t> volatileAccesses;
+  /// The addresses of the aligned words of which it accessed a part atomically.
+  llvm::DenseSet<std::uint64_t> atomicWords;
 };
 
 /// What each instruction of one function gave, in the order in which they ran.
@@ -115,12 +137,12 @@ struct Observation {
     stop = {};
     strayed = {};
     misaligned = false;
-    doubt = nullptr;
+    path = {};
+    lastPointers.clear();
     history.reset();
     value.clear();
     events.clear();
-    script.replies.clear();
-    script.manners.clear();
+    script.clear();
     changedRun.clear();
   }
   bool finished() const { return stop.ending == Ending::Returned || stop.ending == Ending::Halted; }
@@ -131,17 +153,18 @@ struct Observation {
   Value value;
   Memory memory;
   std::vector<Event> events;
-  /// Only a run of the original writes one.
+  /// A run of the result follows that of the original.
   Script script;
   std::optional<History> history;
   /// Makes the run's choices, and counts them.
   Chooser chooser;
   std::uint64_t fuelUsed = 0;
-  /// If set, the run leaned on a stand-in for something, so a difference proves nothing.
-  const char* doubt = nullptr;
+  Path path;
   /// Has an object if its undefined behaviour was an access outside that.
   Location strayed;
   bool misaligned = false;
+  /// The provenances of the pointers that the instruction took in which it ended.
+  llvm::SmallVector<std::uint32_t, 2> lastPointers;
   /// The functions that the step changed, and whose bodies it ran.
   llvm::SmallVector<const Symbol*> changedRun;
 };

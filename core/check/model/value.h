@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/check/model/doubt.h"
+
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -55,6 +57,8 @@ struct Lane {
   bool undef = false;
   /// It is a NaN even if the free bits could spell an infinity. Dropping this is always sound.
   bool nan = false;
+  /// Operations know nothing of it. Whoever runs one passes it on.
+  Doubt doubt = Doubt::None;
 };
 
 /// For a lane of at most 64 bits.
@@ -72,10 +76,23 @@ inline void setWord(Lane& lane, std::uint64_t word, std::uint32_t provenance = 0
   lane.provenance = provenance;
   lane.poison = Certainty::No;
   lane.undef = lane.nan = false;
+  lane.doubt = Doubt::None;
 }
 
 /// A scalar, or the scalars of a vector or an aggregate in order. A void value has none.
 using Value = llvm::SmallVector<Lane, 1>;
+
+inline Doubt doubtOf(const Value& value) {
+  Doubt doubt = Doubt::None;
+  for (const Lane& lane : value)
+    doubt |= lane.doubt;
+  return doubt;
+}
+
+inline void addDoubt(Value& value, Doubt doubt) {
+  for (Lane& lane : value)
+    lane.doubt |= doubt;
+}
 
 /// Settles what LangRef leaves open.
 class Chooser {

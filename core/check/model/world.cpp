@@ -221,10 +221,14 @@ void World::settle(llvm::MutableArrayRef<Byte> bytes, const Field& field,
 Byte World::settled(Byte byte) {
   if (!byte.has(Byte::Lazy))
     return byte;
-  if (const auto known = bytes_.find(byte.tag); known != bytes_.end())
-    return known->second;
-  fill(byte.tag, *llvm::Type::getInt8Ty(symbols_.context()), nullptr);
-  return bytes_[byte.tag];
+  auto known = bytes_.find(byte.tag);
+  if (known == bytes_.end()) {
+    fill(byte.tag, *llvm::Type::getInt8Ty(symbols_.context()), nullptr);
+    known = bytes_.try_emplace(byte.tag).first;
+  }
+  Byte result = known->second;
+  result.addDoubt(byte.doubt());
+  return result;
 }
 
 } // namespace irstep::check

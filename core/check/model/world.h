@@ -21,6 +21,8 @@ enum class Ending : std::uint8_t {
 struct Stop {
   Ending ending = Ending::Returned;
   const char* reason = "";
+  /// For undefined behaviour, what it rests on.
+  Doubt doubt = Doubt::None;
 };
 
 /// Memory that comes from outside: what a pointer of the input points to, what a global holds, or

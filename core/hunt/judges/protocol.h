@@ -25,6 +25,13 @@ struct Fault {
   std::string message;
 };
 
+/// A difference that cannot be decided. The replay goes on after it.
+struct Suspicion {
+  trace::StepNumber step = 0;
+  std::optional<trace::UnitId> unit;
+  Witness witness;
+};
+
 /// Sent when the replay is done with a step.
 struct Event {
   trace::StepNumber step = 0;
@@ -32,6 +39,8 @@ struct Event {
   /// With the verdict `Unchecked`, the code was invalid before the first step.
   std::optional<Fault> fault;
   std::optional<Witness> witness;
+  /// Only the first of a replay is sent.
+  std::optional<Suspicion> suspicion;
 };
 
 struct Request {
@@ -56,7 +65,8 @@ struct Request {
 };
 
 IRSTEP_JSON(Fault, verdict, step, unit, message)
-IRSTEP_JSON(Event, step, rows, fault, witness)
+IRSTEP_JSON(Suspicion, step, unit, witness)
+IRSTEP_JSON(Event, step, rows, fault, witness, suspicion)
 IRSTEP_JSON(Request, task, first, verifyStart, onlyPass, inputs, hint, hintFunction,
             hintMilliseconds, expectedSteps, effort)
 

@@ -90,7 +90,7 @@ TEST(Library, CallsMayBeRewritten) {
       verdictOn(onLinux + R"(@line = constant [3 x i8] c"a\0A\00"  @bare = constant [2 x i8] c"a\00"
     declare i32 @printf(ptr, ...)  declare i32 @puts(ptr)
     define void @f() { call i32 [[(ptr, ...) @printf(ptr @line)|@puts(ptr @bare)]]  ret void })"),
-      "a call that LLVM may rewrite");
+      "suspect: a call that LLVM may rewrite");
 }
 
 TEST(Library, PrintsTheSameNumbers) {
@@ -209,7 +209,7 @@ TEST(Interprocedural, InternalGlobalsAreInputsOnlyToLocalPasses) {
 TEST(Targets, AnIntrinsicThatIsNotModelledIsNeverHeldAgainstAPass) {
   EXPECT_EQ(verdictOn(R"(define i1 @f(ptr noundef %p) {
     %v = call i1 @llvm.amdgcn.is.shared(ptr %p)  %w = xor i1 %v, true  ret i1 [[%v|%w]] })"),
-            "an intrinsic that is not modelled");
+            "suspect: an intrinsic that is not modelled");
 }
 
 TEST(Targets, HaveAddressSpacesThatNeverAliasOrChange) {
@@ -223,11 +223,29 @@ TEST(Targets, HaveAddressSpacesThatNeverAliasOrChange) {
             "clean");
 }
 
-TEST(Targets, MayWidenALoad) {
-  const char* widened = R"(define i8 @f(ptr align 4 %p) {
-    [[%v = load i8, ptr %p|%w = load i32, ptr %p  %v = trunc i32 %w to i8]]  ret i8 %v })";
-  EXPECT_EQ(verdictOn(widened), undefined);
-  EXPECT_NE(verdictOn(widened, "amdgpu-late-codegenprepare"), undefined);
+TEST(Targets, AGpuMayReadTheAlignedWordAndNoMore) {
+  const auto widened = [](const std::string& triple, const std::string& type) {
+    return verdictOn("target triple = \"" + triple + R"(" define i8 @f(ptr align 4 %p) {
+      [[%v = load i8, ptr %p|%w = load )" +
+                         type + ", ptr %p, align 4  %v = trunc " + type +
+                         " %w to i8]]  ret i8 %v }",
+                     "amdgpu-late-codegenprepare");
+  };
+  EXPECT_EQ(widened("amdgcn-amd-amdhsa", "i32"), "clean");
+  EXPECT_EQ(widened("amdgcn-amd-amdhsa", "i64"), undefined);
+  EXPECT_EQ(widened("x86_64-unknown-linux-gnu", "i32"), undefined);
+}
+
+TEST(Targets, AnAtomicAccessMayCoverItsWordButNotChangeTheRest) {
+  const auto widened = [](const std::string& access) {
+    return verdictOn("define void @f(ptr align 8 %p) { [[atomicrmw or ptr %p, i8 1 monotonic|"
+                     "atomicrmw or ptr %p, " +
+                         access + " monotonic]]  ret void }",
+                     "atomic-expand");
+  };
+  EXPECT_EQ(widened("i32 1"), "clean");
+  EXPECT_EQ(widened("i32 257"), "memory");
+  EXPECT_EQ(widened("i64 1"), undefined);
 }
 
 } // namespace

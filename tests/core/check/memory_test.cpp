@@ -32,7 +32,7 @@ TEST(Choices, AnAttributeMayFreeTheSignOfZero) {
   EXPECT_EQ(verdictOn(R"(define float @f() "no-signed-zeros-fp-math"="true" {
     e: br label %x
     x: %r = phi [[|nsz]] float [0.0, %e]  ret float %r })"),
-            "fast-math for a whole function");
+            "suspect: fast-math for a whole function");
 }
 
 TEST(Choices, UninitializedMemoryAndPaddingHoldAnything) {

@@ -68,8 +68,8 @@ private:
   std::vector<llvm::Function*> functions_;
 };
 
-/// The kind of fault that the step has, or "clean", or why it was not checked. The input of a fault
-/// must show the same fault when it is read back.
+/// The kind of fault that the step has, or "clean", or its doubt, or why it was not checked. The
+/// input of a fault must show the same fault when it is read back.
 inline std::string verdictOn(llvm::StringRef text, llvm::StringRef pass = "") {
   const Finding finding = MadeUpStep(text).find("f", pass);
   if (!finding.witness)
@@ -78,7 +78,8 @@ inline std::string verdictOn(llvm::StringRef text, llvm::StringRef pass = "") {
       MadeUpStep(text, {.inputs = {finding.witness->input}, .effort = 0}).find("f", pass);
   EXPECT_EQ(again.witness.value_or(Witness()).summary, finding.witness->summary)
       << finding.witness->input;
-  return finding.witness->kind;
+  return finding.witness->relation == Relation::Suspect ? "suspect: " + finding.witness->doubt
+                                                        : finding.witness->kind;
 }
 
 constexpr const char* undefined = "undefined-behaviour";

@@ -135,9 +135,53 @@ TEST_F(Check, CountsMachineStepsAsUnchecked) {
           test::faultInput("wide-literal.mir")});
   const json report = ask("check", {"--progress"});
   EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(report["unchecked"], 1);
   EXPECT_EQ(rows.front()["progress"]["total"], 1);
   EXPECT_EQ(rows.back()["status"], "verified");
+}
+
+constexpr const char* checksum = R"(define i32 @sum(i32 %a, ptr %out) {
+  %crc = call i32 @llvm.x86.sse42.crc32.32.32(i32 %a, i32 1)
+  %dead = mul i32 %a, 3
+  %d = sub i32 %crc, %a
+  store i32 %a, ptr %out
+  ret i32 %d
+})";
+
+TEST_F(Check, ADifferenceThatCannotBeDecidedIsSuspectAndNotChecked) {
+  recordPlanted("planted-swap,dce", checksum);
+  const json report = ask("check", {"--trust", "--effort=0.05"});
+  EXPECT_EQ(verdictOf(report), "suspect in planted-swap");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(report["checked"], 1);
+  EXPECT_EQ(report["unchecked"], 1);
+  EXPECT_EQ(report["suspects"], 1);
+  EXPECT_EQ(report["witness"]["relation"], "suspect");
+  EXPECT_EQ(report["witness"]["doubt"], "an intrinsic that is not modelled");
+  EXPECT_EQ(rows.front()["status"], "suspect");
+  EXPECT_EQ(verdictOf(ask("check", {"--trust", "--step=1", "--function=sum",
+                                    "--input=" + text(report["witness"]["input"])})),
+            "suspect in planted-swap");
+}
+
+TEST_F(Check, GoesOnPastASuspectStep) {
+  recordPlanted("planted-swap,planted-drop", checksum);
+  const json report = ask("check", {"--trust", "--effort=0.05"});
+  EXPECT_EQ(verdictOf(report), "miscompile in planted-drop");
+  EXPECT_THAT(text(report["notes"]), HasSubstr("(planted-swap) in sum is suspect"));
+}
+
+TEST_F(Check, ThatIsStoppedClaimsNothing) {
+  record({"opt", "-passes=dce", "-S"}, gap);
+  const std::string stopper = script("stopper", R"(
+"$1" check "$2" --effort=1000 --json --progress > "$2.out" &
+until grep -qs progress "$2.out"; do sleep 0.1; done
+kill -TERM $!; wait $!; status=$?; cat "$2.out"; exit $status)");
+  const json report = read(test::run({stopper, IRSTEP_CLI, trace}));
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_EQ(report["stopped"], true);
+  EXPECT_EQ(outcome.status, 128 + 15);
 }
 
 TEST_F(Check, RefusesBadFlags) {

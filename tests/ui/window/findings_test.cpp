@@ -74,6 +74,21 @@ protected:
   }
 };
 
+TEST_F(Findings, ASuspectStepShowsItsWitnessAndItsDoubt) {
+  open(write("noop.ll", R"(; RUN: opt -passes=instsimplify %s
+define i32 @all() {
+  %v = call i32 @llvm.wasm.alltrue.v4i32(<4 x i32> splat (i32 1))
+  ret i32 %v
+}
+)"));
+  pressAndSettle("F6");
+  EXPECT_THAT(headline(), HasSubstr("instsimplify is suspect"));
+  EXPECT_THAT(badges(), Contains("suspect"));
+  EXPECT_THAT(textOf("stepPage"), HasSubstr("an intrinsic that is not modelled"));
+  EXPECT_THAT(valueBeside(Side::After, "ret i32"), HasSubstr("returns 1"));
+  EXPECT_FALSE(part<Investigation>().canReduce());
+}
+
 TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   if (!test::llvmHasFault("example"))
     return;

@@ -83,6 +83,8 @@ const char* titleOf(Verdict fault) {
     return "%1 miscompiles";
   case Verdict::Invalid:
     return "%1 leaves invalid code";
+  case Verdict::Suspect:
+    return "%1 is suspect";
   default:
     return fault == Verdict::Hang ? "%1 hangs" : "%1 crashes";
   }
@@ -95,8 +97,9 @@ Headline faultHeadline(const report::Report& verdict, bool bisected) {
     place << tr("in %1").arg(toQString(*verdict.function));
   if (verdict.step)
     place << tr("at step %1").arg(*verdict.step);
-  return {"bug", Color::Error, tr(title).arg(toQString(verdict.pass.value_or(""))),
-          place.join(", ")};
+  const bool sure = isFault(verdict.verdict);
+  return {sure ? "bug" : "exclamation-triangle", sure ? Color::Error : Color::Warning,
+          tr(title).arg(toQString(verdict.pass.value_or(""))), place.join(", ")};
 }
 
 QString introduction(const Theme& theme) {
@@ -122,6 +125,26 @@ QString obstacles(const Investigation& investigation, const Theme& theme) {
                 theme);
   }
   return rows.isEmpty() ? rows : heading(tr("What could not be run")) + table(rows);
+}
+
+QString suspects(const Investigation& investigation, const Theme& theme) {
+  constexpr qsizetype mostListed = 50;
+  QStringList rows;
+  qsizetype count = 0;
+  const auto& statuses = investigation.statuses();
+  for (std::size_t index = 0; index < statuses.size(); ++index)
+    if (const report::Row& status = statuses[index];
+        status.status == Status::Suspect && ++count <= mostListed)
+      rows << row(tr("step %1").arg(status.step),
+                  tr("%1 in %2: %3")
+                      .arg(link(QString("status:%1").arg(index), escaped(status.pass), theme),
+                           escaped(status.function), escaped(status.obstacle)),
+                  theme);
+  if (count > mostListed)
+    rows << row({}, tr("and %1 more").arg(count - mostListed), theme);
+  // The verdict tells of a lone suspect itself.
+  const bool isTold = count == 1 && investigation.verdict()->verdict == Verdict::Suspect;
+  return count == 0 || isTold ? QString() : heading(tr("Suspect steps")) + table(rows.join(""));
 }
 
 QString notesOf(const std::vector<std::string>& notes, const Theme& theme) {
@@ -163,7 +186,18 @@ QString faultPage(const Investigation& investigation, const Theme& theme) {
                          .arg(counted(unrun.size(), "earlier step", "earlier steps"))
                          .toStdString()},
                     theme);
+  html += suspects(investigation, theme);
   return verdict.message.empty() ? html : html + verbatim(verdict.message, theme);
+}
+
+QString suspectPage(const Investigation& investigation, const Theme& theme) {
+  return paragraph(
+             tr("On at least one input, the code after this pass does something else than the "
+                "code before it. The check cannot decide whether that is a fault.") +
+                 ' ' + link("fault", tr("Go&nbsp;there"), theme),
+             0) +
+         notesOf(investigation.verdict()->notes, theme) + suspects(investigation, theme) +
+         obstacles(investigation, theme);
 }
 
 QString noFaultPage(const Investigation& investigation, const Theme& theme) {
@@ -185,6 +219,9 @@ QString statusLine(const report::Row& status) {
     return tr("The verifier accepts this step’s result, which was not run.");
   case Status::Unchecked:
     return tr("The check could not run this step: %1").arg(sentence(status.obstacle));
+  case Status::Suspect:
+    return tr("The check saw a difference that it cannot decide, as it rests on %1")
+        .arg(sentence(status.obstacle));
   case Status::Fault:
     break;
   }
@@ -197,11 +234,15 @@ QString witnessPage(const report::Witness& witness, const std::string& function,
   QString title = tinted(tr("This input proves nothing."), Color::Warning, theme);
   if (differs)
     title = tinted(tr("The runs differ."), Color::Error, theme);
+  else if (witness.relation == report::Relation::Suspect)
+    title = tinted(tr("The runs differ, which may be no fault."), Color::Warning, theme);
   else if (witness.relation == report::Relation::Refines)
     title = tr("No fault on this input.");
   QString html = paragraph("<b>" + title + "</b> " + sentence(witness.summary), 0);
 
   QString rows;
+  if (!witness.doubt.empty())
+    rows += row(tr("It rests on"), escaped(witness.doubt), theme);
   if (witness.entry != function)
     rows += row(tr("Called"), code('@' + escaped(witness.entry), theme), theme);
   const bool endsWrongly =
@@ -263,7 +304,7 @@ Headline headlineOf(const Investigation& investigation) {
     return {"info-circle", Color::Muted, tr("Unavailable"), reason};
   if (!verdict)
     return {"bug", Color::Muted, tr("Not checked yet")};
-  if (isFault(verdict->verdict))
+  if (isFault(verdict->verdict) || verdict->verdict == Verdict::Suspect)
     return faultHeadline(*verdict, investigation.isBisected());
   if (verdict->verdict == Verdict::Unchecked)
     return {"exclamation-triangle", Color::Warning, tr("No verdict"),
@@ -294,6 +335,8 @@ QString verdictPage(const Investigation& investigation, const Theme& theme) {
            tinted(html, problem.isEmpty() ? Color::Text : Color::Error, theme) + "</p>";
   if (!investigation.verdict())
     return html.isEmpty() ? introduction(theme) : html;
+  if (investigation.verdict()->verdict == Verdict::Suspect)
+    return html + suspectPage(investigation, theme);
   return html + (isFault(investigation.verdict()->verdict) ? faultPage(investigation, theme)
                                                            : noFaultPage(investigation, theme));
 }

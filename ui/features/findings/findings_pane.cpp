@@ -242,7 +242,7 @@ void FindingsPane::present(Task task) {
 }
 
 void FindingsPane::goToFault() {
-  const auto fault = investigation_.fault();
+  const auto fault = investigation_.finding();
   if (!fault)
     return;
   emit diffWanted();
@@ -326,14 +326,21 @@ void FindingsPane::showValues() {
 
 void FindingsPane::markPasses() {
   code_.setStepMarker([&investigation = investigation_](Position position, ListRow& row) {
+    const report::Row* status = investigation.statusAt(position);
     if (investigation.fault() == position) {
       const QString word = investigation.isBisected()
                                ? tr("test fails")
                                : toQString(nameOf(investigation.verdict()->verdict));
       row.badges = {{word, Theme::Color::Error, true}};
       row.toolTip += '\n' + toQString(investigation.verdict()->summary);
-    } else if (const report::Row* status = investigation.statusAt(position);
-               status && status->status == report::Status::Unchecked) {
+    } else if (investigation.finding() == position) {
+      row.badges = {{tr("suspect"), Theme::Color::Warning, true}};
+      row.toolTip += '\n' + toQString(investigation.verdict()->summary);
+    } else if (status && status->status == report::Status::Suspect) {
+      row.badges = {{tr("suspect"), Theme::Color::Warning, true}};
+      row.toolTip +=
+          tr("\nThe runs differ, but that rests on %1.").arg(toQString(status->obstacle));
+    } else if (status && status->status == report::Status::Unchecked) {
       row.badges.push_back({"?", Theme::Color::Warning});
       row.toolTip += tr("\nNot checked: %1").arg(toQString(status->obstacle));
     }

@@ -9,6 +9,13 @@ namespace {
 
 constexpr const char* reportName = "report.md";
 
+/// A fault outweighs a suspicion, and that any other verdict.
+int gravityOf(const report::Report& report) {
+  if (isFault(report.verdict))
+    return 2;
+  return report.verdict == report::Verdict::Suspect ? 1 : 0;
+}
+
 } // namespace
 
 Investigation::Investigation(Session& session, QObject* parent)
@@ -43,7 +50,11 @@ std::optional<Position> Investigation::locate(trace::StepNumber step,
 }
 
 std::optional<Position> Investigation::fault() const {
-  return verdict_ && isFault(verdict_->verdict) && verdict_->step
+  return verdict_ && isFault(verdict_->verdict) ? finding() : std::nullopt;
+}
+
+std::optional<Position> Investigation::finding() const {
+  return verdict_ && gravityOf(*verdict_) != 0 && verdict_->step
              ? locate(*verdict_->step, verdict_->function.value_or(""))
              : std::nullopt;
 }
@@ -254,11 +265,11 @@ void Investigation::keepVerdict(Task task, report::Report verdict) {
     }
   }
   // An input of the user's can show a fault that the search missed.
-  if (isOfStep && (!isFault(verdict.verdict) || (verdict_ && isFault(verdict_->verdict))))
+  if (isOfStep && gravityOf(verdict) <= (verdict_ ? gravityOf(*verdict_) : 0))
     return;
   verdict_ = std::move(verdict);
   bisected_ = task == Task::Bisect;
-  if (const auto position = fault(); position && verdict_->witness)
+  if (const auto position = finding(); position && verdict_->witness)
     trials_[{position->step, position->unit}].witness = verdict_->witness;
 }
 

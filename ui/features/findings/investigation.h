@@ -47,6 +47,8 @@ public:
   [[nodiscard]] const std::optional<report::Reduced>& reduction() const { return reduction_; }
 
   [[nodiscard]] std::optional<Position> fault() const;
+  /// The place of the fault, or of the first suspect step if that is the verdict.
+  [[nodiscard]] std::optional<Position> finding() const;
   [[nodiscard]] std::optional<Position> positionOf(const report::Row& status) const;
   /// Both are null if there is none.
   [[nodiscard]] const report::Row* statusAt(Position position) const;

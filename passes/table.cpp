@@ -4,8 +4,8 @@ namespace irstep::passes {
 
 decision::PassTable table() {
   static const std::vector<const decision::PassDefinition*> all{
-      &widenConstantLoads, &dxilPrepare,     &promoteAlloca,
-      &regbankSelect,      &regbankLegalize, &foldOperands,
+      &widenConstantLoads, &dxilPrepare,  &promoteAlloca, &regbankSelect,
+      &regbankLegalize,    &foldOperands, &srcToTgt,
   };
   return all;
 }

@@ -12,7 +12,7 @@ decision::PassTable table();
 decision::ObserverTable observers();
 
 extern const decision::PassDefinition widenConstantLoads, dxilPrepare, promoteAlloca, regbankSelect,
-    regbankLegalize, foldOperands;
+    regbankLegalize, foldOperands, srcToTgt;
 /// Of `regbankselect` on any target, of `si-fix-sgpr-copies`, and of bank legalization, ours or
 /// LLVM's, under `--check-banks`.
 extern const decision::Observer classicBanks, sgprCopies, bankChecker;

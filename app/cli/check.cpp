@@ -4,6 +4,7 @@
 #include "app/cli/lookup.h"
 #include "app/cli/output.h"
 #include "app/cli/parser.h"
+#include "core/trace/reader.h"
 
 #include <fmt/core.h>
 
@@ -53,7 +54,7 @@ int runCheck(const Invocation& invocation) {
   bool progress = false;
   bool json = false;
   Parser parser(invocation);
-  parser.add("trace", path, traceHelp);
+  parser.add("file", path, "A trace, or IR in which @tgt is to refine @src");
   parser.add("--function", function, "Check only this function");
   parser.add("--input", options.inputs, inputHelp);
   parser.add("--step", options.step, "Check only this step; with --function, show its values");
@@ -70,7 +71,8 @@ int runCheck(const Invocation& invocation) {
   if (effort)
     options.effort = readEffort(*effort);
 
-  const trace::Trace trace = openTrace(path);
+  const bool isPair = std::filesystem::is_regular_file(path) && !trace::isTrace(path);
+  const trace::Trace trace = isPair ? hunt::recordPair(path) : openTrace(path);
   if (function)
     options.unit = requireUnit(trace, *function);
   if (options.unit == trace::UnitId::Globals)

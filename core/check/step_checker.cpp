@@ -3,6 +3,7 @@
 #include "core/check/ir/interpreter.h"
 #include "core/check/judge/input_text.h"
 #include "core/check/judge/witness.h"
+#include "core/text/pair_pass.h"
 #include "core/text/pass_traits.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -81,7 +82,8 @@ struct StepChecker::State {
 void StepChecker::State::stage(const Change& change) {
   program.stage(change.functions, change.globals);
   const llvm::StringRef pass = change.pass.split('<').first;
-  rules = {.wholeModule = change.interprocedural && !traits::keepContracts.has(pass)};
+  rules = {.wholeModule = change.interprocedural && !traits::keepContracts.has(pass) &&
+                          pass.str() != pairPass};
   for (const Symbol* symbol : program.staged()) {
     rules.ranConstructors |= symbol->name == "llvm.global_ctors";
     if (symbol->before && symbol->after && symbol->before->hasBody() && symbol->after->hasBody())

@@ -28,6 +28,10 @@ struct CheckOptions {
 /// counts only if the replay matches the trace. Throws if an input is malformed.
 Report checkSteps(const trace::Trace& trace, const CheckOptions& options, const Watcher& watcher);
 
+/// A trace of one step, which turns the file's @src into its @tgt, and likewise any other pair
+/// whose names end alike. Throws if the file is no valid IR with such a pair.
+trace::Trace recordPair(const std::string& path);
+
 /// Finds the step after which the user's command fails on the output. The command is split into
 /// words, and `{}` in them, or else a last word, is the output's path. Throws if it cannot start.
 Report bisect(const trace::Trace& trace, const CheckOptions& options, const std::string& command,

@@ -184,6 +184,37 @@ kill -TERM $!; wait $!; status=$?; cat "$2.out"; exit $status)");
   EXPECT_EQ(outcome.status, 128 + 15);
 }
 
+TEST_F(Check, TellsWhetherTgtRefinesSrc) {
+  const auto checkPair = [&](const std::string& linkage, const std::string& rewritten) {
+    trace =
+        folder.write("pair.ll", fmt::format("define {0} i8 @src(i8 %x) {{ %r = mul i8 %x, 2 ret "
+                                            "i8 %r }} define {0} i8 @tgt(i8 %y) {{ %r = {1} ret "
+                                            "i8 %r }}",
+                                            linkage, rewritten));
+    return ask("check", {"--effort=0.05"});
+  };
+  EXPECT_EQ(checkPair("", "shl i8 %y, 1")["verdict"], "no-fault-found");
+  EXPECT_EQ(outcome.status, 0);
+  for (const char* linkage : {"", "internal"}) {
+    const json report = checkPair(linkage, "shl nuw i8 %y, 1");
+    EXPECT_EQ(report["verdict"], "miscompile");
+    EXPECT_EQ(report["function"], "src");
+    EXPECT_EQ(report["witness"]["after"]["outcome"], "returns poison");
+    EXPECT_EQ(outcome.status, 1);
+  }
+}
+
+TEST_F(Check, SaysWhyAFileIsNoPair) {
+  const auto complaintAbout = [&](const char* code) {
+    trace = folder.write("pair.ll", code);
+    return refusal("check", {});
+  };
+  EXPECT_THAT(complaintAbout(gap), HasSubstr("does not define both @src and @tgt"));
+  EXPECT_THAT(complaintAbout("define void @src() { ret void } define i1 @tgt() { ret i1 0 }"),
+              HasSubstr("different types"));
+  EXPECT_THAT(complaintAbout("\nhello"), HasSubstr("neither a trace nor IR: line 2"));
+}
+
 TEST_F(Check, RefusesBadFlags) {
   record({"opt", "-passes=dce", "-S"}, gap);
   EXPECT_THAT(refusal("check", {"--step=0"}), HasSubstr("is the input"));

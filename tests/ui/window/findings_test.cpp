@@ -120,6 +120,21 @@ TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   EXPECT_EQ(named<QLineEdit>("stepInput").text().toStdString(), "");
 }
 
+TEST_F(Findings, APairOpensAsOneStepWithItsValues) {
+  const auto openPair = [&](const char* name, const std::string& rewritten) {
+    open(write(name, "define i8 @src(i8 %x) {\n %r = mul i8 %x, 2\n ret i8 %r\n}\n"
+                     "define i8 @tgt(i8 %x) {\n %r = " +
+                         rewritten + "\n ret i8 %r\n}\n"));
+  };
+  openPair("wrong.ll", "shl nuw i8 %x, 1");
+  EXPECT_THAT(headline(), HasSubstr("The rewrite is wrong"));
+  EXPECT_THAT(valueBeside(Side::After, "%r ="), HasSubstr("%r = poison"));
+  openPair("right.ll", "shl i8 %x, 1");
+  EXPECT_THAT(headline(), HasSubstr("No fault found"));
+  for (const Side side : bothSides)
+    EXPECT_THAT(valueBeside(side, "%r ="), HasSubstr("%r = "));
+}
+
 TEST_F(Findings, ACleanRunSaysWhatRanAndWhatDidNot) {
   open(write("sum.ll", summing));
   click("Find miscompile");

@@ -37,6 +37,8 @@ void addFindings(Context& context) {
   context.busy.push_back(isBusy);
   commands.redirect("stop", isBusy, [&] { investigation.stop(); });
   QObject::connect(&investigation, &Investigation::changed, pane, [&] { context.refresh(); });
+  QObject::connect(&investigation, &Investigation::pairOpened, pane,
+                   [&] { bench.bringUp("findings"); });
   QObject::connect(pane, &FindingsPane::diffWanted, pane, [&] { bench.bringUp("diff"); });
   QObject::connect(pane, &FindingsPane::reductionWanted, pane,
                    [&] { bench.pages().prefer("reduction"); });

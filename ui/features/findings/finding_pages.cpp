@@ -1,5 +1,6 @@
 #include "ui/features/findings/finding_pages.h"
 
+#include "core/text/pair_pass.h"
 #include "ui/base/text.h"
 #include "ui/base/theme/markup.h"
 #include "ui/session/view/comparison.h"
@@ -92,6 +93,9 @@ const char* titleOf(Verdict fault) {
 
 Headline faultHeadline(const report::Report& verdict, bool bisected) {
   const char* title = bisected ? "Your test fails from %1 on" : titleOf(verdict.verdict);
+  const bool isPair = verdict.pass == pairPass && !bisected;
+  if (isPair)
+    title = isFault(verdict.verdict) ? "%1 is wrong" : "%1 is suspect";
   QStringList place;
   if (verdict.function)
     place << tr("in %1").arg(toQString(*verdict.function));
@@ -99,7 +103,8 @@ Headline faultHeadline(const report::Report& verdict, bool bisected) {
     place << tr("at step %1").arg(*verdict.step);
   const bool sure = isFault(verdict.verdict);
   return {sure ? "bug" : "exclamation-triangle", sure ? Color::Error : Color::Warning,
-          tr(title).arg(toQString(verdict.pass.value_or(""))), place.join(", ")};
+          tr(title).arg(isPair ? tr("The rewrite") : toQString(verdict.pass.value_or(""))),
+          place.join(", ")};
 }
 
 QString introduction(const Theme& theme) {

@@ -1,5 +1,7 @@
 #include "ui/features/findings/investigation.h"
 
+#include "core/text/pair_pass.h"
+
 #include <QFileInfo>
 #include <QJsonDocument>
 #include <QScopedValueRollback>
@@ -22,6 +24,22 @@ Investigation::Investigation(Session& session, QObject* parent)
     : QObject(parent), session_(session) {
   connect(&session.selection(), &Selection::traceChanged, this, &Investigation::forget);
   connect(&session, &Session::stateChanged, this, &Investigation::changed);
+  connect(&session, &Session::finished, this, &Investigation::checkPair);
+}
+
+/// A file with @src and @tgt asks one question, so it is answered unasked.
+void Investigation::checkPair() {
+  if (!canCheck() || verdict_ || session_.shownRecording().isFromFile)
+    return;
+  const trace::Trace& trace = *session_.selection().trace();
+  if (trace.steps().size() != 2 || trace.steps()[1].pass != pairPass ||
+      trace.changedUnits(1).empty() || trace.failure())
+    return;
+  subject_ = {unitForStep(trace, 1, *session_.selection().unit()), 1};
+  session_.selection().goTo(subject_.unit, subject_.step);
+  isOfPair_ = true;
+  check();
+  emit pairOpened();
 }
 
 void Investigation::forget() {
@@ -32,7 +50,7 @@ void Investigation::forget() {
   statuses_.clear();
   statusIndexes_.clear();
   trials_.clear();
-  trusted_ = false;
+  trusted_ = isOfPair_ = false;
   const bool showsReduction = reduction_ && session_.selection().trace() &&
                               session_.shownSource().bytes.toStdString() == reduction_->testText;
   if (!openingReduction_ && !showsReduction)
@@ -120,7 +138,7 @@ QString Investigation::whyStepCannotRun() const {
 }
 
 bool Investigation::canReduce() const {
-  return canCheck() && fault() && !bisected_;
+  return canCheck() && fault() && !bisected_ && verdict_->pass != pairPass;
 }
 
 void Investigation::check() {
@@ -249,8 +267,13 @@ void Investigation::finish(const QString& problem) {
     problem_ = {task, error.what()};
   }
   emit changed();
-  if (problem_.task == Task::None)
-    emit succeeded(task);
+  const bool wasOfPair = std::exchange(isOfPair_, false);
+  if (problem_.task != Task::None)
+    return;
+  emit succeeded(task);
+  // A right rewrite has no witness, so its values need a run of their own.
+  if (wasOfPair && !finding())
+    runStep({});
 }
 
 void Investigation::keepVerdict(Task task, report::Report verdict) {

@@ -82,6 +82,8 @@ public:
 signals:
   void changed();
   void progressed();
+  /// A check of @src against @tgt has started unasked.
+  void pairOpened();
   /// After `changed`.
   void succeeded(irstep::ui::Investigation::Task task);
 
@@ -89,6 +91,7 @@ private:
   using Key = std::pair<trace::StepNumber, trace::UnitId>;
 
   void forget();
+  void checkPair();
   void start(Task task, const QStringList& arguments);
   void startOnStep(Task task, const QStringList& arguments);
   void read(const QJsonObject& object);
@@ -116,6 +119,8 @@ private:
   int effort_ = 1;
   bool bisected_ = false;
   bool trusted_ = false;
+  /// The check under way is the one that `checkPair` started.
+  bool isOfPair_ = false;
   bool openingReduction_ = false;
 };
 

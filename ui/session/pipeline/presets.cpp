@@ -1,13 +1,30 @@
 #include "ui/session/pipeline/presets.h"
 
+#include "core/text/pair_pass.h"
 #include "ui/base/text.h"
 
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QRegularExpression>
+#include <QSet>
 
 namespace irstep::ui {
+
+namespace {
+
+/// Whether IR defines @src and @tgt, or two such functions whose names end alike.
+bool definesPair(const QString& text) {
+  static const QRegularExpression definition(R"(^\s*define [^@\n]*@(src|tgt)([-\w.$]*)\()",
+                                             QRegularExpression::MultilineOption);
+  QSet<QString> sources;
+  QSet<QString> targets;
+  for (const QRegularExpressionMatch& match : definition.globalMatch(text))
+    (match.captured(1) == "src" ? sources : targets).insert(match.captured(2));
+  return sources.intersects(targets);
+}
+
+} // namespace
 
 std::vector<Preset> presetsFor(trace::InputFormat format) {
   const QJsonObject lists = jsonResource(":/presets/presets.json").object();
@@ -28,7 +45,7 @@ Pipeline applyPreset(Pipeline preset, const Pipeline& current) {
 
 Pipeline defaultPipeline(trace::InputFormat format, const QString& text) {
   if (format != trace::InputFormat::Mir)
-    return {"opt", {"-O2"}};
+    return {"opt", {definesPair(text) ? "-passes=" + toQString(pairPass) : "-O2"}};
   // MIR does not say at which pass it was printed, so no pipeline is safe to resume. Nor need it
   // name its target, without which it does not parse; the registers give the commonest away.
   Pipeline pipeline{"llc", {"-run-pass=none"}};

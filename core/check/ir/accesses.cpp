@@ -77,6 +77,20 @@ std::optional<APInt> updated(Update::BinOp operation, const APInt& old, const AP
   }
 }
 
+/// Anything, where the target or the floating-point environment has a say.
+Value updatedFloat(const Update& update, const APInt& old, const APInt& operand, const Run& run) {
+  llvm::Type& type = *update.getType();
+  const bool adds = update.getOperation() == Update::FAdd;
+  if ((adds || update.getOperation() == Update::FSub) && type.isIEEELikeFPTy()) {
+    const llvm::APFloat left(type.getFltSemantics(), old);
+    const llvm::APFloat right(type.getFltSemantics(), operand);
+    const llvm::APFloat result = adds ? left + right : left - right;
+    if (result.isNormal() && !left.isDenormal() && !right.isDenormal())
+      return {Lane(result.bitcastToAPInt())};
+  }
+  return unknownValue(type, run.layout);
+}
+
 /// The page that holds all of a simple access, if nothing about the access is unusual.
 Page* pageFor(const Step& step, const Lane& pointer, const Object* object, unsigned& at) {
   if (object == nullptr || !pointer.isExact() || !object->alive || pointer.width() > 64 ||
@@ -129,16 +143,31 @@ inline bool quickStore(Memory& memory, const Step& step) {
   return true;
 }
 
+/// Whether a volatile access is to a fixed address in no object, as to a device's register.
+bool reachesDevice(Run& run, const Step& step, const Lane& pointer) {
+  return step.has(Step::Volatile) && pointer.isExact() && pointer.width() <= 64 &&
+         pointer.provenance == 0 && pointer.doubt == Doubt::None && !pointer.bits.isZero() &&
+         (wordOf(pointer) & (step.align - 1)) == 0 && run.memory.objectOf(pointer) == nullptr;
+}
+
+/// A device may give anything at each load.
+void drawVolatile(Run& run, Step& step) {
+  const llvm::SmallVector<llvm::Type*, 4> types = laneTypes(*step.instruction->getType());
+  for (unsigned i = 0; i < types.size(); ++i)
+    step.result[i] = run.world.draw({mix(run.seen.events.size(), 7), i}, *types[i], nullptr, false);
+}
+
 void noteVolatile(Run& run, const Step& step, const Lane& pointer, const Value* stored) {
   // Nothing outside knows the address of the others, and a pass may split accesses to them.
   const Object* object = run.memory.objectOf(pointer);
-  if (object == nullptr || object->renamable)
+  if (object != nullptr && object->renamable)
     return;
+  const std::uint32_t provenance = object != nullptr ? object->provenance : 0;
   if (run.covers)
-    run.seen.script.volatileAccesses.insert(object->provenance);
+    run.seen.script.volatileAccesses.insert(provenance);
   // A volatile copy may become any accesses. They can be told from others only if there are none.
-  const bool copied = run.script().volatileCopies.contains(object->provenance);
-  if (copied && !run.script().volatileAccesses.contains(object->provenance))
+  const bool copied = run.script().volatileCopies.contains(provenance);
+  if (copied && !run.script().volatileAccesses.contains(provenance))
     return;
   Event event{.kind = stored != nullptr ? Event::Kind::Store : Event::Kind::Load,
               .key = mix(step.detail->shape.size, stored != nullptr ? 5 : 6),
@@ -155,7 +184,10 @@ void noteVolatile(Run& run, const Step& step, const Lane& pointer, const Value* 
 
 /// A target may do an atomic access to a part of a word on the whole word.
 void noteAtomic(Run& run, const Step& step, Location location) {
-  if (!run.covers || step.detail->shape.size >= wordSize || !step.instruction->isAtomic())
+  if (!run.covers || !step.instruction->isAtomic())
+    return;
+  run.seen.script.usedAtomics = true;
+  if (step.detail->shape.size >= wordSize)
     return;
   Object& object = *location.object;
   const std::uint64_t word = llvm::alignDown(object.address + location.offset, wordSize);
@@ -301,6 +333,12 @@ void Accesses::load(Step& step) {
   }
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.first->front();
+  if (reachesDevice(run_, step, pointer)) {
+    noteVolatile(run_, step, pointer, nullptr);
+    drawVolatile(run_, step);
+    run_.keep(step.result, promises);
+    return;
+  }
   const Location location = locate(pointer, shape.size, step.align, false);
   noteAtomic(run_, step, location);
   if (step.has(Step::Volatile))
@@ -318,6 +356,10 @@ void Accesses::store(const Step& step) {
     return;
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.second->front();
+  if (reachesDevice(run_, step, pointer)) {
+    noteVolatile(run_, step, pointer, step.first);
+    return;
+  }
   const Location location = locate(pointer, shape.size, step.align, true);
   noteAtomic(run_, step, location);
   if (step.has(Step::Volatile))
@@ -355,7 +397,9 @@ void Accesses::atomic(Step& step) {
   } else {
     const std::optional<APInt> bits =
         exact ? updated(update->getOperation(), old.front().bits, operand.bits) : std::nullopt;
-    Value written = bits ? Value{Lane(*bits)} : unknownValue(*update->getType(), run_.layout);
+    Value written = bits    ? Value{Lane(*bits)}
+                    : exact ? updatedFloat(*update, old.front().bits, operand.bits, run_)
+                            : unknownValue(*update->getType(), run_.layout);
     addDoubt(written, doubt);
     write(location, shape.fields, written);
   }

@@ -62,15 +62,20 @@ const llvm::Metadata* domainOf(const llvm::Metadata* scope) {
 
 } // namespace
 
-void Audit::enter(const llvm::Function& function, const llvm::CallBase* call,
-                  llvm::MutableArrayRef<Value> arguments, std::uint32_t firstOwn) {
+void Audit::enter(const llvm::Function& function, const llvm::Function* earlier,
+                  const llvm::CallBase* call, llvm::MutableArrayRef<Value> arguments,
+                  std::uint32_t firstOwn) {
   const llvm::AttributeList site = call != nullptr ? call->getAttributes() : llvm::AttributeList();
   const auto has = [&](Attribute::AttrKind kind) {
     return function.hasFnAttribute(kind) || site.hasFnAttr(kind);
   };
+  const bool comparable =
+      earlier != nullptr && earlier->getFunctionType() == function.getFunctionType();
   Frame frame{.call = call,
               .effects = function.getMemoryEffects() & site.getMemoryEffects(),
               .willReturn = has(Attribute::WillReturn),
+              .newWillReturn = comparable && function.willReturn() && !earlier->willReturn() &&
+                               !earlier->mustProgress(),
               .noFree = has(Attribute::NoFree),
               .firstOwn = firstOwn,
               .serial = ++time_};
@@ -89,6 +94,13 @@ void Audit::enter(const llvm::Function& function, const llvm::CallBase* call,
     parents_[parameter.provenance] = std::exchange(pointer.provenance, parameter.provenance);
     if (argument.hasByValAttr())
       continue;
+    if (comparable) {
+      const llvm::Argument& old = *earlier->getArg(index);
+      parameter.noalias = argument.hasNoAliasAttr() && !old.hasNoAliasAttr();
+      parameter.newNoWrite =
+          argument.onlyReadsMemory() && !old.onlyReadsMemory() && !earlier->onlyReadsMemory();
+      parameter.newNoStore = argument.hasNoCaptureAttr() && !old.hasAttribute(Attribute::Captures);
+    }
     for (const llvm::AttributeSet attributes :
          {function.getAttributes().getParamAttrs(index), site.getParamAttrs(index)}) {
       const bool untouched = attributes.hasAttribute(Attribute::ReadNone);
@@ -149,7 +161,8 @@ void Audit::checkFrame(Frame& frame, const Object& object, std::uint32_t provena
         parameter.owed.erase(at);
       else if (read && based && parameter.owed.contains(at))
         broken("a read before the write that initializes promises");
-      if (!parameter.noalias)
+      // A pointer that was made from an integer may be based on anything.
+      if (!parameter.noalias || (!strict_ && provenance == 0))
         continue;
       std::uint8_t& reached = parameter.reached[{&object, at}];
       reached |= (based ? Based : NotBased) | (read ? 0 : Written);
@@ -268,6 +281,24 @@ void Audit::callsUnknown(llvm::MemoryEffects effects, bool halts) {
       broken("a call that does not return, in a willreturn function");
     if (writesElsewhere(effects) && !writesElsewhere(frame.effects))
       broken("a call that the memory attribute rules out");
+  }
+}
+
+void Audit::handsOver(const Event& call, bool exits) {
+  for (const Frame& frame : frames_) {
+    if (exits && frame.newWillReturn)
+      broken("a call that does not return, in a willreturn function");
+    for (const Parameter& parameter : frame.parameters) {
+      for (const Event::Argument& argument : call.arguments) {
+        if (call.understood || !argument.type->isPointerTy() ||
+            !isBasedOn(argument.value.front().provenance, parameter))
+          continue;
+        if (argument.writes && parameter.newNoWrite)
+          broken("a call that may write through a readonly pointer");
+        if (argument.captures && parameter.newNoStore)
+          broken("a call that may keep a pointer that is not to be captured");
+      }
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/check/model/memory.h"
+#include "core/check/model/observation.h"
 
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/Support/ModRef.h>
@@ -23,13 +23,14 @@ public:
   };
 
   /// A strict audit errs towards finding a fault, and is for the original. The other kind errs
-  /// away from it, and checks no aliasing.
+  /// away from it, and of aliasing checks only a `noalias` that the step added.
   Audit(Memory& memory, bool strict) : memory_(memory), strict_(strict) {}
 
   /// Gives each pointer among `arguments` a provenance of its own. What was allocated from
-  /// `firstOwn` on is the function's.
-  void enter(const llvm::Function& function, const llvm::CallBase* call,
-             llvm::MutableArrayRef<Value> arguments, std::uint32_t firstOwn);
+  /// `firstOwn` on is the function's. `earlier` is the function before the step, if it was there.
+  void enter(const llvm::Function& function, const llvm::Function* earlier,
+             const llvm::CallBase* call, llvm::MutableArrayRef<Value> arguments,
+             std::uint32_t firstOwn);
   void leave(const Value& result);
   void access(const Object& object, std::uint32_t provenance, std::int64_t offset,
               std::uint64_t size, Access access, const llvm::Instruction* instruction);
@@ -38,6 +39,8 @@ public:
   void stores(const Value& value, const Object& into);
   void frees(const Object& object, std::uint32_t provenance);
   void callsUnknown(llvm::MemoryEffects effects, bool halts);
+  /// Holds what the step has newly promised against all that an unknown function may do.
+  void handsOver(const Event& call, bool exits);
   void declareScopes(const llvm::MDNode& scopes);
   /// The object starts a new life.
   void forget(const Object& object);
@@ -54,6 +57,9 @@ private:
     bool noWrite = false;
     bool noStore = false;
     bool noReturn = false;
+    /// The step made these promises.
+    bool newNoWrite = false;
+    bool newNoStore = false;
     /// The bytes that it has yet to initialize.
     llvm::DenseSet<std::int64_t> owed;
     /// For `noalias`, how each byte was reached.
@@ -63,6 +69,7 @@ private:
     const llvm::CallBase* call = nullptr;
     llvm::MemoryEffects effects = llvm::MemoryEffects::unknown();
     bool willReturn = false;
+    bool newWillReturn = false;
     bool noFree = false;
     std::uint32_t firstOwn = 0;
     std::uint64_t serial = 0;

@@ -146,6 +146,7 @@ public:
         Buffer& buffer = run_.world.buffer(value.front().provenance);
         buffer.exclusive |= argument.hasNoAliasAttr() || argument.hasStructRetAttr() ||
                             argument.hasAttribute(Attribute::DeadOnUnwind);
+        buffer.writable |= argument.hasAttribute(Attribute::Writable);
         buffer.disposable |= argument.hasAttribute(Attribute::DeadOnReturn);
         buffer.exclusive |= buffer.disposable || argument.hasByValAttr();
       }
@@ -412,7 +413,8 @@ private:
       run_.keep(value, definition.contract.parameters[parameter.getArgNo()]);
     }
     if (run_.audit)
-      run_.audit->enter(function, site, arguments, firstOwn);
+      run_.audit->enter(function, symbol.before ? symbol.before->function : nullptr, site,
+                        arguments, firstOwn);
 
     // A function has one set of values, which a call within a call of it has to put back.
     Code& code = run_.program.codeOf(definition);
@@ -428,7 +430,9 @@ private:
     {
       ++code.active;
       ++depth_;
+      const std::uint32_t callers = std::exchange(run_.firstOwn, firstOwn);
       const llvm::scope_exit leave([&] {
+        run_.firstOwn = callers;
         --code.active;
         --depth_;
       });

@@ -65,6 +65,8 @@ struct Run {
   const llvm::DataLayout& layout = program.layout();
   Codec codec{.bigEndian = layout.isBigEndian(), .covers = covers};
   const Step* current = nullptr;
+  /// The first provenance of what the running function has allocated.
+  std::uint32_t firstOwn = 0;
   /// Some value may be in doubt. Until then, none has to be passed on.
   bool doubts = false;
   std::optional<Audit> audit;

@@ -5,6 +5,9 @@
 
 #include "core/check/ir/bodiless_calls.h"
 
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/xxhash.h>
+
 namespace irstep::check {
 namespace {
 
@@ -51,6 +54,9 @@ struct UnknownCall : BodilessCall {
       Event::Argument& argument = event.arguments.emplace_back();
       argument.value = arguments[i];
       argument.type = call.getArgOperand(i)->getType();
+      for (const Attribute::AttrKind kind : {Attribute::ZExt, Attribute::SExt})
+        if (attributes.has(i, kind))
+          argument.extension = kind;
       if (!argument.type->isPointerTy())
         continue;
       if (const Attribute byValue = attributes.find(i, Attribute::ByVal); byValue.isValid()) {
@@ -70,7 +76,15 @@ struct UnknownCall : BodilessCall {
       argument.captures =
           llvm::capturesFullProvenance(captures.getOtherComponents()) && !effects.onlyReadsMemory();
       argument.byContents = !argument.writes && llvm::capturesNothing(captures);
+      const Object* object = run.memory.known(argument.value.front().provenance);
+      event.misusesTail |= call.isTailCall() && (argument.reads || argument.writes) &&
+                           object != nullptr && object->kind == Object::Kind::Stack &&
+                           object->provenance >= run.firstOwn &&
+                           llvm::isa<llvm::AllocaInst>(object->creator);
     }
+    const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.getCalledOperand());
+    event.convention = assembly != nullptr ? llvm::xxh3_64bits(assembly->getConstraintString())
+                                           : call.getCallingConv();
     return event;
   }
 
@@ -81,9 +95,8 @@ struct UnknownCall : BodilessCall {
     if (call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic &&
         (!step.result.empty() || takesPointer))
       return Doubt::Intrinsic;
-    if (callee != nullptr && callee->on(run.side)->library &&
-        (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
-         (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
+    if (library && (callee->changed() || call.getType()->isFPOrFPVectorTy() ||
+                    (call.getType()->isPointerTy() && takesPointer && !attributes.returnsFresh())))
       return Doubt::LibraryFunction;
     return attributes.has(Attribute::AllocSize) ? Doubt::Allocator : Doubt::None;
   }
@@ -101,10 +114,17 @@ struct UnknownCall : BodilessCall {
         run.doubtTargets(argument.value, doubt);
   }
 
+  /// For a function that the original never called. A vector variant stands for its scalar.
+  bool isSpeculated(const Event& event) const {
+    const auto isVector = [](const Event::Argument& each) { return each.type->isVectorTy(); };
+    return callee != nullptr && !callee->changed() && !event.understood &&
+           !attributes.has(Attribute::Speculatable) && !call.getType()->isVectorTy() &&
+           llvm::none_of(event.arguments, isVector);
+  }
+
   void make(std::uint64_t key, std::uint64_t& count) {
     if (attributes.has(Attribute::ReturnsTwice))
       throw Stop{Ending::Unsupported, "a function that returns twice"};
-    const bool library = callee != nullptr && callee->on(run.side)->library;
     const bool isIntrinsic = call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic;
     Event event = describe();
     event.key = key;
@@ -113,6 +133,7 @@ struct UnknownCall : BodilessCall {
                        (run.covers && !attributes.has(Attribute::WillReturn) &&
                         isFollowedByUnreachable(call) && !effects.onlyReadsMemory());
     event.noReturn = attributes.has(Attribute::NoReturn);
+    event.mayHalt = !event.understood && !attributes.has(Attribute::WillReturn);
     if (call.hasOperandBundles())
       event.doubt = Doubt::OperandBundle;
     run.spend(20);
@@ -140,18 +161,24 @@ struct UnknownCall : BodilessCall {
       return;
     }
     if (quiet) {
+      if (!run.covers && known == 0 && isSpeculated(event))
+        throw Stop{Ending::Undefined,
+                   "a call that is not speculatable, and that the original does not make"};
       noteStandIn(event, true);
       callQuietly(event);
       return;
     }
 
     const std::uint64_t earlier = count++;
-    if (run.audit)
-      run.audit->callsUnknown(library ? llvm::MemoryEffects::none() : effects, halts);
-    run.record(std::move(event), halts);
+    const bool stops = halts || (run.covers && run.request.haltAt == run.seen.events.size());
+    if (run.audit) {
+      run.audit->callsUnknown(library ? llvm::MemoryEffects::none() : effects, stops);
+      run.audit->handsOver(event, event.noReturn && attributes.has(Attribute::NoUnwind));
+    }
+    run.record(std::move(event), stops);
     const std::size_t index = run.seen.events.size() - 1;
     noteStandIn(run.seen.events[index], isIntrinsic);
-    if (run.covers && !halts)
+    if (run.covers && !stops)
       planWrites(run.seen.events[index], run.seen.script.replies[index].writes);
     const Script::Reply& reply = script.replies[index];
     if (reply.halts)
@@ -309,6 +336,7 @@ struct UnknownCall : BodilessCall {
                                                   : llvm::AttributeList()};
   llvm::MemoryEffects effects =
       attributes.site.getMemoryEffects() & attributes.callee.getMemoryEffects();
+  bool library = callee != nullptr && callee->on(run.side)->library && !call.isNoBuiltin();
   /// Of what the call gives.
   Doubt doubt = Doubt::None;
 };

@@ -38,6 +38,14 @@ bool reportsOtherNumbers(const Event& before, const Event& after) {
          });
 }
 
+/// Whether the callee gets the same arguments in other registers, or with other upper bits.
+bool passesOtherwise(const Event& before, const Event& after) {
+  return before.convention != after.convention ||
+         !llvm::equal(before.arguments, after.arguments, [](const auto& first, const auto& second) {
+           return first.extension == llvm::Attribute::None || first.extension == second.extension;
+         });
+}
+
 bool hasNewPoison(const Value& before, const Value& after) {
   for (const auto& [expected, lane] : llvm::zip(before, after))
     if (expected.poison == Certainty::No && lane.isPoison())
@@ -351,6 +359,47 @@ void Refinement::pairEscaped() {
     pair(before, after, longestPairedSpan);
 }
 
+/// Of two calls of one function.
+void Refinement::compareManners(const Event& expected, const Event& event) {
+  // LLVM knows how the library is called, but not what a piece of assembly does.
+  const Doubt doubt = expected.callee != nullptr ? doubtOfEvent(expected) : Doubt::None;
+  const auto describe = [this](const char* what) {
+    return [this, what, index = matched_] {
+      return fmt::format("After the step, {} {}.", print(result_, result_.events[index]), what);
+    };
+  };
+  if (passesOtherwise(expected, event))
+    report({.kind = "call",
+            .describe = describe("passes its arguments in another way"),
+            .event = matched_,
+            .doubt = doubt});
+  if (event.misusesTail && !expected.misusesTail && !event.understood)
+    report({.kind = "undefined-behaviour",
+            .describe = describe("is a tail call that is given its caller's stack"),
+            .event = matched_});
+}
+
+/// Memory that the original only reads may be read-only, or be written by another thread.
+void Refinement::findNewWrites() {
+  // A target may do an atomic read as an exchange.
+  if (original_.script.usedAtomics)
+    return;
+  for (const Object* object : result_.memory.written()) {
+    if (object->kind != Object::Kind::Buffer)
+      continue;
+    const Buffer& buffer = world_.buffer(object->source);
+    const Object& other = *original_.memory.objectOf(object->provenance);
+    if (!other.written && other.freedIn == 0 && !buffer.writable && !buffer.exclusive)
+      report({.kind = "memory",
+              .describe =
+                  [this, object] {
+                    return fmt::format("Only after the step is {} written, which may be read-only.",
+                                       result_.memory.nameOf(*object, entry_));
+                  },
+              .doubt = other.doubt | result_.path.standIns.against(original_.path.standIns)});
+  }
+}
+
 /// Returns whether the result can go on as the original did.
 bool Refinement::compareEvents(const Event& expected, const Event& event) {
   const auto describe = [this, index = matched_] {
@@ -368,6 +417,7 @@ bool Refinement::compareEvents(const Event& expected, const Event& event) {
     reportEvents(&expected, &event, describe);
     return false;
   }
+  compareManners(expected, event);
   llvm::SmallVector<std::pair<Lane, Lane>, 2> captured;
   for (const auto& [before, after] : llvm::zip(expected.arguments, event.arguments)) {
     const std::optional<Doubt> doubt = compareArguments(before, after);
@@ -480,6 +530,7 @@ void Refinement::compareReturn() {
   addShared(true);
   pairEscaped();
   compareMemory(true);
+  findNewWrites();
 }
 
 std::optional<Difference> Refinement::finish() {

@@ -66,6 +66,8 @@ private:
   Doubt doubtOfExpansion() const;
   void reportEvents(const Event* expected, const Event* event,
                     std::function<std::string()> describe);
+  void compareManners(const Event& expected, const Event& event);
+  void findNewWrites();
   void compareEnding();
   void compareReturn();
   void pairEscaped();

@@ -28,6 +28,7 @@ void Trial::observe(const Symbol& entry, Request request, Observation& observati
   request.setup.wholeModule = rules_.wholeModule;
   request.setup.ranConstructors = rules_.ranConstructors;
   request.setAside = setAside_;
+  request.haltAt = haltAt_;
   request.coverage = &coverage_;
   observation.reset(request.setup, request.chooser);
   (request.setup.side == Side::Before ? before_ : after_).run(entry, world_, request, observation);
@@ -61,6 +62,11 @@ std::uint64_t Trial::fuelFor(bool patient) const {
 
 void Trial::explore(const Symbol& entry, const Input& input, std::uint64_t fuel) {
   setAside_.clear();
+  haltAt_.reset();
+  rerunOriginal(entry, input, fuel);
+}
+
+void Trial::rerunOriginal(const Symbol& entry, const Input& input, std::uint64_t fuel) {
   world_.reset(input);
   coverage_.startRun();
   runOriginal(entry, {.fuel = fuel});
@@ -128,7 +134,8 @@ Verdict Trial::compare(const Symbol& entry, const Input& input, std::uint64_t fu
                       .kind = difference->kind,
                       .policy = policy,
                       .doubt = difference->doubt,
-                      .setAside = setAside_};
+                      .setAside = setAside_,
+                      .haltAt = haltAt_};
       rewritten_ = difference->rewritten;
       if (testsSuspicion || !doubted)
         crossExamine(entry, *difference, chooser, fuel, verdict);
@@ -146,6 +153,17 @@ Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel
                      bool testsSuspicion) {
   explore(entry, input, fuel);
   Verdict verdict = compare(entry, input, fuel, testsSuspicion);
+  // What is undefined only after a call is defined if the call never returns.
+  const std::vector<Event>& events = original_.events;
+  const auto last = std::find_if(events.rbegin(), events.rend(), std::mem_fn(&Event::mayHalt));
+  if (verdict.relation == Relation::ProvesNothing && original_.stop.ending == Ending::Undefined &&
+      last != events.rend()) {
+    haltAt_ = events.rend() - last - 1;
+    rerunOriginal(entry, input, fuel);
+    const Verdict halted = compare(entry, input, fuel, false);
+    // That the runs agree up to the call says little of the step.
+    return halted.relation == Relation::Differs ? halted : verdict;
+  }
   // A call that may have been rewritten must not hide a fault beyond it.
   for (unsigned rerun = 0; rerun < mostReruns && verdict.relation == Relation::Suspect; ++rerun) {
     const std::size_t known = setAside_.size();
@@ -154,9 +172,7 @@ Verdict Trial::judge(const Symbol& entry, const Input& input, std::uint64_t fuel
         setAside_.push_back(key);
     if (setAside_.size() == known)
       break;
-    world_.reset(input);
-    coverage_.startRun();
-    runOriginal(entry, {.fuel = fuel});
+    rerunOriginal(entry, input, fuel);
     if (Verdict further = compare(entry, input, fuel, false); further.relation == Relation::Differs)
       return further;
   }
@@ -167,6 +183,7 @@ std::optional<Difference> Trial::retrace(const Symbol& entry, const Input& input
                                          std::uint64_t fuel, const Verdict& verdict,
                                          const Symbol* traced) {
   setAside_ = verdict.setAside;
+  haltAt_ = verdict.haltAt;
   world_.reset(input);
   coverage_.startRun();
   runOriginal(entry, {.fuel = fuel, .traced = traced});

@@ -29,6 +29,7 @@ struct Verdict {
   Doubt doubt = Doubt::None;
   /// As in `Request`, for the runs that showed the difference.
   llvm::SmallVector<std::uint64_t, 2> setAside;
+  std::optional<std::size_t> haltAt;
 };
 
 /// Runs both versions of a function on one input after another, each by its own executor.
@@ -61,6 +62,7 @@ private:
   std::optional<Difference> runResult(const Symbol& entry, Request request);
   std::uint64_t fuelFor(bool patient) const;
   Verdict compare(const Symbol& entry, const Input& input, std::uint64_t fuel, bool testsSuspicion);
+  void rerunOriginal(const Symbol& entry, const Input& input, std::uint64_t fuel);
   void crossExamine(const Symbol& entry, const Difference& difference, const Chooser& chooser,
                     std::uint64_t fuel, Verdict& verdict);
 
@@ -74,6 +76,7 @@ private:
   Observation result_;
   std::optional<Refinement> refinement_;
   llvm::SmallVector<std::uint64_t, 2> setAside_;
+  std::optional<std::size_t> haltAt_;
   /// The events that the latest comparison found rewritten.
   llvm::SmallVector<std::uint64_t, 2> rewritten_;
   std::uint64_t spent_ = 0;

@@ -59,6 +59,8 @@ struct Request {
   /// The keys of events that the step may have rewritten. They are then no events, and what they
   /// give and may write is in doubt.
   llvm::ArrayRef<std::uint64_t> setAside;
+  /// For a run of the original: the call that is this event does not return.
+  std::optional<std::size_t> haltAt;
   /// End the run as undefined if it breaks a promise about its accesses.
   bool audited = false;
   /// For an audit: at this event, the callee looks at this address.

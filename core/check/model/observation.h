@@ -20,6 +20,8 @@ struct Event {
     bool byContents = false;
     /// How much the callee gets a copy of, for byval.
     std::uint64_t copied = 0;
+    /// How a narrow integer is passed: `ZExt`, `SExt` or `None`.
+    llvm::Attribute::AttrKind extension = llvm::Attribute::None;
   };
 
   Kind kind = Kind::Call;
@@ -31,6 +33,12 @@ struct Event {
   /// Some other reason why a pass may replace it.
   Doubt doubt = Doubt::None;
   bool noReturn = false;
+  /// Nothing promises that it comes back.
+  bool mayHalt = false;
+  /// It is a tail call, and yet may touch the stack of its caller.
+  bool misusesTail = false;
+  /// The calling convention, or a hash of the constraints of inline assembly.
+  std::uint64_t convention = 0;
   bool readsAnything = false;
   Path path;
   std::uint32_t epoch = 0;
@@ -61,6 +69,7 @@ struct Script {
     volatileCopies.clear();
     volatileAccesses.clear();
     atomicWords.clear();
+    usedAtomics = false;
   }
 
   /// One for each event.
@@ -73,6 +82,7 @@ struct Script {
   llvm::DenseSet<std::uint32_t> volatileAccesses;
   /// The addresses of the aligned words of which it accessed a part atomically.
   llvm::DenseSet<std::uint64_t> atomicWords;
+  bool usedAtomics = false;
 };
 
 /// What each instruction of one function gave, in the order in which they ran.

@@ -48,6 +48,8 @@ struct Buffer {
   bool exclusive = false;
   /// Nobody is bound to look at it when the function returns.
   bool disposable = false;
+  /// It may be written even where the original does not.
+  bool writable = false;
   const Symbol* global = nullptr;
   const Image* initializer = nullptr;
   /// The type that the run first used it as.

@@ -57,6 +57,15 @@ Lane maybeFused(const Inputs& in) {
 
 /// Takes the root of the significand as an integer, with spare bits and a sticky one, so that the
 /// conversion back rounds once and correctly.
+/// Unlike other operations, it must quiet a signalling NaN.
+Lane canonical(const Inputs& in) {
+  const llvm::APFloat number = in.real(0);
+  if (!number.isSignaling())
+    return in.number(number);
+  return in.chooser.covers() ? anyNan(number.getSemantics(), false)
+                             : Lane(number.makeQuiet().bitcastToAPInt());
+}
+
 Lane squareRoot(const Inputs& in) {
   const APFloat number = in.real(0);
   const Format& format = number.getSemantics();
@@ -306,7 +315,7 @@ Rule floatIntrinsicRule(Intrinsic::ID intrinsic, unsigned part) {
       {Intrinsic::fabs, signRule},
       {Intrinsic::copysign, signRule},
       {Intrinsic::is_fpclass, {isClass, Bitwise, testClasses}},
-      {Intrinsic::canonicalize, {[](const Inputs& in) { return in.number(in.real(0)); }}},
+      {Intrinsic::canonicalize, {canonical}},
       {Intrinsic::sqrt, {squareRoot, basic}},
       {Intrinsic::fma, {fused, basic}},
       {Intrinsic::fmuladd, {maybeFused, basic}},

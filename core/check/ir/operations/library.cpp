@@ -190,7 +190,7 @@ Rule approximateRule(Decoded& operation, StringRef name) {
 bool decodeLibraryCall(Decoded& operation, const llvm::CallBase& call) {
   const llvm::Function& callee = *call.getCalledFunction();
   const llvm::FunctionType& type = *callee.getFunctionType();
-  if (!callee.isDeclaration() || type.isVarArg() || type.getNumParams() == 0)
+  if (!callee.isDeclaration() || call.isNoBuiltin() || type.isVarArg() || type.getNumParams() == 0)
     return false;
   const StringRef name = callee.getName();
   if (type.getParamType(0)->isFloatingPointTy())

@@ -17,6 +17,9 @@ struct BodilessCall {
 
 /// Runs an intrinsic or a library function that works on memory. False if it is none that we know.
 bool callBuiltin(const BodilessCall& call, Stack& stack);
+/// Runs an intrinsic that stands for the arguments or the branches of an AMDGPU kernel, if it is
+/// one.
+bool callKernelIntrinsic(const BodilessCall& call);
 /// `key` is as in `Event`, and `count` is how many events there were with that key.
 void callUnknown(const BodilessCall& call, std::uint64_t key, std::uint64_t& count);
 

@@ -349,7 +349,7 @@ struct Builtin : BodilessCall {
 bool callBuiltin(const BodilessCall& call, Stack& stack) {
   Builtin builtin{call, stack};
   if (const llvm::Intrinsic::ID id = call.call.getIntrinsicID())
-    return builtin.intrinsic(id);
+    return builtin.intrinsic(id) || callKernelIntrinsic(call);
   return call.callee != nullptr &&
          (builtin.allocation() ||
           (call.callee->on(call.run.side)->library && builtin.stringFunction(call.callee->name)));

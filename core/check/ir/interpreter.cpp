@@ -151,6 +151,8 @@ public:
         buffer.exclusive |= buffer.disposable || argument.hasByValAttr();
       }
     }
+    run_.entry = &function;
+    run_.arguments = arguments;
     callBody(entry, nullptr, arguments, run_.seen.value);
   }
 

@@ -215,6 +215,8 @@ llvm::Function* Program::copyFunction(const llvm::Function& original) {
                                       original.getAddressSpace(), "", &copy_);
   copy->setAttributes(original.getAttributes());
   copy->setCallingConv(original.getCallingConv());
+  if (llvm::MDNode* size = original.getMetadata("reqd_work_group_size"))
+    copy->setMetadata("reqd_work_group_size", size);
   llvm::DenseMap<const llvm::Value*, llvm::Value*> copies;
   for (const llvm::Argument& argument : original.args()) {
     copies[&argument] = copy->getArg(argument.getArgNo());

@@ -64,6 +64,9 @@ struct Run {
   Chooser& chooser = seen.chooser;
   const llvm::DataLayout& layout = program.layout();
   Codec codec{.bigEndian = layout.isBigEndian(), .covers = covers};
+  /// The function that the run started with, and what it was given.
+  const llvm::Function* entry = nullptr;
+  llvm::ArrayRef<Value> arguments;
   const Step* current = nullptr;
   /// The first provenance of what the running function has allocated.
   std::uint32_t firstOwn = 0;

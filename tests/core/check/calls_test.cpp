@@ -223,6 +223,40 @@ TEST(Targets, HaveAddressSpacesThatNeverAliasOrChange) {
             "clean");
 }
 
+TEST(Targets, AKernelsArgumentsLieInItsSegment) {
+  const auto lowered = [](const std::string& system, const std::string& offset) {
+    return verdictOn("target triple = \"amdgcn-amd-" + system + R"("
+      define amdgpu_kernel void @f(i8 %a, i32 %b, ptr addrspace(1) %p) {
+      [[|%k = call ptr addrspace(4) @llvm.amdgcn.kernarg.segment.ptr()
+      %q = getelementptr i8, ptr addrspace(4) %k, i64 )" +
+                     offset + R"(
+      %v = load i32, ptr addrspace(4) %q]]  store i32 [[%b|%v]], ptr addrspace(1) %p  ret void })");
+  };
+  EXPECT_EQ(lowered("amdhsa", "4"), "clean");
+  EXPECT_EQ(lowered("amdhsa", "0"), "memory");
+  EXPECT_EQ(lowered("unknown", "40"), "clean");
+}
+
+TEST(Targets, AnAnnotatedBranchGoesWhereItDid) {
+  const auto annotated = [](const std::string& condition) {
+    return verdictOn(R"(define i8 @f(i1 noundef %c, i1 noundef %d) {
+      [[|%r = call { i1, i64 } @llvm.amdgcn.if.i64(i1 )" +
+                     condition + R"()
+      %t = extractvalue { i1, i64 } %r, 0]]  br i1 [[%c|%t]], label %a, label %b
+      a: ret i8 0
+      b: ret i8 1 })");
+  };
+  EXPECT_EQ(annotated("%c"), "clean");
+  EXPECT_EQ(annotated("%d"), "return-value");
+}
+
+TEST(Targets, AKernelThatAsksForAWholeWaveDoesNotRunAlone) {
+  EXPECT_EQ(verdictOn(R"(define i64 @f() !reqd_work_group_size !0 {
+    %b = call i64 @llvm.amdgcn.ballot.i64(i1 true)  ret i64 [[%b|-1]] }
+    !0 = !{i32 64, i32 1, i32 1})"),
+            "suspect: an intrinsic that is not modelled");
+}
+
 TEST(Targets, AGpuMayReadTheAlignedWordAndNoMore) {
   const auto widened = [](const std::string& triple, const std::string& type) {
     return verdictOn("target triple = \"" + triple + R"(" define i8 @f(ptr align 4 %p) {

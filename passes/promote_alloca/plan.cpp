@@ -339,6 +339,7 @@ private:
     const APInt constant(2 * width + 2, index.constant * elementBytes_, /*isSigned=*/true);
     if (!index.variable || flagsRuleOutWrap(address, constant.isSignedIntN(width - 1)))
       return false;
+    plan_.allowedToWrap.insert(address->stripPointerCasts());
     Function& function = *alloca_.getFunction();
     auto& evolution = analyses_.getResult<ScalarEvolutionAnalysis>(function);
     const ConstantRange values =

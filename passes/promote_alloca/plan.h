@@ -47,6 +47,9 @@ struct Plan {
   /// The loads and stores whose address may wrap around, and the bits of an index that reach it.
   llvm::SmallPtrSet<const llvm::Instruction*, 4> wrapping;
   unsigned indexBits = 0;
+  /// The addresses whose flags let them wrap. Once an index is a constant, the chain no longer
+  /// tells.
+  llvm::SmallPtrSet<const llvm::Value*, 4> allowedToWrap;
   /// What each call of `llvm.objectsize` gives.
   llvm::SmallDenseMap<const llvm::Instruction*, llvm::Constant*> sizes;
   /// What is simply deleted: addresses and markers.

@@ -174,7 +174,7 @@ private:
       value = builder.CreateAdd(value, number(index.constant));
     // An earlier promotion may have made a constant of the variable, and then the accesses fold.
     if (const auto* known = dyn_cast<ConstantInt>(value);
-        known && !address->hasNoUnsignedSignedWrap() && plan_.indexBits < 32) {
+        known && plan_.allowedToWrap.contains(address) && plan_.indexBits < 32) {
       const std::uint64_t low = known->getValue().getLoBits(plan_.indexBits).getZExtValue();
       if (!known->equalsInt(low) && low < type_->getNumElements() && reportWrap(*address))
         value = builder.getInt32(low);

@@ -33,10 +33,72 @@ bool lacksOperand(std::string_view code) {
   return true;
 }
 
-std::string withoutDigits(std::string_view text) {
-  std::string rest(text);
-  std::erase_if(rest, isDigit);
-  return rest;
+/// Of an IR instruction; of any other line, its first word.
+std::string_view opcodeOf(std::string_view code) {
+  if (dropFront(code, "%")) {
+    code.remove_prefix(nameAt(code).size());
+    if (!dropFront(code, " = "))
+      return {};
+  }
+  return takeUntil(code, " ");
+}
+
+bool lacksSecondOperand(std::string_view code) {
+  constexpr auto takeTwo = std::to_array<std::string_view>({"add",
+                                                            "sub",
+                                                            "mul",
+                                                            "udiv",
+                                                            "sdiv",
+                                                            "urem",
+                                                            "srem",
+                                                            "shl",
+                                                            "lshr",
+                                                            "ashr",
+                                                            "and",
+                                                            "or",
+                                                            "xor",
+                                                            "fadd",
+                                                            "fsub",
+                                                            "fmul",
+                                                            "fdiv",
+                                                            "frem",
+                                                            "icmp",
+                                                            "fcmp",
+                                                            "select",
+                                                            "load",
+                                                            "store",
+                                                            "getelementptr",
+                                                            "extractelement",
+                                                            "insertelement",
+                                                            "shufflevector",
+                                                            "extractvalue",
+                                                            "insertvalue",
+                                                            "atomicrmw",
+                                                            "cmpxchg"});
+  return !contains(code, ",") && std::ranges::count(takeTwo, opcodeOf(code)) != 0;
+}
+
+bool isType(std::string_view text) {
+  if (dropFront(text, "i"))
+    return takeNumber(text) && text.empty();
+  if (dropFront(text, "ptr addrspace("))
+    return takeNumber(text) && text == ")";
+  if (startsWithOneOf(text, "<[")) {
+    const char close = text.front() == '<' ? '>' : ']';
+    text.remove_prefix(1);
+    dropFront(text, "vscale x ");
+    return takeNumber(text) && text.starts_with(" x ") && text.find(close) == text.size() - 1;
+  }
+  return text == "ptr" || text == "half" || text == "bfloat" || text == "float" || text == "double";
+}
+
+/// The signs that are quick to test, and so are sought in a line of any width.
+bool endsEarly(std::string_view code) {
+  if (code.starts_with("successors: ")) // Its comment gives each one's share in brackets.
+    return contains(code, ";") && !code.ends_with(')');
+  const std::size_t comma = code.rfind(',');
+  return comma != none && isType(trimFront(code.substr(comma + 1))) && !contains(code, ";") &&
+         opcodeOf(code) != "va_arg";
 }
 
 } // namespace
@@ -44,44 +106,14 @@ std::string withoutDigits(std::string_view text) {
 bool LineWidths::add(std::string_view code, std::size_t width) {
   last_ = width;
   if (width + tab < longest_)
-    return false;
+    return endsEarly(code);
   // A line that was cut after a blank has lost that too.
   if (width > longest_ + 1)
     widest_.clear();
   longest_ = std::max(longest_, width);
-  addEnding(code, width);
-  return breaksOff(code) || (width + 1 >= longest_ && (lacksOperand(code) || hasOtherEnd(code)));
-}
-
-void LineWidths::addEnding(std::string_view code, std::size_t width) {
-  if (isNewWidth(width)) {
-    widestStart_ = width;
-    shapes_.clear();
-    std::erase_if(endings_, [&](const auto& each) { return each.first + tab < width; });
-  }
-  if (width < shortest || contains(")]}>\"{[:", code.substr(code.size() - 1)))
-    return;
-  if (std::set<std::string>& endings = endings_[width]; endings.size() < mostKept)
-    endings.insert(withoutDigits(code.substr(code.rfind(' ') + 1)));
-  if (width == longest_ && shapes_.size() < mostKept && !code.starts_with(';'))
-    shapes_.insert(withoutDigits(code));
-}
-
-/// Whole lines thin out towards the greatest width, and cut ones pile up there. And where a number
-/// has gained a digit, a cut line has lost a character at its end.
-bool LineWidths::widestAreCut() const {
-  constexpr std::size_t manyEndings = 4;
-  std::size_t atWidest = 0;
-  std::size_t below = 0;
-  for (const auto& [width, endings] : endings_)
-    (width + 1 >= longest_ ? atWidest : below) += endings.size();
-  const auto lostItsEnd = [](const std::string& shorter, const std::string& longer) {
-    return longer.starts_with(shorter) &&
-           std::ranges::any_of(longer.substr(shorter.size()),
-                               [](char each) { return contains(" ,%$!", {&each, 1}); });
-  };
-  return (atWidest >= manyEndings && atWidest > 2 * below) ||
-         std::ranges::adjacent_find(shapes_, lostItsEnd) != shapes_.end();
+  return breaksOff(code) || endsEarly(code) ||
+         (width + 1 >= longest_ &&
+          (lacksOperand(code) || lacksSecondOperand(code) || hasOtherEnd(code)));
 }
 
 /// A cut between operands leaves nothing open. But a slot index moves the instruction to the

@@ -100,8 +100,6 @@ void Scanner::finish() {
   endFile();
   if (!sawBanner_)
     throw trace::Error(whyNoLog());
-  if (firstOfWidest_ && widths_.widestAreCut())
-    refuse(*firstOfWidest_);
   if (dump_) {
     // A loop has no mark at its end.
     dump_->cutOff = place_ == Place::Loop
@@ -237,10 +235,6 @@ bool Scanner::readCode(std::string_view line) {
     refuse(*stray_);
   dump_->size += line.size();
   followsCode_ = true;
-  if (widths_.isNewWidth(width_)) {
-    firstOfWidest_ = strayHere(code);
-    firstOfWidest_->isCut = true;
-  }
   if (widths_.add(code, width_)) {
     stray_ = strayHere(code);
     stray_->isInside = stray_->isCut = true; // No error yet, since the log may end here.

@@ -110,7 +110,6 @@ private:
   /// The comment that lists the attributes of the function on the next line.
   std::string attributes_;
   std::optional<Stray> stray_;
-  std::optional<Stray> firstOfWidest_;
   /// Of the dump's IR functions.
   std::set<std::string> names_;
   std::uint64_t lineNumber_ = 0;

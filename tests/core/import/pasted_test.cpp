@@ -167,13 +167,44 @@ TEST_F(ImportTest, LinesThatWereCutAtOneWidthAreRefusedThoughNoneIsOpen) {
            {{"%9" + load}, 87},
            {{"%9" + load}, 97},
            {{"%9 = add i32 %" + name + ", %x", "%10000 = add i32 %" + name + ", %x"}, 80},
-           {{"%a = add i32 %a" + name + name, "%b = mul i32 %b" + name + name,
-             "%c = or i32 %c" + name + name, "store i32 %d" + name + name},
+           {{"%9 = getelementptr %" + name + ", ptr %p, i32 0, i32 1"}, 102},
+           {{"%a = add i32 %a" + name + name + ", 1", "%b = mul i32 %b" + name + name + ", 1",
+             "%c = or i32 %c" + name + name + ", 1", "store i32 %d" + name + name + ", ptr %p"},
             100}}) {
     EXPECT_NO_THROW(parse(logWith(lines, 1000)));
     EXPECT_THAT([&] { parse(logWith(lines, width)); },
                 testing::ThrowsMessage<trace::Error>(HasSubstr("lacks its end")))
         << lines[0] << " at " << width;
+  }
+}
+
+TEST_F(ImportTest, ALineThatEndsEarlyIsRefusedThoughOthersAreLonger) {
+  const std::string name(100, 'f');
+  const auto ir = [&](const std::string& line) {
+    return "*** IR Dump After A on f ***\ndefine void @f() {\n  call void @" + name + "()\n  " +
+           line + "\n  ret void\n}\n";
+  };
+  const auto isCut = testing::ThrowsMessage<trace::Error>(HasSubstr("lacks its end"));
+  for (const std::string type : {"i32", "ptr", "ptr addrspace(5)", "<4 x float>", "[2 x i8]"}) {
+    const std::string select = fmt::format("%s = select i1 %c, {0} %x, {0}", type);
+    EXPECT_THAT([&] { parse(ir(select)); }, isCut) << type;
+    EXPECT_NO_THROW(parse(ir(select + " %y"))) << type;
+    EXPECT_NO_THROW(parse(ir("%v = va_arg ptr %list, " + type))) << type;
+  }
+  std::string mir = logOf("llc", {"-mtriple=x86_64"}, {"-print-after=finalize-isel"}, walk);
+  EXPECT_NO_THROW(parse(mir));
+  mir.erase(mir.rfind("%)\n") + 1, 1);
+  EXPECT_THAT([&] { parse(mir); }, isCut);
+}
+
+TEST_F(ImportTest, WholeLinesOfOneWidthAreNotTakenForCut) {
+  const std::string address = " = getelementptr inbounds [4096 x [4096 x float]], ptr %p, i64 ";
+  for (const Words& indexes :
+       {Words{"%x", "%y", "%z", "%w"}, Words{"0, i64 1, i64 2", "10000, i64 1000"}}) {
+    std::string log = "*** IR Dump After A on f ***\ndefine void @f() {\n";
+    for (std::size_t each = 0; each < indexes.size(); ++each)
+      log += fmt::format("  %address{}{}{}\n", each, address, indexes[each]);
+    EXPECT_THAT(everything(parse(log + "  ret void\n}\n")), HasSubstr(address + indexes.back()));
   }
 }
 

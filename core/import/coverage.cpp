@@ -57,6 +57,11 @@ constexpr auto opening = std::to_array<std::string_view>({"?VerifierPass",
                                                           "SimplifyCFGPass",
                                                           "?AlwaysInlinerPass"});
 
+/// A log that ends within the opening must get through the first passes on functions. The few
+/// before them are too easily a list of chosen ones.
+constexpr std::size_t enoughOpening =
+    std::ranges::find(opening, std::string_view("EarlyCSEPass")) - opening.begin() + 1;
+
 bool wrapsUp(std::string_view pass) {
   return traits::closingTitles.has(pass) || traits::trailingTitles.has(pass) || onlyLooksOn(pass);
 }
@@ -206,7 +211,7 @@ Coverage CoverageSigns::coverage() {
   if (isSettled())
     return Coverage::All;
   if (run_.showsIdle && (run_.isLegacy == true ? run_.chores >= manyChores && gaps().areFew()
-                                               : run_.opening.value_or(0) != 0))
+                                               : run_.opening.value_or(0) >= enoughOpening))
     return Coverage::All;
   return !run_.showsIdle && run_.passes.size() >= manyChangingPasses ? Coverage::Changes
                                                                      : Coverage::Some;

@@ -23,7 +23,33 @@ constexpr std::string_view ofAllVersions =
     " stack-slot-coloring machine-cp machinelicm removeredundantdebugvalues"
     " fixup-statepoint-caller-saved postra-machine-sink shrink-wrap prologepilog branch-folder"
     " tailduplication postrapseudos gc-analysis block-placement fentry-insert"
-    " xray-instrumentation patchable-function funclet-layout stackmap-liveness ";
+    " xray-instrumentation patchable-function funclet-layout stackmap-liveness"
+    " register-coalescer"
+    // Of the targets.
+    " aarch64-O0-prelegalizer-combiner aarch64-a57-fp-load-balancing aarch64-branch-targets"
+    " aarch64-ccmp aarch64-cond-br-tuning aarch64-condopt aarch64-copyelim aarch64-dead-defs"
+    " aarch64-expand-pseudo aarch64-falkor-hwpf-fix aarch64-falkor-hwpf-fix-late"
+    " aarch64-fix-cortex-a53-835769-pass aarch64-jump-tables aarch64-ldst-opt"
+    " aarch64-local-dynamic-tls-cleanup aarch64-mi-peephole-opt aarch64-post-select-optimize"
+    " aarch64-postlegalizer-combiner aarch64-postlegalizer-lowering aarch64-prelegalizer-combiner"
+    " aarch64-promote-const aarch64-simdinstr-opt aarch64-sls-hardening"
+    " aarch64-speculation-hardening aarch64-stack-tagging aarch64-stack-tagging-pre-ra"
+    " aarch64-stp-suppress amdgpu-always-inline amdgpu-annotate-uniform amdgpu-codegenprepare"
+    " amdgpu-isel amdgpu-late-codegenprepare amdgpu-lower-ctor-dtor amdgpu-lower-kernel-arguments"
+    " amdgpu-lower-module-lds amdgpu-nsa-reassign amdgpu-postlegalizer-combiner"
+    " amdgpu-pre-ra-optimizations amdgpu-prelegalizer-combiner amdgpu-printf-runtime-binding"
+    " amdgpu-promote-alloca amdgpu-regbank-combiner amdgpu-unify-divergent-exit-nodes"
+    " gcn-dpp-combine riscv-expand-atomic-pseudo riscv-expand-pseudo"
+    " riscv-gather-scatter-lowering riscv-insert-vsetvli riscv-merge-base-offset"
+    " si-annotate-control-flow si-fix-sgpr-copies si-fix-vgpr-copies si-fold-operands"
+    " si-form-memory-clauses si-i1-copies si-insert-hard-clauses si-insert-waitcnts"
+    " si-late-branch-lowering si-load-store-opt si-lower-control-flow si-lower-sgpr-spills"
+    " si-memory-legalizer si-mode-register si-opt-vgpr-liverange si-optimize-exec-masking"
+    " si-optimize-exec-masking-pre-ra si-peephole-sdwa si-post-ra-bundler"
+    " si-pre-allocate-wwm-regs si-pre-emit-peephole si-shrink-instructions si-wqm x86-cf-opt"
+    " x86-cmov-conversion x86-domain-reassignment x86-execution-domain-fix x86-fixup-bw-insts"
+    " x86-fixup-setcc x86-flags-copy-lowering x86-lvi-load x86-lvi-ret x86-partial-reduction"
+    " x86-seses x86-slh ";
 
 /// A digit is the lowest level that runs the pass, and `@` marks a pass on loops.
 constexpr std::string_view legacyOptimizer =
@@ -45,6 +71,7 @@ constexpr std::string_view legacyOptimizer =
 constexpr std::pair<const char*, const char*> substitutes[] = {
     {"amdgpu-regbankselect", "regbankselect"},
     {"regallocbasic", "greedy"},
+    {"simple-register-coalescing", "register-coalescer"},
     {"dwarfehprepare", "dwarf-eh-prepare"}};
 
 bool lists(std::string_view list, const std::string& pass) {

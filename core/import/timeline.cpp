@@ -27,6 +27,14 @@ std::string unseenAnalyses(const Code& before, std::string_view after, std::stri
   return {};
 }
 
+/// By its name, or by its class or description where that is unknown.
+bool selectsInstructions(std::string pass) {
+  for (char& each : pass)
+    each = isLetter(each) ? char(each | ('a' - 'A')) : each;
+  return (pass.ends_with("-isel") && pass != "finalize-isel" && pass != "ppc-expand-isel") ||
+         contains(pass, "selection") || contains(pass, "iseldag") || contains(pass, "irtranslator");
+}
+
 std::string doubtOfSharing(std::string_view claim) {
   return fmt::format("This change {}, which the log does not show apart.", claim);
 }
@@ -198,9 +206,15 @@ void Timeline::showCode(const Dump& dump, std::optional<Run> author, bool isResu
     if (onlyChanges_ && sightings.size() == 1 && sightings[0].unit &&
         sightings[0].language != sightings[0].unit->stored.code().language)
       author->doubt = doubtOfSharing("may include what the code generator's IR passes did");
-    for (Sighting& sighting : sightings)
+    for (Sighting& sighting : sightings) {
       if (isResult)
         suspect(sighting.suspects, author->pass);
+      // Only a selector turns IR into machine code.
+      if (Unit* unit = sighting.unit; unit && sighting.language == Language::Mir &&
+                                      unit->stored.exists() &&
+                                      unit->stored.code().language == Language::Ir)
+        unit->hasGap |= !selectsInstructions(author->pass);
+    }
     take([&](const Sighting& sighting) { return sighting.suspects == Suspects{author->pass}; });
     if (isResult && !dump.module && (encoder_.hasChanges() || author->scope == Scope::Module))
       modules_.suspectOfModule(*author);

@@ -141,6 +141,38 @@ TEST_F(DoubtTest, AListThatLacksOnePassDoubtsTheStepThatGetsItsChange) {
   }
 }
 
+TEST_F(DoubtTest, OnlyASelectorIsSureToHaveMadeMachineCode) {
+  std::string log = fixture("llc-14.txt");
+  expectNoPassLeftOut(import(log));
+  const std::size_t start = log.find("# *** IR Dump After X86 DAG->DAG");
+  log.erase(start, log.find("# *** IR Dump After Finalize ISel") - start);
+  EXPECT_THAT(doubtAt(import(log), "finalize-isel"), HasSubstr("may leave passes out"));
+}
+
+TEST_F(DoubtTest, ATargetsPassIsMissedInAnOlderVersion) {
+  std::string log = logOf("llc", {"-O2", "-mtriple=amdgcn"}, {"-print-after-all"}, nest);
+  const std::string newer = "(expand-ir-insts)";
+  ASSERT_THAT(log, HasSubstr(newer));
+  log.replace(log.find(newer), newer.size(), "(expand-large-div-rem)");
+  expectNoPassLeftOut(import(log));
+  const Words truth = blamed(trace::load(imported));
+  const std::size_t doubts = doubted(trace::load(imported)).size();
+  for (std::size_t at = 0; (at = log.find("(si-insert-waitcnts)")) != std::string::npos;) {
+    const std::size_t start = log.rfind("# *** IR Dump", at);
+    log.erase(start, log.find("# *** IR Dump", at) - start);
+  }
+  const trace::Trace trace = import(log);
+  EXPECT_GT(doubted(trace).size(), doubts);
+  EXPECT_THAT(truth, testing::IsSupersetOf(blamed(trace)));
+}
+
+TEST_F(DoubtTest, TheFirstPassesOfAStockPipelineDoNotProveThatAllAreShown) {
+  const trace::Trace trace =
+      import(logOf("opt", {"-passes=annotation2metadata,forceattrs,function(reg2mem),inferattrs"},
+                   {"-print-after=annotation2metadata,forceattrs,inferattrs"}, nest));
+  EXPECT_THAT(doubtAt(trace, "inferattrs"), HasSubstr("may leave passes out"));
+}
+
 TEST_F(DoubtTest, AWholeLogThatEndsEarlyLeavesNoPassOut) {
   const std::string log = logOf("opt", {"-O2"}, {"-print-after-all"}, walk);
   for (const char* next : {"IPSCCPPass", "JumpThreadingPass"})

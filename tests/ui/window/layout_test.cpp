@@ -74,7 +74,7 @@ TEST_F(LayoutTest, TheSettingsOfTheFirstReleaseAreKept) {
     open(write("f.ll", foldable));
     run("opt -passes=dce -print-after-all");
     EXPECT_EQ(window->context().bench.panes().current().name, "log");
-    EXPECT_LT(part<QSplitter>("panes").sizes()[1], 311) << "that height was not the user's";
+    EXPECT_FALSE(settings.contains("layout/paneHeight")) << "that height was not the user's";
     EXPECT_EQ(part<QSplitter>("sides").sizes()[0], 310);
     EXPECT_EQ(theme.mode(), Theme::Mode::Dark);
     EXPECT_EQ(editor(Side::After).zoom(), 1);

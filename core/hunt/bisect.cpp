@@ -85,8 +85,7 @@ class Bisection {
 public:
   Bisection(const trace::Trace& trace, const CheckOptions& options, const std::string& command,
             const Watcher& watcher)
-      : trace_(trace), watcher_(watcher),
-        job_(replay::jobOf(trace, options.trust)),
+      : trace_(trace), watcher_(watcher), job_(replay::jobOf(trace, options.trust)),
         output_(folder_.path(fmt::format("candidate{}", extensionOf(job_)))),
         test_(wordsOf(command, output_)) {
     if (!job_.withheld.empty())

@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <ranges>
+
 namespace irstep::diff {
 namespace {
 
@@ -19,8 +21,8 @@ std::vector<std::string> withoutNoise(const trace::Snapshot& before, const trace
         continue;
       std::string& text = lines.emplace_back(cell->text);
       const auto spans = noise.in(row, side);
-      for (auto span = spans.rbegin(); span != spans.rend(); ++span)
-        text.erase(span->begin, span->end - span->begin);
+      for (const auto& span : std::views::reverse(spans))
+        text.erase(span.begin, span.end - span.begin);
     }
   }
   return lines;

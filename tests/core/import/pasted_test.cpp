@@ -162,14 +162,15 @@ TEST_F(ImportTest, LinesThatWereCutAtOneWidthAreRefusedThoughNoneIsOpen) {
     return log + "  ret void\n}\n";
   };
   const std::string name(60, 'v');
+  const std::string twice = name + name;
   const std::string load = " = load i32, ptr %" + name + ", align 4, !tbaa !1";
   for (const auto& [lines, width] : std::vector<std::pair<Words, std::size_t>>{
            {{"%9" + load}, 87},
            {{"%9" + load}, 97},
            {{"%9 = add i32 %" + name + ", %x", "%10000 = add i32 %" + name + ", %x"}, 80},
            {{"%9 = getelementptr %" + name + ", ptr %p, i32 0, i32 1"}, 102},
-           {{"%a = add i32 %a" + name + name + ", 1", "%b = mul i32 %b" + name + name + ", 1",
-             "%c = or i32 %c" + name + name + ", 1", "store i32 %d" + name + name + ", ptr %p"},
+           {{"%a = add i32 %a" + twice + ", 1", "%b = mul i32 %b" + twice + ", 1",
+             "%c = or i32 %c" + twice + ", 1", "store i32 %d" + twice + ", ptr %p"},
             100}}) {
     EXPECT_NO_THROW(parse(logWith(lines, 1000)));
     EXPECT_THAT([&] { parse(logWith(lines, width)); },

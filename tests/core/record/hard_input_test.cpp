@@ -90,8 +90,8 @@ protected:
   EarlierTrace() { runCli({"opt", "-O1", "-disable-output", "--trace=" + path}, identity); }
 
   [[nodiscard]] Outcome recordUnder(Words guard, const char* passes = "-O2") const {
-    guard.insert(guard.end(), {IRSTEP_CLI, "opt", "-load-pass-plugin=" QUIET_PASSES, passes,
-                               "-disable-output", recorderInput("sum.ll"), "--trace=" + path});
+    guard.insert(guard.end(), {IRSTEP_CLI, "opt", loadQuietPasses, passes, "-disable-output",
+                               recorderInput("sum.ll"), "--trace=" + path});
     return run(guard);
   }
   [[nodiscard]] std::ptrdiff_t files() const {

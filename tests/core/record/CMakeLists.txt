@@ -12,5 +12,6 @@ add_library(quiet-passes MODULE planted/plugin.cpp)
 irstep_configure(quiet-passes)
 target_compile_options(quiet-passes PRIVATE -O0)
 target_link_libraries(quiet-passes PRIVATE irstep::llvm)
-target_compile_definitions(record_tests PRIVATE QUIET_PASSES="$<TARGET_FILE:quiet-passes>")
+target_compile_definitions(record_tests PRIVATE QUIET_PASSES="$<TARGET_FILE:quiet-passes>"
+  LOAD_QUIET_PASSES="-load-pass-plugin=$<TARGET_FILE:quiet-passes>")
 add_dependencies(record_tests quiet-passes)

@@ -43,7 +43,7 @@ TEST(Failures, AFatalErrorHasLlvmsMessage) {
 }
 
 TEST(Failures, AHangIsEnded) {
-  const Recording recording({"opt", loadQuietPasses, "-passes=planted-hang", "-disable-output",
+  const Recording recording({"opt", LOAD_QUIET_PASSES, "-passes=planted-hang", "-disable-output",
                              "--pass-timeout=1", recorderInput("sum.ll")});
   expectFailure(recording, FailureKind::Timeout, "planted-hang", "scaled");
   EXPECT_EQ(recording.outcome.status, 124);

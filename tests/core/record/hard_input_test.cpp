@@ -90,7 +90,7 @@ protected:
   EarlierTrace() { runCli({"opt", "-O1", "-disable-output", "--trace=" + path}, identity); }
 
   [[nodiscard]] Outcome recordUnder(Words guard, const char* passes = "-O2") const {
-    guard.insert(guard.end(), {IRSTEP_CLI, "opt", loadQuietPasses, passes, "-disable-output",
+    guard.insert(guard.end(), {IRSTEP_CLI, "opt", LOAD_QUIET_PASSES, passes, "-disable-output",
                                recorderInput("sum.ll"), "--trace=" + path});
     return run(guard);
   }

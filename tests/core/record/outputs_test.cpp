@@ -100,8 +100,14 @@ TEST_F(Outputs, KeepTheLinkAndThePermissionsOfWhatTheyReplace) {
 
 TEST_F(Outputs, ARunThatIsEndedLeavesNoEmptyOutput) {
   const std::string output = folder.path("out.ll");
-  const Words hang{IRSTEP_CLI, "opt", loadQuietPasses, "-passes=planted-hang",
-                   sum,        "-o",  output,          "--trace=" + folder.path("hang")};
+  const Words hang{IRSTEP_CLI,
+                   "opt",
+                   LOAD_QUIET_PASSES,
+                   "-passes=planted-hang",
+                   sum,
+                   "-o",
+                   output,
+                   "--trace=" + folder.path("hang")};
   // The signal goes to the supervisor alone, once the output is open.
   const std::string stop = R"(out=$1; signal=$2; shift 2; env --default-signal "$@" &
                               until [ -e "$out" ]; do sleep 0.01; done; kill -$signal $!; wait $!)";

@@ -12,9 +12,8 @@ using testing::HasSubstr;
 
 /// Ends with a module pass, which would get whatever the steps before it had missed.
 Recording recordOpt(const std::string& passes, std::string_view module) {
-  return Recording({"opt", "-disable-output", "-load-pass-plugin=" QUIET_PASSES,
-                    "-passes=" + passes + ",no-op-module"},
-                   module);
+  return Recording(
+      {"opt", "-disable-output", LOAD_QUIET_PASSES, "-passes=" + passes + ",no-op-module"}, module);
 }
 
 class QuietPass : public testing::TestWithParam<const char*> {};

@@ -58,7 +58,6 @@ struct Recording {
   trace::Trace trace;
 };
 
-constexpr const char* loadQuietPasses = "-load-pass-plugin=" QUIET_PASSES;
 inline const std::string sum = recorderInput("sum.ll");
 
 } // namespace irstep::test

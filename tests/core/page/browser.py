@@ -39,6 +39,9 @@ class Browser:
     def resize(self, width, height):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
+        # The page hears of a new width in the next frame.
+        self.value(f"new Promise(function wait(done) {{ innerWidth == {width} ? done() : setTimeout(wait, 5, done); }})")
+        self.settle()
 
     def close(self):
         os.close(self.requests)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/hunt/check.h"
+#include "core/hunt/first_value.h"
 #include "core/hunt/lanes.h"
 #include "core/hunt/narrow.h"
 #include "core/inside/amdgpu/survey.h"
@@ -21,7 +22,7 @@ constexpr std::array topics{
     &hunt::optionalPassesTopic, &hunt::moduleTopic,     &hunt::narrowTopic,
     &inside::rewritesTopic,     &inside::lineageTopic,  &inside::analysesTopic,
     &inside::surveyTopic,       &inside::liveTopic,     &inside::spillsTopic,
-    &inside::resourcesTopic,    &hunt::walkTopic,
+    &inside::resourcesTopic,    &hunt::walkTopic,       &hunt::marksTopic,
 };
 
 inline void listen(const record::Session& session) {

@@ -51,7 +51,8 @@ enum Call : long {
   OnSignal = 134,
   Exit = 94,
   SignalStack = 132,
-  Parent = 173
+  Parent = 173,
+  Filter = 277
 };
 
 long call(Call number, uint64_t a = 0, uint64_t b = 0, uint64_t c = 0, uint64_t d = 0,
@@ -121,13 +122,16 @@ extern "C" [[noreturn]] void start() {
   asm volatile("mov %%ss, %%eax; mov %%eax, %%ds; mov %%eax, %%es" : : : "eax");
   constexpr uint64_t fsBase = 0x1002;
   require(call(SetRegister, fsBase, layout::thread) == 0);
-  call(Close, layout::memoryFile);
-  const uint64_t program[] = {control().filterLength, number(control().filter)};
-  require(call(Filter, 1, 0, number(program)) == 0);
 #else
   asm volatile("msr tpidr_el0, %0" : : "r"(layout::thread));
-  // The emulator passes this on to `confine.cpp`.
-  require(call(Parent) == 0);
 #endif
+  if (control().isEmulated != 0) {
+    // The emulator passes this on to `confine.cpp`.
+    require(call(Parent) == 0);
+  } else {
+    call(Close, layout::memoryFile);
+    const uint64_t program[] = {control().filterLength, number(control().filter)};
+    require(call(Filter, 1, 0, number(program)) == 0);
+  }
   __builtin_trap();
 }

@@ -1,15 +1,15 @@
 #include "core/check/native_checker.h"
 
+#include "core/check/first_value.h"
 #include "core/check/ir/interpreter.h"
 #include "core/check/judge/input_text.h"
 #include "core/check/judge/witness.h"
-#include "core/check/native/executor.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/TargetParser/Host.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include <fmt/format.h>
 
@@ -60,14 +60,20 @@ bool mayUseX87(const llvm::MachineFunction& code) {
   });
 }
 
-/// The features of x86 that the function may use, and that this machine does not have.
-std::vector<llvm::StringRef> lackedFeatures(const llvm::MachineFunction& code) {
-  static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  std::vector<llvm::StringRef> lacked;
-  for (const llvm::SubtargetFeatureKV& feature : code.getSubtarget().getEnabledProcessorFeatures())
-    if (const auto found = host.find(feature.Key); found != host.end() && !found->second)
-      lacked.emplace_back(feature.Key);
-  return lacked;
+/// No one step lies between the two runs.
+std::string ofObjectCode(std::string summary) {
+  static constexpr std::pair<llvm::StringRef, const char*> sides[] = {
+      {"before the step", "in the IR"},
+      {"Before the step", "In the IR"},
+      {"after the step", "in the final code"},
+      {"After the step", "In the final code"},
+      {"after it", "in the final code"},
+      {"the code before it", "the IR"},
+      {"The code in the final code", "The final code"}};
+  for (const auto& [ofStep, ofObject] : sides)
+    if (const std::size_t at = summary.find(ofStep); at != std::string::npos)
+      summary.replace(at, ofStep.size(), ofObject);
+  return summary;
 }
 
 } // namespace
@@ -88,7 +94,11 @@ struct NativeChecker::State {
   Witness witnessOf(const Symbol& symbol, const Input& input) {
     Witness witness =
         describe(trial, symbol, symbol, input, givenFuel, trial.judge(symbol, input, givenFuel));
-    witness.before.values.clear();
+    witness.summary = ofObjectCode(std::move(witness.summary));
+    // Of these, the IR's history does not tell where they showed.
+    if (witness.kind != "return-value" && witness.kind != "memory")
+      for (LineValue& value : witness.before.values)
+        value.firstDifference = false;
     return witness;
   }
 
@@ -103,7 +113,8 @@ struct NativeChecker::State {
   std::size_t functions;
   std::uint64_t searches = 0;
   const Symbol* focus = nullptr;
-  llvm::DenseMap<const llvm::Function*, std::vector<llvm::StringRef>> lacked;
+  const llvm::Target* target = nullptr;
+  llvm::DenseMap<const llvm::Function*, const llvm::MCSubtargetInfo*> subtargets;
 };
 
 std::unique_ptr<Search> NativeChecker::State::search(const Symbol& symbol, llvm::StringRef hint) {
@@ -149,8 +160,15 @@ void NativeChecker::enter(const llvm::MachineFunction& code) {
                                            state.architecture);
   };
   describe(function);
+  state.target = &code.getTarget().getTarget();
+  state.subtargets[&function] = &code.getSubtarget();
   if (state.architecture != native::Architecture::Arm)
-    state.lacked[&function] = lackedFeatures(code);
+    state.processor.emulations[&state.program.symbolOf(function)] =
+        native::emulationFor(code.getSubtarget());
+  for (const llvm::GlobalValue* type : code.getTypeInfos()) {
+    const std::uint64_t address = type != nullptr ? state.program.symbolOf(*type).address : 0;
+    state.program.symbolOf(function).caughtTypes.push_back(address);
+  }
   const char*& obstacle =
       state.processor.signatures.find(&state.program.symbolOf(function))->second.obstacle;
   if (state.architecture == native::Architecture::Arm && needsOtherVectors(function))
@@ -177,14 +195,19 @@ Finding NativeChecker::check(const llvm::Function& function, llvm::StringRef hin
     finding.inputsCompared = std::max(finding.inputsCompared, 1U);
   } else if (finding.inputsCompared == 0) {
     finding.obstacle = search->obstacle();
-    if (finding.obstacle == native::illegalInstruction && !state.lacked[&function].empty())
-      finding.obstacle += fmt::format(" (it has no {})", llvm::join(state.lacked[&function], ", "));
+    if (finding.obstacle == native::lackedInstruction)
+      if (const std::vector<llvm::StringRef> features = native::lackedFeatures(
+              *state.target, *state.subtargets.at(&function), state.processor.lackedCode);
+          !features.empty())
+        finding.obstacle += fmt::format(" ({})", llvm::join(features, ", "));
   }
   return finding;
 }
 
-llvm::Expected<Finding> NativeChecker::run(const llvm::Function& function, llvm::StringRef input) {
+llvm::Expected<Finding> NativeChecker::run(const llvm::Function& function, llvm::StringRef input,
+                                           MarkOrigins origins) {
   State& state = *state_;
+  state.processor.marks = origins.size();
   const Symbol& symbol = state.program.symbolOf(function);
   if (!state.obstacle.empty())
     return Finding{.function = symbol.name, .obstacle = state.obstacle};
@@ -202,6 +225,9 @@ llvm::Expected<Finding> NativeChecker::run(const llvm::Function& function, llvm:
   }
   Finding finding{
       .function = symbol.name, .inputsTried = 1, .witness = state.witnessOf(symbol, chosen)};
+  if (!origins.empty())
+    findFirstValue(state.trial, state.processor, symbol, chosen, givenFuel, origins,
+                   *finding.witness);
   finding.inputsCompared = finding.witness->relation != Relation::ProvesNothing ? 1 : 0;
   finding.obstacle = finding.inputsCompared == 0 ? "an input that proves nothing" : "";
   return finding;

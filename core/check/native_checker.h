@@ -26,8 +26,10 @@ public:
   void enter(const llvm::MachineFunction& function);
   /// Searches for an input on which the object's code is wrong. `hint` is tried first, if it fits.
   Finding check(const llvm::Function& function, llvm::StringRef hint);
-  /// Runs one input, or one of our choice if that is empty. The finding has a witness.
-  llvm::Expected<Finding> run(const llvm::Function& function, llvm::StringRef input);
+  /// Runs one input, or one of our choice if that is empty. The finding has a witness. With
+  /// `origins`, the code has marks, and the witness is as `findFirstValue` leaves it.
+  llvm::Expected<Finding> run(const llvm::Function& function, llvm::StringRef input,
+                              llvm::ArrayRef<std::vector<std::uint32_t>> origins);
 
 private:
   struct State;

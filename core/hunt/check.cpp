@@ -1,5 +1,6 @@
 #include "core/hunt/check.h"
 
+#include "core/hunt/first_value.h"
 #include "core/hunt/inspection.h"
 #include "core/hunt/narrow.h"
 #include "core/hunt/object_code.h"
@@ -55,6 +56,10 @@ private:
   [[nodiscard]] bool printsAt(StepNumber step) const {
     return llvm::any_of(trace_.changedUnits(step),
                         [&](UnitId unit) { return printingOf(trace_, unit) == step; });
+  }
+  [[nodiscard]] bool isOfObject(const std::optional<Fault>& fault) const {
+    return fault && fault->verdict == Verdict::Miscompile && fault->unit &&
+           printingOf(trace_, *fault->unit) == fault->step;
   }
   void take(const Event& event);
   void add(const Row& row);
@@ -155,9 +160,13 @@ void Check::take(const Event& event) {
   };
   if (!isKnown(event.fault ? event.fault->unit : std::nullopt))
     return;
-  for (const Row& row : event.rows)
+  for (Row row : event.rows) {
+    // `findSuspects` gives this fault to the steps that may have it.
+    if (!fault_ && isOfObject(event.fault) && row.unit == event.fault->unit)
+      row.status = Status::Ran;
     if (isKnown(row.unit))
       add(row);
+  }
   if (!suspicion_ && event.suspicion && isKnown(event.suspicion->unit))
     suspicion_ = event.suspicion;
   if (!fault_ && (event.witness || !options_.step))
@@ -242,7 +251,8 @@ void Check::replay() {
   const StepNumber last = lastStep();
   watcher_.progress({0, std::uint32_t(steps_.size()), "Replaying"});
   std::optional<ObjectCode> object;
-  if (printsCpuCode(trace_) && (!options_.step || printsAt(*options_.step)))
+  if (runsLoneCpuPass(trace_) ||
+      (printsCpuCode(trace_) && (!options_.step || printsAt(*options_.step))))
     asked.object = object.emplace(job).path();
   for (unsigned crashes = 1;; ++crashes) {
     const Inspection inspection =
@@ -316,17 +326,34 @@ void Check::narrowFault() {
 
 /// The fault showed in object code, and any step that made that may have it.
 void Check::findSuspects() {
-  const Suspects suspects = suspectsOf(
-      trace_, replay::jobOf(trace_, options_.trust), *fault_->unit, *report_.witness, [&] {
-        watcher_.progress({std::uint32_t(steps_.size()), std::uint32_t(steps_.size()),
-                           "Compiling in other ways"});
-      });
+  const replay::Job job = replay::jobOf(trace_, options_.trust);
+  const UnitId unit = *fault_->unit;
+  const auto announce = [&](const char* text) {
+    watcher_.progress({std::uint32_t(steps_.size()), std::uint32_t(steps_.size()), text});
+  };
+  const Suspects suspects =
+      parting_ ? Suspects{machineStepsOf(trace_, unit), "No other compilation was tried."}
+               : suspectsOf(trace_, job, unit, *report_.witness,
+                            std::bind_front(announce, "Compiling in other ways"));
   report_.notes.push_back(suspects.evidence);
+  fault_->step = suspects.steps.front();
+  fault_->unit = trace_.steps()[fault_->step].unit.value_or(unit);
   if (suspects.steps.size() > 1)
     report_.candidates = suspects.steps;
-  fault_->step = suspects.steps.front();
-  fault_->unit = trace_.steps()[fault_->step].unit.value_or(*fault_->unit);
-  add({fault_->step, *fault_->unit, Status::Fault});
+  else
+    add({fault_->step, *fault_->unit, Status::Fault});
+  for (const StepNumber step : report_.candidates)
+    add({step, unit, Status::Suspect, 0, "a fault in the final code"});
+  if (parting_ || fault_->unit != unit) {
+    report_.witness->before.values.clear();
+    return;
+  }
+  announce("Following the values");
+  if (std::string first = placeFirstValue(trace_, job, unit, fault_->step, *report_.witness);
+      !first.empty())
+    report_.notes.push_back(std::move(first));
+  if (report_.candidates.empty() && fault_->step == machineStepsOf(trace_, unit).front())
+    narrowFault();
 }
 
 std::optional<Fault> Check::recordedFailure() const {
@@ -475,8 +502,13 @@ Report Check::run() {
       replay();
     if (fault_ && fault_->verdict == Verdict::Miscompile)
       verifyTheRest();
-    if (fault_ && fault_->verdict == Verdict::Miscompile && !parting_)
-      printsAt(fault_->step) && fault_->unit ? findSuspects() : narrowFault();
+    if (isOfObject(fault_))
+      findSuspects();
+    else if (report_.witness &&
+             (runsLoneCpuPass(trace_) || (options_.step && printsAt(*options_.step))))
+      report_.witness->before.values.clear(); // They are the IR's.
+    else if (fault_ && fault_->verdict == Verdict::Miscompile && !parting_)
+      narrowFault();
   } catch (const replay::Stopped&) {
     fault_.reset();
     suspicion_.reset();

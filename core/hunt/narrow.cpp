@@ -2,6 +2,7 @@
 
 #include "core/check/machine_checker.h"
 #include "core/hunt/inspection.h"
+#include "core/hunt/object_code.h"
 #include "core/inside/rewrites.h"
 #include "core/inside/rewrites/soundness.h"
 #include "core/inside/rewrites/watcher.h"
@@ -122,6 +123,8 @@ std::optional<Culprit> firstHarmfulCombine(const trace::Trace& trace, const repl
     stopped.flags.push_back(fmt::format("-debug-counter={}={}", first.counter,
                                         first.count <= 1 ? first.count == 0 ? "999999999999" : "0"
                                                          : fmt::format("0-{}", first.count - 1)));
+    if (printsCpuCode(trace))
+      return relationOfObject(trace, job, stopped, *fault.unit, witness);
     replay::Replay replay(stopped);
     const std::optional<Event> event = inspect(replay, {fault.step, fault.unit},
                                                {.task = Task::Show,

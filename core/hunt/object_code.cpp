@@ -23,16 +23,15 @@ class Lineup {
 public:
   Lineup(const trace::Trace& trace, const replay::Job& job, trace::UnitId unit,
          const Witness& witness, const std::function<void()>& onTry)
-      : trace_(trace), job_(job), unit_(unit), witness_(witness), onTry_(onTry) {
-    for (const trace::Revision& state : trace.unit(unit).revisions)
-      if (state.language != trace::Language::Ir)
-        steps_.push_back(state.step);
-  }
+      : trace_(trace), job_(job), unit_(unit), witness_(witness), onTry_(onTry) {}
 
   Suspects run();
 
 private:
-  Relation relationOf(const replay::Job& other) const;
+  Relation relationOf(const replay::Job& other) const {
+    onTry_();
+    return relationOfObject(trace_, job_, other, unit_, witness_);
+  }
   /// Of the ways, whether one gives right code, and whether one gives wrong code.
   std::pair<bool, bool> tryEach(const replay::Job& base, Names replaced,
                                 std::initializer_list<Words> ways) const;
@@ -43,25 +42,8 @@ private:
   trace::UnitId unit_;
   const Witness& witness_;
   const std::function<void()>& onTry_;
-  /// That changed its machine code.
-  std::vector<trace::StepNumber> steps_;
+  std::vector<trace::StepNumber> steps_ = machineStepsOf(trace_, unit_);
 };
-
-Relation Lineup::relationOf(const replay::Job& other) const {
-  onTry_();
-  const ObjectCode object(other);
-  if (object.path().empty())
-    return Relation::ProvesNothing;
-  replay::Replay replay(job_);
-  const std::optional<Event> event = inspect(replay, {steps_.back(), unit_},
-                                             {.task = Task::Show,
-                                              .first = steps_.back(),
-                                              .verifyStart = false,
-                                              .inputs = {witness_.input},
-                                              .object = object.path()})
-                                         .event;
-  return event && event->witness ? event->witness->relation : Relation::ProvesNothing;
-}
 
 std::pair<bool, bool> Lineup::tryEach(const replay::Job& base, Names replaced,
                                       std::initializer_list<Words> ways) const {
@@ -142,14 +124,70 @@ Suspects Lineup::run() {
   return suspects;
 }
 
+/// The pass, if the job runs just one on MIR.
+std::optional<std::string> lonePassOf(const replay::Job& job) {
+  const std::optional<std::string> pass = valueOf(job.flags, {"run-pass"});
+  const auto isRunPass = [](llvm::StringRef flag) {
+    return flag.ltrim('-').starts_with("run-pass");
+  };
+  return job.format == trace::InputFormat::Mir && job.edits.empty() && pass &&
+                 !llvm::StringRef(*pass).contains(',') && llvm::count_if(job.flags, isRunPass) == 1
+             ? pass
+             : std::nullopt;
+}
+
+bool isForCpu(const trace::Trace& trace) {
+  return !trace.steps().empty() && check::NativeChecker::canRun(llvm::Triple(
+                                       llvm::StringRef(trace.steps().front().parameters)));
+}
+
 } // namespace
 
-ObjectCode::ObjectCode(replay::Job job) : path_(folder_.path("code.o")) {
+replay::Job asObject(replay::Job job) {
   job.flags = without(job.flags, {"filetype"});
   // The labels tell where private variables are.
   llvm::append_values(job.flags, "-filetype=obj", "-save-temp-labels");
-  if (!replay::Replay(job).run({}, path_).succeeded())
+  return job;
+}
+
+ObjectCode::ObjectCode(const replay::Job& job) : path_(folder_.path("code.o")) {
+  const std::optional<std::string> pass = lonePassOf(job);
+  const auto compile = [&](const char* start, const std::string& path) {
+    replay::Job compilation = asObject(job);
+    if (pass) {
+      compilation.flags = without(compilation.flags, {"run-pass"});
+      compilation.flags.push_back(start + *pass);
+    }
+    return replay::Replay(compilation).run({}, path).succeeded();
+  };
+  if (!compile("-start-before=", path_) ||
+      (pass && !compile("-start-after=", path_ + controlSuffix)))
     path_.clear();
+}
+
+Relation relationOfObject(const trace::Trace& trace, const replay::Job& job,
+                          const replay::Job& other, trace::UnitId unit, const Witness& witness) {
+  const ObjectCode object(other);
+  if (object.path().empty())
+    return Relation::ProvesNothing;
+  replay::Replay replay(job);
+  const trace::StepNumber printing = *printingOf(trace, unit);
+  const std::optional<Event> event = inspect(replay, {printing, unit},
+                                             {.task = Task::Show,
+                                              .first = printing,
+                                              .verifyStart = false,
+                                              .inputs = {witness.input},
+                                              .object = object.path()})
+                                         .event;
+  return event && event->witness ? event->witness->relation : Relation::ProvesNothing;
+}
+
+std::vector<trace::StepNumber> machineStepsOf(const trace::Trace& trace, trace::UnitId unit) {
+  std::vector<trace::StepNumber> steps;
+  for (const trace::Revision& state : trace.unit(unit).revisions)
+    if (state.language != trace::Language::Ir)
+      steps.push_back(state.step);
+  return steps;
 }
 
 std::optional<trace::StepNumber> printingOf(const trace::Trace& trace, trace::UnitId unit) {
@@ -160,13 +198,14 @@ std::optional<trace::StepNumber> printingOf(const trace::Trace& trace, trace::Un
 }
 
 bool printsCpuCode(const trace::Trace& trace) {
-  if (trace.steps().empty() || !check::NativeChecker::canRun(
-                                   llvm::Triple(llvm::StringRef(trace.steps().front().parameters))))
-    return false;
-  for (std::size_t index = 0; index < trace.units().size(); ++index)
+  for (std::size_t index = 0; isForCpu(trace) && index < trace.units().size(); ++index)
     if (printingOf(trace, static_cast<trace::UnitId>(index)))
       return true;
   return false;
+}
+
+bool runsLoneCpuPass(const trace::Trace& trace) {
+  return isForCpu(trace) && replay::whyNoReplay(trace).empty() && lonePassOf(replay::jobOf(trace));
 }
 
 Suspects suspectsOf(const trace::Trace& trace, const replay::Job& job, trace::UnitId unit,

@@ -6,9 +6,13 @@
 /// own.
 namespace irstep::hunt {
 
+replay::Job asObject(replay::Job job);
+
+/// Of a job that runs one pass on MIR, it is that of the back end from this pass on. Beside it then
+/// lies a control, without the pass.
 class ObjectCode {
 public:
-  explicit ObjectCode(replay::Job job);
+  explicit ObjectCode(const replay::Job& job);
   /// For `Request::object`. Empty if LLVM made none.
   [[nodiscard]] const std::string& path() const { return path_; }
 
@@ -19,8 +23,17 @@ private:
 
 /// Whether the run printed code for a CPU whose code can be run.
 bool printsCpuCode(const trace::Trace& trace);
+/// Whether it ran one pass on the MIR of such a CPU.
+bool runsLoneCpuPass(const trace::Trace& trace);
 /// The step that printed a function, if any did.
 std::optional<trace::StepNumber> printingOf(const trace::Trace& trace, trace::UnitId unit);
+
+/// Those that made or changed its machine code.
+std::vector<trace::StepNumber> machineStepsOf(const trace::Trace& trace, trace::UnitId unit);
+/// How the object code of the `other` job stands to the IR that the trace's own `job` selected.
+report::Relation relationOfObject(const trace::Trace& trace, const replay::Job& job,
+                                  const replay::Job& other, trace::UnitId unit,
+                                  const Witness& witness);
 
 /// The steps that may have made a function's object code wrong.
 struct Suspects {

@@ -65,7 +65,8 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   Fault fault{report.verdict, *report.step, report.unit, report.message};
   // A CPU's machine code runs only as an object, so the test has to go all the way there.
   const bool inObject =
-      report.verdict == Verdict::Miscompile && report.unit && printsCpuCode(trace) &&
+      report.verdict == Verdict::Miscompile && report.unit &&
+      (printsCpuCode(trace) || runsLoneCpuPass(trace)) &&
       trace.revisionAt(*report.unit, *report.step)->language != trace::Language::Ir;
   if (inObject)
     fault.step = printingOf(trace, *report.unit).value_or(fault.step);

@@ -61,7 +61,7 @@ bool Specimen::isInMachineCode() const {
 
 bool Specimen::isInObject() const {
   return fault.verdict == Verdict::Miscompile && fault.unit &&
-         printingOf(trace, *fault.unit) == fault.step;
+         (printingOf(trace, *fault.unit) == fault.step || runsLoneCpuPass(trace));
 }
 
 std::uint32_t Specimen::instructions() const {

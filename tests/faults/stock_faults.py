@@ -35,6 +35,7 @@ FAULTS = {
     "loop-ring-tiles": Fault(r"%flatten\.tripcount = mul i64.*shl nuw nsw i64 %indvar1, 1"),
     "no-lerp-rule": Fault(r"LLVM ERROR.*llvm\.amdgcn\.lerp"),
     "poison-default-arm": Fault(r"select i1 %cond, i16 77, i16 %boosted\n"),
+    "spill-after-invoke": Fault(r"%failed.*ldr\tx18,[^\n]*\n\tstr\tx1,"),
     "ub-window-test": Fault(r"icmp samesign slt i32 %pos, 12"),
     "value-lowest-bit": Fault(r"%pos = [^\n]*@llvm\.cttz\.i24"),
     "verifier-pointer-pair": Fault(r"Invalid bitcast"),

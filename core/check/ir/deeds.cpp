@@ -129,6 +129,20 @@ void runAssembly(const BodilessCall& call, const llvm::InlineAsm& assembly, std:
   call.step.result = std::move(outputs);
 }
 
+/// Some inputs pick calls to throw. Only a CPU's executor unwinds.
+bool throwsAsDeed(const BodilessCall& call, std::uint64_t count) {
+  Run& run = call.run;
+  if (!run.native || call.callee == nullptr || call.call.doesNotThrow() ||
+      call.callee->before->function->doesNotThrow())
+    return false;
+  const bool halts = call.call.doesNotReturn() || call.callee->before->function->doesNotReturn();
+  if (!halts && !(run.world.happens(2, 4) && run.world.happens(mix(call.callee->key, count), 3)))
+    return false;
+  run.thrown = run.drawObject(Place::exceptions, run.seen.script.throws.size());
+  run.seen.script.throws.push_back({call.callee, count, wordOf(*run.thrown)});
+  return true;
+}
+
 /// Runs an access to local or private memory at a plain number. Machine code may keep anything
 /// there, so a store is harmless only in local memory that holds no variable.
 bool accessByOffset(Run& run, Step& step, unsigned addressSpace) {
@@ -180,7 +194,9 @@ void callAsDeed(const BodilessCall& call, std::uint64_t key) {
   Run& run = call.run;
   run.spend(10);
   if (const auto* assembly = llvm::dyn_cast<llvm::InlineAsm>(call.call.getCalledOperand())) {
-    if (run.native && (!call.arguments.empty() || !call.step.result.empty()))
+    // On a CPU, a semicolon only ends a statement.
+    if (run.native && (!call.arguments.empty() || !call.step.result.empty() ||
+                       !assembly->getAsmString().trim().empty()))
       throw Stop{Ending::Unsupported, "inline assembly"};
     runAssembly(call, *assembly, key);
     return;
@@ -201,6 +217,8 @@ void callAsDeed(const BodilessCall& call, std::uint64_t key) {
     run.seen.deeds.push_back(deed);
   }
   const std::uint64_t count = run.countOf(key);
+  if (throwsAsDeed(call, count))
+    return;
   Value result;
   if (!call.step.result.empty())
     for (llvm::Type* scalar : laneTypes(*call.call.getType()))

@@ -161,7 +161,7 @@ struct Builtin : BodilessCall {
     using namespace llvm::Intrinsic;
     switch (id) {
     case eh_typeid_for:
-      setWord(step.result.front(), selectorOf(arguments[0].front()));
+      setWord(step.result.front(), selectorOf(run, call, arguments[0].front()));
       return true;
     // The tables that a type may have are those of the module, and no buffer of an input.
     case type_test:

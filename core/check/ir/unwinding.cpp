@@ -9,21 +9,26 @@ namespace {
 /// None if no clause takes the exception.
 std::optional<std::int32_t> selectorFor(const Run& run, const Step& pad) {
   const auto matches = [&](const Lane& type) {
-    return type.bits.isZero() ||
-           mix(mix(run.world.input().seed, wordOf(*run.thrown)), wordOf(type)) % 2 == 0;
+    return type.bits.isZero() || run.world.isOfType(wordOf(*run.thrown), wordOf(type));
   };
   for (const auto& [index, types] : llvm::enumerate(pad.detail->operands)) {
     const bool filters = llvm::cast<llvm::LandingPadInst>(pad.instruction)->isFilter(index);
     if (llvm::any_of(*types, matches) != filters)
-      return filters ? -1 : selectorOf(types->front());
+      return filters ? -1 : selectorOf(run, *pad.instruction, types->front());
   }
   return std::nullopt;
 }
 
 } // namespace
 
-std::uint32_t selectorOf(const Lane& type) {
-  return wordOf(type) / 16 % (1U << 30) + 1;
+std::uint32_t selectorOf(const Run& run, const llvm::Instruction& user, const Lane& type) {
+  if (!run.native)
+    return wordOf(type) / 16 % (1U << 30) + 1;
+  const std::vector<std::uint64_t>& types = run.program.ownerOf(*user.getFunction())->caughtTypes;
+  const auto found = llvm::find(types, wordOf(type));
+  if (found == types.end())
+    throw Stop{Ending::Unsupported, "a type of exception that the machine code has no number for"};
+  return found - types.begin() + 1;
 }
 
 Edge* land(Run& run, Code& code, Step& call) {

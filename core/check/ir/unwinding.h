@@ -12,7 +12,7 @@ void resume(Run& run, const Value& caught);
 inline bool resumes(llvm::StringRef name) {
   return name == "_Unwind_Resume" || name == "_Unwind_SjLj_Resume" || name == "__cxa_end_cleanup";
 }
-/// What a landing pad gives for a clause that catches `type`.
-std::uint32_t selectorOf(const Lane& type);
+/// What a landing pad gives for a clause that catches `type`, in the function that has `user`.
+std::uint32_t selectorOf(const Run& run, const llvm::Instruction& user, const Lane& type);
 
 } // namespace irstep::check

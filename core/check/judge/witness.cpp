@@ -181,6 +181,8 @@ std::string circumstancesOf(const Observation& original) {
       text =
           fmt::format(" In this run, {} throws.",
                       event.callee != nullptr ? "@" + event.callee->name : "an unknown function");
+  for (const Script::Throw& each : original.script.throws)
+    text += fmt::format(" In this run, call {} of @{} throws.", each.count + 1, each.callee->name);
   if (!original.forks.empty())
     text += " The original branches on a free choice, and its other ways differ too.";
   return text;

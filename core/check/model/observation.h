@@ -84,10 +84,18 @@ struct Script {
     std::vector<Write> writes;
   };
 
+  /// Where calls are deeds: the `count`th call of `callee` threw the exception at `address`.
+  struct Throw {
+    const Symbol* callee = nullptr;
+    std::uint64_t count = 0;
+    std::uint64_t address = 0;
+  };
+
   static constexpr std::uint64_t mixedManners = 3;
 
   void clear() {
     replies.clear();
+    throws.clear();
     manners.clear();
     volatileCopies.clear();
     reached.clear();
@@ -97,6 +105,7 @@ struct Script {
 
   /// One for each event.
   std::vector<Reply> replies;
+  std::vector<Throw> throws;
   /// For each unknown function, a hash of what its calls were allowed to do, or `mixedManners`.
   /// A run of the result notes only the second.
   llvm::DenseMap<std::uint64_t, std::uint64_t> manners;

@@ -69,6 +69,9 @@ struct Symbol {
   /// What a step does that brings this name in, if it changes behaviour on purpose.
   const char* purpose = nullptr;
   std::uint64_t seenInStep = 0;
+  /// Of a function that a CPU runs: the addresses of the types that its selectors stand for,
+  /// from 1.
+  std::vector<std::uint64_t> caughtTypes;
 };
 
 /// The names of a module on both sides of a step, which all executors lay out alike.

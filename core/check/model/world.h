@@ -142,6 +142,10 @@ public:
     wasRead_ = true;
     return input_->seed != 0 && mix(input_->seed, what) % odds == 0;
   }
+  /// Whether a clause that names `type` catches `exception`. Both are addresses.
+  bool isOfType(std::uint64_t exception, std::uint64_t type) const {
+    return mix(mix(input_->seed, exception), type) % 2 == 0;
+  }
 
 private:
   static constexpr unsigned offsetBits = 19;

@@ -40,6 +40,12 @@ constexpr std::uint32_t armFloats = 0x4650'8001;
 constexpr std::uint32_t armScalable = 0x5356'4501;
 constexpr unsigned scalableBytes = 16 * assumedVscale;
 
+#ifdef __x86_64__
+constexpr bool isOnX86 = true;
+#else
+constexpr bool isOnX86 = false;
+#endif
+
 [[noreturn]] void fail(const char* reason) {
   throw Stop{Ending::Unsupported, reason};
 }
@@ -158,22 +164,23 @@ void Cage::allow(std::vector<layout::Protection> pages) {
 }
 
 void Cage::start() {
-  const bool emulated = architecture_ == Architecture::Arm;
-  std::vector<std::string> words = {
-      folder_ + (emulated ? "/irstep-runner-aarch64" : "/irstep-runner-x86_64")};
-  if (emulated) {
-    const llvm::ErrorOr<std::string> emulator = llvm::sys::findProgramByName("qemu-aarch64");
+  const bool isArm = architecture_ == Architecture::Arm;
+  const std::string name = isArm ? "aarch64" : "x86_64";
+  std::vector<std::string> words = {folder_ + "/irstep-runner-" + name};
+  if (isEmulated_ && architecture_ == Architecture::I386)
+    fail("32-bit instructions that this processor lacks");
+  if (isEmulated_) {
+    const llvm::ErrorOr<std::string> emulator = llvm::sys::findProgramByName("qemu-" + name);
     if (!emulator)
-      fail("no qemu-aarch64 to run the code");
+      fail(isArm ? "no qemu-aarch64 to run the code"
+                 : "no qemu-x86_64 for the instructions that this processor lacks");
     words.insert(words.begin(), {*emulator, "-cpu",
-                                 "max,pauth-impdef=on,sve-default-vector-length=" +
-                                     std::to_string(scalableBytes)});
+                                 isArm ? "max,pauth-impdef=on,sve-default-vector-length=" +
+                                             std::to_string(scalableBytes)
+                                       : "max"});
   }
-#ifndef __x86_64__
-  if (!emulated)
-    fail("no x86-64 processor to run the code");
-#endif
-  writeFilter(emulated, control());
+  writeFilter(isEmulated_, control());
+  control().isEmulated = isEmulated_ ? 1 : 0;
   control().protectionCount = 0;
   std::vector<char*> pointers(words.size() + 1);
   llvm::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
@@ -183,7 +190,7 @@ void Cage::start() {
   require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, go.data()) == 0 &&
           pipe2(stopped.data(), O_CLOEXEC) == 0);
   const int library =
-      emulated ? open((folder_ + "/libirstep-confine.so").c_str(), O_RDONLY | O_CLOEXEC) : -1;
+      isEmulated_ ? open((folder_ + "/libirstep-confine.so").c_str(), O_RDONLY | O_CLOEXEC) : -1;
   process_ = fork();
   if (process_ == 0)
     become(pointers, go[0], stopped[1], memoryFile_, library);
@@ -243,7 +250,10 @@ void Cage::await(double seconds) {
   }
 }
 
-void Cage::reset() {
+void Cage::reset(bool emulates) {
+  emulates |= architecture_ == Architecture::Arm || !isOnX86;
+  if (std::exchange(isEmulated_, emulates) != emulates)
+    stop();
   if (process_ == 0)
     start();
   llvm::copy(firstFrame_, at(context_, firstFrame_.size()).begin());
@@ -295,6 +305,14 @@ std::uint8_t* Cage::record(std::uint32_t magic) {
   }
 }
 
+unsigned Cage::vectorBytes() const {
+#ifdef __x86_64__
+  if (!isEmulated_)
+    return __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx") ? 32 : 16;
+#endif
+  return architecture_ == Architecture::Arm ? scalableBytes : 32;
+}
+
 std::uint8_t* Cage::vectorPart(unsigned number, unsigned offset, bool predicate, bool writes) {
   if (architecture_ == Architecture::Arm) {
     if (predicate)
@@ -305,20 +323,20 @@ std::uint8_t* Cage::vectorPart(unsigned number, unsigned offset, bool predicate,
   std::memcpy(&area, at(context_ + x86FloatPointer, 8).data(), 8);
   // The parts of XSAVE's area. One whose bit is clear holds zeros, whatever the area says.
   const unsigned part = offset < 16 ? 1 : offset < 32 ? 2 : 6;
-  unsigned start = 160;
+  if (offset >= vectorBytes())
+    fail(lackedInstruction);
+  unsigned start = part == 1 ? 160 : 576;
   unsigned size = 256;
 #ifdef __x86_64__
-  static const auto parts = [] {
-    std::array<std::array<unsigned, 4>, 7> all{};
-    for (const unsigned each : {2, 6})
-      __cpuid_count(0xd, each, all[each][0], all[each][1], all[each][2], all[each][3]);
-    return all;
+  // Only this part lies elsewhere on some processors.
+  static const auto widest = [] {
+    std::array<unsigned, 4> words{};
+    __cpuid_count(0xd, 6, words[0], words[1], words[2], words[3]);
+    return std::pair(words[0], words[1]);
   }();
-  if (part != 1)
-    std::tie(size, start) = std::pair(parts[part][0], parts[part][1]);
+  if (part == 6)
+    std::tie(size, start) = widest;
 #endif
-  if (size == 0)
-    fail("vector registers that this processor lacks");
   const llvm::MutableArrayRef<std::uint8_t> bytes = at(area + start, size);
   std::uint8_t& present = at(area + 512, 1).front();
   if ((present >> part & 1) == 0)

@@ -4,14 +4,15 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
-#include <memory>
-#include <set>
 #include <string>
+#include <vector>
 
 /// The executor of x86-64 and AArch64 object code.
 namespace irstep::check::native {
 
 enum class Architecture : std::uint8_t { X86, I386, Arm };
+
+constexpr const char* lackedInstruction = "instructions that neither this processor nor qemu has";
 
 /// A process in which machine code runs. Beyond talking to us, it can only change its own memory:
 /// any other system call ends it. Whatever fails here throws a `Stop`.
@@ -31,8 +32,9 @@ public:
   /// From now on, it can reach these pages and no others. They must not overlap.
   void allow(std::vector<layout::Protection> pages);
 
-  /// Gives the registers the values of a new process.
-  void reset();
+  /// Gives the registers the values of a new process. AArch64 is always emulated, and x86-64 if
+  /// that is asked for, or this is another machine.
+  void reset(bool emulates);
   struct Pause {
     int signal = 0;
     std::uint64_t faultAddress = 0;
@@ -51,9 +53,12 @@ public:
 
   Architecture architecture() const { return architecture_; }
   unsigned wordBytes() const { return architecture_ == Architecture::I386 ? 4 : 8; }
+  /// Of the widest vector registers.
+  unsigned vectorBytes() const;
   /// The word at an address that the process may read.
   std::uint64_t wordAt(std::uint64_t address) const;
   bool hasProcess() const { return process_ != 0; }
+  bool isEmulated() const { return isEmulated_; }
 
 private:
   void start();
@@ -66,6 +71,7 @@ private:
 
   Architecture architecture_;
   std::string folder_;
+  bool isEmulated_ = false;
   int memoryFile_ = -1;
   std::uint8_t* memory_ = nullptr;
   int process_ = 0;

@@ -1,6 +1,9 @@
 #include "core/check/native/executor.h"
 
+#include "core/check/native/marks.h"
 #include "core/check/native/runtime.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <sys/mman.h>
 
@@ -38,6 +41,14 @@ std::vector<std::uint64_t> savedValues(Cage& cage, bool isScalable) {
        cage.architecture() == Architecture::Arm && number < (isScalable ? 24 : 16); ++number)
     cage.getVector(number, {reinterpret_cast<std::uint8_t*>(&values.emplace_back()), 8});
   return values;
+}
+
+/// Whether `code` starts with an instruction that is meant to fault: `ud2`, `ud1` or `udf`.
+bool isTrap(llvm::ArrayRef<std::uint8_t> code, Architecture architecture) {
+  const llvm::StringRef bytes = llvm::toStringRef(code);
+  if (architecture == Architecture::Arm)
+    return bytes.substr(2, 2).count('\0') == 2;
+  return llvm::is_contained({"\x0f\x0b", "\x0f\xb9"}, bytes.ltrim('\x67').take_front(2));
 }
 
 } // namespace
@@ -133,7 +144,18 @@ const Signature& Processor::signatureOf(const Symbol* function) const {
   return found->second;
 }
 
-void Processor::callImport(llvm::StringRef name, World& world, Observation& observation) {
+void Processor::raise(std::uint64_t exception, World& world, Observation& observation) {
+  spoilRegisters(false);
+  if (unwinder_.unwind(exception, std::bind_front(&World::isOfType, &world, exception)))
+    return;
+  if (cage_.counter() != wayOut)
+    throw Stop{Ending::Undefined, "unwind tables that lead to no caller"};
+  observation.stop = {Ending::Unwound, "an exception"};
+  observation.value = {Lane(llvm::APInt(cage_.wordBytes() * 8, exception))};
+}
+
+void Processor::callImport(llvm::StringRef name, World& world, const Script& script,
+                           Observation& observation) {
   const bool isArm = cage_.architecture() == Architecture::Arm;
   cage_.counter() = isArm ? cage_.general(armLink) : cage_.wordAt(cage_.stackPointer());
   cage_.stackPointer() += isArm ? 0 : cage_.wordBytes();
@@ -141,6 +163,10 @@ void Processor::callImport(llvm::StringRef name, World& world, Observation& obse
     return;
   const Symbol* symbol = world.symbols().find(name);
   const Signature& signature = signatureOf(symbol);
+  if (name == "_Unwind_Resume") {
+    raise(wordOf(signature.take(cage_, cage_.stackPointer(), 0).front()), world, observation);
+    return;
+  }
   const llvm::Function& callee = *symbol->after->function;
   if (signature.isScalable)
     throw Stop{Ending::Unsupported, "a call with scalable vectors"};
@@ -154,6 +180,12 @@ void Processor::callImport(llvm::StringRef name, World& world, Observation& obse
     observation.deeds.push_back(deed);
   }
   const std::uint64_t count = calls_[symbol]++;
+  for (const Script::Throw& each : script.throws) {
+    if (each.callee == symbol && each.count == count) {
+      raise(each.address, world, observation);
+      return;
+    }
+  }
   Value value;
   for (llvm::Type* scalar : laneTypes(*callee.getReturnType()))
     value.push_back(world.reply(mix(symbol->key, value.size()), 0, count, *scalar));
@@ -162,21 +194,46 @@ void Processor::callImport(llvm::StringRef name, World& world, Observation& obse
   signature.put(cage_, 0, Signature::result, value, junk());
 }
 
+/// After a trap. False if that was no mark.
+bool Processor::passMark(bool looks) {
+  const std::uint64_t address =
+      cage_.counter() + (cage_.architecture() == Architecture::Arm ? 4 : 0);
+  const llvm::ArrayRef<std::uint8_t> bytes = linked_.bytesAt(address);
+  if (bytes.size() < sizeof(Mark))
+    return false;
+  const auto mark = std::bit_cast<Mark>(llvm::support::endian::read32le(bytes.data()));
+  if (mark.kind != Mark::tag || mark.number >= marks)
+    return false;
+  cage_.counter() = address + sizeof(Mark);
+  if (looks && mark.place < firstVector) {
+    sightings.push_back({mark.number, {64, cage_.general(mark.place)}});
+  } else if (looks) {
+    std::array<std::uint64_t, 8> words{};
+    cage_.getVector(mark.place - firstVector,
+                    {reinterpret_cast<std::uint8_t*>(words.data()), cage_.vectorBytes()});
+    sightings.push_back({mark.number, {cage_.vectorBytes() * 8, words}});
+  }
+  return true;
+}
+
 void Processor::runToEnd(World& world, const Request& request, Observation& observation) {
   const std::uint64_t entry = cage_.counter();
-  for (;;) {
+  while (cage_.counter() != wayOut) {
     observation.fuelUsed += pauseCost;
     if (observation.fuelUsed > request.fuel * pauseCost)
       throw Stop{Ending::OutOfFuel, "too long a run"};
     const Cage::Pause pause =
         cage_.resume(0.05 + static_cast<double>(request.fuel) / fuelPerSecond);
     const std::uint64_t counter = cage_.counter();
-    if (counter == wayOut)
-      return;
+    if (counter == wayOut || (pause.signal == SIGTRAP && passMark(request.traced != nullptr)))
+      continue;
     if (const auto found = linked_.imports.find(counter); found != linked_.imports.end())
-      callImport(found->second, world, observation);
-    else if (pause.signal == SIGILL || pause.signal == SIGTRAP)
-      throw Stop{Ending::Unsupported, illegalInstruction};
+      callImport(found->second, world, *request.script, observation);
+    else if (pause.signal == SIGTRAP ||
+             (pause.signal == SIGILL && isTrap(linked_.bytesAt(counter), cage_.architecture())))
+      throw Stop{Ending::Unsupported, "a trap"};
+    else if (pause.signal == SIGILL)
+      throw Stop{Ending::Unsupported, lackedInstruction};
     else if (cage_.wordBytes() == 4 && counter == entry && pause.faultAddress == 0)
       throw Stop{Ending::Unsupported, "32-bit code, which this system may not allow"};
     else if (world.bufferNear(counter) != 0)
@@ -192,9 +249,25 @@ void Processor::run(const Symbol& entry, World& world, const Request& request,
                     Observation& observation) {
   observation.changedRun.push_back(&entry);
   observation.fuelUsed = 0;
+  runOnce(entry, world, request, observation);
+  if (observation.stop.reason != llvm::StringRef(lackedInstruction))
+    return;
+  if (!cage_.isEmulated() && emulations.lookup(&entry) != Emulation::Never) {
+    emulations[&entry] = Emulation::Always;
+    observation.deeds.clear();
+    observation.stop = {};
+    runOnce(entry, world, request, observation);
+  }
+  if (cage_.hasProcess() && observation.stop.reason == llvm::StringRef(lackedInstruction))
+    lackedCode = linked_.bytesAt(cage_.counter());
+}
+
+void Processor::runOnce(const Symbol& entry, World& world, const Request& request,
+                        Observation& observation) {
   junkSeed_ = mix(world.input().seed, request.setup.variant);
   junkCount_ = 0;
   calls_.clear();
+  sightings.clear();
   const bool isArm = cage_.architecture() == Architecture::Arm;
   const llvm::Function& function = *entry.after->function;
   bool hadProcess = false;
@@ -202,7 +275,7 @@ void Processor::run(const Symbol& entry, World& world, const Request& request,
     const Signature& signature = signatureOf(&entry);
     if (!linked_.addresses.contains(entry.name))
       throw Stop{Ending::Unsupported, "a function that has no name in the object"};
-    cage_.reset();
+    cage_.reset(emulations.lookup(&entry) == Emulation::Always);
     hadProcess = true;
     std::vector<Value> arguments;
     arguments.reserve(function.arg_size());
@@ -225,15 +298,17 @@ void Processor::run(const Symbol& entry, World& world, const Request& request,
     cage_.counter() = entry.address;
     const std::vector<std::uint64_t> saved = savedValues(cage_, signature.isScalable);
     runToEnd(world, request, observation);
+    const bool threw = observation.stop.ending == Ending::Unwound;
     // A callee may pop its own arguments, so that it can make tail calls.
-    if (cage_.stackPointer() != stack + signature.poppedBytes &&
+    if (cage_.stackPointer() != stack + (threw ? 0 : signature.poppedBytes) &&
         function.getCallingConv() == llvm::CallingConv::C)
       throw Stop{Ending::Undefined, "a return with another stack pointer"};
     if (saved != savedValues(cage_, signature.isScalable) && !function.hasLocalLinkage())
       throw Stop{Ending::Undefined,
                  "a return with a register changed that the caller may count on"};
     bool extended = true;
-    observation.value = signature.take(cage_, stack, Signature::result, &extended);
+    if (!threw)
+      observation.value = signature.take(cage_, stack, Signature::result, &extended);
     // To a caller that counts on the extension, any other bits are as good as poison.
     if (!extended)
       observation.value.front().poison = Certainty::Yes;

@@ -1,12 +1,17 @@
 #pragma once
 
 #include "core/check/model/executor.h"
-#include "core/check/native/image.h"
+#include "core/check/native/features.h"
 #include "core/check/native/signature.h"
+#include "core/check/native/unwinder.h"
 
 namespace irstep::check::native {
 
-constexpr const char* illegalInstruction = "a trap, or an instruction that this processor lacks";
+/// What a register held when the code came to a `Mark`.
+struct Sighting {
+  std::uint32_t mark = 0;
+  llvm::APInt bits;
+};
 
 /// Runs a function of a linked object in a cage. The original must have run on the same world,
 /// since only it can tell how large the buffers are.
@@ -20,6 +25,13 @@ public:
 
   /// Of the functions that are run, and of the declared ones that they call.
   llvm::DenseMap<const Symbol*, Signature> signatures;
+  /// A function is always emulated once it has needed that.
+  llvm::DenseMap<const Symbol*, Emulation> emulations;
+  /// From the last instruction that could not be run on.
+  llvm::ArrayRef<std::uint8_t> lackedCode;
+  /// How many the code has, and what they saw in the last run that kept a history.
+  std::size_t marks = 0;
+  std::vector<Sighting> sightings;
 
 private:
   /// Memory of the input, and the rest of its pages.
@@ -35,13 +47,18 @@ private:
   void load(World& world, Observation& observation);
   void unload(Observation& observation);
   void spoilRegisters(bool all);
-  void callImport(llvm::StringRef name, World& world, Observation& observation);
+  void callImport(llvm::StringRef name, World& world, const Script& script,
+                  Observation& observation);
+  void raise(std::uint64_t exception, World& world, Observation& observation);
+  bool passMark(bool looks);
+  void runOnce(const Symbol& entry, World& world, const Request& request, Observation& observation);
   void runToEnd(World& world, const Request& request, Observation& observation);
   const Signature& signatureOf(const Symbol* function) const;
   std::uint64_t junk() { return mix(junkSeed_, ++junkCount_); }
 
   Cage cage_;
   const Linked& linked_;
+  Unwinder unwinder_{cage_, linked_};
   bool isLoaded_ = false;
   std::vector<Span> spans_;
   llvm::DenseMap<const Symbol*, std::uint64_t> calls_;

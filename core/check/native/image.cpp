@@ -1,5 +1,6 @@
 #include "core/check/native/image.h"
 
+#include "core/check/native/runtime.h"
 #include "core/check/native/thread_locals.h"
 
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
@@ -115,23 +116,30 @@ public:
       found[symbol] = {ExecutorAddr(address), llvm::JITSymbolFlags::Exported};
       if (global != nullptr)
         linking_.linked.addresses[global->getName()] = address;
-      // Apple's runtime takes halves in other registers than ours, so those keep their prefix.
-      const bool isPrefixed =
-          name.starts_with(prefix_) && !name.contains("hf") && !name.contains("bf");
       if (variable == nullptr)
         linking_.linked.imports[address] =
-            global != nullptr ? global->getName() : name.drop_front(isPrefixed ? 1 : 0);
+            global != nullptr ? global->getName() : runtimeNameOf(name, prefix_);
     }
     next->run(std::move(found));
   }
 
   Error modifyPassConfig(jitlink::LinkGraph& /*graph*/,
                          jitlink::PassConfiguration& passes) override {
+    // For 32-bit code, the linker does not know that these are needed.
+    passes.PrePrunePasses.emplace_back([](jitlink::LinkGraph& graph) {
+      if (jitlink::Section* frames = graph.findSectionByName(".eh_frame"))
+        for (jitlink::Block* block : frames->blocks())
+          graph.addAnonymousSymbol(*block, 0, 0, false, true);
+      return Error::success();
+    });
     passes.PreFixupPasses.emplace_back([this](jitlink::LinkGraph& graph) {
       if (graph.getTargetTriple().isOSBinFormatELF())
         subtractThreadPointer(graph, [&](const jitlink::Symbol& symbol) {
-          const llvm::GlobalValue* global =
-              symbol.hasName() ? linking_.globals.lookup(*symbol.getName()) : nullptr;
+          llvm::StringRef name = symbol.hasName() ? *symbol.getName() : "";
+          // LLVM has a second name for what it need not look up.
+          if (name.consume_back("$local"))
+            name.consume_front(".L");
+          const llvm::GlobalValue* global = linking_.globals.lookup(name);
           return global != nullptr && global->isThreadLocal();
         });
       return Error::success();
@@ -144,6 +152,12 @@ public:
       if (const llvm::GlobalValue* global =
               symbol->hasName() ? linking_.globals.lookup(*symbol->getName()) : nullptr)
         linking_.linked.addresses[global->getName()] = symbol->getAddress().getValue();
+    for (const char* name : {".eh_frame", "__TEXT,__eh_frame"}) {
+      if (const jitlink::Section* frames = graph.findSectionByName(name)) {
+        linking_.linked.framesAddress = jitlink::SectionRange(*frames).getStart().getValue();
+        linking_.linked.framesSize = jitlink::SectionRange(*frames).getSize();
+      }
+    }
     return Error::success();
   }
 
@@ -154,6 +168,13 @@ private:
 };
 
 } // namespace
+
+llvm::ArrayRef<std::uint8_t> Linked::bytesAt(std::uint64_t address) const {
+  for (const Segment& segment : segments)
+    if (address - segment.pages.begin < segment.bytes.size())
+      return llvm::ArrayRef(segment.bytes).drop_front(address - segment.pages.begin);
+  return {};
+}
 
 llvm::Expected<Linked> link(llvm::MemoryBufferRef object, const llvm::Module& module) {
   Linking linking;

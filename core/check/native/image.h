@@ -21,7 +21,13 @@ struct Linked {
     std::vector<std::uint8_t> bytes;
   };
 
+  /// As they were linked, up to the end of their segment. None for an address outside.
+  llvm::ArrayRef<std::uint8_t> bytesAt(std::uint64_t address) const;
+
   std::vector<Segment> segments;
+  /// Of `.eh_frame`.
+  std::uint64_t framesAddress = 0;
+  std::uint64_t framesSize = 0;
   /// By their names in the IR. What the object only declares has room of its own.
   llvm::StringMap<std::uint64_t> addresses;
   /// The functions that it calls and does not define, by their addresses.

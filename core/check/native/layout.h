@@ -34,6 +34,8 @@ struct Control {
   /// The filter of system calls, as the kernel takes it.
   uint64_t filterLength;
   uint64_t filter[256];
+  /// If not 0, the filter is for the emulator that runs this process.
+  uint64_t isEmulated;
   /// To be applied before it goes on.
   uint64_t protectionCount;
   Protection protections[8192];

@@ -211,12 +211,31 @@ void serveMaths(StringRef name, const MathsForm& form, const Call& call) {
   }
 }
 
+/// The linker's descriptors end in the variable's address. `thread_locals.h` has the rest.
+bool serveThreadLocals(StringRef name, const Call& call) {
+  if (name == "__tls_get_addr")
+    call.give(call.word(0) < layout::begin ? layout::thread : call.cage.wordAt(call.word(0) + 8));
+  else if (name == "__tlsdesc_resolver")
+    call.give(call.cage.wordAt(call.cage.wordAt(call.word(0) + 8) + 8) - layout::thread);
+  else
+    return false;
+  return true;
+}
+
 } // namespace
+
+StringRef runtimeNameOf(StringRef symbol, char prefix) {
+  // Apple's runtime takes halves in other registers than ours, so those keep a name of their own.
+  const bool takesHalves = symbol.contains("hf") || symbol.contains("bf");
+  return symbol.drop_front(symbol.starts_with(prefix) && !takesHalves ? 1 : 0);
+}
 
 bool serve(StringRef name, Cage& cage) {
   const Call call{cage};
   if (cage.architecture() == Architecture::I386)
     return serveMemory(name, call);
+  if (serveThreadLocals(name, call))
+    return true;
   if (const std::optional<MathsForm> form = mathsFormOf(name))
     serveMaths<double>(name, *form, call);
   else if (const auto single = name.ends_with("f") ? mathsFormOf(name.drop_back()) : std::nullopt)

@@ -12,7 +12,11 @@ std::string withPlainRelocations(llvm::StringRef object) {
   // No number stands for a relocation of both targets.
   static constexpr std::pair<unsigned, unsigned> plain[] = {
       {R_X86_64_TPOFF32, R_X86_64_32S},
+      {R_X86_64_TPOFF64, R_X86_64_64},
       {R_X86_64_GOTTPOFF, R_X86_64_GOTPCREL},
+      {R_X86_64_TLSLD, R_X86_64_PC32},
+      {R_X86_64_DTPOFF32, R_X86_64_32S},
+      {R_X86_64_DTPOFF64, R_X86_64_64},
       {R_AARCH64_TLSLE_ADD_TPREL_HI12, R_AARCH64_ADD_ABS_LO12_NC},
       {R_AARCH64_TLSLE_ADD_TPREL_LO12_NC, R_AARCH64_ADD_ABS_LO12_NC},
       {R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, R_AARCH64_ADR_GOT_PAGE},

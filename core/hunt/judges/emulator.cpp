@@ -10,8 +10,6 @@ namespace {
 using namespace llvm;
 using trace::UnitId;
 
-constexpr double probingEffort = 0.02;
-
 /// Runs each state of a machine function, once it is printed or the run is at its end.
 class MachineEmulator : public Judge {
 public:
@@ -22,8 +20,6 @@ public:
   void judge(const Changes& changes) override;
 
 private:
-  /// For a reduction, which tries many candidates, most of them with no fault.
-  [[nodiscard]] bool isProbing() const { return !request.onlyPass.empty(); }
   void conclude(UnitId unit, const Function& function, bool isPrinted);
 
   std::optional<check::MachineChecker> checker_;
@@ -44,10 +40,8 @@ void MachineEmulator::judge(const Changes& changes) {
     if (!hearing.emulates(*function) || (!hearing.isWanted(unit) && function->use_empty()))
       continue;
     if (!checker_)
-      checker_.emplace(
-          recorder.module(),
-          check::Settings{.inputs = request.inputs,
-                          .effort = request.effort * (isProbing() ? probingEffort : 1)});
+      checker_.emplace(recorder.module(), check::Settings{.inputs = request.inputs,
+                                                          .effort = hearing.effortOnMachineCode()});
     checker_->add(*recorder.machineCodeOf(*function), hearing.event.step);
     open_[unit] = function;
     if (changes.run.pass == StringRef(trace::editName))
@@ -73,7 +67,7 @@ void MachineEmulator::conclude(UnitId unit, const Function& function, bool isPri
   Expected<std::vector<check::StateFinding>> findings = checker_->conclude(
       function, {request.first, shows,
                  function.getName() == request.hintFunction ? request.hint : StringRef(),
-                 isProbing(), request.last, isPrinted || request.takesLastForFinal});
+                 hearing.isProbing(), request.last, isPrinted || request.takesLastForFinal});
   if (!findings)
     hearing.reply.conclude(toString(findings.takeError()));
   if (isMeaningless_)

@@ -29,6 +29,11 @@ struct Hearing {
     return (!reply.extent().unit || reply.extent().unit == unit) &&
            !(unit && abandoned.contains(*unit));
   }
+  /// For a reduction, which tries many candidates, most of them with no fault.
+  [[nodiscard]] bool isProbing() const { return !request.onlyPass.empty(); }
+  [[nodiscard]] double effortOnMachineCode() const {
+    return request.effort * (isProbing() ? 0.02 : 1);
+  }
   void addRow(trace::UnitId unit, Status status, std::string obstacle, std::uint32_t inputs = 0);
   /// Adds the row of what running a function showed, and its fault or its suspicion. If it is
   /// `shown`, its witness is sent whatever it says.

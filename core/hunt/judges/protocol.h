@@ -47,6 +47,9 @@ struct Event {
   std::optional<Suspicion> suspicion;
 };
 
+/// Makes of `Request::object` the path of its control, which it has if its MIR was given.
+constexpr const char* controlSuffix = ".control";
+
 struct Request {
   static constexpr std::string_view topic = "check";
   using Answer = Event;
@@ -77,13 +80,16 @@ struct Request {
   double effort = 1;
   /// The path of the run's object file, if its code is to be run on a CPU.
   std::string object;
+  /// If that has marks: for each, the positions of the IR instructions behind it.
+  std::vector<std::vector<std::uint32_t>> origins;
 };
 
 IRSTEP_JSON(Fault, verdict, step, unit, message)
 IRSTEP_JSON(Suspicion, step, unit, witness)
 IRSTEP_JSON(Event, step, rows, defers, finalCodeRun, fault, witness, suspicion)
 IRSTEP_JSON(Request, task, first, last, takesLastForFinal, goesOn, verifyStart, wantsStatedLocality,
-            onlyPass, inputs, hint, hintFunction, hintMilliseconds, expectedSteps, effort, object)
+            onlyPass, inputs, hint, hintFunction, hintMilliseconds, expectedSteps, effort, object,
+            origins)
 
 extern const replay::Topic checkTopic;
 

@@ -32,8 +32,8 @@ define half @bump(ptr %p, half %x) {
 
 class CpuCode : public HuntTest {
 protected:
-  json check(const std::string& target, std::string_view input) {
-    record({"llc", "-mtriple=" + target, "-o=-"}, input);
+  json check(const std::string& target, std::string_view input, const std::string& flag = "-O2") {
+    record({"llc", "-mtriple=" + target, flag, "-o=-"}, input);
     return ask("check", {"--effort=0.02"});
   }
 };
@@ -48,7 +48,10 @@ TEST_F(CpuCode, RightCodeRunsAndAgrees) {
 }
 
 TEST_F(CpuCode, ThreadLocalVariablesAreReached) {
-  for (const char* target : {"x86_64-linux-gnu", "aarch64-linux-gnu"}) {
+  for (const auto& [target, model] : {std::pair{"x86_64-linux-gnu", "static"},
+                                      {"x86_64-linux-gnu", "pic"},
+                                      {"aarch64-linux-gnu", "static"},
+                                      {"aarch64-linux-gnu", "pic"}}) {
     const json report =
         check(target, R"(@far = dso_local thread_local global [3000 x i32] zeroinitializer
 @own = internal thread_local global i32 7
@@ -63,10 +66,118 @@ define ptr @move(i32 %x) {
   store i32 %x, ptr %last
   ret ptr %own
 }
-)");
+)",
+              fmt::format("-relocation-model={}", model));
     EXPECT_EQ(verdictOf(report), "no-fault-found") << report;
     EXPECT_EQ(report["final_code_run"], 1) << report;
   }
+}
+
+/// `@outer` ends only by way of an exception, which has passed a cleanup and a plain frame.
+constexpr const char* handlers = R"(@Small = external constant ptr
+@Large = external constant ptr
+declare void @raise(i32, i32, i32, i32, i32, i32, i32, i32, i32) noreturn
+declare void @note(i32) nounwind
+declare i32 @__gxx_personality_v0(...)
+define void @plain(i32 %x) noinline {
+  call void @note(i32 %x)
+  call void @cleans(i32 %x)
+  call void @note(i32 %x)
+  ret void
+}
+define void @cleans(i32 %x) noinline personality ptr @__gxx_personality_v0 {
+  invoke void @raise(i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 %x)
+      to label %never unwind label %pad
+never:
+  unreachable
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  call void @note(i32 %x)
+  resume { ptr, i32 } %caught
+}
+define i32 @outer(i32 %x, i32 %y) personality ptr @__gxx_personality_v0 {
+  invoke void @plain(i32 %x) to label %never unwind label %pad
+never:
+  unreachable
+pad:
+  %caught = landingpad { ptr, i32 } catch ptr @Small catch ptr @Large catch ptr null
+  %kind = extractvalue { ptr, i32 } %caught, 1
+  %large = call i32 @llvm.eh.typeid.for(ptr @Large)
+  %is = icmp eq i32 %kind, %large
+  %result = select i1 %is, i32 %y, i32 %kind
+  ret i32 %result
+}
+)";
+
+TEST_F(CpuCode, ExceptionsFollowTheTablesOfTheObject) {
+  for (const char* target : {"x86_64-linux-gnu", "i686-linux-gnu", "aarch64-linux-gnu"}) {
+    for (const char* flag : {"-O0", "-relocation-model=pic"}) {
+      const json report = check(target, handlers, flag);
+      EXPECT_EQ(verdictOf(report), "no-fault-found") << report;
+      EXPECT_EQ(report["final_code_run"], 3) << target << flag << report;
+    }
+  }
+}
+
+TEST_F(CpuCode, AValueThatIsLostOnTheWayToAHandlerIsFound) {
+  if (!test::llvmHasFault("spill-after-invoke"))
+    return;
+  recordRunLine(test::faultInput("spill-after-invoke.ll"));
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "miscompile in regallocfast") << report;
+  EXPECT_THAT(text(report["summary"]), HasSubstr("call 2 of @attempt throws"));
+}
+
+TEST_F(CpuCode, APassOnMirIsBlamedOnlyIfTheCodeIsRightWithoutIt) {
+  // The last return hides that it reads a register, so the pass sinks the copy past it.
+  constexpr const char* input = R"(--- |
+  target triple = "x86_64-linux-gnu"
+  define i32 @pick(i32 %a, i32 %b) {{
+    %none = icmp eq i32 %b, 0
+    %sum = add i32 %a, %b
+    %result = select i1 %none, i32 {}, i32 %sum
+    ret i32 %result
+  }}
+...
+---
+name: pick
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $edi, $esi
+    renamable $eax = COPY $edi
+    TEST32rr $esi, $esi, implicit-def $eflags
+    JCC_1 %bb.2, 4, implicit $eflags
+  bb.1:
+    liveins: $eax, $esi
+    $eax = ADD32rr $eax, $esi, implicit-def dead $eflags
+    RET 0, $eax
+  bb.2:
+    RET 0
+...
+)";
+  const Words command = {"llc", "-x=mir", "-run-pass=postra-machine-sink", "-o=-"};
+  record(command, fmt::format(input, "%a"));
+  EXPECT_EQ(verdictOf(ask("check")), "miscompile in postra-machine-sink");
+  record(command, fmt::format(input, "77"));
+  EXPECT_EQ(verdictOf(ask("check")), "unchecked");
+  EXPECT_EQ(rows.back()["obstacle"], "machine code that does not stand for its IR");
+}
+
+TEST_F(CpuCode, AFeatureThatNothingRunsIsNamed) {
+  constexpr const char* input = R"(define i64 @size(i64 %x) {
+  %y = call i64 @llvm.abs.i64(i64 %x, i1 false)
+  ret i64 %y
+}
+define <4 x i32> @turn(<4 x i32> %x) {
+  %y = call <4 x i32> @llvm.fshl.v4i32(<4 x i32> %x, <4 x i32> %x, <4 x i32> splat (i32 3))
+  ret <4 x i32> %y
+}
+)";
+  const json arm = check("aarch64-linux-gnu", input, "-mattr=+v9.4a");
+  EXPECT_THAT(text(arm["obstacles"]), HasSubstr("qemu has (cssc)")) << arm;
+  const json x86 = check("x86_64-linux-gnu", input, "-mattr=+xop");
+  EXPECT_THAT(text(x86["obstacles"]), HasSubstr("xop)")) << x86;
 }
 
 TEST_F(CpuCode, NarrowX86RunsWhatNeedsNoX87) {
@@ -123,6 +234,37 @@ TEST_F(CpuCode, AWrongResultIsFound) {
   EXPECT_EQ(report["witness"]["entry"], "share");
 }
 
+/// Of three values, the second is wrong, as the assembly stands in for `fmod`.
+std::string wrongRemainder(std::string_view assembly) {
+  return fmt::format(R"(module asm "fmod: {}"
+define double @wrap(double %x, double %y) {{
+  %sum = fadd double %x, 7.0
+  %rest = frem double %sum, 3.0
+  %scaled = fmul double %rest, %y
+  ret double %scaled
+}}
+)",
+                     assembly);
+}
+
+TEST_F(CpuCode, TheFirstWrongValueIsShown) {
+  for (const char* target : {"-mtriple=x86_64-linux-gnu", "-mtriple=aarch64-linux-gnu"}) {
+    record({"llc", target, "-o=-"}, wrongRemainder("ret"));
+    const json report = ask("check");
+    EXPECT_THAT(text(report["summary"]), HasSubstr("in the IR and 7.0 in the final code"));
+    EXPECT_THAT(text(report["notes"]),
+                AllOf(HasSubstr("`%rest = frem"), HasSubstr("It is 1.0 in the IR"),
+                      HasSubstr("fmod"), HasSubstr("gives 7.0")));
+    EXPECT_GT(report["candidates"].size(), 1);
+  }
+}
+
+TEST_F(CpuCode, WhatTheProcessorLacksIsEmulated) {
+  // No processor since 2011 has 3DNow!.
+  const json report = check("x86_64-linux-gnu", wrongRemainder("femms; ret"));
+  EXPECT_EQ(report["verdict"], "miscompile") << report;
+}
+
 TEST_F(CpuCode, AReductionKeepsTheFaultAndGuessesNoPass) {
   record({"llc", "-mtriple=x86_64-linux-gnu", "-o=-"},
          impostor("__udivti3: movq %rdi, %rax; ret") + gap);
@@ -139,6 +281,8 @@ TEST_F(CpuCode, CodeCannotMakeAFile) {
   for (const auto& [target, code] :
        {std::pair{"x86_64-linux-gnu",
                   "__udivti3: leaq 1f(%rip), %rdi; movl $384, %esi; movl $85, %eax; syscall; ret"},
+        {"x86_64-linux-gnu", "__udivti3: femms; leaq 1f(%rip), %rdi; movl $384, %esi; "
+                             "movl $85, %eax; syscall; ret"},
         {"aarch64-linux-gnu", "__udivti3: mov x0, -100; adr x1, 1f; mov x2, 65; mov x3, 384; "
                               "mov x8, 56; svc 0; ret"}}) {
     const json report = check(target, impostor(code + name));

@@ -124,6 +124,25 @@ TEST_F(Findings, OneKeyLeadsToTheGuiltyStepAndItsValues) {
   EXPECT_EQ(named<QLineEdit>("stepInput").text().toStdString(), "");
 }
 
+TEST_F(Findings, WrongCpuCodeMarksEachStepThatMayHaveMadeIt) {
+  open(write("rest.ll", R"(; RUN: llc -mtriple=x86_64-linux-gnu %s
+module asm "fmod: ret"
+define double @wrap(double %x) {
+  %rest = frem double %x, 3.0
+  %more = fadd double %rest, 1.0
+  ret double %more
+}
+)"));
+  pressAndSettle("F6");
+  EXPECT_THAT(headline(), ContainsRegex("The back end miscompiles.*at one of [0-9]+ steps"));
+  EXPECT_THAT(textOf("verdictPage"), HasSubstr("first value found to differ"));
+  EXPECT_THAT(valueBeside(Side::Before, "%rest ="), HasSubstr("first differ"));
+  for (const trace::StepNumber step : part<Investigation>().verdict()->candidates) {
+    selection().goTo(*selection().unit(), step);
+    EXPECT_THAT(badges(), Contains("may be it")) << step;
+  }
+}
+
 TEST_F(Findings, APairOpensAsOneStepWithItsValues) {
   const auto openPair = [&](const char* name, const std::string& rewritten) {
     open(write(name, "define i8 @src(i8 %x) {\n %r = mul i8 %x, 2\n ret i8 %r\n}\n"

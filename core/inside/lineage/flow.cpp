@@ -207,6 +207,8 @@ Flow::Flow(record::Recorder& recorder, Function& function)
   append_range(items, recorder.encoder().stateOf(*recorder.unitOf(function)));
   if (language == trace::Language::Assembly)
     return;
+  nodes.reserve(items.size());
+  indexes.reserve(items.size());
   trace::ItemId block{};
   for (const auto& [item, version] : enumerate(items)) {
     const trace::ItemContent content = recorder.encoder().contentOf(version);
@@ -215,7 +217,10 @@ Flow::Flow(record::Recorder& recorder, Function& function)
     if (content.kind != trace::ItemKind::Instruction && content.kind != trace::ItemKind::Argument)
       continue;
     indexes[std::uint32_t(content.id)] = nodes.size();
-    nodes.push_back({.id = content.id, .block = block, .item = std::uint32_t(item)});
+    Node& node = nodes.emplace_back();
+    node.id = content.id;
+    node.block = block;
+    node.item = item;
   }
   if (language == trace::Language::Ir)
     connect(*this, function, recorder.ir().functions());

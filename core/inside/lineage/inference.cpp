@@ -21,7 +21,19 @@ constexpr unsigned deepestLook = 48;
 class Inference {
 public:
   Inference(const Flow& before, const Flow& after, const Clues& clues)
-      : before_(before), after_(after), clues_(clues), all_(after.nodes.size()) {}
+      : before_(before), after_(after), clues_(clues), all_(after.nodes.size()),
+        formers_(after.nodes.size()), lasts_(before.nodes.size()) {
+    const Node* const end = before.nodes.data() + before.nodes.size();
+    // Most keep their order, which spares looking them up.
+    const Node* expected = before.nodes.data();
+    for (const auto& [index, node] : enumerate(after.nodes))
+      if (const Node* old =
+              expected != end && expected->id == node.id ? expected : before.find(node.id)) {
+        formers_[index] = old;
+        lasts_[old - before.nodes.data()] = true;
+        expected = old + 1;
+      }
+  }
 
   std::vector<Ancestors> run() {
     if (before_.language != after_.language)
@@ -35,8 +47,9 @@ public:
   }
 
 private:
-  bool isNew(const Node& node) const { return before_.find(node.id) == nullptr; }
-  bool isGone(const Node& old) const { return after_.find(old.id) == nullptr; }
+  const Node* formerOf(const Node& node) const { return formers_[&node - after_.nodes.data()]; }
+  bool isNew(const Node& node) const { return formerOf(node) == nullptr; }
+  bool isGone(const Node& old) const { return !lasts_[&old - before_.nodes.data()]; }
   Ancestors& of(const Node& node) { return all_[&node - after_.nodes.data()]; }
   static auto inputsOf(const Flow& flow, const Node& node) {
     return map_range(make_filter_range(node.inputs, [](auto index) { return index != Flow::none; }),
@@ -179,7 +192,9 @@ private:
 
   void takeClues(const Node& node) {
     if (!isNew(node)) {
-      addIfReplaced(node, clues_.merged.lookup(std::uint32_t(node.id)));
+      if (const auto merged = clues_.merged.find(std::uint32_t(node.id));
+          merged != clues_.merged.end())
+        addIfReplaced(node, merged->second);
       return;
     }
     const Clues::Newcomer* newcomer = clues_.find(node.object);
@@ -274,7 +289,7 @@ private:
     const DenseSet<std::uint32_t> used = valuesUsedBy(node);
     for (const std::uint32_t index : node.users) {
       const Node& user = after_.nodes[index];
-      const Node* old = before_.find(user.id);
+      const Node* old = formerOf(user);
       if (old == nullptr || old->inputs.size() != user.inputs.size())
         continue;
       for (const auto [then, now] : zip(old->inputs, user.inputs)) {
@@ -334,7 +349,7 @@ private:
 
   void absorb(const Node& node) {
     SmallVector<const Node*> former;
-    if (const Node* self = before_.find(node.id)) {
+    if (const Node* self = formerOf(node)) {
       if (std::ranges::equal(inputsOf(before_, *self), inputsOf(after_, node), {}, &Node::id,
                              &Node::id))
         return;
@@ -379,6 +394,9 @@ private:
   const Flow& after_;
   const Clues& clues_;
   std::vector<Ancestors> all_;
+  /// For each node after, itself before; and for each node before, whether it is there after.
+  std::vector<const Node*> formers_;
+  std::vector<bool> lasts_;
   /// By register.
   DenseMap<unsigned, SmallVector<const Node*, 1>> lostDefiners_;
   /// By the identity of their condition.

@@ -3,6 +3,7 @@
 #include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "core/diff/locations.h"
+#include "core/diff/narrowing.h"
 #include "core/diff/remarks.h"
 #include "core/trace/remark_facts.h"
 
@@ -48,19 +49,31 @@ std::string_view trimmed(std::string_view text) {
              : text.substr(first, text.find_last_not_of(" \t\n") + 1 - first);
 }
 
-/// The items of one state of a unit. Steps that leave the unit alone share it, so it is kept until
-/// another revision is asked for.
+/// The items that some decisions name, in one state of a unit. Steps that leave the unit alone
+/// share the state, so one that was read whole is kept until another revision is asked for.
 class ItemTexts {
 public:
   explicit ItemTexts(const trace::Trace& trace) : locator_(trace) {}
 
-  void load(const trace::Trace& trace, UnitId unit, StepNumber step) {
+  void load(const trace::Trace& trace, UnitId unit, StepNumber step,
+            std::span<const Decision* const> decisions) {
     const trace::Revision* revision = trace.revisionAt(unit, step);
-    if (revision == std::exchange(revision_, revision))
+    if (revision && revision == whole_)
       return;
+    std::vector<ItemId> named;
+    for (const Decision* decision : decisions) {
+      named.push_back(decision->item);
+      for (const trace::Fact& fact : trace.factsOf(*decision))
+        named.push_back(fact.item);
+    }
+    if (!narrower_ || narrower_->unit() != unit)
+      narrower_.emplace(trace, unit);
+    std::optional<diff::Narrowed> narrowed = narrower_->cut(step, step, named);
+    whole_ = narrowed ? nullptr : revision;
+    const trace::Snapshot snapshot =
+        narrowed ? std::move(narrowed->after.excerpt) : trace.snapshot(unit, step);
     texts_.clear();
     sources_.clear();
-    const trace::Snapshot snapshot = trace.snapshot(unit, step);
     const std::vector<diff::Location> locations = locator_.locate(unit, snapshot);
     for (std::size_t index = 0; index < snapshot.items.size(); ++index) {
       const trace::Item& item = snapshot.items[index];
@@ -87,7 +100,8 @@ public:
   }
 
 private:
-  const trace::Revision* revision_ = nullptr;
+  const trace::Revision* whole_ = nullptr;
+  std::optional<diff::Narrower> narrower_;
   diff::Locator locator_;
   std::unordered_map<ItemId, std::string> texts_;
   std::unordered_map<ItemId, std::string> sources_;
@@ -244,7 +258,7 @@ int runDecisions(const Invocation& invocation) {
   for (StepNumber step = std::max(onlyStep.value_or(1), 1U); step <= last; ++step)
     for (const auto& [unit, decisions] : select(trace, step, filter)) {
       if (!decisions.empty())
-        texts.load(trace, unit, step - 1);
+        texts.load(trace, unit, step - 1, decisions);
       (json ? printGroupAsJson
             : printGroup)(trace, {step, unit, trace.explanation(step, unit), decisions, texts});
       found = true;

@@ -5,35 +5,60 @@
 #include "app/cli/output.h"
 #include "app/cli/parser.h"
 #include "core/diff/lineage_numbers.h"
+#include "core/trace/renderer.h"
 
 #include <map>
+#include <set>
 
 namespace irstep::cli {
 namespace {
 
-/// Renders each state once, however many links it has a part in.
+/// Renders only the items that links name, since a long function can have as many steps as blocks.
 class Lines {
 public:
   explicit Lines(const trace::Trace& trace) : trace_(trace) {}
 
-  Json at(const trace::Place& place) {
-    const auto [entry, isNew] = states_.try_emplace({place.unit, place.step});
-    if (isNew)
-      entry->second = trace_.snapshot(place.unit, place.step);
-    const trace::Item& item = entry->second.items.at(place.item);
-    const std::string text = entry->second.textOf(item);
+  /// Forgets all others.
+  void read(std::span<const trace::Descent> links) {
+    std::map<std::pair<trace::UnitId, trace::StepNumber>, std::set<std::uint32_t>> wanted;
+    for (const trace::Descent& link : links)
+      for (const trace::Place& place : {link.heir, link.origin})
+        wanted[{place.unit, place.step}].insert(place.item);
+    found_.clear();
+    for (const auto& [revision, items] : wanted)
+      readState(revision.first, revision.second, {items.begin(), items.end()});
+  }
+
+  [[nodiscard]] Json at(const trace::Place& place) const {
+    const auto& [line, text] = found_.at(place);
     return {{"step", place.step},
             {"pass", trace_.steps()[place.step].pass},
             {"function", trace_.unit(place.unit).name},
             {"item", place.item},
-            {"line", item.firstLine + 1},
+            {"line", line + 1},
             {"text", std::string_view(llvm::StringRef(text).trim())}};
   }
-  void forget() { states_.clear(); }
 
 private:
+  void readState(trace::UnitId unit, trace::StepNumber step,
+                 const std::vector<std::uint32_t>& items) {
+    const trace::State state = trace_.state(unit, step);
+    if (items.back() >= state.items.size())
+      throw std::runtime_error("the lineage names an instruction that the trace does not have");
+    std::vector<trace::ItemText> texts = trace_.textsOf(state, items);
+    const trace::Renderer renderer(trace_, unit, state.language);
+    std::size_t line = 0;
+    for (std::size_t index = 0, next = 0; index < items.size(); ++index) {
+      for (; next < items[index]; ++next)
+        if (const std::string_view text = renderer.stored(state.items[next]).text; !text.empty())
+          line += 1 + std::ranges::count(text, '\n');
+      found_[{unit, step, items[index]}] = {line, std::move(texts[index].text)};
+    }
+  }
+
   const trace::Trace& trace_;
-  std::map<std::pair<trace::UnitId, trace::StepNumber>, trace::Snapshot> states_;
+  /// The first line and the text.
+  std::map<trace::Place, std::pair<std::size_t, std::string>> found_;
 };
 
 } // namespace
@@ -72,7 +97,8 @@ int runLineage(const Invocation& invocation) {
     requireStep(trace, *step);
   Lines lines(trace);
   trace::Place last;
-  for (const trace::Descent& link : inside::askLineage(trace, trusts).descents) {
+  const trace::Lineage lineage = inside::askLineage(trace, trusts);
+  for (const trace::Descent& link : lineage.descents) {
     if (step.value_or(link.heir.step) != link.heir.step ||
         unit.value_or(link.heir.unit) != link.heir.unit)
       continue;
@@ -82,7 +108,7 @@ int runLineage(const Invocation& invocation) {
     }
     const bool isNextStep = link.heir.step != last.step || link.heir.unit != last.unit;
     if (isNextStep)
-      lines.forget();
+      lines.read(lineage.madeIn(link.heir.step, link.heir.unit));
     Json row = lines.at(link.heir);
     row["link"] = nameOf(link.kinship);
     row["inferred"] = link.inferred;

@@ -63,8 +63,8 @@ bool isScalarType(std::string_view word) {
          (word.size() > 1 && word[0] == 'i' && word.find_first_not_of(digits, 1) == word.npos);
 }
 
-struct Outline {
-  explicit Outline(const trace::Snapshot& state) : language(state.language) {
+struct Silhouette {
+  explicit Silhouette(const trace::Snapshot& state) : language(state.language) {
     for (const trace::Item& item : state.items)
       if (item.kind == trace::ItemKind::Block)
         add("block", {});
@@ -96,7 +96,7 @@ struct Outline {
 
 /// The two functions after one pair of steps.
 struct Standing {
-  Standing(const Parting& at, const Outline& first, const Outline& second)
+  Standing(const Parting& at, const Silhouette& first, const Silhouette& second)
       : places(at), sizes{first.operations.size(), second.operations.size()} {
     const std::array sides{&first.operations, &second.operations};
     std::array<std::vector<bool>, 2> paired{std::vector<bool>(sizes[0]),
@@ -175,7 +175,7 @@ std::vector<Parting> lineUpSteps(const trace::Trace& trace, FunctionPair functio
 std::vector<Standing> standingsOf(const trace::Trace& trace, FunctionPair functions, Fates& fates,
                                   const std::stop_token& stop) {
   std::vector<Standing> standings;
-  std::array<std::optional<Outline>, 2> outlines;
+  std::array<std::optional<Silhouette>, 2> outlines;
   for (const Parting& places : lineUpSteps(trace, functions)) {
     for (const std::size_t side : {0, 1}) {
       if (!places.at(side).changed)
@@ -204,7 +204,7 @@ std::optional<Rift> riftOfDeletion(const trace::Trace& trace, FunctionPair funct
     const trace::UnitId other = functions.at(1 - side);
     if (last.exists || !trace.unit(other).revisions.back().exists)
       continue;
-    Rift rift{.distance = Outline(trace.snapshot(other, last.step)).operations.size()};
+    Rift rift{.distance = Silhouette(trace.snapshot(other, last.step)).operations.size()};
     rift.places.at(side) = {functions.at(side), last.step, true};
     rift.places.at(1 - side) = {other, last.step};
     return rift;

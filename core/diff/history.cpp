@@ -299,11 +299,19 @@ std::optional<std::vector<StepCounts>> countsOf(const trace::Trace& trace, trace
   const Listing empty(nothing);
   std::vector<StepCounts> result;
   std::unique_ptr<ListedState> previous;
+  Narrower narrower(trace, unit);
   for (std::size_t position = 0; position < revisions.size(); ++position) {
     if (stop.stop_requested())
       return std::nullopt;
     const trace::Revision& revision = revisions[position];
     if (revision.step < from || !revision.changed) {
+      previous.reset();
+      continue;
+    }
+    if (const auto narrowed = position == 0 ? std::nullopt
+                                            : narrower.compare(revisions[position - 1].step,
+                                                               revision.step, options)) {
+      result.push_back({revision.step, narrowed->diff.counts});
       previous.reset();
       continue;
     }

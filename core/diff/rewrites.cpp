@@ -10,37 +10,6 @@ namespace {
 
 using Versions = std::vector<std::uint32_t>;
 
-/// The positions on each side of all but the longest run that both have in the same order.
-std::pair<Versions, Versions> unmatched(const Versions& before, const Versions& after) {
-  const std::uint32_t start = std::ranges::mismatch(before, after).in1 - before.begin();
-  std::uint32_t beforeEnd = before.size();
-  std::uint32_t afterEnd = after.size();
-  while (std::min(beforeEnd, afterEnd) > start && before[beforeEnd - 1] == after[afterEnd - 1]) {
-    --beforeEnd;
-    --afterEnd;
-  }
-  std::vector<Pair> places;
-  for (std::uint32_t at = start; at < afterEnd; ++at)
-    places.push_back({after[at], at});
-  std::ranges::sort(places, {}, &Pair::before);
-  std::vector<WeightedPair> pairs;
-  for (std::uint32_t at = start; at < beforeEnd; ++at)
-    if (const auto found = std::ranges::lower_bound(places, before[at], {}, &Pair::before);
-        found != places.end() && found->before == before[at])
-      pairs.push_back({{at, found->after}});
-  std::vector<Pair> kept = heaviestChain(pairs);
-  kept.push_back({beforeEnd, afterEnd});
-  std::pair<Versions, Versions> left;
-  for (Pair next{start, start}; const Pair& stays : kept) {
-    for (; next.before < stays.before; ++next.before)
-      left.first.push_back(next.before);
-    for (; next.after < stays.after; ++next.after)
-      left.second.push_back(next.after);
-    next = {stays.before + 1, stays.after + 1};
-  }
-  return left;
-}
-
 /// What is known of an item of the state that the rewrites so far have left.
 struct Past {
   /// Its position before the step.
@@ -147,7 +116,7 @@ Authors authorsOf(const trace::Trace& trace, trace::StepNumber step, trace::Unit
     pasts[position].origin = position;
   for (const trace::Rewrite& rewrite : rewrites) {
     trace::State after = trace.stateAfter(rewrite, &before);
-    const auto [gone, come] = unmatched(before.items, after.items);
+    const auto [gone, come] = outsideOf(commonRuns(before.items, after.items));
     const RewriteLines lines{trace.textsOf(before, gone), trace.textsOf(after, come)};
     const auto touch = [&](std::uint32_t earlier) {
       authors.touches.push_back({&rewrite, earlier});
@@ -209,7 +178,7 @@ void forEachRewrite(const trace::Trace& trace, std::span<const trace::Rewrite> r
     if (rewrite.startsFromStep())
       before = rewrite.stage ? trace::State() : trace.state(rewrite.unit, rewrite.step - 1);
     trace::State after = trace.stateAfter(rewrite, &before);
-    const auto [gone, come] = unmatched(before.items, after.items);
+    const auto [gone, come] = outsideOf(commonRuns(before.items, after.items));
     RewriteLines lines{trace.textsOf(before, gone), trace.textsOf(after, come)};
     dropUnchanged(lines, before, gone, after, come);
     visit(rewrite, lines);

@@ -1,8 +1,9 @@
 #include "core/diff/runs.h"
 
-#include "core/diff/sequences.h"
+#include "core/diff/narrowing.h"
 
 #include <set>
+#include <utility>
 
 /// A function goes through a series of states in each run. The runs agree for as long as the two
 /// series do, however many idle steps lie between. Where they differ, lining up the steps by the
@@ -164,8 +165,60 @@ std::optional<Parting> whoMovesFirst(const std::array<Course, 2>& runs, std::siz
   return std::nullopt;
 }
 
+/// Compares the states of a function in two runs. While those have the very same text, it reads
+/// only what their steps change.
+class Lockstep {
+public:
+  explicit Lockstep(const std::array<Course, 2>& runs)
+      : runs_(runs), narrowers_{narrowerOf(runs[0]), narrowerOf(runs[1])} {}
+
+  bool haveSameCode(std::uint32_t left, std::uint32_t right) {
+    const std::array steps{runs_[0].steps[left], runs_[1].steps[right]};
+    if (const auto last = std::exchange(alikeAt_, steps); last && changeAlike(*last, steps))
+      return true;
+    const trace::Snapshot first = runs_[0].state(left);
+    const trace::Snapshot second = runs_[1].state(right);
+    if (!readAlike(first, second))
+      alikeAt_.reset();
+    return isSameCode(first, second);
+  }
+
+private:
+  using Steps = std::array<StepNumber, 2>;
+
+  static Narrower narrowerOf(const Course& run) {
+    return {run.trace, run.unit.value_or(trace::UnitId::Globals)};
+  }
+  static bool readAlike(const trace::Snapshot& first, const trace::Snapshot& second) {
+    const auto keyOf = [](const trace::Item& item) { return std::tie(item.name, item.lineCount); };
+    return std::ranges::equal(first.items, second.items, {}, keyOf, keyOf) &&
+           std::ranges::equal(first.lines, second.lines, {}, &trace::Line::text,
+                              &trace::Line::text);
+  }
+
+  bool changeAlike(const Steps& from, const Steps& to) {
+    const auto first = narrowers_[0].compare(from[0], to[0], {});
+    const auto second = first ? narrowers_[1].compare(from[1], to[1], {}) : std::nullopt;
+    const auto gapOf = [](const Narrowed::Gap& gap) {
+      return std::tuple(gap.items.before, gap.items.after, gap.items.size);
+    };
+    // The lines in the gaps follow the values that they use, wherever those go.
+    const auto linkOf = [](const Link& link) { return std::pair(link.other, link.byContent); };
+    return second && std::ranges::equal(first->gaps, second->gaps, {}, gapOf, gapOf) &&
+           first->before.positions == second->before.positions &&
+           readAlike(first->after.excerpt, second->after.excerpt) &&
+           std::ranges::equal(first->diff.beforeItems, second->diff.beforeItems, {}, linkOf,
+                              linkOf);
+  }
+
+  const std::array<Course, 2>& runs_;
+  std::array<Narrower, 2> narrowers_;
+  std::optional<Steps> alikeAt_;
+};
+
 std::optional<Parting> findParting(std::array<Course, 2> runs) {
   auto& [first, second] = runs;
+  Lockstep lockstep(runs);
   for (std::size_t index = 0; index < std::max(first.changes.size(), second.changes.size());
        ++index) {
     if (bridgeGap(first, second, index) || bridgeGap(second, first, index))
@@ -176,7 +229,7 @@ std::optional<Parting> findParting(std::array<Course, 2> runs) {
       return whoMovesFirst(runs, index);
     const std::uint32_t left = first.change(index);
     const std::uint32_t right = second.change(index);
-    const bool same = isSameCode(first.state(left), second.state(right));
+    const bool same = lockstep.haveSameCode(left, right);
     if (same && (index == 0 || (first.step(left).pass == second.step(right).pass &&
                                 !first.skipsBefore(index) && !second.skipsBefore(index))))
       continue;

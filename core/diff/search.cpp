@@ -1,4 +1,6 @@
 #include "core/diff/history.h"
+#include "core/diff/narrowing.h"
+#include "core/diff/tokens.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,18 +8,61 @@
 namespace irstep::diff {
 namespace {
 
-std::optional<std::uint32_t> firstLineWith(const trace::Snapshot& snapshot, const Query& query) {
-  const auto sameLetter = [](unsigned char left, unsigned char right) {
-    return std::tolower(left) == std::tolower(right);
-  };
-  for (std::uint32_t line = 0; line < snapshot.lines.size(); ++line) {
-    const std::string& text = snapshot.lines[line].text;
-    if (query.ignoreCase ? !std::ranges::search(text, query.text, sameLetter).empty()
-                         : text.find(query.text) != std::string::npos)
-      return line;
+/// Follows how many lines of one unit have the text.
+class Sightings {
+public:
+  Sightings(const trace::Trace& trace, trace::UnitId unit, const Query& query)
+      : trace_(trace), query_(query), narrower_(trace, unit) {
+    const std::string_view text = query.text;
+    for (std::size_t at = 0; at < text.size(); ++at)
+      mayBeInNumber_ |= digits.find(text[at]) != digits.npos && (at == 0 || text[at - 1] == '%');
   }
-  return std::nullopt;
-}
+
+  std::optional<Hit> goTo(trace::StepNumber step) {
+    const bool wasThere = count_ != 0;
+    const std::optional<Narrowed> narrowed = last_ ? narrower_.cut(*last_, step) : std::nullopt;
+    std::optional<trace::Snapshot> whole;
+    if (narrowed && !(mayBeInNumber_ && hasNumbers()))
+      count_ += countIn(narrowed->after.excerpt) - countIn(narrowed->before.excerpt);
+    else
+      count_ = countIn(whole.emplace(trace_.snapshot(narrower_.unit(), step)));
+    last_ = step;
+    const bool isThere = count_ != 0;
+    if (isThere == wasThere)
+      return std::nullopt;
+    if (!isThere || !whole)
+      whole = trace_.snapshot(narrower_.unit(), isThere ? step : step - 1);
+    const auto line = std::ranges::find_if(whole->lines, [&](auto& each) { return has(each); });
+    // The text went by mere renumbering, which is no step's doing.
+    if (line == whole->lines.end())
+      return std::nullopt;
+    return Hit{step, narrower_.unit(), isThere, std::uint32_t(line - whole->lines.begin()),
+               line->text.substr(std::min(line->text.find_first_not_of(" \t"), line->text.size()))};
+  }
+
+private:
+  [[nodiscard]] bool has(const trace::Line& line) const {
+    const auto sameLetter = [](unsigned char left, unsigned char right) {
+      return std::tolower(left) == std::tolower(right);
+    };
+    return query_.ignoreCase ? !std::ranges::search(line.text, query_.text, sameLetter).empty()
+                             : line.text.find(query_.text) != std::string::npos;
+  }
+  [[nodiscard]] std::ptrdiff_t countIn(const trace::Snapshot& code) const {
+    return std::ranges::count_if(code.lines, [&](const trace::Line& line) { return has(line); });
+  }
+  [[nodiscard]] bool hasNumbers() const {
+    return std::ranges::any_of(narrower_.outline(Side::After).entries, &Outline::Entry::isNumbered);
+  }
+
+  const trace::Trace& trace_;
+  const Query& query_;
+  Narrower narrower_;
+  /// A line can gain or lose the text when values are renumbered.
+  bool mayBeInNumber_ = false;
+  std::optional<trace::StepNumber> last_;
+  std::ptrdiff_t count_ = 0;
+};
 
 } // namespace
 
@@ -26,7 +71,7 @@ std::optional<std::vector<Hit>> search(const trace::Trace& trace, const Query& q
   std::vector<Hit> hits;
   if (query.text.empty())
     return hits;
-  std::vector<bool> present(trace.units().size());
+  std::map<trace::UnitId, Sightings> units;
   for (trace::StepNumber step = 0; step < trace.steps().size(); ++step) {
     for (const trace::UnitId unit : trace.changedUnits(step)) {
       if (stop.stop_requested())
@@ -35,22 +80,8 @@ std::optional<std::vector<Hit>> search(const trace::Trace& trace, const Query& q
         return hits;
       if (query.unit && unit != *query.unit)
         continue;
-      trace::Snapshot snapshot = trace.snapshot(unit, step);
-      std::optional<std::uint32_t> line = firstLineWith(snapshot, query);
-      const bool appeared = line.has_value();
-      if (appeared == present[std::size_t(unit)])
-        continue;
-      present[std::size_t(unit)] = appeared;
-      if (!appeared) {
-        snapshot = trace.snapshot(unit, step - 1);
-        line = firstLineWith(snapshot, query);
-      }
-      // Without a line, the text went by mere renumbering, which is no step's doing.
-      if (line) {
-        const std::string& text = snapshot.lines[*line].text;
-        hits.push_back({step, unit, appeared, *line,
-                        text.substr(std::min(text.find_first_not_of(" \t"), text.size()))});
-      }
+      if (auto hit = units.try_emplace(unit, trace, unit, query).first->second.goTo(step))
+        hits.push_back(std::move(*hit));
     }
   }
   return hits;

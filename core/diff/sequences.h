@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -103,6 +104,19 @@ std::vector<Pair> commonSubsequence(std::uint32_t beforeSize, std::uint32_t afte
     pairs.push_back({beforeSize - tail, afterSize - tail});
   return pairs;
 }
+
+/// Elements that follow one another on both sides.
+struct Run : Pair {
+  std::uint32_t size = 0;
+};
+
+/// The most that two sequences have in common and in the same order, if neither repeats itself.
+/// The first run starts both and the last ends both, so those two can be empty.
+std::vector<Run> commonRuns(std::span<const std::uint32_t> before,
+                            std::span<const std::uint32_t> after);
+
+/// The positions on each side that are in no run.
+std::array<std::vector<std::uint32_t>, 2> outsideOf(std::span<const Run> runs);
 
 /// A hash, and the position of what has it.
 using Keyed = std::pair<std::uint64_t, std::uint32_t>;

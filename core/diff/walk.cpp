@@ -36,21 +36,30 @@ std::span<const trace::Descent> linksOf(const Passage& passage, std::uint32_t it
                                   [](const trace::Descent& link) { return link.heir.item; });
 }
 
-void pairItems(Passage& passage, const Listing& before, const Listing& after,
-               const Options& options) {
-  const Alignment alignment(before, after, options);
-  for (std::uint32_t index = 0; index < after.size(); ++index) {
-    const Link& link = alignment.afterItems[index];
-    if (!link.other)
-      continue;
-    Passage::Item& item = passage.items[index];
-    item.earlier = *link.other;
-    item.changed = link.changed;
-    item.moved = link.moved;
-    item.byContent = link.byContent;
-    item.isRebuilt = after.item(index).kind == trace::ItemKind::Instruction &&
-                     after.item(index).id != before.item(*link.other).id;
+/// `earlier` is the index of `before` in its whole state.
+void takeLink(Passage::Item& item, const Link& link, std::uint32_t earlier,
+              const trace::Item& before, const trace::Item& after) {
+  item.earlier = earlier;
+  item.changed = link.changed;
+  item.moved = link.moved;
+  item.byContent = link.byContent;
+  item.isRebuilt = after.kind == trace::ItemKind::Instruction && after.id != before.id;
+}
+
+void takeLines(Passage& passage, const Outline& outline) {
+  passage.items.reserve(outline.entries.size());
+  std::uint32_t line = 0;
+  for (const Outline::Entry& entry : outline.entries) {
+    const bool isArgument = entry.kind == trace::ItemKind::Argument && !passage.items.empty();
+    passage.items.push_back(
+        {.line = isArgument ? passage.items.front().line : line + entry.tellingLine});
+    line += entry.lines;
   }
+}
+
+void pairInOrder(Passage& passage, const Run& run) {
+  for (std::uint32_t offset = 0; offset < run.size; ++offset)
+    passage.items[run.after + offset].earlier = run.before + offset;
 }
 
 /// Parts those that only read alike, if either is known to have become or come from another.
@@ -141,33 +150,63 @@ std::shared_ptr<const ListedState> Walk::load(trace::UnitId unit, trace::StepNum
   return std::make_shared<const ListedState>(trace_, unit, step);
 }
 
-Passage Walk::make(trace::UnitId unit, trace::StepNumber step) {
-  Passage passage{.unit = unit, .step = step, .links = genealogy_.lineage_.madeIn(step, unit)};
-  if (const trace::Revision* previous = step == 0 ? nullptr : trace_.revisionAt(unit, step - 1))
-    passage.previous = previous->step;
-  states_ = {passage.previous ? load(unit, *passage.previous) : nullptr, load(unit, step)};
+bool Walk::pairNarrowly(Passage& passage, bool isChange) {
+  Narrower& narrower = narrowers_.try_emplace(passage.unit, trace_, passage.unit).first->second;
+  const std::optional<Narrowed> narrowed =
+      passage.previous && isChange ? narrower.compare(*passage.previous, passage.step, options_)
+                                   : std::nullopt;
+  if (!narrowed)
+    return false;
+  takeLines(passage, narrower.outline(Side::After));
+  passage.later.assign(narrower.outline(Side::Before).entries.size(), absent);
+  for (const Narrowed::Gap& gap : narrowed->gaps)
+    pairInOrder(passage, gap.items);
+  const auto& [before, after, gaps, diff] = *narrowed;
+  for (std::uint32_t index = 0; index < after.positions.size(); ++index)
+    if (const Link& link = diff.afterItems[index]; link.other)
+      takeLink(passage.items[after.positions[index]], link, before.positions[*link.other],
+               before.excerpt.items[*link.other], after.excerpt.items[index]);
+  return true;
+}
+
+void Walk::pairWholly(Passage& passage, bool isChange) {
+  states_ = {passage.previous ? load(passage.unit, *passage.previous) : nullptr,
+             load(passage.unit, passage.step)};
   const Listing& after = states_[1]->listing;
   passage.items.resize(after.size());
   for (std::uint32_t index = 0; index < after.size(); ++index)
     passage.items[index].line = tellingLineOf(after, index);
   if (!passage.previous)
-    return passage;
+    return;
 
   const Listing& before = states_[0]->listing;
   passage.later.assign(before.size(), absent);
   passage.translates = isTranslation(before.snapshot(), after.snapshot());
   if (passage.translates)
-    return passage;
-  const auto stored =
-      std::ranges::equal_range(trace_.unit(unit).revisions, step, {}, &trace::Revision::step);
-  if (before.size() == after.size() && std::ranges::none_of(stored, &trace::Revision::changed)) {
-    for (std::uint32_t index = 0; index < after.size(); ++index)
-      passage.items[index].earlier = index;
-  } else {
-    pairItems(passage, before, after, options_);
-    heedLinks(passage);
+    return;
+  if (before.size() == after.size() && !isChange) {
+    pairInOrder(passage, {{}, after.size()});
+    return;
   }
+  const Alignment alignment(before, after, options_);
   for (std::uint32_t index = 0; index < after.size(); ++index)
+    if (const Link& link = alignment.afterItems[index]; link.other)
+      takeLink(passage.items[index], link, *link.other, before.item(*link.other),
+               after.item(index));
+}
+
+Passage Walk::make(trace::UnitId unit, trace::StepNumber step) {
+  Passage passage{.unit = unit, .step = step, .links = genealogy_.lineage_.madeIn(step, unit)};
+  if (const trace::Revision* previous = step == 0 ? nullptr : trace_.revisionAt(unit, step - 1))
+    passage.previous = previous->step;
+  const bool isChange = std::ranges::any_of(
+      std::ranges::equal_range(trace_.unit(unit).revisions, step, {}, &trace::Revision::step),
+      &trace::Revision::changed);
+  if (!pairNarrowly(passage, isChange))
+    pairWholly(passage, isChange);
+  if (!passage.links.empty())
+    heedLinks(passage);
+  for (std::uint32_t index = 0; index < passage.items.size(); ++index)
     if (passage.items[index].earlier != absent)
       passage.later[passage.items[index].earlier] = index;
   return passage;

@@ -2,6 +2,7 @@
 
 #include "core/diff/genealogy.h"
 #include "core/diff/listing.h"
+#include "core/diff/narrowing.h"
 
 namespace irstep::diff {
 
@@ -76,6 +77,9 @@ public:
 private:
   std::shared_ptr<const ListedState> load(trace::UnitId unit, trace::StepNumber step);
   Passage make(trace::UnitId unit, trace::StepNumber step);
+  /// Each fills in the items, and the size of `Passage::later`.
+  bool pairNarrowly(Passage& passage, bool isChange);
+  void pairWholly(Passage& passage, bool isChange);
 
   const Genealogy& genealogy_;
   const trace::Trace& trace_;
@@ -83,6 +87,7 @@ private:
   std::map<std::pair<trace::UnitId, trace::StepNumber>, std::shared_ptr<const Passage>> passages_;
   /// The sides of the last passage that was made.
   std::array<std::shared_ptr<const ListedState>, 2> states_;
+  std::map<trace::UnitId, Narrower> narrowers_;
 };
 
 /// One for each step. A step can store a unit twice: renumbered as it found it, then as it left it.

@@ -1,6 +1,7 @@
 #include "core/page/page.h"
 
 #include "core/diff/diff.h"
+#include "core/diff/narrowing.h"
 #include "core/diff/relatives.h"
 #include "core/diff/rewrites.h"
 #include "core/page/command_line.h"
@@ -137,9 +138,23 @@ Json spansOf(const std::optional<diff::Cell>& cell) {
 /// The left side is the state before, so only the right needs its lines. A row is one of:
 /// N > 0, that many lines that are only renumbered; -N, an unchanged line that is now line N - 1;
 /// or [change, has a left side, the right side's line or -1, left spans, right spans].
-Json rowsOf(const diff::Diff& diff, const Renumbering& renumbering, Lines& lines) {
+Json rowsOf(const diff::Diff& diff, std::span<const diff::Narrowed::Gap> gaps, bool hideDebugInfo,
+            const Renumbering& renumbering, Lines& lines) {
   Json rows = Json::array();
+  const auto addRenumbered = [&](int count) {
+    if (!rows.empty() && rows.back().is_number() && rows.back() > 0)
+      rows.back() = rows.back().get<int>() + count;
+    else if (count != 0)
+      rows.push_back(count);
+  };
+  const auto addGap = [&] {
+    addRenumbered(int(gaps.front().lines - (hideDebugInfo ? gaps.front().debugLines : 0)));
+    gaps = gaps.subspan(1);
+  };
   for (const diff::Row& row : diff.rows) {
+    while (!gaps.empty() && (row.before ? row.before->line >= gaps.front().at.before
+                                        : row.after->line >= gaps.front().at.after))
+      addGap();
     if (row.change != diff::Change::None || !row.before || !row.after) {
       Json made = Json::array({int(row.change), int(row.before.has_value()),
                                row.after ? lines.add(row.after->text) : -1});
@@ -148,12 +163,12 @@ Json rowsOf(const diff::Diff& diff, const Renumbering& renumbering, Lines& lines
       rows.push_back(std::move(made));
     } else if (renumbering.apply(row.before->text) != row.after->text) {
       rows.push_back(-lines.add(row.after->text) - 1);
-    } else if (!rows.empty() && rows.back().is_number() && rows.back() > 0) {
-      rows.back() = rows.back().get<int>() + 1;
     } else {
-      rows.push_back(1);
+      addRenumbered(1);
     }
   }
+  while (!gaps.empty())
+    addGap();
   return rows;
 }
 
@@ -265,10 +280,10 @@ public:
 
   void addFunction(UnitId unit) {
     Json steps = Json::array();
-    std::vector<std::string> state;
+    Progress progress{{trace_, unit}};
     for (const StepNumber step : trace_.stepsOf(unit))
       if (isNotable(unit, step))
-        bytes_ += serialize(steps.emplace_back(stepOf(unit, step, state))).size();
+        bytes_ += serialize(steps.emplace_back(stepOf(unit, step, progress))).size();
     if (steps.empty())
       return;
     Json& function =
@@ -310,6 +325,16 @@ public:
   }
 
 private:
+  /// How far the page of a function has got.
+  struct Progress {
+    diff::Narrower narrower;
+    /// The state that the page holds by now, if any.
+    const trace::Revision* revision = nullptr;
+    /// That state and its lines as they are shown, unless the last step did without them.
+    std::optional<State> state;
+    std::vector<std::string> lines;
+  };
+
   [[nodiscard]] bool isNotable(UnitId unit, StepNumber number) const {
     const trace::Step& step = trace_.steps()[number];
     const trace::Revision* revision = trace_.revisionAt(unit, number);
@@ -379,24 +404,12 @@ private:
     return made;
   }
 
-  /// What steps and rewrites have in common. `state` is what the page will hold after the one
-  /// before, and is brought up to date.
-  Json changeOf(const State& earlier, const State& later, std::vector<std::string>& state,
-                std::optional<diff::Relatives> relatives = {}) {
-    const trace::Snapshot& before = earlier.code;
-    const trace::Snapshot& after = later.code;
-    const diff::Diff diff = diff::compare(before, after, {.hideDebugInfo = options_.hideDebugInfo},
-                                          std::move(relatives));
+  /// What steps and rewrites have in common.
+  Json describe(const trace::Snapshot& before, const trace::Snapshot& after, const diff::Diff& diff,
+                std::span<const diff::Narrowed::Gap> gaps = {}) {
     const Renumbering renumbering(diff);
-    Json made{{"rows", rowsOf(diff, renumbering, lines_)}, {"shifts", renumbering.shifts}};
-    if (const auto start = linesOn(diff, &diff::Row::before); start != state) {
-      made["before"] = Json::array();
-      for (const std::string& line : start)
-        made["before"].push_back(lines_.add(line));
-    }
-    state = linesOn(diff, &diff::Row::after);
-    if (!earlier.places.empty() || !later.places.empty())
-      made["places"] = placesOf(diff, earlier, later);
+    Json made{{"rows", rowsOf(diff, gaps, options_.hideDebugInfo, renumbering, lines_)},
+              {"shifts", renumbering.shifts}};
     setIf(made, "language", after.exists && (!before.exists || diff.translated),
           nameOf(after.language));
     const auto& counts = diff.counts;
@@ -407,17 +420,64 @@ private:
     return made;
   }
 
+  /// `state` is what the page will hold after the change before, and is brought up to date.
+  Json changeOf(const State& earlier, const State& later, std::vector<std::string>& state,
+                std::optional<diff::Relatives> relatives = {}) {
+    const diff::Diff diff = diff::compare(
+        earlier.code, later.code, {.hideDebugInfo = options_.hideDebugInfo}, std::move(relatives));
+    Json made = describe(earlier.code, later.code, diff);
+    if (const auto start = linesOn(diff, &diff::Row::before); start != state) {
+      made["before"] = Json::array();
+      for (const std::string& line : start)
+        made["before"].push_back(lines_.add(line));
+    }
+    state = linesOn(diff, &diff::Row::after);
+    if (!earlier.places.empty() || !later.places.empty())
+      made["places"] = placesOf(diff, earlier, later);
+    return made;
+  }
+
+  /// None if the step needs more than the parts that it changed.
+  std::optional<diff::Narrowed> narrow(UnitId unit, StepNumber number, Progress& progress) {
+    const trace::Explanation* twin = trace_.explanation(number, unit);
+    if (options_.withSource || !progress.revision || trace_.steps()[number].failed ||
+        progress.revision != trace_.revisionAt(unit, number - 1) ||
+        (twin && twin->agreement == trace::Agreement::Differs))
+      return std::nullopt;
+    diff::Narrower::Wishes wishes{
+        .edit = [&](trace::Snapshot& code) { code = scrubbed(code).code; }};
+    for (const trace::Decision* decision : decisionsAt(unit, number))
+      wishes.kept.push_back(decision->item);
+    return progress.narrower.compare(number - 1, number, {.hideDebugInfo = options_.hideDebugInfo},
+                                     wishes);
+  }
+
+  void catchUp(UnitId unit, Progress& progress) {
+    if (progress.state || !progress.revision)
+      return;
+    progress.state = stateOf(unit, progress.revision->step);
+    progress.lines =
+        linesOn(diff::compare({}, progress.state->code, {.hideDebugInfo = options_.hideDebugInfo}),
+                &diff::Row::after);
+  }
+
   /// Null if they do not fit. They have no source lines: a replay numbers its metadata anew.
-  Json rewritesOf(std::span<const trace::Rewrite> rewrites, std::vector<std::string> state) {
+  Json rewritesOf(std::span<const trace::Rewrite> rewrites, Progress& progress) {
     const trace::Trace& replay = *options_.rewritten;
     const trace::Rewrite& first = rewrites.front();
-    State earlier = scrubbed(replay.snapshotBefore(first));
-    const std::size_t lines =
-        rewrites.size() *
-        std::max(earlier.code.lines.size(), replay.state(first.unit, first.step).items.size());
-    if (bytes() >= options_.mostBytes || linesOfRewrites_ + lines > options_.mostLinesOfRewrites)
+    const auto fits = [&](std::size_t lines) {
+      return linesOfRewrites_ + rewrites.size() * lines <= options_.mostLinesOfRewrites;
+    };
+    std::size_t lines = replay.state(first.unit, first.step).items.size();
+    if (bytes() >= options_.mostBytes || !fits(lines))
       return {};
-    linesOfRewrites_ += lines;
+    State earlier = scrubbed(replay.snapshotBefore(first));
+    lines = std::max(lines, earlier.code.lines.size());
+    if (!fits(lines))
+      return {};
+    linesOfRewrites_ += rewrites.size() * lines;
+    catchUp(first.unit, progress);
+    std::vector<std::string> state = progress.lines;
     const auto decisions = decisionsAt(first.unit, first.step);
     Json all = Json::array();
     for (const trace::Rewrite& rewrite : rewrites) {
@@ -447,19 +507,32 @@ private:
     return all;
   }
 
-  Json stepOf(UnitId unit, StepNumber number, std::vector<std::string>& state) {
+  Json stepOf(UnitId unit, StepNumber number, Progress& progress) {
     const trace::Step& step = trace_.steps()[number];
     const auto rewrites = options_.rewritten ? options_.rewritten->rewrites(number, unit)
                                              : std::span<const trace::Rewrite>();
-    Json inside = rewrites.empty() ? Json() : rewritesOf(rewrites, state);
-    const State earlier = number == 0 ? State() : stateOf(unit, number - 1);
-    const State later = step.failed ? earlier : stateOf(unit, number);
-    passes_.emplace(step.pass);
+    Json inside = rewrites.empty() ? Json() : rewritesOf(rewrites, progress);
     const bool isPaired = options_.genealogy && options_.genealogy->hasLineage() && number != 0 &&
                           diff::needsLineage(trace_, unit, number - 1, number);
-    Json made = changeOf(earlier, later, state,
-                         isPaired ? diff::relativesOf(*options_.genealogy, unit, number - 1, number)
-                                  : std::nullopt);
+    State earlier;
+    State later;
+    Json made;
+    std::optional<diff::Narrowed> narrowed = narrow(unit, number, progress);
+    if (narrowed) {
+      earlier.code = std::move(narrowed->before.excerpt);
+      made = describe(earlier.code, narrowed->after.excerpt, narrowed->diff, narrowed->gaps);
+    } else {
+      catchUp(unit, progress);
+      if (number != 0)
+        earlier = progress.state && progress.revision == trace_.revisionAt(unit, number - 1)
+                      ? std::move(*progress.state)
+                      : stateOf(unit, number - 1);
+      later = step.failed ? earlier : stateOf(unit, number);
+      made = changeOf(earlier, later, progress.lines,
+                      isPaired ? diff::relativesOf(*options_.genealogy, unit, number - 1, number)
+                               : std::nullopt);
+    }
+    passes_.emplace(step.pass);
     made["step"] = number;
     made["pass"] = step.pass;
     setIf(made, "parameters", number != 0 && !step.parameters.empty(),
@@ -477,6 +550,8 @@ private:
       made["rewrites"] = std::move(inside);
     else if (!rewrites.empty())
       made["rewritesLeftOut"] = rewrites.size();
+    progress.revision = trace_.revisionAt(unit, number);
+    progress.state = narrowed ? std::nullopt : std::optional(std::move(later));
     return made;
   }
 

@@ -6,87 +6,147 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 namespace irstep::trace {
 namespace {
 
 constexpr std::size_t commentColumn = 50;
-constexpr std::uint32_t metadataBit = 1U << 30;
-/// Sets the identities of definitions apart from those that the recorder counts up from 1.
+/// A definition's version is its number with `definitionBit`, and for metadata with `metadataBit`.
+/// It is also its identity, apart from those that the recorder counts up from 1.
 constexpr std::uint32_t definitionBit = 1U << 31;
+constexpr std::uint32_t metadataBit = 1U << 30;
+/// The line above the definitions.
+constexpr std::uint32_t partition = ~0U;
 
-std::uint64_t bitOf(std::uint32_t identity) {
-  return std::uint64_t{1} << identity % 64;
+std::string keyOf(std::uint32_t definition) {
+  return (definition & metadataBit ? '!' : '#') + std::to_string(definition % metadataBit);
 }
 
-std::string keyOf(std::uint32_t reference) {
-  return (reference & metadataBit ? '!' : '#') + std::to_string(reference & ~metadataBit);
+void noteUnnamedGlobals(const Renderer::Stored& item, Snapshot& snapshot) {
+  const std::vector<std::uint32_t> numbers = unnamedGlobalsIn(item.text);
+  if (numbers.empty())
+    return;
+  std::size_t next =
+      std::ranges::count(item.text, hole::value) + std::ranges::count(item.text, hole::metadata);
+  for (const std::uint32_t number : numbers)
+    snapshot.unnamedGlobals.push_back(
+        {number, next < item.operands.size() ? ItemId(item.operands[next++]) : ItemId::None});
 }
 
 } // namespace
 
+Renderer::Stored Renderer::stored(std::uint32_t version) const {
+  if (version == partition)
+    return {.id = ItemId(version),
+            .text = trace_.command().origin == Origin::Log ? doubtOfDefinitions : " "};
+  if (version & definitionBit) {
+    const auto& [key, text] = *trace_.definitions_.find(keyOf(version));
+    return {.id = ItemId(version), .name = key, .text = text};
+  }
+  const Trace::StoredItem& item = trace_.items_[version];
+  return {item.id,
+          item.kind,
+          item.name == 0 && item.isValue && language_ == Language::Ir,
+          trace_.strings_[item.name],
+          trace_.strings_[item.text],
+          {item.operands, item.operandCount}};
+}
+
 Snapshot Renderer::render(std::span<const std::uint32_t> items) {
   Snapshot snapshot{.exists = true, .language = language_};
-  snapshot.items.reserve(items.size());
-  snapshot.lines.reserve(items.size() + items.size() / 4);
+  snapshot.items.reserve(items.size() + items.size() / 8);
+  snapshot.lines.reserve(items.size() + items.size() / 2);
   nameItems(items);
-  std::string filled;
-  for (std::size_t position = 0; position < items.size(); ++position) {
-    const Trace::StoredItem& item = trace_.items_[items[position]];
-    std::string_view text = trace_.strings_[item.text];
-    const std::string_view name = nameAt(position);
-    if (language_ == Language::Ir) {
-      fillHoles(item, name, filled);
-      text = filled;
-      if (item.kind != ItemKind::Debug)
-        noteUnnamedGlobals(item, snapshot);
-    }
+  std::vector<std::uint32_t> references;
+  for (const std::uint32_t version : items) {
+    const Stored item = stored(version);
+    const std::string_view text = append(item, snapshot);
     if ((language_ == Language::Ir || language_ == Language::Mir) && item.kind != ItemKind::Debug)
-      noteReferences(text);
+      findReferences(text, references);
     // A log does not tell which instruction is which, so its identities only save space.
-    const bool known = trace_.command().origin != Origin::Log;
-    snapshot.append(known ? item.id : ItemId::None, item.kind, std::string(name), text);
+    if (trace_.command().origin == Origin::Log)
+      snapshot.items.back().id = ItemId::None;
   }
-  appendDefinitions(snapshot);
+  for (const std::uint32_t version : definitionsFor(std::move(references))) {
+    const Stored item = stored(version);
+    snapshot.append(item.id, item.kind, std::string(item.name), item.text);
+  }
   return snapshot;
+}
+
+Snapshot Renderer::renderParts(std::span<const Part> parts) {
+  Snapshot snapshot{.exists = true, .language = language_, .replacements = trace_.replacements_};
+  snapshot.items.reserve(parts.size());
+  snapshot.lines.reserve(parts.size() + parts.size() / 2);
+  for (std::uint32_t position = 0; position < parts.size(); ++position)
+    addName(position, stored(parts[position].version), parts[position].number);
+  std::ranges::sort(positions_);
+  for (const Part& part : parts) {
+    Stored item = stored(part.version);
+    if (!part.hasLines)
+      item.text = {};
+    if (part.version & definitionBit)
+      snapshot.append(item.id, item.kind, std::string(item.name), item.text);
+    else
+      append(item, snapshot);
+  }
+  return snapshot;
+}
+
+std::string_view Renderer::append(const Stored& item, Snapshot& snapshot) {
+  const std::string_view name = nameAt(snapshot.items.size());
+  std::string_view text = item.text;
+  if (language_ == Language::Ir) {
+    fillHoles(item, name, filled_);
+    text = filled_;
+    if (item.kind != ItemKind::Debug)
+      noteUnnamedGlobals(item, snapshot);
+  }
+  snapshot.append(item.id, item.kind, std::string(name), text);
+  return text;
 }
 
 std::vector<ItemText> Renderer::renderSome(std::span<const std::uint32_t> items,
                                            std::span<const std::uint32_t> positions) {
-  std::uint64_t wanted = 0;
+  Sieve wanted;
   for (const std::uint32_t position : positions) {
-    const Trace::StoredItem& item = trace_.items_[items[position]];
-    wanted |= bitOf(std::uint32_t(item.id));
-    for (const std::uint32_t operand : std::span(item.operands, item.operandCount))
-      wanted |= bitOf(operand);
+    const Stored item = stored(items[position]);
+    wanted[std::size_t(item.id) % wanted.size()] = true;
+    for (const std::uint32_t operand : item.operands)
+      wanted[operand % wanted.size()] = true;
   }
-  if (language_ == Language::Ir && wanted != 0)
+  if (language_ == Language::Ir && wanted.any())
     nameItems(items, wanted);
   std::vector<ItemText> texts;
   for (const std::uint32_t position : positions) {
-    const Trace::StoredItem& item = trace_.items_[items[position]];
+    const Stored item = stored(items[position]);
     ItemText& text = texts.emplace_back(ItemText{item.id, item.kind});
     if (language_ == Language::Ir)
       fillHoles(item, nameAt(position), text.text);
     else
-      text.text = trace_.strings_[item.text];
+      text.text = item.text;
   }
   return texts;
 }
 
-void Renderer::nameItems(std::span<const std::uint32_t> items, std::uint64_t wanted) {
+void Renderer::nameItems(std::span<const std::uint32_t> items, const Sieve& wanted) {
   std::uint32_t nextNumber = 0;
   for (std::uint32_t position = 0; position < items.size(); ++position) {
     const Trace::StoredItem& item = trace_.items_[items[position]];
-    const bool isNumbered = item.name == 0 && language_ == Language::Ir && item.isValue;
-    nextNumber += isNumbered ? 1 : 0;
-    if ((wanted & bitOf(std::uint32_t(item.id))) == 0 || (item.name == 0 && !isNumbered))
-      continue;
-    positions_.emplace_back(item.id, names_.size());
-    names_.emplace_back(position, isNumbered ? '%' + std::to_string(nextNumber - 1)
-                                             : std::string(trace_.strings_[item.name]));
+    if (wanted[std::size_t(item.id) % wanted.size()])
+      addName(position, stored(items[position]), nextNumber);
+    nextNumber += item.name == 0 && item.isValue ? 1 : 0;
   }
   std::ranges::sort(positions_);
+}
+
+void Renderer::addName(std::uint32_t position, const Stored& item, std::uint32_t number) {
+  if (item.name.empty() && !item.isNumbered)
+    return;
+  positions_.emplace_back(item.id, names_.size());
+  names_.emplace_back(position,
+                      item.isNumbered ? '%' + std::to_string(number) : std::string(item.name));
 }
 
 std::string_view Renderer::nameAt(std::uint32_t position) const {
@@ -102,13 +162,17 @@ std::string_view Renderer::nameOf(ItemId id) const {
   return names_[found->second].second;
 }
 
-void Renderer::fillHoles(const Trace::StoredItem& item, std::string_view ownName,
-                         std::string& text) const {
+void Renderer::fillHoles(const Stored& item, std::string_view ownName, std::string& text) const {
   text.clear();
-  std::uint32_t used = 0;
-  const auto nextOperand = [&] { return used < item.operandCount ? item.operands[used++] : 0; };
-  for (const char character : trace_.strings_[item.text]) {
-    switch (character) {
+  std::size_t used = 0;
+  const auto nextOperand = [&] { return used < item.operands.size() ? item.operands[used++] : 0; };
+  const auto isHole = [](char each) { return each >= hole::value && each <= hole::padding; };
+  for (std::string_view rest = item.text;;) {
+    const std::size_t plain = std::ranges::find_if(rest, isHole) - rest.begin();
+    text += rest.substr(0, plain);
+    if (plain == rest.size())
+      return;
+    switch (rest[plain]) {
     case hole::value:
       text += nameOf(ItemId(nextOperand()));
       break;
@@ -121,68 +185,60 @@ void Renderer::fillHoles(const Trace::StoredItem& item, std::string_view ownName
     case hole::label:
       text += ownName.substr(ownName.empty() ? 0 : 1);
       break;
-    case hole::padding: {
+    default: {
       const std::size_t column = text.size() - (text.rfind('\n') + 1);
       text.append(column < commentColumn ? commentColumn - column : 1, ' ');
-      break;
     }
-    default:
-      text += character;
     }
+    rest.remove_prefix(plain + 1);
   }
 }
 
-void Renderer::noteUnnamedGlobals(const Trace::StoredItem& item, Snapshot& snapshot) const {
-  const std::string_view text = trace_.strings_[item.text];
-  const std::vector<std::uint32_t> numbers = unnamedGlobalsIn(text);
-  if (numbers.empty())
+void Renderer::findReferences(std::uint32_t version, std::vector<std::uint32_t>& found) const {
+  constexpr char starts[] = {'#', '!', hole::metadata};
+  const Stored item = stored(version);
+  if (item.kind == ItemKind::Debug || std::ranges::none_of(starts, [&](char each) {
+        return item.text.find(each) != item.text.npos;
+      }))
     return;
-  std::size_t next =
-      std::ranges::count(text, hole::value) + std::ranges::count(text, hole::metadata);
-  for (const std::uint32_t number : numbers)
-    snapshot.unnamedGlobals.push_back(
-        {number, next < item.operandCount ? ItemId(item.operands[next++]) : ItemId::None});
+  std::string text;
+  fillHoles(item, {}, text);
+  findReferences(text, found);
 }
 
-void Renderer::noteReferences(std::string_view text) {
+void Renderer::findReferences(std::string_view text, std::vector<std::uint32_t>& found) const {
+  // The unit of globals lists its metadata nodes itself.
+  const bool hasMetadata = unit_ != UnitId::Globals && text.find('!') != std::string_view::npos;
+  if (!hasMetadata && text.find('#') == std::string_view::npos)
+    return;
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char character = text[at];
     if (character == '"')
       quoted = !quoted;
-    // The unit of globals lists its metadata nodes itself.
-    if (quoted || (character != '#' && (character != '!' || unit_ == UnitId::Globals)))
+    if (quoted || (character != '#' && (character != '!' || !hasMetadata)))
       continue;
     std::uint32_t number = 0;
-    const std::string_view rest = text.substr(at + 1);
-    if (std::from_chars(rest.begin(), rest.end(), number).ec != std::errc() ||
+    if (std::from_chars(text.begin() + at + 1, text.end(), number).ec != std::errc() ||
         number >= metadataBit)
       continue;
-    const std::uint32_t reference = character == '!' ? number | metadataBit : number;
-    if (references_.contains(reference))
-      continue;
-    const auto found = trace_.definitions_.find(text.substr(at, keyOf(reference).size()));
-    if (found != trace_.definitions_.end()) {
-      references_.insert(reference);
-      pending_.push_back(found->second);
-    }
+    const std::uint32_t version = number | definitionBit | (character == '!' ? metadataBit : 0);
+    if (trace_.definitions_.contains(keyOf(version)))
+      found.push_back(version);
   }
 }
 
-void Renderer::appendDefinitions(Snapshot& snapshot) {
-  while (!pending_.empty()) {
-    const std::string_view text = pending_.back();
-    pending_.pop_back();
-    noteReferences(text);
+std::vector<std::uint32_t> Renderer::definitionsFor(std::vector<std::uint32_t> open) const {
+  std::set<std::uint32_t> all;
+  while (!open.empty()) {
+    const std::uint32_t version = open.back();
+    open.pop_back();
+    if (all.insert(version).second)
+      findReferences(stored(version).text, open);
   }
-  if (!references_.empty())
-    snapshot.append(ItemId(~0U), ItemKind::Definition, "",
-                    trace_.command().origin == Origin::Log ? doubtOfDefinitions : " ");
-  for (const std::uint32_t reference : references_) {
-    const std::string key = keyOf(reference);
-    snapshot.append(ItemId(reference | definitionBit), ItemKind::Definition, key,
-                    trace_.definition(key));
-  }
+  std::vector<std::uint32_t> versions(all.empty() ? 0 : 1, partition);
+  versions.insert(versions.end(), all.begin(), all.end());
+  return versions;
 }
 
 } // namespace irstep::trace

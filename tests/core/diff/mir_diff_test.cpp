@@ -14,7 +14,6 @@ using test::tally;
 using test::withoutIdentities;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::Pair;
 
 TEST(MirDiff, RegistersBlocksAndSlotIndexesCanBeRenumbered) {
   const trace::Snapshot before = mir("1|bb.0:\n2|successors: %bb.4\n3|16B\t%7:gr64 = COPY "
@@ -94,14 +93,16 @@ TEST(Translation, LinesBlocksUpAndLinksNothing) {
   EXPECT_TRUE(selected.translated);
   EXPECT_EQ(tally(selected), "+3 -2 ~0 >0");
   EXPECT_THAT(sideBySide(selected),
-              ElementsAre(Pair("entry:", "bb.0.entry:"), Pair("br label %3", "MOV"),
-                          Pair("", "JMP %bb.1"), Pair("3:", "bb.1 (%ir-block.3):"),
-                          Pair("ret void", "RET")));
+              ElementsAre(testing::Pair("entry:", "bb.0.entry:"),
+                          testing::Pair("br label %3", "MOV"), testing::Pair("", "JMP %bb.1"),
+                          testing::Pair("3:", "bb.1 (%ir-block.3):"),
+                          testing::Pair("ret void", "RET")));
   for (const Link& link : selected.afterItems)
     EXPECT_FALSE(link.other);
 
   const Diff printed = compare(machine, test::sketch(trace::Language::Assembly, ".LBB2_1:\nretq"));
-  EXPECT_THAT(sideBySide(printed), testing::Contains(Pair("bb.1 (%ir-block.3):", ".LBB2_1:")));
+  EXPECT_THAT(sideBySide(printed),
+              testing::Contains(testing::Pair("bb.1 (%ir-block.3):", ".LBB2_1:")));
 }
 
 std::vector<std::pair<std::uint32_t, bool>> placesOf(const std::optional<Value>& value) {
@@ -114,10 +115,12 @@ std::vector<std::pair<std::uint32_t, bool>> placesOf(const std::optional<Value>&
 TEST(Values, InIr) {
   const trace::Snapshot snapshot = ir("define void @f(i8 %a) {\n%a\nloop: ; preds = %loop\n"
                                       "%ab = add i8 %a, 1\ncall void @g(i8 %ab)\nbr label %loop");
-  EXPECT_THAT(placesOf(valueAt(snapshot, 2, 14)), ElementsAre(Pair(0, true), Pair(2, false)));
-  EXPECT_THAT(placesOf(valueAt(snapshot, 1, 0)), ElementsAre(Pair(1, true), Pair(4, false)));
+  EXPECT_THAT(placesOf(valueAt(snapshot, 2, 14)),
+              ElementsAre(testing::Pair(0, true), testing::Pair(2, false)));
+  EXPECT_THAT(placesOf(valueAt(snapshot, 1, 0)),
+              ElementsAre(testing::Pair(1, true), testing::Pair(4, false)));
   EXPECT_EQ(valueAt(snapshot, 1, 18).value().name, "%loop");
-  EXPECT_THAT(placesOf(findValue(snapshot, "@g")), ElementsAre(Pair(3, false)));
+  EXPECT_THAT(placesOf(findValue(snapshot, "@g")), ElementsAre(testing::Pair(3, false)));
   EXPECT_FALSE(valueAt(snapshot, 2, 7));
   EXPECT_FALSE(valueAt(snapshot, 99, 0));
 }
@@ -126,10 +129,13 @@ TEST(Values, InMir) {
   const trace::Snapshot snapshot = mir("bb.0:\n%1.lo:r = A implicit-def dead $scc\n"
                                        "%1.hi:r = B implicit $scc\nJMP %bb.0, %1, %10");
   const std::optional<Value> value = valueAt(snapshot, 3, 12);
-  EXPECT_THAT(placesOf(value), ElementsAre(Pair(1, true), Pair(2, true), Pair(3, false)));
+  EXPECT_THAT(placesOf(value),
+              ElementsAre(testing::Pair(1, true), testing::Pair(2, true), testing::Pair(3, false)));
   EXPECT_EQ(definitionFor(*value, 3).value().line, 2U);
-  EXPECT_THAT(placesOf(findValue(snapshot, "$scc")), ElementsAre(Pair(1, true), Pair(2, false)));
-  EXPECT_THAT(placesOf(valueAt(snapshot, 3, 5)), ElementsAre(Pair(0, true), Pair(3, false)));
+  EXPECT_THAT(placesOf(findValue(snapshot, "$scc")),
+              ElementsAre(testing::Pair(1, true), testing::Pair(2, false)));
+  EXPECT_THAT(placesOf(valueAt(snapshot, 3, 5)),
+              ElementsAre(testing::Pair(0, true), testing::Pair(3, false)));
 }
 
 TEST(Values, TheCounterpartFollowsRenumbering) {

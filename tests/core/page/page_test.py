@@ -202,6 +202,24 @@ class PageTest(unittest.TestCase):
         self.assertLess(size("dce") - unchanged, 1000)
         self.compare_with_the_trace()
 
+    def test_steps_on_one_loop_of_many_leave_the_rest_right(self):
+        loops = "".join(f"""{n}:
+  %{n + 1} = phi i32 [ 0, %{n - 5} ], [ %{n + 4}, %{n + 3} ]
+  %{n + 2} = icmp slt i32 %{n + 1}, %n
+  br i1 %{n + 2}, label %{n + 3}, label %{n + 5}
+{n + 3}:
+  %k{n} = mul i32 %n, {n}
+  call void @g(i32 %k{n})
+  %{n + 4} = add i32 %{n + 1}, 1
+  br label %{n}, !llvm.loop !{n}
+""" for n in range(5, 125, 5))
+        nodes = "".join(f"!{n} = distinct !{{!{n}}}\n" for n in range(5, 125, 5))
+        self.record("opt", "-passes=loop-mssa(licm),loop(loop-rotate)", "--remarks", source=(
+            "declare void @g(i32)\ndefine void @f(i32 %n) {\n  br label %5\n" + loops +
+            "125:\n  ret void\n}\n" + nodes))
+        self.compare_with_the_trace()
+        self.assertGreater(len(browser.texts("nav a")), 40)
+
     def compare_with_the_trace(self):
         """Gives the number of decisions that had a twin."""
         self.open()

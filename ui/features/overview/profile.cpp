@@ -1,6 +1,8 @@
 #include "ui/features/overview/profile.h"
 
-#include "core/diff/diff.h"
+#include "core/diff/history.h"
+#include "core/diff/walk.h"
+#include "core/trace/renderer.h"
 
 #include <numeric>
 
@@ -19,37 +21,43 @@ struct Delta {
   std::array<int, 3> functions{};
 };
 
-int sizeOf(const trace::Snapshot& state) {
-  return int(std::ranges::count(state.items, trace::ItemKind::Instruction, &trace::Item::kind));
-}
-
-int touchedBetween(const trace::Snapshot& before, const trace::Snapshot& after) {
-  const diff::Counts counts = diff::compare(before, after, {.hideDebugInfo = true}).counts;
-  return int(counts.added + counts.removed + counts.changed + counts.moved);
+int sizeOf(const trace::Trace& trace, trace::UnitId unit, trace::StepNumber step) {
+  const trace::State state = trace.state(unit, step);
+  const trace::Renderer renderer(trace, unit, state.language);
+  return int(std::ranges::count(state.items, trace::ItemKind::Instruction,
+                                [&](std::uint32_t item) { return renderer.stored(item).kind; }));
 }
 
 void addUnit(const trace::Trace& trace, trace::UnitId unit, Detail detail,
              std::vector<Delta>& deltas, const std::stop_token& stop) {
-  trace::Snapshot before;
-  for (const trace::Revision& revision : trace.unit(unit).revisions) {
+  const auto touch = [&](trace::StepNumber step, int touched) {
+    Delta& delta = deltas.at(step);
+    delta.touched += touched;
+    if (touched > delta.mostTouched) {
+      delta.mostTouched = touched;
+      delta.unit = unit;
+    }
+  };
+  trace::Revision before{.exists = false};
+  int size = 0;
+  for (const trace::Revision& revision : diff::revisionsOf(trace, unit)) {
     if (stop.stop_requested())
       return;
-    trace::Snapshot after = trace.snapshot(unit, revision.step);
+    const int growth = sizeOf(trace, unit, revision.step) - size;
     Delta& delta = deltas.at(revision.step);
-    delta.growth += sizeOf(after) - sizeOf(before);
+    delta.growth += growth;
     delta.functions.at(std::size_t(before.language)) -= int(before.exists);
-    delta.functions.at(std::size_t(after.language)) += int(after.exists);
-    if (revision.changed && revision.step != 0) {
-      const int touched = detail == Detail::Passes ? touchedBetween(before, after)
-                                                   : std::abs(sizeOf(after) - sizeOf(before));
-      delta.touched += touched;
-      if (touched > delta.mostTouched) {
-        delta.mostTouched = touched;
-        delta.unit = unit;
-      }
-    }
-    before = std::move(after);
+    delta.functions.at(std::size_t(revision.language)) += int(revision.exists);
+    if (detail == Detail::Sizes && revision.changed && revision.step != 0)
+      touch(revision.step, std::abs(growth));
+    size += growth;
+    before = revision;
   }
+  if (detail == Detail::Passes)
+    for (const auto& [step, counts, translated] :
+         diff::countsOf(trace, unit, {.hideDebugInfo = true}, stop, 1)
+             .value_or(std::vector<diff::StepCounts>()))
+      touch(step, int(counts.added + counts.removed + counts.changed + counts.moved));
 }
 
 Language phaseOf(const std::array<int, 3>& functions, Language sofar) {

@@ -1,6 +1,7 @@
 /// Opens a trace in the real window, and steps through its functions by key. It runs on whatever
 /// platform Qt chooses: use `xvfb-run`, or QT_QPA_PLATFORM=offscreen, where there is no screen.
-/// With `--lineage`, it asks instead where the lines of the longest function came from.
+/// With `--lineage`, it asks instead where the lines of the longest function came from. With
+/// `--open`, it ends once the window has settled.
 
 #include "ui/features/diff/diff_view.h"
 #include "ui/features/history/history_pane.h"
@@ -33,9 +34,9 @@ double millisecondsOf(const QElapsedTimer& timer) {
 }
 
 /// Unlike the wall clock, this leaves out the time that other programs had the processor.
-double threadMilliseconds() {
+double cpuMilliseconds(clockid_t clock = CLOCK_THREAD_CPUTIME_ID) {
   timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  clock_gettime(clock, &time);
   return time.tv_sec * 1e3 + time.tv_nsec / 1e6;
 }
 
@@ -131,12 +132,12 @@ void pressKeys(MainWindow& window, PaintWatch& watch) {
     for (int press = 0; press < pressesPerFunction && next->isEnabled(); ++press) {
       QElapsedTimer timer;
       timer.start();
-      const double busyBefore = threadMilliseconds();
+      const double busyBefore = cpuMilliseconds();
       watch.reset();
       QTest::keySequence(&window, next->shortcut());
       watch.wait();
       const double time = millisecondsOf(timer);
-      const double busyTime = threadMilliseconds() - busyBefore;
+      const double busyTime = cpuMilliseconds() - busyBefore;
       const std::size_t lines = selection.trace()->snapshot(unit, selection.step()).lines.size();
       if (lines <= longestFunction) {
         all.push_back(time);
@@ -230,7 +231,7 @@ void followLines(MainWindow& window) {
   context.bench.bringUp("history");
   std::vector<double> busy;
   const auto timeOf = [&](std::uint32_t line) {
-    const double busyBefore = threadMilliseconds();
+    const double busyBefore = cpuMilliseconds();
     QElapsedTimer timer;
     timer.start();
     QEventLoop loop;
@@ -242,7 +243,7 @@ void followLines(MainWindow& window) {
     loop.exec();
     QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
     const double time = millisecondsOf(timer);
-    busy.push_back(threadMilliseconds() - busyBefore);
+    busy.push_back(cpuMilliseconds() - busyBefore);
     rest();
     return time;
   };
@@ -280,7 +281,9 @@ void followLines(MainWindow& window) {
   report("pointing at a line", pointings);
 }
 
-void measure(const QString& path, bool followsLines, const QElapsedTimer& sinceStart) {
+enum class Task : std::uint8_t { PressKeys, FollowLines, Open };
+
+void measure(const QString& path, Task task, const QElapsedTimer& sinceStart) {
   const QTemporaryDir folder;
   QSettings settings(folder.filePath("settings.ini"), QSettings::IniFormat);
   Theme theme;
@@ -295,15 +298,18 @@ void measure(const QString& path, bool followsLines, const QElapsedTimer& sinceS
     idle(5);
   fmt::print("all loaded              {:.0f} ms, {} steps\n", millisecondsOf(sinceStart),
              window.session().selection().trace()->steps().size());
+  fmt::print("CPU time until then     {:.0f} ms\n", cpuMilliseconds(CLOCK_PROCESS_CPUTIME_ID));
   fmt::print("peak memory on opening  {:.0f} MB\n", peakMegabytes());
+  if (task == Task::Open)
+    return;
   window.activateWindow();
   if (!QTest::qWaitForWindowActive(&window))
     throw std::runtime_error("The window cannot get the keyboard's focus.");
-  if (followsLines)
+  if (task == Task::FollowLines)
     followLines(window);
   else
     pressKeys(window, watch);
-  if (!followsLines && window.session().canReplay())
+  if (task == Task::PressKeys && window.session().canReplay())
     stepInside(window, watch);
   fmt::print("\npeak memory at the end  {:.0f} MB\n", peakMegabytes());
 }
@@ -317,10 +323,15 @@ int main(int argc, char** argv) {
   const QApplication application(argc, argv);
   try {
     QStringList arguments = QApplication::arguments();
-    const bool followsLines = arguments.removeOne("--lineage");
+    using irstep::ui::Task;
+    Task task = Task::PressKeys;
+    if (arguments.removeOne("--lineage"))
+      task = Task::FollowLines;
+    else if (arguments.removeOne("--open"))
+      task = Task::Open;
     if (arguments.size() != 2)
-      throw std::runtime_error("Usage: window_bench [--lineage] TRACE");
-    irstep::ui::measure(arguments.at(1), followsLines, sinceStart);
+      throw std::runtime_error("Usage: window_bench [--lineage | --open] TRACE");
+    irstep::ui::measure(arguments.at(1), task, sinceStart);
   } catch (const std::exception& error) {
     qCritical("%s", error.what());
     return 2;

@@ -8,10 +8,10 @@
 
 #include <cctype>
 #include <set>
+#include <unordered_map>
 
 /// The steps of the two functions are lined up by the names of their passes. After each that
-/// changed one of them, their shapes are lined up, and what is left over is their difference. The
-/// cost is that of a diff for each change.
+/// changed one of them, their shapes are lined up, and what is left over is their difference.
 namespace irstep::diff {
 namespace {
 
@@ -63,34 +63,53 @@ bool isScalarType(std::string_view word) {
          (word.size() > 1 && word[0] == 'i' && word.find_first_not_of(digits, 1) == word.npos);
 }
 
+/// Hashes of what an item does, and in IR of the types that it names.
+struct Feature {
+  std::uint64_t operation = 0;
+  std::uint64_t types = 0;
+};
+
+/// None for an item that does not count.
+std::optional<Feature> featureOf(const trace::ItemText& item, trace::Language language) {
+  if (item.kind == trace::ItemKind::Block)
+    return Feature{hashOf("block")};
+  if (item.kind != trace::ItemKind::Instruction)
+    return std::nullopt;
+  const auto words =
+      wordsOfInstruction(std::string_view(item.text).substr(0, item.text.find('\n')));
+  const bool isIr = language == trace::Language::Ir;
+  const std::string operation = isIr ? std::string(operationInIr(words)) : operationInMir(words);
+  Feature feature{hashOf(operation)};
+  for (const std::string_view word : words)
+    if (isIr && isScalarType(word))
+      feature.types = mix(feature.types, hashOf(word));
+  return operation.empty() ? std::nullopt : std::optional(feature);
+}
+
+/// By an item's version. Most last through many steps, and are read once.
+using Features = std::unordered_map<std::uint32_t, std::optional<Feature>>;
+
 struct Silhouette {
-  explicit Silhouette(const trace::Snapshot& state) : language(state.language) {
-    for (const trace::Item& item : state.items)
-      if (item.kind == trace::ItemKind::Block)
-        add("block", {});
-      else if (item.kind == trace::ItemKind::Instruction && item.lineCount != 0)
-        addInstruction(wordsOfInstruction(state.lines[item.firstLine].text));
+  Silhouette(const trace::Trace& trace, const trace::State& state, Features& known) {
+    std::vector<const std::optional<Feature>*> all;
+    std::vector<std::uint32_t> unread;
+    for (const std::uint32_t version : state.items) {
+      const auto [entry, isNew] = known.try_emplace(version);
+      if (isNew)
+        unread.push_back(all.size());
+      all.push_back(&entry->second);
+    }
+    const std::vector<trace::ItemText> texts = trace.textsOf(state, unread);
+    for (std::size_t index = 0; index < unread.size(); ++index)
+      known[state.items[unread[index]]] = featureOf(texts[index], state.language);
+    for (const std::optional<Feature>* feature : all)
+      if (*feature) {
+        operations.push_back((*feature)->operation);
+        types.push_back((*feature)->types);
+      }
   }
 
-  void addInstruction(std::span<const std::string_view> words) {
-    if (language == trace::Language::Ir)
-      add(operationInIr(words), words);
-    else
-      add(operationInMir(words), {});
-  }
-
-  void add(std::string_view operation, std::span<const std::string_view> words) {
-    if (operation.empty())
-      return;
-    operations.push_back(hashOf(operation));
-    std::uint64_t& hash = types.emplace_back();
-    for (const std::string_view word : words)
-      hash = isScalarType(word) ? mix(hash, hashOf(word)) : hash;
-  }
-
-  trace::Language language;
   std::vector<std::uint64_t> operations;
-  /// For each operation in IR, a hash of those that it names.
   std::vector<std::uint64_t> types;
 };
 
@@ -175,22 +194,24 @@ std::vector<Parting> lineUpSteps(const trace::Trace& trace, FunctionPair functio
 std::vector<Standing> standingsOf(const trace::Trace& trace, FunctionPair functions, Fates& fates,
                                   const std::stop_token& stop) {
   std::vector<Standing> standings;
-  std::array<std::optional<Silhouette>, 2> outlines;
+  std::array<std::optional<Silhouette>, 2> silhouettes;
+  Features features;
   for (const Parting& places : lineUpSteps(trace, functions)) {
     for (const std::size_t side : {0, 1}) {
       if (!places.at(side).changed)
         continue;
-      const trace::Snapshot state = trace.snapshot(functions.at(side), places.at(side).step);
-      if (!state.exists || state.language == trace::Language::Assembly || stop.stop_requested())
+      const trace::State state = trace.state(functions.at(side), places.at(side).step);
+      if (state.items.empty() || state.language == trace::Language::Assembly ||
+          stop.stop_requested())
         return standings;
       // A target has other instructions for other types, and later passes treat those otherwise.
       fates.lacksMachineCode = state.language == trace::Language::Mir && !standings.empty() &&
                                !standings.back().haveSameTypes;
       if (fates.lacksMachineCode)
         return standings;
-      outlines.at(side).emplace(state);
+      silhouettes.at(side).emplace(trace, state, features);
     }
-    if (const auto& [first, second] = outlines;
+    if (const auto& [first, second] = silhouettes;
         first && second && (places[0].changed || places[1].changed))
       standings.emplace_back(places, *first, *second);
   }
@@ -204,7 +225,9 @@ std::optional<Rift> riftOfDeletion(const trace::Trace& trace, FunctionPair funct
     const trace::UnitId other = functions.at(1 - side);
     if (last.exists || !trace.unit(other).revisions.back().exists)
       continue;
-    Rift rift{.distance = Silhouette(trace.snapshot(other, last.step)).operations.size()};
+    Features features;
+    Rift rift{.distance =
+                  Silhouette(trace, trace.state(other, last.step), features).operations.size()};
     rift.places.at(side) = {functions.at(side), last.step, true};
     rift.places.at(1 - side) = {other, last.step};
     return rift;

@@ -8,6 +8,18 @@
 namespace irstep::diff {
 namespace {
 
+/// Those of a query that could be in the number of a value.
+struct Digits {
+  [[nodiscard]] bool canBePartOf(std::string_view number) const {
+    return number.find(text) != std::string_view::npos && (!startsIt || number.starts_with(text)) &&
+           (!endsIt || number.ends_with(text));
+  }
+
+  std::string_view text;
+  bool startsIt = false;
+  bool endsIt = false;
+};
+
 /// Follows how many lines of one unit have the text.
 class Sightings {
 public:
@@ -15,14 +27,16 @@ public:
       : trace_(trace), query_(query), narrower_(trace, unit) {
     const std::string_view text = query.text;
     for (std::size_t at = 0; at < text.size(); ++at)
-      mayBeInNumber_ |= digits.find(text[at]) != digits.npos && (at == 0 || text[at - 1] == '%');
+      if (const std::size_t end = std::min(text.find_first_not_of(digits, at), text.size());
+          end != at && (at == 0 || text[at - 1] == '%'))
+        numbers_.push_back({text.substr(at, end - at), at != 0, end != text.size()});
   }
 
   std::optional<Hit> goTo(trace::StepNumber step) {
     const bool wasThere = count_ != 0;
-    const std::optional<Narrowed> narrowed = last_ ? narrower_.cut(*last_, step) : std::nullopt;
+    const std::optional<Narrowed> narrowed = last_ ? cut(*last_, step) : std::nullopt;
     std::optional<trace::Snapshot> whole;
-    if (narrowed && !(mayBeInNumber_ && hasNumbers()))
+    if (narrowed)
       count_ += countIn(narrowed->after.excerpt) - countIn(narrowed->before.excerpt);
     else
       count_ = countIn(whole.emplace(trace_.snapshot(narrower_.unit(), step)));
@@ -51,15 +65,34 @@ private:
   [[nodiscard]] std::ptrdiff_t countIn(const trace::Snapshot& code) const {
     return std::ranges::count_if(code.lines, [&](const trace::Line& line) { return has(line); });
   }
-  [[nodiscard]] bool hasNumbers() const {
-    return std::ranges::any_of(narrower_.outline(Side::After).entries, &Outline::Entry::isNumbered);
+
+  /// A line can gain or lose the text when a value that it names is renumbered.
+  std::optional<Narrowed> cut(trace::StepNumber before, trace::StepNumber after) {
+    std::optional<Narrowed> narrowed = narrower_.cut(before, after);
+    if (!narrowed || numbers_.empty())
+      return narrowed;
+    std::vector<trace::ItemId> kept;
+    for (const Side side : {Side::Before, Side::After})
+      for (std::size_t number = 0; const Outline::Entry& entry : narrower_.outline(side).entries)
+        if (entry.isNumbered && mayBeInText(number++))
+          kept.push_back(entry.id);
+    return kept.empty() ? std::move(narrowed) : narrower_.cut(before, after, kept);
+  }
+
+  bool mayBeInText(std::size_t number) {
+    while (known_.size() <= number)
+      known_.push_back(std::ranges::any_of(numbers_, [&](const Digits& each) {
+        return each.canBePartOf(std::to_string(known_.size()));
+      }));
+    return known_[number];
   }
 
   const trace::Trace& trace_;
   const Query& query_;
   Narrower narrower_;
-  /// A line can gain or lose the text when values are renumbered.
-  bool mayBeInNumber_ = false;
+  std::vector<Digits> numbers_;
+  /// The answers of `mayBeInText`.
+  std::vector<bool> known_;
   std::optional<trace::StepNumber> last_;
   std::ptrdiff_t count_ = 0;
 };

@@ -135,26 +135,43 @@ Json spansOf(const std::optional<diff::Cell>& cell) {
   return spans;
 }
 
+/// A diff, with the lines that it leaves out if it is of excerpts.
+struct Changes {
+  const diff::Diff& diff;
+  std::span<const diff::Narrowed::Gap> gaps;
+  bool hideDebugInfo = false;
+
+  /// In order, gives `onRow` each row, and `onGap` the number of rows that each gap stands for.
+  void visit(const auto& onRow, const auto& onGap) const {
+    auto gap = gaps.begin();
+    const auto passGap = [&] {
+      if (const std::uint32_t rows = gap->lines - (hideDebugInfo ? gap->debugLines : 0))
+        onGap(int(rows));
+    };
+    for (const diff::Row& row : diff.rows) {
+      for (; gap != gaps.end() &&
+             (row.before ? row.before->line >= gap->at.before : row.after->line >= gap->at.after);
+           ++gap)
+        passGap();
+      onRow(row);
+    }
+    for (; gap != gaps.end(); ++gap)
+      passGap();
+  }
+};
+
 /// The left side is the state before, so only the right needs its lines. A row is one of:
 /// N > 0, that many lines that are only renumbered; -N, an unchanged line that is now line N - 1;
 /// or [change, has a left side, the right side's line or -1, left spans, right spans].
-Json rowsOf(const diff::Diff& diff, std::span<const diff::Narrowed::Gap> gaps, bool hideDebugInfo,
-            const Renumbering& renumbering, Lines& lines) {
+Json rowsOf(const Changes& changes, const Renumbering& renumbering, Lines& lines) {
   Json rows = Json::array();
   const auto addRenumbered = [&](int count) {
     if (!rows.empty() && rows.back().is_number() && rows.back() > 0)
       rows.back() = rows.back().get<int>() + count;
-    else if (count != 0)
+    else
       rows.push_back(count);
   };
-  const auto addGap = [&] {
-    addRenumbered(int(gaps.front().lines - (hideDebugInfo ? gaps.front().debugLines : 0)));
-    gaps = gaps.subspan(1);
-  };
-  for (const diff::Row& row : diff.rows) {
-    while (!gaps.empty() && (row.before ? row.before->line >= gaps.front().at.before
-                                        : row.after->line >= gaps.front().at.after))
-      addGap();
+  const auto addRow = [&](const diff::Row& row) {
     if (row.change != diff::Change::None || !row.before || !row.after) {
       Json made = Json::array({int(row.change), int(row.before.has_value()),
                                row.after ? lines.add(row.after->text) : -1});
@@ -166,9 +183,8 @@ Json rowsOf(const diff::Diff& diff, std::span<const diff::Narrowed::Gap> gaps, b
     } else {
       addRenumbered(1);
     }
-  }
-  while (!gaps.empty())
-    addGap();
+  };
+  changes.visit(addRow, addRenumbered);
   return rows;
 }
 
@@ -192,17 +208,24 @@ struct State {
   }
 };
 
-/// The source line of each row, in runs: a number of rows, and then their line.
-Json placesOf(const diff::Diff& diff, const State& before, const State& after) {
-  std::vector<int> runs;
-  for (const diff::Row& row : diff.rows) {
-    int place = after.placeOf(row.after);
-    if (place == Excerpts::none && !diff.translated)
-      place = before.placeOf(row.before);
-    if (runs.empty() || runs.back() != place)
-      runs.insert(runs.end(), {0, place});
-    ++runs[runs.size() - 2];
-  }
+/// The source line of each row, in runs: a number of rows, and then their line. That is in brackets
+/// if only the left side has it, and null if each row keeps the line that it had.
+Json placesOf(const Changes& changes, const State& before, const State& after) {
+  Json runs = Json::array();
+  const auto add = [&](int rows, Json place = nullptr) {
+    if (runs.empty() || runs.back() != place) {
+      runs.push_back(rows);
+      runs.push_back(std::move(place));
+    } else {
+      runs[runs.size() - 2] = runs[runs.size() - 2].get<int>() + rows;
+    }
+  };
+  const auto addRow = [&](const diff::Row& row) {
+    const int left = changes.diff.translated ? Excerpts::none : before.placeOf(row.before);
+    const int right = after.placeOf(row.after);
+    add(1, right == Excerpts::none && left != Excerpts::none ? Json::array({left}) : Json(right));
+  };
+  changes.visit(addRow, add);
   return runs;
 }
 
@@ -379,11 +402,14 @@ private:
     return state;
   }
 
-  State stateOf(UnitId unit, StepNumber step) {
-    State state = scrubbed(trace_.snapshot(unit, step));
+  State withPlaces(UnitId unit, State state) {
     if (options_.withSource && unit != UnitId::Globals)
       state.places = excerpts_.place(unit, state.code);
     return state;
+  }
+
+  State stateOf(UnitId unit, StepNumber step) {
+    return withPlaces(unit, scrubbed(trace_.snapshot(unit, step)));
   }
 
   Json twinOf(const trace::Explanation& twin, const trace::Snapshot& stock) {
@@ -405,11 +431,15 @@ private:
   }
 
   /// What steps and rewrites have in common.
-  Json describe(const trace::Snapshot& before, const trace::Snapshot& after, const diff::Diff& diff,
+  Json describe(const State& earlier, const State& later, const diff::Diff& diff,
                 std::span<const diff::Narrowed::Gap> gaps = {}) {
+    const trace::Snapshot& before = earlier.code;
+    const trace::Snapshot& after = later.code;
+    const Changes changes{diff, gaps, options_.hideDebugInfo};
     const Renumbering renumbering(diff);
-    Json made{{"rows", rowsOf(diff, gaps, options_.hideDebugInfo, renumbering, lines_)},
-              {"shifts", renumbering.shifts}};
+    Json made{{"rows", rowsOf(changes, renumbering, lines_)}, {"shifts", renumbering.shifts}};
+    if (!earlier.places.empty() || !later.places.empty())
+      made["places"] = placesOf(changes, earlier, later);
     setIf(made, "language", after.exists && (!before.exists || diff.translated),
           nameOf(after.language));
     const auto& counts = diff.counts;
@@ -425,22 +455,20 @@ private:
                 std::optional<diff::Relatives> relatives = {}) {
     const diff::Diff diff = diff::compare(
         earlier.code, later.code, {.hideDebugInfo = options_.hideDebugInfo}, std::move(relatives));
-    Json made = describe(earlier.code, later.code, diff);
+    Json made = describe(earlier, later, diff);
     if (const auto start = linesOn(diff, &diff::Row::before); start != state) {
       made["before"] = Json::array();
       for (const std::string& line : start)
         made["before"].push_back(lines_.add(line));
     }
     state = linesOn(diff, &diff::Row::after);
-    if (!earlier.places.empty() || !later.places.empty())
-      made["places"] = placesOf(diff, earlier, later);
     return made;
   }
 
   /// None if the step needs more than the parts that it changed.
   std::optional<diff::Narrowed> narrow(UnitId unit, StepNumber number, Progress& progress) {
     const trace::Explanation* twin = trace_.explanation(number, unit);
-    if (options_.withSource || !progress.revision || trace_.steps()[number].failed ||
+    if (!progress.revision || trace_.steps()[number].failed ||
         progress.revision != trace_.revisionAt(unit, number - 1) ||
         (twin && twin->agreement == trace::Agreement::Differs))
       return std::nullopt;
@@ -519,8 +547,9 @@ private:
     Json made;
     std::optional<diff::Narrowed> narrowed = narrow(unit, number, progress);
     if (narrowed) {
-      earlier.code = std::move(narrowed->before.excerpt);
-      made = describe(earlier.code, narrowed->after.excerpt, narrowed->diff, narrowed->gaps);
+      earlier = withPlaces(unit, {std::move(narrowed->before.excerpt)});
+      later = withPlaces(unit, {std::move(narrowed->after.excerpt)});
+      made = describe(earlier, later, narrowed->diff, narrowed->gaps);
     } else {
       catchUp(unit, progress);
       if (number != 0)

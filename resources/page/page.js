@@ -58,7 +58,7 @@ function play(step, earlier) {
   let at = 0;
   const add = (change, hasLeft, text, leftSpans, rightSpans) => rows.push({
     change,
-    left: hasLeft ? {text: before[at++], spans: leftSpans, language: earlier.language} : null,
+    left: hasLeft ? {place: earlier.places?.[at], text: before[at++], spans: leftSpans, language: earlier.language} : null,
     right: text === null ? null : {text, spans: rightSpans, language},
   });
   for (const row of step.rows) {
@@ -67,8 +67,13 @@ function play(step, earlier) {
     else for (let count = 0; count < row; ++count) add(0, true, renumbered(before[at], step.shifts));
   }
   for (let run = 0, first = 0; run < (step.places?.length ?? 0); first += step.places[run], run += 2)
-    for (const row of rows.slice(first, first + step.places[run])) row.place = step.places[run + 1];
-  return {rows, state: {language, lines: rows.filter(row => row.right).map(row => row.right.text)}};
+    for (const row of rows.slice(first, first + step.places[run])) {
+      const place = step.places[run + 1] ?? row.left.place, isOfLeft = Array.isArray(place);
+      row.place = isOfLeft ? place[0] : place;
+      if (row.right) row.right.place = isOfLeft ? -1 : place;
+    }
+  const right = rows.filter(row => row.right).map(row => row.right);
+  return {rows, state: {language, lines: right.map(cell => cell.text), places: right.map(cell => cell.place)}};
 }
 
 // A step holds only what differs from the one before, so they are played in order, once.

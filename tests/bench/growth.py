@@ -69,6 +69,7 @@ JOBS = {
     "export": "export {trace} -o -",
     "export-rewrites": "export {trace} --function=f --rewrites -o -",
     "search": "search {trace} shl",
+    "search-number": "search {trace} %170",
     "decisions": "decisions {trace}",
     "remarks": "remarks {trace}",
     "compare": "compare {trace} {trace}",

@@ -165,7 +165,10 @@ TEST_F(ManyLoops, EachEventOfAHistoryIsOnItsLine) {
 }
 
 TEST_F(ManyLoops, SearchFindsWhatReadingEveryStateFinds) {
-  for (const char* text : {"icmp slt i32 0", "1011", "%143 ", "%151 = ", "143:", "!7 = "}) {
+  std::vector<std::string> texts{"icmp slt i32 0", "1011", "%14", "143:", "!7 = "};
+  for (int number = 100; number < 112; ++number)
+    texts.push_back(fmt::format("{}{} = mul", number % 2 == 0 ? "%" : "", number));
+  for (const std::string& text : texts) {
     std::vector<StepNumber> expected;
     bool wasThere = false;
     for (const trace::Revision& revision : trace.unit(unit).revisions) {

@@ -491,6 +491,22 @@ class PageTest(unittest.TestCase):
         self.record_source()
         self.assertIn("no source lines", self.open("--with-source").stderr)
 
+    def test_lines_that_many_steps_leave_alone_keep_their_source(self):
+        loops = "".join(f"for (int i = 0; i < n; ++i) g({100 + line});\n" for line in range(2, 22))
+        (folder / "loops.c").write_text("void g(int); void f(int n) {\n" + loops + "}\n")
+        subprocess.run(["clang-22", "-g", "-gembed-source", "-O1", "-Xclang", "-disable-llvm-passes",
+                        "-S", "-emit-llvm", "loops.c"], cwd=folder, check=True)
+        self.record("opt", "-passes=sroa,loop(loop-rotate)", folder / "loops.ll")
+        for flags in ([], ["--hide-debug"]):
+            self.open("--with-source", *flags)
+            browser.press("u")
+            browser.press("End")
+            for number in (102, 111, 121):
+                browser.value("[...document.querySelectorAll('#lines p')]"
+                              f".find(line => line.textContent.includes('g({number})')).click() ?? 0")
+                calls = re.findall(r"@g\(i32 noundef (\d+)", " ".join(browser.texts("tr.linked")))
+                self.assertEqual(set(calls), {str(number)})
+
     def rewrites(self, *flags):
         result = cli("rewrites", self.trace, "--json", *flags, check=False)
         if "static archives" in result.stderr:

@@ -13,6 +13,11 @@ namespace {
 
 /// Every so many states of a unit, one stands alone. That bounds the work of reading any one.
 constexpr std::uint32_t standAloneInterval = 48;
+/// A long state that is only amended stands alone less often: at this many runs for each amendment.
+constexpr std::size_t runsPerAmendment = 32;
+/// Functions share lines of machine code until there are this many, which still fit in the cache.
+constexpr std::size_t machineStringsKept = std::size_t(1) << 13;
+constexpr std::uint32_t itemsPerPage = 32;
 
 template <typename Enum>
 std::uint32_t raw(Enum value) {
@@ -40,8 +45,26 @@ struct Encoder::Tables {
     Language language = Language::Ir;
     bool exists = false;
     bool isFirst = false;
-    std::uint32_t revisions = 0;
+    /// How many more states may build on the one before.
+    std::uint32_t leeway = 0;
   };
+  struct Page {
+    std::array<format::Item, itemsPerPage> items;
+    /// For each item, its place in the last state that held it.
+    std::array<std::uint32_t, itemsPerPage> positions{};
+    bool isAllMachineCode = true;
+  };
+  /// By 64-bit hash, so that the strings themselves need not be kept.
+  using Strings = tsl::robin_map<std::size_t, StringId>;
+
+  [[nodiscard]] const format::Item& itemOf(ItemVersion version) const {
+    return pages[raw(version) / itemsPerPage]->items[raw(version) % itemsPerPage];
+  }
+  std::uint32_t& positionOf(ItemVersion version) {
+    return pages[raw(version) / itemsPerPage]->positions[raw(version) % itemsPerPage];
+  }
+  StringId intern(Strings& table, std::string_view text);
+  ItemVersion addItem(const ItemContent& content, ItemVersion previous, bool isMachineCode);
 
   [[nodiscard]] std::span<const std::uint32_t> operandsOf(const format::Item& item) const {
     return std::span(operands).subspan(item.first_operand(), item.operand_count());
@@ -53,23 +76,25 @@ struct Encoder::Tables {
   flatbuffers::Offset<format::Additions> takeAdditions();
 
   flatbuffers::FlatBufferBuilder builder;
-  /// By 64-bit hash, so that the strings themselves need not be kept.
-  tsl::robin_map<std::size_t, StringId> strings;
-  /// For each string, which of its first 64 holes take a metadata number.
-  std::vector<std::uint64_t> metadataHoles{0};
+  Strings strings;
+  Strings machineStrings;
+  std::uint32_t stringCount = 0;
+  /// For the strings that have any, which of the first 64 holes take a metadata number.
+  tsl::robin_map<StringId, std::uint64_t> metadataHoles;
   /// For the strings that mention unnamed globals, their numbers.
   tsl::robin_map<StringId, std::vector<std::uint32_t>> mentions;
   std::vector<ItemId> unnamedGlobals;
-  std::vector<format::Item> items;
-  /// For each item, its place in the last state that held it.
-  std::vector<std::uint32_t> positions;
+  /// Null once forgotten.
+  std::vector<std::unique_ptr<Page>> pages;
+  std::size_t pagesSwept = 0;
+  std::uint32_t itemCount = 0;
   std::vector<std::uint32_t> operands;
   std::vector<UnitState> units;
   std::uint32_t identities = 0;
 
-  std::size_t sentItems = 0;
   std::size_t sentOperands = 0;
   std::vector<flatbuffers::Offset<flatbuffers::String>> newStrings;
+  std::vector<format::Item> newItems;
   std::vector<format::UnitName> newNames;
   std::vector<format::Definition> newDefinitions;
   std::vector<flatbuffers::Offset<format::State>> newStates;
@@ -85,27 +110,28 @@ struct Encoder::Tables {
 bool Encoder::Tables::readTheSame(std::span<const ItemVersion> before,
                                   std::span<const ItemVersion> after, bool withNames) const {
   const auto sameText = [&](ItemVersion left, ItemVersion right) {
-    const format::Item& old = items[raw(left)];
-    const format::Item& now = items[raw(right)];
-    return left == right || (old.text() == now.text() && (!withNames || old.name() == now.name()));
+    return left == right || (itemOf(left).text() == itemOf(right).text() &&
+                             (!withNames || itemOf(left).name() == itemOf(right).name()));
   };
   if (!std::ranges::equal(before, after, sameText))
     return false;
   tsl::robin_map<std::uint32_t, std::uint32_t> successors;
   for (std::size_t position = 0; position < before.size(); ++position)
     if (before[position] != after[position])
-      successors[items[raw(before[position])].id()] = items[raw(after[position])].id();
+      successors[itemOf(before[position]).id()] = itemOf(after[position]).id();
   for (std::size_t position = 0; position < before.size(); ++position) {
-    const format::Item& old = items[raw(before[position])];
+    const format::Item& old = itemOf(before[position]);
+    // A block's operands are its predecessors, in a comment.
     if (old.kind() == raw(ItemKind::Block))
-      continue; // Its operands are the predecessors, in a comment.
-    std::uint64_t isMetadata = metadataHoles[old.text()];
+      continue;
+    const auto holes = metadataHoles.find(StringId(old.text()));
+    std::uint64_t isMetadata = holes == metadataHoles.end() ? 0 : holes->second;
     const auto sameOperand = [&](std::uint32_t left, std::uint32_t right) {
       const auto successor = isMetadata & 1 ? successors.end() : successors.find(left);
       isMetadata >>= 1;
       return (successor == successors.end() ? left : successor->second) == right;
     };
-    if (!std::ranges::equal(operandsOf(old), operandsOf(items[raw(after[position])]), sameOperand))
+    if (!std::ranges::equal(operandsOf(old), operandsOf(itemOf(after[position])), sameOperand))
       return false;
   }
   return true;
@@ -115,7 +141,7 @@ std::vector<format::Run> Encoder::Tables::runsOf(std::span<const ItemVersion> la
                                                  std::span<const ItemVersion> next) {
   std::vector<format::Run> runs;
   for (std::uint32_t position = 0; position < next.size(); ++position) {
-    const std::uint32_t old = std::exchange(positions[raw(next[position])], position);
+    const std::uint32_t old = std::exchange(positionOf(next[position]), position);
     const bool kept = old < last.size() && last[old] == next[position];
     const std::uint32_t source = kept ? old | fromPreviousState : raw(next[position]);
     if (!runs.empty() && runs.back().first() + runs.back().count() == source)
@@ -129,19 +155,15 @@ std::vector<format::Run> Encoder::Tables::runsOf(std::span<const ItemVersion> la
 flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
   if (newStrings.empty() && newNames.empty() && newDefinitions.empty() && newStates.empty() &&
       newReplacements.empty() && newDecisions.empty() && newExplanations.empty() &&
-      newRewrites.empty() && sentItems == items.size())
+      newRewrites.empty() && newItems.empty())
     return {};
-  std::vector<format::Item> newItems;
-  for (const format::Item& item : std::span(items).subspan(sentItems))
-    newItems.emplace_back(item.id(), item.text(), item.name(), item.first_operand() - sentOperands,
-                          item.operand_count(), item.kind());
   const std::vector newOperands(operands.begin() + std::ptrdiff_t(sentOperands), operands.end());
   const auto additions = format::CreateAdditionsDirect(
       builder, unlessEmpty(newStrings), unlessEmpty(newNames), unlessEmpty(newDefinitions),
       unlessEmpty(newItems), unlessEmpty(newOperands), unlessEmpty(newStates),
       unlessEmpty(newReplacements), unlessEmpty(newDecisions), unlessEmpty(newExplanations),
       unlessEmpty(newRewrites));
-  sentItems = items.size();
+  newItems.clear();
   sentOperands = operands.size();
   newStrings.clear();
   newNames.clear();
@@ -162,25 +184,30 @@ Encoder::Encoder(Sink& sink) : tables_(std::make_unique<Tables>()), sink_(sink) 
 
 Encoder::~Encoder() = default;
 
-StringId Encoder::intern(std::string_view text) {
+StringId Encoder::Tables::intern(Strings& table, std::string_view text) {
   if (text.empty())
     return StringId::Empty;
-  const auto [entry, added] = tables_->strings.try_emplace(std::hash<std::string_view>()(text),
-                                                           StringId(tables_->strings.size() + 1));
-  if (added) {
-    tables_->newStrings.push_back(tables_->builder.CreateString(text));
-    std::uint64_t metadataHoles = 0;
-    std::uint64_t bit = 1;
-    for (const char character : text)
+  const auto [entry, added] =
+      table.try_emplace(std::hash<std::string_view>()(text), StringId(stringCount + 1));
+  if (!added)
+    return entry->second;
+  ++stringCount;
+  newStrings.push_back(builder.CreateString(text));
+  if (text.find(hole::metadata) != std::string_view::npos) {
+    std::uint64_t& holes = metadataHoles[entry->second];
+    for (std::uint64_t bit = 1; const char character : text)
       if (character == hole::metadata || character == hole::value) {
-        metadataHoles |= character == hole::metadata ? bit : 0;
+        holes |= character == hole::metadata ? bit : 0;
         bit <<= 1;
       }
-    tables_->metadataHoles.push_back(metadataHoles);
-    if (std::vector<std::uint32_t> numbers = unnamedGlobalsIn(text); !numbers.empty())
-      tables_->mentions[entry->second] = std::move(numbers);
   }
+  if (std::vector<std::uint32_t> numbers = unnamedGlobalsIn(text); !numbers.empty())
+    mentions[entry->second] = std::move(numbers);
   return entry->second;
+}
+
+StringId Encoder::intern(std::string_view text) {
+  return tables_->intern(tables_->strings, text);
 }
 
 ItemId Encoder::newIdentity() {
@@ -210,29 +237,55 @@ void Encoder::setUnnamedGlobals(std::vector<ItemId> identities) {
   tables_->unnamedGlobals = std::move(identities);
 }
 
-ItemVersion Encoder::addItem(const ItemContent& content, ItemVersion previous) {
-  Tables& tables = *tables_;
-  std::vector<std::uint32_t>& operands = tables.operands;
+ItemVersion Encoder::Tables::addItem(const ItemContent& content, ItemVersion previous,
+                                     bool isMachineCode) {
   const std::size_t first = operands.size();
   operands.insert(operands.end(), content.operands.begin(), content.operands.end());
-  if (const auto found = tables.mentions.find(content.text);
-      found != tables.mentions.end() && !tables.unnamedGlobals.empty())
+  if (const auto found = unnamedGlobals.empty() ? mentions.end() : mentions.find(content.text);
+      found != mentions.end())
     for (const std::uint32_t number : found->second)
-      operands.push_back(raw(number < tables.unnamedGlobals.size() ? tables.unnamedGlobals[number]
-                                                                   : ItemId::None));
-  const format::Item item(raw(content.id), raw(content.text), raw(content.name), first,
-                          operands.size() - first, raw(content.kind));
+      operands.push_back(
+          raw(number < unnamedGlobals.size() ? unnamedGlobals[number] : ItemId::None));
+  const auto itemFrom = [&](std::size_t firstOperand) {
+    return format::Item(raw(content.id), raw(content.text), raw(content.name), firstOperand,
+                        operands.size() - first, raw(content.kind));
+  };
+  const format::Item item = itemFrom(first);
   if (previous != ItemVersion::None) {
-    const format::Item& old = tables.items[raw(previous)];
+    const format::Item& old = itemOf(previous);
     if (old.id() == item.id() && old.text() == item.text() && old.name() == item.name() &&
-        std::ranges::equal(tables.operandsOf(old), tables.operandsOf(item))) {
+        std::ranges::equal(operandsOf(old), operandsOf(item))) {
       operands.resize(first);
       return previous;
     }
   }
-  tables.items.push_back(item);
-  tables.positions.push_back(0);
-  return ItemVersion(tables.items.size() - 1);
+  if (itemCount % itemsPerPage == 0)
+    pages.push_back(std::make_unique<Page>());
+  pages.back()->items[itemCount % itemsPerPage] = item;
+  pages.back()->isAllMachineCode &= isMachineCode;
+  newItems.push_back(itemFrom(first - sentOperands));
+  return ItemVersion(itemCount++);
+}
+
+ItemVersion Encoder::addItem(const ItemContent& content, ItemVersion previous) {
+  return tables_->addItem(content, previous, false);
+}
+
+ItemVersion Encoder::addMachineItem(ItemId id, ItemKind kind, std::string_view text,
+                                    std::string_view name, ItemVersion previous) {
+  return tables_->addItem({id, kind, tables_->intern(tables_->machineStrings, text), intern(name)},
+                          previous, true);
+}
+
+void Encoder::forgetMachineCode(std::span<const UnitId> units) {
+  Tables& tables = *tables_;
+  for (const UnitId unit : units)
+    tables.units[raw(unit)].items = std::vector<ItemVersion>();
+  for (; tables.pagesSwept + 1 < tables.pages.size(); ++tables.pagesSwept)
+    if (tables.pages[tables.pagesSwept]->isAllMachineCode)
+      tables.pages[tables.pagesSwept].reset();
+  if (tables.machineStrings.size() > machineStringsKept)
+    tables.machineStrings.clear();
 }
 
 void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersion> items,
@@ -243,9 +296,10 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
   if (comparable && std::ranges::equal(last.items, items))
     return;
   const bool changed = !comparable || (!renumbered && !tables.readTheSame(last.items, items, true));
-  const std::vector<format::Run> runs = tables.runsOf(
-      last.revisions++ % standAloneInterval == 0 ? std::span<const ItemVersion>() : last.items,
-      items);
+  const std::vector<format::Run> runs =
+      tables.runsOf(last.leeway == 0 ? std::span<const ItemVersion>() : last.items, items);
+  last.leeway =
+      (last.leeway == 0 ? standAloneInterval : std::min(last.leeway, standAloneInterval)) - 1;
   tables.newStates.push_back(
       format::CreateStateDirect(tables.builder, raw(unit), raw(language), true, changed, &runs));
   if (changed)
@@ -254,6 +308,43 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
   last.language = language;
   last.exists = true;
   last.isFirst = !comparable;
+}
+
+void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments) {
+  if (amendments.empty())
+    return;
+  Tables& tables = *tables_;
+  Tables::UnitState& state = tables.units[raw(unit)];
+  std::vector<format::Run> runs;
+  std::uint32_t done = 0;
+  std::uint32_t inserted = 0;
+  const auto keepUntil = [&](std::uint32_t end) {
+    if (done < end)
+      runs.emplace_back((done - inserted) | fromPreviousState, end - done);
+    for (; inserted != 0 && done < end; ++done)
+      tables.positionOf(state.items[done]) = done;
+    done = end + 1;
+  };
+  for (const auto& [position, item, isInsertion] : amendments) {
+    keepUntil(position);
+    runs.emplace_back(raw(item), 1);
+    tables.positionOf(item) = position;
+    inserted += isInsertion;
+    if (isInsertion)
+      state.items.insert(state.items.begin() + position, item);
+    else
+      state.items[position] = item;
+  }
+  keepUntil(state.items.size());
+  if (state.leeway == 0) {
+    runs = tables.runsOf({}, state.items);
+    state.leeway = std::max<std::size_t>(standAloneInterval, runs.size() / runsPerAmendment);
+  }
+  --state.leeway;
+  tables.newStates.push_back(
+      format::CreateStateDirect(tables.builder, raw(unit), raw(state.language), true, true, &runs));
+  tables.changed.push_back(unit);
+  state.isFirst = false;
 }
 
 void Encoder::deleteUnit(UnitId unit) {
@@ -267,11 +358,16 @@ void Encoder::deleteUnit(UnitId unit) {
 }
 
 void Encoder::addDecision(const Decision& decision, std::span<const Fact> facts) {
+  // Nothing compares these strings, so they may be forgotten as those of machine code are.
+  const auto intern = [&](std::string_view text) {
+    return tables_->intern(tables_->machineStrings, text);
+  };
   std::vector<format::Fact> stored;
+  stored.reserve(facts.size());
   for (const Fact& fact : facts)
     stored.emplace_back(raw(intern(fact.group)), raw(intern(fact.name)), raw(intern(fact.value)),
                         raw(fact.item), raw(fact.verdict));
-  const StringId rule = intern(decision.rule);
+  const StringId rule = this->intern(decision.rule);
   const StringId instruction = intern(decision.instruction);
   const StringId reason = intern(decision.reason);
   tables_->newDecisions.push_back(format::CreateDecisionDirect(
@@ -319,7 +415,7 @@ bool Encoder::isNewInLanguage(UnitId unit) const {
 }
 
 ItemContent Encoder::contentOf(ItemVersion version) const {
-  const format::Item& item = tables_->items[raw(version)];
+  const format::Item& item = tables_->itemOf(version);
   return {ItemId(item.id()), ItemKind(item.kind()), StringId(item.text()), StringId(item.name()),
           tables_->operandsOf(item)};
 }

@@ -24,6 +24,14 @@ struct ItemContent {
   std::span<const std::uint32_t> operands;
 };
 
+/// An item that joins a state, or takes the place of another.
+struct Amendment {
+  /// In the new state.
+  std::uint32_t position = 0;
+  ItemVersion item = ItemVersion::None;
+  bool isInsertion = false;
+};
+
 struct StepContent {
   StringId pass = StringId::Empty;
   StringId parameters = StringId::Empty;
@@ -75,10 +83,20 @@ public:
   /// Gives `previous` back if it has this content already.
   ItemVersion addItem(const ItemContent& content, ItemVersion previous = ItemVersion::None);
 
+  /// The same, for a line of MIR or assembly.
+  ItemVersion addMachineItem(ItemId id, ItemKind kind, std::string_view text, std::string_view name,
+                             ItemVersion previous = ItemVersion::None);
+  /// Frees those items, and the states of these units, which must be all that hold any. Call it
+  /// only when there will be no more use for their versions.
+  void forgetMachineCode(std::span<const UnitId> units);
+
   /// Stores the state, unless it is the unit's last. It counts as a change unless it reads the
   /// same as the last, or the caller knows that it was only `renumbered`.
   void setState(UnitId unit, Language language, std::span<const ItemVersion> items,
                 bool renumbered = false);
+  /// Stores a changed state, in time that does not grow with what lies ahead of the amendments.
+  /// They are sorted by position, and there may be none.
+  void amendState(UnitId unit, std::span<const Amendment> amendments);
   void deleteUnit(UnitId unit);
 
   /// Of both, the step and the stored parts are ignored.

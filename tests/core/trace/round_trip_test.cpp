@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <random>
 
 namespace irstep::trace {
@@ -57,6 +58,54 @@ TEST_F(RoundTrip, RandomEditsReadBackAsWritten) {
   ASSERT_EQ(trace.steps().size(), expected.size());
   for (StepNumber number = 0; number < expected.size(); ++number)
     EXPECT_EQ(trace.snapshot(unit, number).text(), expected[number]) << number;
+}
+
+TEST_F(RoundTrip, RandomAmendmentsReadBackAsWritten) {
+  std::seed_seq seed{7};
+  std::mt19937 random(seed);
+  std::vector<std::string> lines{"first\n"};
+  step({item(encoder.newIdentity(), "first")});
+  std::vector<std::string> expected{lines.front()};
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Amendment> amendments;
+    for (std::uint32_t at = random() % (lines.size() + 1);
+         at <= lines.size() && amendments.size() < 3; at += 1 + random() % 4) {
+      const std::string text = std::to_string(round) + '.' + std::to_string(at);
+      const bool inserts = at == lines.size() || random() % 2 == 0;
+      amendments.push_back({at, item(encoder.newIdentity(), text), inserts});
+      *(inserts ? lines.emplace(lines.begin() + at) : lines.begin() + at) = text + '\n';
+    }
+    encoder.amendState(unit, amendments);
+    std::vector items(encoder.stateOf(unit).begin(), encoder.stateOf(unit).end());
+    if (round % 70 == 69) {
+      items.erase(items.begin());
+      lines.erase(lines.begin());
+    }
+    step(items);
+    expected.push_back(std::accumulate(lines.begin(), lines.end(), std::string()));
+  }
+  const Trace trace = load(path);
+  for (StepNumber number = 0; number < expected.size(); ++number)
+    EXPECT_EQ(trace.snapshot(unit, number).text(), expected[number]) << number;
+}
+
+TEST_F(RoundTrip, MachineCodeThatTheEncoderForgetsStaysInTheTrace) {
+  const ItemVersion ir = item(encoder.newIdentity(), "ret void");
+  step({ir});
+  std::vector<UnitId> units;
+  for (const char* name : {"g", "h"}) {
+    encoder.forgetMachineCode(units);
+    std::vector<ItemVersion> items(40'000);
+    for (std::size_t line = 0; line < items.size(); ++line)
+      items[line] = encoder.addMachineItem(encoder.newIdentity(), ItemKind::Instruction,
+                                           std::to_string(line), {});
+    encoder.setState(units.emplace_back(encoder.addUnit(name)), Language::Mir, items);
+    step({item(encoder.newIdentity(), "ret void")});
+  }
+  const Trace trace = load(path);
+  EXPECT_THAT(trace.changedUnits(2), ElementsAre(units[1]));
+  EXPECT_EQ(trace.snapshot(units[0], 2).lines.back().text, "39999");
+  EXPECT_TRUE(trace.snapshot(units[0], 2).text() == trace.snapshot(units[1], 2).text());
 }
 
 TEST_F(RoundTrip, UnnamedValuesAreNumberedWhenRead) {

@@ -1,6 +1,6 @@
 #include "core/record/recorder.h"
 
-#include "core/record/capture/machine_text.h"
+#include "core/record/capture/shortcuts.h"
 #include "core/text/pass_traits.h"
 
 namespace irstep::record {
@@ -32,6 +32,7 @@ void Recorder::start(Module& module, MachineFunctions machineFunctions) {
   module_ = &module;
   machineFunctions_ = std::move(machineFunctions);
   ir_.emplace(module, encoder_, numbering_.emplace(module, encoder_));
+  machineText_.emplace(*numbering_);
   ir_->findFunctions();
   for (Function& function : module)
     updateMachineCode(function, true);
@@ -46,6 +47,9 @@ void Recorder::start(Module& module, MachineFunctions machineFunctions) {
 
 void Recorder::finish() {
   lowered_.clear();
+  remembered_.clear();
+  compiled_ = 0;
+  machineText_.reset();
   ir_.reset();
   numbering_.reset();
 }
@@ -78,14 +82,43 @@ void Recorder::begin(const PassRun& run) {
   began_ = Clock::now();
 }
 
+void Recorder::resume(StringRef pass) {
+  if (answers_)
+    return begin({.pass = pass});
+  units_.clear();
+  channel_.activity().setFunction(std::nullopt, {});
+  channel_.activity().enter(pass, inserting_);
+}
+
+/// Functions share the encoder's items of machine code, so those go only when none is under way.
+void Recorder::forgetWhatIsCompiled() {
+  if (answers_ || !takesShortcuts())
+    return;
+  for (; compiled_ < remembered_.size(); ++compiled_) {
+    Body& body = *remembered_[compiled_];
+    if (body.function && machineCodeOf(*body.function))
+      return;
+    ir_->release(body);
+    if (Lowered& tracker = lowered_[&body])
+      tracker = std::make_unique<MachineTracker>(body.unit, encoder_, *machineText_);
+  }
+  encoder_.forgetMachineCode(
+      to_vector(map_range(remembered_, [](const Body* body) { return body->unit; })));
+  remembered_.clear();
+  compiled_ = 0;
+}
+
 void Recorder::updateMachineCode(Function& function, bool evenIfEmpty) {
   MachineFunction* code = machineCodeOf(function);
   Body* body = code ? ir_->bodyOf(function) : nullptr;
   // An analysis that instruction selection needs makes the machine function, still empty.
   if (!body || (!body->lowered && code->empty() && !evenIfEmpty))
     return;
-  if (!std::exchange(body->lowered, true))
-    lowered_[body] = std::make_unique<MachineTracker>(body->unit, encoder_, *numbering_);
+  if (!std::exchange(body->lowered, true)) {
+    forgetWhatIsCompiled();
+    remembered_.push_back(body);
+    lowered_[body] = std::make_unique<MachineTracker>(body->unit, encoder_, *machineText_);
+  }
   if (const Lowered& tracker = lowered_[body])
     tracker->update(*code);
 }
@@ -105,7 +138,8 @@ void Recorder::update(const PassRun& run) {
 }
 
 bool Recorder::end(const PassRun& run) {
-  const auto took = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - began_);
+  const auto began = std::exchange(began_, Clock::now());
+  const auto took = std::chrono::duration_cast<std::chrono::microseconds>(began_ - began);
   for (Listener* listener : listeners_)
     listener->passEnded(run);
   update(run);

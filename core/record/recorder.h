@@ -68,6 +68,8 @@ public:
   void finish();
 
   void begin(const PassRun& run);
+  /// Begins the run of a manager or an adaptor anew, as one of its passes has ended.
+  void resume(llvm::StringRef pass);
   /// Tells whether the run became a step.
   bool end(const PassRun& run);
   /// While a pass runs: the function as it is now, which is not stored. Empty if only the step's
@@ -83,6 +85,10 @@ public:
                    llvm::function_ref<trace::ItemId(const decision::Subject&)> identify = nullptr);
   /// Ends the trace with a pass that cannot run.
   void refuse(llvm::StringRef pass, const llvm::Function* function, const std::string& reason);
+
+  /// No listener will ask about a function once it is compiled, so its memory can go. Nor need any
+  /// hear of `resume`.
+  void expectNoQuestions() { answers_ = false; }
 
   /// Steps are marked as inserted while this is on.
   void setInserting(bool inserting) { inserting_ = inserting; }
@@ -109,6 +115,7 @@ private:
 
   void update(const PassRun& run);
   void updateMachineCode(llvm::Function& function, bool evenIfEmpty);
+  void forgetWhatIsCompiled();
 
   Channel& channel_;
   trace::Encoder encoder_;
@@ -118,7 +125,12 @@ private:
   MachineFunctions machineFunctions_;
   std::optional<Numbering> numbering_;
   std::optional<ModuleTracker> ir_;
+  std::optional<MachineTextWriter> machineText_;
   llvm::DenseMap<const Body*, Lowered> lowered_;
+  /// The functions whose machine code is not yet forgotten, and how many of the first are compiled.
+  std::vector<Body*> remembered_;
+  std::size_t compiled_ = 0;
+  bool answers_ = true;
   trace::StepNumber steps_ = 0;
   bool inserting_ = false;
   /// Of the run that began last; its functions may be gone when it ends.

@@ -23,9 +23,6 @@ std::uint64_t hashOf(const llvm::DbgRecord& record);
 std::uint64_t hashOf(const llvm::GlobalValue& global);
 /// An argument or a block: its address and its name.
 std::uint64_t hashOfName(const llvm::Value& value);
-/// All arguments, blocks, instructions and debug records, at a fraction of the cost of their
-/// hashes.
-std::uint64_t hashOfBody(const llvm::Function& function);
 
 struct MachineHash {
   /// Names blocks by address, so that renumbering them leaves it alone.
@@ -40,5 +37,8 @@ MachineHash hashOfHeader(const llvm::MachineFunction& function);
 /// Label, successors and live-in registers.
 MachineHash hashOf(const llvm::MachineBasicBlock& block);
 MachineHash hashOf(const llvm::MachineInstr& instruction, const llvm::MachineFunction& function);
+/// All that is printed but the numbers of virtual registers, and no address that can be reused.
+/// None for an instruction with an access to memory, a rare kind of operand or a named register.
+std::optional<std::uint64_t> shapeOf(const llvm::MachineInstr& instruction);
 
 } // namespace irstep::record

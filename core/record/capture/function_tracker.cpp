@@ -11,9 +11,12 @@ using namespace llvm;
 using trace::ItemId;
 using trace::ItemKind;
 
+/// Beyond this, only a function that is scanned again and again has a footprint.
+constexpr std::size_t footprintBudget = std::size_t(12) << 20;
+
 void FunctionTracker::Handle::deleted() {
   tracker_.values_.erase(getValPtr());
-  tracker_.freed_.insert(getValPtr());
+  tracker_.freed_.try_emplace(getValPtr(), entry.id, tracker_.deletions());
   tracker_.dead_[std::size_t(entry.id)] = true;
   tracker_.markDirty(*entry.body);
   tracker_.spareHandles_.push_back(this);
@@ -37,6 +40,34 @@ ItemId FunctionTracker::identityOf(const Value* value) const {
   return handle ? handle->entry.id : ItemId::None;
 }
 
+ItemId FunctionTracker::identityOf(const Value* value, unsigned deletions) const {
+  const auto freed = freed_.find(value);
+  return freed != freed_.end() && freed->second.second >= deletions ? freed->second.first
+                                                                    : identityOf(value);
+}
+
+void FunctionTracker::release(Body& body) {
+  for (const Body::Sighting& sighting : body.sightings)
+    if (const auto found = values_.find(dyn_cast<const Value*>(sighting.object));
+        found != values_.end() && found->second->entry.body == &body) {
+      found->second->watch(nullptr);
+      spareHandles_.push_back(found->second);
+      values_.erase(found);
+    }
+  body.sightings = std::vector<Body::Sighting>();
+  body.stored = std::vector<Body::Stored>();
+  setFootprint(body, false);
+}
+
+void FunctionTracker::setFootprint(Body& body, bool wanted) {
+  footprintBytes_ -= body.footprint.bytes();
+  if (wanted)
+    body.footprint.takeBody(*body.function);
+  else
+    std::ignore = std::exchange(body.footprint, {}); // An assignment would keep the memory.
+  footprintBytes_ += body.footprint.bytes();
+}
+
 void FunctionTracker::adopt(const Value& copy, Body& body, const FunctionTracker& originals,
                             const Value& original) {
   if (const Handle* known = originals.values_.lookup(&original))
@@ -56,7 +87,7 @@ FunctionTracker::Entry& FunctionTracker::entryOf(const Value& value) {
       spareHandles_.push_back(&handles_.emplace_back(*this));
     handle = spareHandles_.back();
     spareHandles_.pop_back();
-    handle->watch(value);
+    handle->watch(&value);
     handle->entry = {.id = newIdentity()};
     if (freed_.contains(&value))
       noteReusedAddress(value);
@@ -252,19 +283,29 @@ bool FunctionTracker::areChangesPrintable(const Body& body) const {
 }
 
 FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention, bool midPass) {
-  const std::uint64_t headerHash = hashOf(*body.function);
+  const std::uint64_t headerHash = body.currentHeader.of(*body.function);
   const bool sameHeader = headerHash == body.headerHash;
   body.dirty |= !sameHeader;
-  const std::uint64_t bodyHash = midPass ? 0 : hashOfBody(*body.function);
-  if (std::exchange(body.bodyHash, bodyHash) == bodyHash && !midPass && !body.dirty)
+  Body* last = std::exchange(lastScanned_, &body);
+  if (last && last != &body && footprintBytes_ > footprintBudget)
+    setFootprint(*last, false);
+  if (!body.dirty && body.footprint.holds())
     return Change::None;
+  const Change change = rescan(body, sameHeader, mention, midPass);
+  if (change != Change::Unprintable)
+    body.headerHash = headerHash;
+  setFootprint(body, !midPass && (last == &body || footprintBytes_ <= footprintBudget));
+  return change;
+}
+
+FunctionTracker::Change FunctionTracker::rescan(Body& body, bool sameHeader, Mention mention,
+                                                bool midPass) {
   const bool sameHashes = !hashAll(body) && sameHeader;
   if (sameHashes && !body.dirty)
     return Change::None;
   if (midPass && !areChangesPrintable(body))
     return Change::Unprintable;
 
-  body.headerHash = headerHash;
   const bool anyNew = identifyAll(body);
   const bool stale = std::exchange(body.stale, false);
   const auto arguments = ArrayRef(entries_).take_front(body.function->arg_size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/record/capture/footprint.h"
 #include "core/record/capture/ir_text.h"
 
 #include <llvm/ADT/PointerUnion.h>
@@ -30,7 +31,9 @@ struct Body {
   /// Null once the function is deleted.
   llvm::Function* function = nullptr;
   std::uint64_t headerHash = 0;
-  std::uint64_t bodyHash = 0;
+  GlobalHash currentHeader;
+  /// From the last scan, or empty.
+  Footprint footprint;
   std::vector<Sighting> sightings;
   /// One for each sighting.
   std::vector<Stored> stored;
@@ -63,6 +66,9 @@ public:
   void adopt(const llvm::Value& copy, Body& body, const FunctionTracker& originals,
              const llvm::Value& original);
 
+  /// Frees what is kept of a body that will not be scanned again. Its values lose their identities.
+  void release(Body& body);
+
   void markDirty(Body& body);
   /// The bodies that were marked, or lost a value, since the last call.
   std::vector<Body*> takeDirty() { return std::exchange(dirty_, {}); }
@@ -72,6 +78,10 @@ public:
 
   /// `None` for a value that no scan has seen.
   [[nodiscard]] trace::ItemId identityOf(const llvm::Value* value) const;
+  /// How many values have been deleted in this step.
+  [[nodiscard]] unsigned deletions() const { return freed_.size(); }
+  /// Of the value that was at an address after so many deletions. It may be gone by now.
+  [[nodiscard]] trace::ItemId identityOf(const llvm::Value* value, unsigned deletions) const;
 
 private:
   struct Entry {
@@ -89,7 +99,7 @@ private:
   class Handle final : public llvm::CallbackVH {
   public:
     explicit Handle(FunctionTracker& tracker) : tracker_(tracker) {}
-    void watch(const llvm::Value& value) { setValPtr(const_cast<llvm::Value*>(&value)); }
+    void watch(const llvm::Value* value) { setValPtr(const_cast<llvm::Value*>(value)); }
     void deleted() override;
     void allUsesReplacedWith(llvm::Value* replacement) override;
 
@@ -101,6 +111,8 @@ private:
 
   using Mention = llvm::function_ref<void(const llvm::GlobalValue&)>;
 
+  Change rescan(Body& body, bool sameHeader, Mention mention, bool midPass);
+  void setFootprint(Body& body, bool wanted);
   bool hashAll(const Body& body);
   bool areChangesPrintable(const Body& body) const;
   bool identifyAll(Body& body);
@@ -126,8 +138,10 @@ private:
   std::vector<bool> dead_;
   std::vector<Body*> dirty_;
   std::deque<std::pair<trace::ItemId, llvm::WeakTrackingVH>> replacements_;
-  /// Addresses of the values deleted in this step.
-  llvm::SmallPtrSet<const llvm::Value*, 32> freed_;
+  /// The values deleted in this step, by address: the identity, and how many went before it.
+  llvm::DenseMap<const llvm::Value*, std::pair<trace::ItemId, unsigned>> freed_;
+  std::size_t footprintBytes_ = 0;
+  Body* lastScanned_ = nullptr;
 
   // Of the scan that is under way, by position. An object that is as it was has no entry here.
   std::vector<Body::Sighting> sightings_;

@@ -3,7 +3,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/GlobalAlias.h>
 #include <llvm/IR/GlobalVariable.h>
-#include <llvm/IR/ValueSymbolTable.h>
 
 namespace irstep::record {
 namespace {
@@ -96,7 +95,13 @@ void addLocation(Hash& hash, const Metadata* location) {
   }
 }
 
-[[gnu::always_inline]] inline Hash hashButForName(const Instruction& instruction) {
+} // namespace
+
+void addTraits(Hash& hash, const Instruction& instruction) {
+  addOwnTraits(hash, instruction);
+}
+
+[[gnu::flatten]] std::uint64_t hashOf(const Instruction& instruction) {
   Hash hash;
   hash.add(&instruction, instruction.getDebugLoc().getAsMDNode());
   addOwnTraits(hash, instruction);
@@ -107,17 +112,6 @@ void addLocation(Hash& hash, const Metadata* location) {
       hash.add(block);
   if (instruction.hasMetadataOtherThanDebugLoc())
     addAttachments(hash, instruction);
-  return hash;
-}
-
-} // namespace
-
-void addTraits(Hash& hash, const Instruction& instruction) {
-  addOwnTraits(hash, instruction);
-}
-
-[[gnu::flatten]] std::uint64_t hashOf(const Instruction& instruction) {
-  Hash hash = hashButForName(instruction);
   addName(hash, instruction);
   return hash.value();
 }
@@ -177,25 +171,6 @@ std::uint64_t hashOfName(const Value& value) {
   Hash hash;
   addName(hash.add(&value), value);
   return hash.value();
-}
-
-[[gnu::flatten]] std::uint64_t hashOfBody(const Function& function) {
-  Hash hash;
-  for (const BasicBlock& block : function) {
-    hash.add(&block);
-    for (const Instruction& instruction : block) {
-      if (instruction.DebugMarker)
-        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          hash.add(hashOf(record));
-      hash.add(hashButForName(instruction).value());
-    }
-  }
-  // To ask each value for its name would be a lookup in a table of the whole context.
-  std::uint64_t names = 0;
-  if (const ValueSymbolTable* symbols = function.getValueSymbolTable())
-    for (const ValueName& name : *symbols)
-      names += Hash().add(name.getValue(), name.getKey()).value();
-  return hash.add(names).value();
 }
 
 } // namespace irstep::record

@@ -4,6 +4,7 @@
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineJumpTableInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetRegisterInfo.h>
 
 namespace irstep::record {
 namespace {
@@ -21,14 +22,20 @@ struct Hasher {
   Hash numbers;
 };
 
-void addRegister(Hash& hash, const MachineOperand& operand, const MachineRegisterInfo& registers) {
+unsigned flagsOf(const MachineOperand& operand) {
+  return unsigned(operand.isDef()) | operand.isImplicit() << 1 |
+         (operand.isDead() || operand.isKill()) << 2 | operand.isUndef() << 3 |
+         operand.isEarlyClobber() << 4 | operand.isTied() << 5 | operand.isInternalRead() << 6 |
+         operand.isDebug() << 7 | (operand.getReg().isPhysical() && operand.isRenamable()) << 8 |
+         operand.getSubReg() << 16;
+}
+
+/// `number` stands for the register.
+[[gnu::always_inline]] inline void addRegister(Hash& hash, const MachineOperand& operand,
+                                               std::uint64_t number,
+                                               const MachineRegisterInfo& registers) {
   const Register reg = operand.getReg();
-  const unsigned flags = unsigned(operand.isDef()) | operand.isImplicit() << 1 |
-                         (operand.isDead() || operand.isKill()) << 2 | operand.isUndef() << 3 |
-                         operand.isEarlyClobber() << 4 | operand.isTied() << 5 |
-                         operand.isInternalRead() << 6 | operand.isDebug() << 7 |
-                         (reg.isPhysical() && operand.isRenamable()) << 8;
-  hash.add(std::uint64_t(reg.id()) << 32 | operand.getSubReg() << 16 | flags);
+  hash.add(number << 32 | flagsOf(operand));
   if (!reg.isVirtual())
     return;
   if (const LLT type = registers.getType(reg); type.isValid())
@@ -42,7 +49,7 @@ void addOperand(Hasher& hasher, const MachineOperand& operand, const MachineFunc
   Hash& hash = hasher.content;
   switch (operand.getType()) {
   case MachineOperand::MO_Register:
-    addRegister(hash, operand, function.getRegInfo());
+    addRegister(hash, operand, operand.getReg().id(), function.getRegInfo());
     break;
   case MachineOperand::MO_Immediate:
     hash.add(operand.getTargetFlags(), operand.getImm());
@@ -73,6 +80,45 @@ void addAccess(Hash& hash, const MachineMemOperand& access) {
            access.getFlags() << 16 | Log2(access.getBaseAlign()) << 8 | access.getSyncScopeID(),
            access.getMergedOrdering(), access.getAddrSpace(), access.getRanges(), aliasing.TBAA,
            aliasing.Scope, aliasing.NoAlias, aliasing.NoAliasAddrSpace);
+}
+
+/// For any but a register. False if the text cannot be told from what the operand holds.
+bool addToShape(Hash& hash, const MachineOperand& operand, const MachineRegisterInfo& registers) {
+  switch (operand.getType()) {
+  case MachineOperand::MO_Immediate:
+    hash.add(operand.getImm());
+    return true;
+  case MachineOperand::MO_CImmediate:
+  case MachineOperand::MO_FPImmediate:
+  case MachineOperand::MO_IntrinsicID:
+  case MachineOperand::MO_Predicate:
+    hash.add(std::size_t(hash_value(operand)));
+    return true;
+  case MachineOperand::MO_MachineBasicBlock:
+    hash.add(operand.getMBB()->getNumber());
+    return true;
+  case MachineOperand::MO_GlobalAddress: {
+    const StringRef name = operand.getGlobal() ? operand.getGlobal()->getName() : "";
+    hash.add(name, operand.getOffset());
+    return !name.empty() && !name.contains('%');
+  }
+  case MachineOperand::MO_RegisterMask: {
+    const unsigned words =
+        MachineOperand::getRegMaskSize(registers.getTargetRegisterInfo()->getNumRegs());
+    hash.add(StringRef(reinterpret_cast<const char*>(operand.getRegMask()),
+                       words * sizeof(std::uint32_t)));
+    return true;
+  }
+  default:
+    return false;
+  }
+}
+
+bool hasExtras(const MachineInstr& instruction) {
+  return instruction.peekDebugInstrNum() || instruction.getPreInstrSymbol() ||
+         instruction.getPostInstrSymbol() || instruction.getHeapAllocMarker() ||
+         instruction.getPCSections() || instruction.getMMRAMetadata() || instruction.getCFIType() ||
+         instruction.getDeactivationSymbol();
 }
 
 } // namespace
@@ -132,14 +178,38 @@ MachineHash hashOf(const MachineInstr& instruction, const MachineFunction& funct
     addOperand(hasher, operand, function);
   for (const MachineMemOperand* access : instruction.memoperands())
     addAccess(hasher.content, *access);
-  if (instruction.peekDebugInstrNum() || instruction.getPreInstrSymbol() ||
-      instruction.getPostInstrSymbol() || instruction.getHeapAllocMarker() ||
-      instruction.getPCSections() || instruction.getMMRAMetadata() || instruction.getCFIType())
+  if (hasExtras(instruction))
     hasher.content.add(instruction.peekDebugInstrNum(), instruction.getPreInstrSymbol(),
                        instruction.getPostInstrSymbol(), instruction.getHeapAllocMarker(),
                        instruction.getPCSections(), instruction.getMMRAMetadata(),
-                       instruction.getCFIType());
+                       instruction.getCFIType(), instruction.getDeactivationSymbol());
   return hasher.result();
+}
+
+std::optional<std::uint64_t> shapeOf(const MachineInstr& instruction) {
+  if (!instruction.memoperands_empty() || hasExtras(instruction))
+    return {};
+  const MachineFunction& function = *instruction.getMF();
+  const MachineRegisterInfo& registers = function.getRegInfo();
+  Hash hash;
+  hash.add(&function.getSubtarget(), instruction.getDebugLoc().getAsMDNode(),
+           std::uint64_t(instruction.getOpcode()) << 32 | instruction.getFlags());
+  for (const auto& [index, operand] : enumerate(instruction.operands())) {
+    hash.add(operand.getType() << 16 | operand.getTargetFlags());
+    if (!operand.isReg()) {
+      if (!addToShape(hash, operand, registers))
+        return {};
+      continue;
+    }
+    const Register reg = operand.getReg();
+    if (reg.isVirtual() && !registers.getVRegName(reg).empty())
+      return {};
+    addRegister(hash, operand, reg.isVirtual() ? ~0U - registers.def_empty(reg) : reg.id(),
+                registers);
+    if (operand.isTied())
+      hash.add(instruction.findTiedOperandIdx(index));
+  }
+  return hash.value();
 }
 
 } // namespace irstep::record

@@ -1,5 +1,9 @@
 #include "core/record/capture/machine_text.h"
 
+#include "core/record/capture/code_hash.h"
+#include "core/record/capture/shortcuts.h"
+#include "core/trace/holes.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
@@ -7,6 +11,8 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/Support/Format.h>
+
+#include <charconv>
 
 namespace irstep::record {
 namespace {
@@ -28,6 +34,34 @@ void numberNodes(const MachineInstr& instruction, Numbering& numbering) {
   for (const MDNode* node : nodes)
     if (node)
       numbering.numberOf(*node);
+}
+
+/// Beyond this many, all are forgotten.
+constexpr std::size_t shapesKept = std::size_t(1) << 15;
+
+auto virtualRegistersOf(const MachineInstr& instruction) {
+  return make_filter_range(instruction.operands(), [](const MachineOperand& operand) {
+    return operand.isReg() && operand.getReg().isVirtual();
+  });
+}
+
+/// LLVM prints the operands in their order. None if it turns out otherwise.
+std::optional<std::string> withHoles(StringRef text, const MachineInstr& instruction) {
+  std::string shape;
+  for (const MachineOperand& operand : virtualRegistersOf(instruction))
+    for (bool found = false; !found;) {
+      const std::size_t sigil = text.find('%');
+      if (sigil == StringRef::npos)
+        return {};
+      shape += text.take_front(sigil + 1);
+      text = text.drop_front(sigil + 1);
+      unsigned number = 0;
+      found = !text.consumeInteger(10, number);
+      if (found && number != operand.getReg().virtRegIndex())
+        return {};
+      shape.append(found, trace::hole::value);
+    }
+  return shape += text;
 }
 
 } // namespace
@@ -111,6 +145,30 @@ std::string instructionText(const MachineInstr& instruction, Numbering& numberin
   if (instruction.isBundledWithPred() && !instruction.isBundledWithSucc())
     out << "\n  }";
   return std::string(text);
+}
+
+StringRef MachineTextWriter::write(const MachineInstr& instruction) {
+  const std::optional<std::uint64_t> shape = takesShortcuts() ? shapeOf(instruction) : std::nullopt;
+  if (StringRef rest = shape ? shapes_.lookup(*shape) : StringRef(); !rest.empty()) {
+    buffer_.clear();
+    for (const MachineOperand& operand : virtualRegistersOf(instruction)) {
+      std::array<char, 10> digits{};
+      char* end = std::to_chars(digits.begin(), digits.end(), operand.getReg().virtRegIndex()).ptr;
+      const auto [before, after] = rest.split(trace::hole::value);
+      buffer_.append(before.data(), before.size()).append(digits.data(), end - digits.data());
+      rest = after;
+    }
+    return buffer_.empty() ? rest : StringRef(buffer_ += rest);
+  }
+  buffer_ = instructionText(instruction, numbering_);
+  if (const auto text = shape ? withHoles(buffer_, instruction) : std::nullopt) {
+    if (shapes_.size() == shapesKept) {
+      shapes_.clear();
+      texts_.Reset();
+    }
+    shapes_[*shape] = StringRef(*text).copy(texts_);
+  }
+  return buffer_;
 }
 
 } // namespace irstep::record

@@ -17,4 +17,22 @@ std::string successorsText(const llvm::MachineBasicBlock& block);
 std::string liveInsText(const llvm::MachineBasicBlock& block);
 std::string instructionText(const llvm::MachineInstr& instruction, Numbering& numbering);
 
+/// Gives `instructionText` sooner. Instructions that differ only in which virtual registers they
+/// name have one shape, and LLVM is asked to print each shape once.
+class MachineTextWriter {
+public:
+  explicit MachineTextWriter(Numbering& numbering) : numbering_(numbering) {}
+
+  /// The result holds until the next call.
+  llvm::StringRef write(const llvm::MachineInstr& instruction);
+  [[nodiscard]] Numbering& numbering() const { return numbering_; }
+
+private:
+  Numbering& numbering_;
+  /// The text, with a hole for the number of each virtual register.
+  llvm::DenseMap<std::uint64_t, llvm::StringRef> shapes_;
+  llvm::BumpPtrAllocator texts_;
+  std::string buffer_;
+};
+
 } // namespace irstep::record

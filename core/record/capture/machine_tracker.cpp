@@ -1,7 +1,5 @@
 #include "core/record/capture/machine_tracker.h"
 
-#include "core/record/capture/machine_text.h"
-
 #include <llvm/ADT/StringExtras.h>
 
 namespace irstep::record {
@@ -25,12 +23,13 @@ ItemKind kindOfAssembly(StringRef line, StringRef commentMark) {
 
 } // namespace
 
-MachineTracker::MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering)
-    : unit_(unit), encoder_(encoder), numbering_(numbering) {}
+MachineTracker::MachineTracker(trace::UnitId unit, trace::Encoder& encoder,
+                               MachineTextWriter& writer)
+    : unit_(unit), encoder_(encoder), writer_(writer) {}
 
 MachineTracker::MachineTracker(const MachineTracker& original, const MachineFunction& function,
                                MachineFunction& copy)
-    : unit_(original.unit_), encoder_(original.encoder_), numbering_(original.numbering_),
+    : unit_(original.unit_), encoder_(original.encoder_), writer_(original.writer_),
       header_(original.header_), footer_(original.footer_) {
   instructions_.reserve(original.hashes_.size());
   for (auto [block, copiedBlock] : zip(function, copy)) {
@@ -80,8 +79,7 @@ void MachineTracker::write(Entry& entry, ItemKind kind, std::string_view text,
   }
   if (entry.id == trace::ItemId::None)
     entry.id = encoder_.newIdentity();
-  entry.version = encoder_.addItem({entry.id, kind, encoder_.intern(text), encoder_.intern(name)},
-                                   entry.version);
+  entry.version = encoder_.addMachineItem(entry.id, kind, text, name, entry.version);
 }
 
 void MachineTracker::keep(const Entry& entry) {
@@ -101,7 +99,7 @@ MachineTracker::BlockEntry MachineTracker::follow(const MachineBasicBlock& block
   entry.source = block.getBasicBlock();
   entry.number = block.getNumber();
   if (std::exchange(entry.hash, hash) != hash) {
-    write(entry.label, ItemKind::Block, labelText(block, numbering_),
+    write(entry.label, ItemKind::Block, labelText(block, writer_.numbering()),
           "%bb." + std::to_string(block.getNumber()));
     write(entry.successors, ItemKind::BlockInfo, successorsText(block));
     write(entry.liveIns, ItemKind::BlockInfo, liveInsText(block));
@@ -120,19 +118,22 @@ void MachineTracker::follow(MachineInstr& instruction, MachineHash hash) {
   entry.block = instruction.getParent();
   if (std::exchange(entry.hash, hash) != hash)
     write(entry, instruction.isDebugInstr() ? ItemKind::Debug : ItemKind::Instruction,
-          instructionText(instruction, numbering_));
+          writer_.write(instruction));
   keep(entry);
 }
 
 bool MachineTracker::refresh(MachineFunction& function) {
-  if (hashAll(function) && hashes_ == lastHashes_)
+  if (footprint_.holds(function))
     return false;
+  const bool differs = !hashAll(function) || hashes_ != lastHashes_;
   if (lastHashes_.empty() || hashes_.front() != lastHashes_.front()) {
     write(header_, ItemKind::Header, headerText(function));
     write(footer_, ItemKind::Text, footerText(function));
   }
-  writeItems(function);
-  return true;
+  if (differs)
+    writeItems(function);
+  footprint_.take(function);
+  return differs;
 }
 
 void MachineTracker::update(MachineFunction& function) {
@@ -168,9 +169,8 @@ void storeAssembly(trace::Encoder& encoder, trace::UnitId unit, StringRef text,
                    StringRef commentMark) {
   std::vector<ItemVersion> items;
   for (const StringRef line : split(text.trim('\n'), '\n'))
-    items.push_back(encoder.addItem({.id = encoder.newIdentity(),
-                                     .kind = kindOfAssembly(line, commentMark),
-                                     .text = encoder.intern(line.empty() ? " " : line)}));
+    items.push_back(encoder.addMachineItem(encoder.newIdentity(), kindOfAssembly(line, commentMark),
+                                           line.empty() ? " " : line, {}));
   encoder.setState(unit, trace::Language::Assembly, items);
 }
 

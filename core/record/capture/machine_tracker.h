@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/record/capture/code_hash.h"
-#include "core/record/capture/numbering.h"
+#include "core/record/capture/footprint.h"
+#include "core/record/capture/machine_text.h"
 
 namespace irstep::record {
 
@@ -13,7 +14,7 @@ namespace irstep::record {
 /// block, and has kept its number or one of its instructions.
 class MachineTracker {
 public:
-  MachineTracker(trace::UnitId unit, trace::Encoder& encoder, Numbering& numbering);
+  MachineTracker(trace::UnitId unit, trace::Encoder& encoder, MachineTextWriter& writer);
 
   /// Follows a fresh copy of the function that `original` follows, with the same identities.
   MachineTracker(const MachineTracker& original, const llvm::MachineFunction& function,
@@ -62,7 +63,8 @@ private:
 
   trace::UnitId unit_;
   trace::Encoder& encoder_;
-  Numbering& numbering_;
+  MachineTextWriter& writer_;
+  MachineFootprint footprint_;
   Entry header_, footer_;
   llvm::DenseMap<const llvm::MachineBasicBlock*, BlockEntry> blocks_;
   /// Entries outlive their instruction's place in the function: debug instructions come back.

@@ -8,6 +8,9 @@
 // - what holds the address of one of its blocks
 // - any function whose signature changed, or that lost or replaced a value, and its surroundings
 //
+// The lists of globals are walked whole only if a step did more to them than to add named globals
+// at their ends, alter lines in place, and delete or replace named functions with bodies.
+//
 // An address is no identity, since LLVM reuses memory at once. A value is the same while its handle
 // lives. A function also stays the same if a new one takes its name in the step that deletes it. A
 // debug record is the same while its address, function and variable are.
@@ -15,6 +18,7 @@
 #include "core/record/capture/module_tracker.h"
 
 #include "core/record/capture/code_hash.h"
+#include "core/record/capture/shortcuts.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
@@ -44,12 +48,22 @@ bool isLibraryFunction(const GlobalValue& global) {
   return isa<Function>(global) && library.getLibFunc(global.getName(), which);
 }
 
+/// In the order of printing.
+std::uint8_t listOf(const GlobalValue& global) {
+  return isa<Function>(global) ? 3 : isa<GlobalIFunc>(global) ? 2 : isa<GlobalAlias>(global);
+}
+
+std::array<const GlobalValue*, 4> endsOf(const Module& module) {
+  const auto last = [](auto list) { return list.empty() ? nullptr : &*std::prev(list.end()); };
+  return {last(module.globals()), last(module.aliases()), last(module.ifuncs()),
+          last(module.functions())};
+}
+
 /// Differs once a global is added: a named one anywhere, or an unnamed one at the end.
 std::uint64_t hashOfLists(const Module& module) {
-  const auto last = [](auto list) { return list.empty() ? nullptr : &*std::prev(list.end()); };
+  const auto ends = endsOf(module);
   return Hash()
-      .add(module.getValueSymbolTable().size(), last(module.functions()), last(module.globals()),
-           last(module.aliases()), last(module.ifuncs()))
+      .add(module.getValueSymbolTable().size(), ends[0], ends[1], ends[2], ends[3])
       .value();
 }
 
@@ -57,7 +71,6 @@ std::uint64_t hashOfLists(const Module& module) {
 /// are few, and are changed in place.
 std::uint64_t hashOfExtras(const Module& module) {
   Hash hash;
-  hash.add(StringRef(module.getDataLayoutStr()), StringRef(module.getTargetTriple().str()));
   for (const NamedMDNode& named : module.named_metadata())
     hash.add(&named, named.getNumOperands());
   if (const NamedMDNode* flags = module.getModuleFlagsMetadata())
@@ -71,7 +84,9 @@ std::uint64_t hashOfExtras(const Module& module) {
 
 void ModuleTracker::Global::deleted() {
   tracker.globals_.erase(getValPtr());
-  tracker.rollNeeded_ = true;
+  tracker.rollNeeded_ |= !definition || line || all_of(name, isDigit);
+  --tracker.symbols_;
+  tracker.listsHash_ = 0;
   if (definition) {
     definition->function = nullptr;
     tracker.orphans_[definition->name] = definition;
@@ -99,7 +114,7 @@ void ModuleTracker::findFunctions() {
 }
 
 void ModuleTracker::updateAll() {
-  for (const Global* global : roll_)
+  for (const Global* global : lists_.back().roll)
     if (global->definition)
       scan(*global->definition);
   settle();
@@ -108,18 +123,24 @@ void ModuleTracker::updateAll() {
 
 void ModuleTracker::update(ArrayRef<Function*> functions, bool inlined) {
   const SaveAndRestore inlining(inlined_, inlined);
-  if (rollNeeded_ || listsHash_ != hashOfLists(module_))
-    callRoll();
+  if (listsHash_ != hashOfLists(module_))
+    listsHash_ = 0;
+  updateRoll();
   // The pass may have deleted a function, so the pointer is only a key.
   for (const Function* function : functions)
     if (const Global* global = globals_.lookup(function); global && global->definition)
       scanWithMentions(*global->definition);
   if (!functions.empty())
-    for (const Global* global : libraryFunctions_)
+    for (Global* global : libraryFunctions_)
       look(*global);
   settle();
-  if (const bool extras = extrasHash_ != hashOfExtras(module_); extras || globalsTouched_)
+  const bool extras = extrasHash_ != hashOfExtras(module_) ||
+                      layout_ != module_.getDataLayoutStr() ||
+                      triple_ != module_.getTargetTriple().str();
+  if (extras || rollCalled_)
     storeGlobals(extras);
+  else if (!touched_.empty())
+    amendGlobals();
 }
 
 std::optional<std::span<const ItemVersion>> ModuleTracker::peek(Function& function) {
@@ -138,21 +159,26 @@ trace::ItemId ModuleTracker::identityOfGlobal(const Value* global) const {
 
 void ModuleTracker::scanWithMentions(Definition& definition) {
   scan(definition);
-  for (const Global* global : definition.mentioned)
+  for (Global* global : definition.mentioned)
     look(*global);
 }
 
 /// A pass may raise a variable's alignment, add attributes to a function that it calls, or lower
 /// the profile counts of one that it inlines.
-void ModuleTracker::look(const Global& global) {
+void ModuleTracker::look(Global& global) {
   const GlobalValue* value = global.get();
-  if (!value)
+  if (!value || !global.list)
     return;
   Definition* definition = global.definition;
   if (isListed(*value)) {
-    rollNeeded_ |= global.hash != hashOf(*value);
-  } else if (definition && !definition->lowered && !definition->dead && !definition->dirty &&
-             definition->headerHash != hashOf(*value)) {
+    if (global.hash == global.current.of(*value))
+      return;
+    touched_.insert(&global);
+    rollNeeded_ |= !global.line || value->getName() != global.name || !takesShortcuts();
+  } else if (!definition || global.line) {
+    rollNeeded_ = true;
+  } else if (!definition->lowered && !definition->dead && !definition->dirty &&
+             definition->headerHash != definition->currentHeader.of(*value)) {
     functions_.markDirty(*definition);
   }
 }
@@ -161,7 +187,7 @@ void ModuleTracker::noteTypeNames() {
   Hash names;
   for (const StructType* type : types_)
     names.add(type->getName());
-  if (std::exchange(typeNames_, names.value()) == typeNames_ || roll_.empty())
+  if (std::exchange(typeNames_, names.value()) == typeNames_ || globals_.empty())
     return;
   writer_.forgetShapes();
   for (const auto& [value, global] : globals_)
@@ -173,19 +199,87 @@ ModuleTracker::Global& ModuleTracker::entryOf(const GlobalValue& value) {
   if (!global) {
     global = &allGlobals_.emplace_back(*this, const_cast<GlobalValue&>(value));
     global->id = encoder_.newIdentity();
-    rollNeeded_ = true;
+    ++strangers_;
   }
   return *global;
 }
 
+void ModuleTracker::enrol(Global& global) {
+  global.list = listOf(*global.get());
+  List& list = lists_[*global.list];
+  list.roll.push_back(&global);
+  global.line = isListed(*global.get()) ? std::optional(list.lines++) : std::nullopt;
+}
+
+void ModuleTracker::noteEnds() {
+  for (const auto& [list, last] : zip(lists_, endsOf(module_)))
+    list.last = globals_.lookup(last);
+  listsHash_ = hashOfLists(module_);
+  symbols_ = module_.getValueSymbolTable().size();
+  strangers_ = 0;
+}
+
+/// None if they do not account for all that has happened to the lists.
+std::optional<SmallVector<const GlobalValue*>> ModuleTracker::findNewcomers() const {
+  SmallSetVector<const GlobalValue*, 4> found;
+  const auto isEnrolled = [&](const GlobalValue& value) {
+    const Global* global = globals_.lookup(&value);
+    return global && global->list;
+  };
+  const auto takeTail = [&](const auto& values, const List& list) {
+    auto first = values.end();
+    while (first != values.begin() && !isEnrolled(*std::prev(first)))
+      --first;
+    found.insert_range(make_pointer_range(make_range(first, values.end())));
+    return !list.last || !list.last->get() ||
+           (first != values.begin() && &*std::prev(first) == list.last->get());
+  };
+  if (!takeTail(module_.globals(), lists_[0]) || !takeTail(module_.aliases(), lists_[1]) ||
+      !takeTail(module_.ifuncs(), lists_[2]) || !takeTail(module_.functions(), lists_[3]))
+    return {};
+  for (const auto& orphan : orphans_)
+    if (const Function* heir = module_.getFunction(orphan.first());
+        heir && !isListed(*heir) && !isEnrolled(*heir))
+      found.insert(heir);
+  std::size_t known = 0;
+  for (const GlobalValue* value : found) {
+    const Global* bearer = bearers_.lookup(value->getName());
+    if (!value->hasName() || (bearer && bearer->get()))
+      return {};
+    known += globals_.count(value);
+  }
+  if (known != strangers_ || symbols_ + found.size() != module_.getValueSymbolTable().size())
+    return {};
+  return SmallVector<const GlobalValue*>(found.getArrayRef());
+}
+
+void ModuleTracker::updateRoll() {
+  if (!rollNeeded_ && listsHash_ != 0 && strangers_ == 0)
+    return;
+  const auto newcomers = rollNeeded_ || !takesShortcuts() ? std::nullopt : findNewcomers();
+  if (!newcomers)
+    return callRoll();
+  for (const GlobalValue* value : *newcomers) {
+    Global& global = entryOf(*value);
+    enrol(global);
+    noteName(global, value->getName().str());
+    noteBody(global);
+    touched_.insert(&global);
+  }
+  noteEnds();
+}
+
 void ModuleTracker::callRoll() {
-  roll_.clear();
+  for (List& list : lists_) {
+    list.roll.clear();
+    list.lines = 0;
+  }
   std::vector<trace::ItemId> unnamed;
   bool renumbered = false;
   for (GlobalValue& value : concat<GlobalValue>(module_.globals(), module_.aliases(),
                                                 module_.ifuncs(), module_.functions())) {
     Global& global = entryOf(value);
-    roll_.push_back(&global);
+    enrol(global);
     std::string number;
     if (!value.hasName()) {
       number = std::to_string(unnamed.size());
@@ -199,11 +293,11 @@ void ModuleTracker::callRoll() {
   encoder_.setUnnamedGlobals(std::move(unnamed));
   if (renumbered)
     writer_.forgetShapes();
-  for (Global* global : roll_)
+  for (Global* global : lists_.back().roll)
     noteBody(*global);
-  listsHash_ = hashOfLists(module_);
+  noteEnds();
   rollNeeded_ = false;
-  globalsTouched_ = true;
+  rollCalled_ = true;
 }
 
 void ModuleTracker::noteName(Global& global, std::string name) {
@@ -214,6 +308,7 @@ void ModuleTracker::noteName(Global& global, std::string name) {
     markUsersStale(*global.get(), countsAsChange);
   }
   global.name = std::move(name);
+  bearers_[global.name] = &global;
   if (isLibraryFunction(*global.get()))
     libraryFunctions_.insert(&global);
   if (global.definition) {
@@ -241,7 +336,8 @@ void ModuleTracker::noteBody(Global& global) {
 
 void ModuleTracker::markStale(Global& global, bool countsAsChange) {
   global.stale = true;
-  globalsTouched_ = true;
+  touched_.insert(&global);
+  rollNeeded_ |= !takesShortcuts();
   if (Definition* definition = global.definition) {
     definition->stale = true;
     definition->operandReplaced |= countsAsChange;
@@ -290,8 +386,7 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
   if (definition.dead || definition.function->isDeclaration()) {
     rollNeeded_ |= !definition.items.empty() && isListed(*definition.function);
     definition.items = std::vector<ItemVersion>();
-    definition.sightings = std::vector<Body::Sighting>();
-    definition.stored = std::vector<Body::Stored>();
+    functions_.release(definition);
     definition.dirty = false;
     changed_.erase(&definition);
     encoder_.deleteUnit(definition.unit);
@@ -317,8 +412,7 @@ void ModuleTracker::settle() {
     if (changed_.contains(definition))
       functions_.markDirty(*definition);
   for (bool settled = false; !settled;) {
-    if (rollNeeded_)
-      callRoll();
+    updateRoll();
     const std::vector<Body*> dirty = functions_.takeDirty();
     for (Body* body : dirty)
       if (body->dirty)
@@ -342,6 +436,8 @@ void ModuleTracker::settle() {
 
 void ModuleTracker::writeExtras() {
   extrasHash_ = hashOfExtras(module_);
+  layout_ = module_.getDataLayoutStr();
+  triple_ = module_.getTargetTriple().str();
   const auto line = [&](const std::string& key, const std::string& text) {
     Extra& extra = extras_[key];
     if (extra.id == trace::ItemId::None)
@@ -351,8 +447,8 @@ void ModuleTracker::writeExtras() {
     globalsReplaced_ |= extra.version != previous;
     return extra.version;
   };
-  heading_ = {line("layout", "target datalayout = \"" + module_.getDataLayoutStr() + "\""),
-              line("triple", "target triple = \"" + module_.getTargetTriple().str() + "\"")};
+  heading_ = {line("layout", "target datalayout = \"" + layout_ + "\""),
+              line("triple", "target triple = \"" + triple_ + "\"")};
   footing_.clear();
   SetVector<const MDNode*> nodes;
   for (const NamedMDNode& named : module_.named_metadata()) {
@@ -370,6 +466,21 @@ void ModuleTracker::writeExtras() {
         line(std::to_string(numbering_.numberOf(*node)), numbering_.definitionOf(*node)));
 }
 
+/// Brings a line up to date, and tells whether the global's hash has changed.
+bool ModuleTracker::refresh(Global& global) {
+  const GlobalValue& value = *global.get();
+  const bool differs = std::exchange(global.hash, global.current.of(value)) != global.hash;
+  if (std::exchange(global.stale, false) || differs) {
+    const IrText& text = writer_.write(value);
+    SmallVector<std::uint32_t> operands;
+    for (const IrText::Operand& operand : text.operands)
+      operands.push_back(operand.metadata);
+    global.version = encoder_.addItem(
+        {global.id, ItemKind::Global, text.text, trace::StringId::Empty, operands}, global.version);
+  }
+  return differs;
+}
+
 void ModuleTracker::storeGlobals(bool withExtras) {
   if (globalsReleased_)
     return;
@@ -377,27 +488,36 @@ void ModuleTracker::storeGlobals(bool withExtras) {
     writeExtras();
   std::vector<ItemVersion> items = heading_;
   bool changed = std::exchange(globalsReplaced_, false);
-  for (Global* global : roll_) {
-    const GlobalValue& value = *global->get();
-    if (!isListed(value))
-      continue;
-    const bool differs = std::exchange(global->hash, hashOf(value)) != global->hash;
-    changed |= differs;
-    if (std::exchange(global->stale, false) || differs) {
-      const IrText& text = writer_.write(value);
-      SmallVector<std::uint32_t> operands;
-      for (const IrText::Operand& operand : text.operands)
-        operands.push_back(operand.metadata);
-      global->version = encoder_.addItem(
-          {global->id, ItemKind::Global, text.text, trace::StringId::Empty, operands},
-          global->version);
-    }
-    items.push_back(global->version);
-  }
+  for (const List& list : lists_)
+    for (Global* global : list.roll)
+      if (global->line) {
+        changed |= refresh(*global);
+        items.push_back(global->version);
+      }
   append_range(items, footing_);
   changed |= std::exchange(listed_, items.size()) != listed_;
   encoder_.setState(trace::UnitId::Globals, trace::Language::Ir, items, !changed);
-  globalsTouched_ = false;
+  touched_.clear();
+  rollCalled_ = false;
+}
+
+void ModuleTracker::amendGlobals() {
+  SmallVector<trace::Amendment> amendments;
+  for (Global* global : touched_.takeVector()) {
+    if (!global->line || globalsReleased_)
+      continue;
+    const ItemVersion previous = global->version;
+    refresh(*global);
+    std::uint32_t position = heading_.size() + *global->line;
+    for (const List& earlier : ArrayRef(lists_).take_front(*global->list))
+      position += earlier.lines;
+    if (global->version != previous)
+      amendments.push_back({position, global->version, previous == ItemVersion::None});
+    listed_ += previous == ItemVersion::None;
+  }
+  globalsReplaced_ = false;
+  std::ranges::sort(amendments, {}, &trace::Amendment::position);
+  encoder_.amendState(trace::UnitId::Globals, amendments);
 }
 
 } // namespace irstep::record

@@ -34,6 +34,8 @@ public:
   /// Of its line among the globals. `None` for one that is gone, or that no update has seen.
   [[nodiscard]] trace::ItemId identityOfGlobal(const llvm::Value* global) const;
   [[nodiscard]] const FunctionTracker& functions() const { return functions_; }
+  /// For a function that is compiled to the end, and that nobody will ask about.
+  void release(Body& body) { functions_.release(body); }
   [[nodiscard]] FunctionTracker trackerForCopy() { return {encoder_, writer_}; }
 
 private:
@@ -61,11 +63,24 @@ private:
     ModuleTracker& tracker;
     trace::ItemId id = trace::ItemId::None;
     trace::ItemVersion version = trace::ItemVersion::None;
+    /// As of its line.
     std::uint64_t hash = 0;
+    GlobalHash current;
     /// The symbol; for an unnamed global, its number.
     std::string name;
     bool stale = false;
+    /// Which of `lists_` has it. None until it is enrolled.
+    std::optional<std::uint8_t> list;
+    /// Among the lines of that list. A function with a body has none.
+    std::optional<std::uint32_t> line;
     Definition* definition = nullptr;
+  };
+  /// The module's variables, aliases, ifuncs or functions.
+  struct List {
+    /// Those with a line are in printing order. Those without may have been deleted.
+    std::vector<Global*> roll;
+    std::uint32_t lines = 0;
+    const Global* last = nullptr;
   };
   /// A line of the unit of globals that is no global: the triple, or named metadata.
   struct Extra {
@@ -74,7 +89,11 @@ private:
   };
 
   Global& entryOf(const llvm::GlobalValue& value);
+  void enrol(Global& global);
+  void noteEnds();
   void callRoll();
+  std::optional<llvm::SmallVector<const llvm::GlobalValue*>> findNewcomers() const;
+  void updateRoll();
   void noteName(Global& global, std::string name);
   void noteBody(Global& global);
   void forEachHolder(const llvm::Value& value, llvm::function_ref<void(Global&)> visit);
@@ -85,9 +104,11 @@ private:
   /// False if it was `midPass`, and the function cannot be printed.
   bool scan(Definition& definition, bool midPass = false);
   void scanWithMentions(Definition& definition);
-  void look(const Global& global);
+  void look(Global& global);
   void settle();
+  bool refresh(Global& global);
   void storeGlobals(bool withExtras);
+  void amendGlobals();
   void writeExtras();
 
   llvm::Module& module_;
@@ -98,12 +119,20 @@ private:
   FunctionTracker functions_;
   std::deque<Global> allGlobals_;
   llvm::DenseMap<const llvm::Value*, Global*> globals_;
-  /// In printing order.
-  std::vector<Global*> roll_;
+  std::array<List, 4> lists_;
+  /// The last to have had each name.
+  llvm::StringMap<const Global*> bearers_;
+  /// How many of the enrolled have a name, and how many globals are known and not enrolled.
+  std::size_t symbols_ = 0;
+  std::size_t strangers_ = 0;
+  /// Their lines may be out of date.
+  llvm::SmallSetVector<Global*, 4> touched_;
   /// A pass can find these by name, and alter them with no call to show for it.
-  llvm::SmallSetVector<const Global*, 16> libraryFunctions_;
+  llvm::SmallSetVector<Global*, 16> libraryFunctions_;
   std::uint64_t listsHash_ = 0;
   std::uint64_t extrasHash_ = 0;
+  std::string layout_;
+  std::string triple_;
   std::vector<llvm::StructType*> types_;
   std::uint64_t typeNames_ = 0;
   /// Definitions whose function is gone, by name: another may have taken its place.
@@ -117,7 +146,7 @@ private:
   std::size_t listed_ = 0;
   bool inlined_ = false;
   bool rollNeeded_ = true;
-  bool globalsTouched_ = false;
+  bool rollCalled_ = false;
   bool globalsReleased_ = false;
   bool globalsReplaced_ = false;
 };

@@ -1,5 +1,6 @@
 #include "core/record/driver/session.h"
 
+#include "core/record/driver/heap.h"
 #include "core/record/explain/explainer.h"
 #include "core/record/explain/observers.h"
 #include "core/record/explain/remarks.h"
@@ -43,6 +44,7 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
     return driver(argc, argv.data(), {*options, own, nullptr});
   }
   return supervise(*options, [&](const Options& attempt, Channel& channel) {
+    std::optional<HugeHeap> heap;
     Recorder recorder(channel);
     OwnPasses own(passes, attempt, &recorder);
     Explainer explainer(own, attempt, recorder, channel.activity());
@@ -53,6 +55,10 @@ int runTool(std::string_view tool, std::span<char* const> words, decision::PassT
       listen(session);
     else if (!attempt.tracePath.empty())
       recorder.listen(explainer);
+    if (!answers) {
+      recorder.listen(heap.emplace());
+      recorder.expectNoQuestions();
+    }
     if (!answers || attempt.checkBanks)
       recorder.listen(watching);
     return driver(argc, argv.data(), session);

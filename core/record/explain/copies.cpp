@@ -1,5 +1,7 @@
 #include "core/record/explain/copies.h"
 
+#include "core/record/capture/private.h"
+
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/IR/Module.h>
@@ -7,6 +9,10 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace irstep::record {
+
+using ReservedRegisters = llvm::BitVector llvm::MachineRegisterInfo::*;
+template struct Opened<ReservedRegisters, &llvm::MachineRegisterInfo::ReservedRegs>;
+
 namespace {
 
 using namespace llvm;
@@ -168,8 +174,9 @@ std::unique_ptr<MachineFunction> copyOf(MachineFunction& original) {
   copy->getProperties() = original.getProperties();
   copy->cloneInfoFrom(original, blocks);
   original.getTarget().registerMachineRegisterInfoCallback(*copy);
-  if (original.getRegInfo().reservedRegsFrozen())
-    copy->getRegInfo().freezeReservedRegs();
+  // For AMDGPU, to work them out again would take longer than all the rest.
+  const ReservedRegisters reserved = memberOf(Private<ReservedRegisters>());
+  copy->getRegInfo().*reserved = original.getRegInfo().*reserved;
   return copy;
 }
 

@@ -57,8 +57,10 @@ std::string Explainer::earlierFailure() const {
 }
 
 void Explainer::beforePass(const PassRun& run) {
+  if (run.skipped || run.functions.size() != 1)
+    return;
   const decision::PassDefinition* pass = passes_.twinOf(run.pass);
-  if (!pass || run.skipped || run.functions.size() != 1 || passes_.isReplacing(*pass))
+  if (!pass || passes_.isReplacing(*pass))
     return;
   Function& function = *run.functions.front();
   const bool isMachinePass = std::holds_alternative<decision::MachinePass>(pass->run);

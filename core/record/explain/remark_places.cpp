@@ -17,6 +17,9 @@ namespace {
 
 using namespace llvm;
 
+/// To sort a function's sites takes about as long as so many searches through all of them.
+constexpr unsigned searchesBeforeSorting = 48;
+
 /// The opcodes that remarks are about, by the start of their names.
 constexpr std::pair<StringLiteral, StringLiteral> subjects[] = {
     {"Load", "load"},
@@ -34,6 +37,13 @@ constexpr std::pair<StringLiteral, StringLiteral> roles[] = {
 
 std::uint64_t kindOfOpcode(StringRef spelled) {
   return xxh3_64bits(spelled.split(' ').first);
+}
+
+std::uint64_t kindOfOpcode(unsigned opcode) {
+  static std::array<std::uint64_t, Instruction::OtherOpsEnd> kinds;
+  if (kinds[opcode] == 0)
+    kinds[opcode] = kindOfOpcode(Instruction::getOpcodeName(opcode));
+  return kinds[opcode];
 }
 
 std::uint64_t kindOfCallee(StringRef symbol) {
@@ -58,11 +68,12 @@ std::uint64_t positionOf(const auto& place) {
   return std::uint64_t{place.getLine()} << 32 | place.getColumn();
 }
 
-/// Maps each block of a loop to the header of the innermost.
-void noteLoops(const auto& loops, DenseMap<const void*, const void*>& headers) {
+auto headersOf(const auto& loops) {
+  auto headers = std::make_shared<DenseMap<const void*, const void*>>();
   for (const auto* loop : loops.getLoopsInPreorder())
     for (const auto* block : loop->blocks())
-      headers[block] = loop->getHeader();
+      (*headers)[block] = loop->getHeader();
+  return headers;
 }
 
 std::string spellSource(const DiagnosticLocation& location) {
@@ -83,16 +94,35 @@ void RemarkPlaces::survey(const PassRun& run) {
       surveyOf(function);
 }
 
+std::shared_ptr<const RemarkPlaces::Loops> RemarkPlaces::loopsOf(Function& function) {
+  Hash edges;
+  BitVector passed(function.getMaxBlockNumber());
+  bool leadsBack = false;
+  for (const BasicBlock& block : function) {
+    passed.set(block.getNumber());
+    edges.add(0, &block);
+    for (const BasicBlock* successor : successors(&block)) {
+      edges.add(successor);
+      leadsBack |= successor->getParent() != &function || passed[successor->getNumber()];
+    }
+  }
+  if (!leadsBack)
+    return nullptr;
+  if (std::exchange(lastEdges_, edges.value()) != edges.value())
+    lastLoops_ = headersOf(LoopInfo(DominatorTree(function)));
+  return lastLoops_;
+}
+
 RemarkPlaces::Survey& RemarkPlaces::surveyOf(const Function& function) {
   const auto [entry, isNew] = surveys_.try_emplace(&function);
   Survey& survey = entry->second;
   if (!isNew || function.empty())
     return survey;
-  const auto add = [&](const auto& instruction, trace::ItemId item, std::uint64_t kind,
-                       bool isPlain) {
+  const auto add = [&](const auto& instruction, const Value* value, trace::ItemId item,
+                       std::uint64_t kind, bool isPlain) {
     const DILocation* place = instruction.getDebugLoc();
     survey.sites.push_back({place ? positionOf(*place) : 0, kind, instruction.getParent(),
-                            place ? place->getFile() : nullptr, item, isPlain});
+                            place ? place->getFile() : nullptr, value, item, isPlain});
   };
   auto& live = const_cast<Function&>(function);
   if (const MachineTracker* tracker = recorder_.machineTrackerOf(function)) {
@@ -100,45 +130,53 @@ RemarkPlaces::Survey& RemarkPlaces::surveyOf(const Function& function) {
     if (!code || code->empty())
       return survey;
     MachineDominatorTree dominators(*code);
-    noteLoops(MachineLoopInfo(dominators), survey.loops);
+    survey.loops = headersOf(MachineLoopInfo(dominators));
     for (const MachineBasicBlock& block : *code)
       for (const MachineInstr& instruction : block.instrs())
         if (!instruction.isTerminator() && !instruction.isMetaInstruction())
-          add(instruction, tracker->identityOf(&instruction), 0, true);
+          add(instruction, nullptr, tracker->identityOf(&instruction), 0, true);
   } else {
-    noteLoops(LoopInfo(DominatorTree(live)), survey.loops);
+    survey.loops = loopsOf(live);
+    survey.deletions = recorder_.ir().functions().deletions();
+    if (const Body* body = recorder_.ir().bodyOf(function))
+      survey.sites.reserve(body->items.size());
     for (const Instruction& instruction : instructions(function)) {
-      const trace::ItemId item = recorder_.ir().functions().identityOf(&instruction);
       const auto* call = dyn_cast<CallBase>(&instruction);
       if (call && call->getCalledFunction())
-        add(instruction, item, kindOfCallee(call->getCalledFunction()->getName()), false);
-      add(instruction, item, kindOfOpcode(instruction.getOpcodeName()),
+        add(instruction, &instruction, {}, kindOfCallee(call->getCalledFunction()->getName()),
+            false);
+      add(instruction, &instruction, {}, kindOfOpcode(instruction.getOpcode()),
           !instruction.isTerminator() && !isa<PHINode>(instruction));
     }
   }
-  std::ranges::sort(survey.sites, {}, [](const Site& site) {
-    return std::tie(site.position, site.kind, site.block);
-  });
   return survey;
 }
 
-const RemarkPlaces::Site* RemarkPlaces::find(const Survey& survey,
-                                             const DiagnosticLocation& location, std::uint64_t kind,
-                                             const void* block) {
+const RemarkPlaces::Site* RemarkPlaces::find(Survey& survey, const DiagnosticLocation& location,
+                                             std::uint64_t kind, const void* block) {
   if (kind == 0 && location.getLine() == 0)
     return nullptr;
   const auto keyOf = [&](const Site& site) {
     return std::tuple(site.position, kind != 0 ? site.kind : 0,
                       kind != 0 && block ? site.block : nullptr);
   };
-  const Site* found = nullptr;
-  for (const Site& site : std::ranges::equal_range(
-           survey.sites, keyOf({positionOf(location), kind, block}), {}, keyOf))
-    if ((kind != 0 || (site.isPlain && site.block == block)) &&
+  if (++survey.searches == searchesBeforeSorting)
+    std::ranges::sort(survey.sites, {}, [](const Site& site) {
+      return std::tie(site.position, site.kind, site.block);
+    });
+  const auto key = keyOf({positionOf(location), kind, block});
+  std::span<Site> sites = survey.sites;
+  if (survey.searches >= searchesBeforeSorting)
+    sites = std::ranges::equal_range(sites, key, {}, keyOf);
+  Site* found = nullptr;
+  for (Site& site : sites)
+    if (keyOf(site) == key && (kind != 0 || (site.isPlain && site.block == block)) &&
         (site.file != nullptr) == location.isValid() &&
         (!site.file || site.file->getFilename() == location.getRelativePath()) &&
         std::exchange(found, &site))
       return nullptr;
+  if (found && found->value)
+    found->item = recorder_.ir().functions().identityOf(found->value, survey.deletions);
   return found;
 }
 
@@ -155,7 +193,7 @@ Place RemarkPlaces::placeOf(const DiagnosticInfoOptimizationBase& remark) {
   }
   if (!block)
     return place;
-  const Survey& survey = surveyOf(remark.getFunction());
+  Survey& survey = surveyOf(remark.getFunction());
   const std::uint64_t kind = kindOf(remark);
   // Inlining one call moves those after it to other blocks.
   const bool isCall = !calleeOf(remark).empty();
@@ -167,7 +205,7 @@ Place RemarkPlaces::placeOf(const DiagnosticInfoOptimizationBase& remark) {
     place.isInstruction = true;
     block = site->block;
   }
-  place.loop = survey.loops.lookup(block);
+  place.loop = survey.loops ? survey.loops->lookup(block) : nullptr;
   place.isVague =
       !place.isInstruction && (kind != 0 || (place.source.empty() && place.loop != block));
   return place;

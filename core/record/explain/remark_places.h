@@ -48,23 +48,35 @@ private:
     std::uint64_t kind;
     const void* block;
     const llvm::DIFile* file;
+    /// In IR, whose identities are looked up only for the sites that remarks mean.
+    const llvm::Value* value;
     trace::ItemId item;
     /// A remark that names no kind may mean it. Branches and phis share their loop's position.
     bool isPlain;
   };
+  /// For each block in a loop, the header of the innermost.
+  using Loops = llvm::DenseMap<const void*, const void*>;
   struct Survey {
-    /// By position, kind and block.
+    /// Once they have been searched often, they are sorted by position, kind and block.
     std::vector<Site> sites;
-    llvm::DenseMap<const void*, const void*> loops;
+    unsigned searches = 0;
+    /// As `FunctionTracker` counted them at the time.
+    unsigned deletions = 0;
+    /// Null if there are none.
+    std::shared_ptr<const Loops> loops;
   };
 
   Survey& surveyOf(const llvm::Function& function);
+  std::shared_ptr<const Loops> loopsOf(llvm::Function& function);
   /// Null unless exactly one fits. `kind` may be 0 and `block` null, for any.
-  static const Site* find(const Survey& survey, const llvm::DiagnosticLocation& location,
-                          std::uint64_t kind, const void* block);
+  const Site* find(Survey& survey, const llvm::DiagnosticLocation& location, std::uint64_t kind,
+                   const void* block);
 
   Recorder& recorder_;
   llvm::DenseMap<const llvm::Function*, Survey> surveys_;
+  /// Of the last function that had any, and the hash of its edges. Most passes leave those alone.
+  std::shared_ptr<const Loops> lastLoops_;
+  std::uint64_t lastEdges_ = 0;
 };
 
 } // namespace irstep::record

@@ -25,8 +25,13 @@ std::string spellArgument(const RemarkArgument& argument, const Module& module) 
   const StringRef value = argument.Val;
   if (isGlue(argument))
     return argument.Val;
-  if (argument.Key == "Callee" || module.getNamedValue(value))
-    return names::demangle(value);
+  if (argument.Key == "Callee" || module.getNamedValue(value)) {
+    static StringMap<std::string> demangled; // The inliner names the same few again and again.
+    const auto [entry, isNew] = demangled.try_emplace(value);
+    if (isNew)
+      entry->second = names::demangle(value);
+    return entry->second;
+  }
   double number = 0;
   if ((!value.contains("e+") && !value.contains("e-")) || value.getAsDouble(number))
     return argument.Val;

@@ -87,7 +87,9 @@ private:
   void beforePass(const PassRun& run) override {
     places_.clear();
     written_.clear();
-    if (traits::inliners.has(run.pass))
+    const bool spansFunctions =
+        run.scope == trace::Scope::Module || run.scope == trace::Scope::CallGraphScc;
+    if (spansFunctions && traits::inliners.has(run.pass))
       places_.survey(run);
   }
 

@@ -1,3 +1,4 @@
+#include "core/record/capture/shortcuts.h"
 #include "core/record/pipeline/hooks.h"
 #include "core/record/stock/managers.h"
 #include "core/text/pass_traits.h"
@@ -283,7 +284,8 @@ void LegacyHooks::crossOutside(const Subject* next, bool finalizing) {
   open_ = next;
   run_ = {.pass = next->name,
           .detail = next->description,
-          .reachesModule = true,
+          .reachesModule =
+              !takesShortcuts() || (finalizing ? hasWindDown(*next->pass) : hasSetUp(*next->pass)),
           .onlyIfChanged = true};
   recorder_.begin(run_);
 }

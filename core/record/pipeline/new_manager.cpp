@@ -122,7 +122,7 @@ std::uint64_t Hooks::placeOf(StringRef className) {
   Frame& parent = frames_.back();
   const unsigned position = parent.role == Role::Adaptor ? 0 : parent.children;
   ++parent.children;
-  return Hash().add(parent.place, position, className).value();
+  return Hash().add(parent.place, position, className.data(), className.size()).value();
 }
 
 void Hooks::describeUnit(const Any& unit, PassRun& run) {
@@ -220,8 +220,10 @@ void Hooks::after(bool preservedAll) {
   if (recorder_.end(run))
     followPlan(run);
   // What goes wrong between two passes is the fault of the one that runs them.
-  if (frames_.size() > 1)
+  if (frames_.back().role == Role::Pass)
     recorder_.begin({.pass = frames_.back().run.pass});
+  else if (frames_.size() > 1)
+    recorder_.resume(frames_.back().run.pass);
 }
 
 bool Hooks::runOwn(StringRef className, const Any& unit) {

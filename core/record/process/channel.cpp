@@ -11,7 +11,7 @@
 namespace irstep::record {
 namespace {
 
-constexpr std::size_t capacity = std::size_t(8) << 20;
+constexpr std::size_t capacity = std::size_t(4) << 20;
 
 template <std::size_t Size>
 void store(std::array<char, Size>& buffer, std::string_view text) {
@@ -96,8 +96,10 @@ std::string Channel::take() {
     if (partial_.size() - whole - sizeof size < size)
       break;
   }
-  std::string records = partial_.substr(0, whole);
-  partial_.erase(0, whole);
+  if (whole == 0)
+    return {};
+  std::string records = std::exchange(partial_, partial_.substr(whole));
+  records.resize(whole);
   return records;
 }
 

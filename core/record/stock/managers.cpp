@@ -3,10 +3,13 @@
 #include "core/text/pass_traits.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/Passes.h>
 #include <llvm/PassInfo.h>
 #include <llvm/Support/PrettyStackTrace.h>
 
 #include <dlfcn.h>
+
+#include <bit>
 
 namespace irstep::record {
 
@@ -45,7 +48,32 @@ bool parses(PassBuilder& builder, Manager& manager, const Twine& pipeline) {
   return !errorToBool(builder.parsePassPipeline(manager, pipeline.str()));
 }
 
+using ModuleHook = bool (Pass::*)(Module&);
+
+/// The Itanium ABI gives a virtual function by its offset in the table, in bytes.
+const void* codeOf(const Pass& pass, ModuleHook hook) {
+  const std::size_t offset = std::bit_cast<std::array<std::size_t, 2>>(hook)[0];
+  return (*reinterpret_cast<const void* const* const*>(&pass))[offset / sizeof(void*)];
+}
+
+/// LLVM's defaults are inline, so only a pass of its own that has them tells where they are.
+bool overrides(const Pass& pass, ModuleHook hook) {
+  static const std::array<std::unique_ptr<Pass>, 2> plain{
+      std::unique_ptr<Pass>(createUnreachableBlockEliminationPass()),
+      std::unique_ptr<Pass>(createResetMachineFunctionPass(false, false))};
+  return none_of(plain,
+                 [&](const auto& each) { return codeOf(*each, hook) == codeOf(pass, hook); });
+}
+
 } // namespace
+
+bool hasSetUp(const Pass& pass) {
+  return overrides(pass, &Pass::doInitialization);
+}
+
+bool hasWindDown(const Pass& pass) {
+  return overrides(pass, &Pass::doFinalization);
+}
 
 SmallVectorImpl<Pass*>& passesOf(PMDataManager& manager) {
   struct Access : PMDataManager {

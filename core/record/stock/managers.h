@@ -37,6 +37,10 @@ std::string nameOf(const llvm::Pass& pass);
 bool isForeign(llvm::StringRef className);
 bool isForeign(const llvm::Pass& pass);
 
+/// Whether a pass has code of its own for before the first function, or for after the last.
+bool hasSetUp(const llvm::Pass& pass);
+bool hasWindDown(const llvm::Pass& pass);
+
 /// The parameters of the pass that is about to run. Instrumentation is told only its class, but
 /// the entry that a crash would print has the whole text of the pass, or of its loop adaptor.
 std::string parametersOfRunningPass(llvm::StringRef pass, unsigned occurrence);

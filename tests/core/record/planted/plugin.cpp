@@ -1,6 +1,8 @@
 // Passes that edit code far from the unit that they are given, and report no change; one that does
 // nothing; and one that never ends.
 
+#include "tests/core/record/planted/edits.h"
+
 #include <llvm/Analysis/CGSCCPassManager.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/IR/InstIterator.h>
@@ -87,12 +89,14 @@ struct LegacyQuiet : MachineFunctionPass {
 };
 
 const RegisterPass<LegacyQuiet> registration("planted-legacy", "Edits distant code");
+const RegisterPass<irstep::test::MachineEdits> editing("planted-edit", "Makes the next edit");
 
 } // namespace
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "quiet", "1", [](PassBuilder& builder) {
             offer<Quiet, CGSCCPassManager, FunctionPassManager, LoopPassManager>(builder);
+            offer<irstep::test::IrEdits, FunctionPassManager>(builder);
             offer<Hang, FunctionPassManager>(builder);
             offer<Idle, ModulePassManager, CGSCCPassManager, FunctionPassManager, LoopPassManager>(
                 builder);

@@ -9,6 +9,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <mutex>
+
 namespace irstep::compile {
 namespace {
 
@@ -91,6 +93,26 @@ bool isNamedAsCode(const std::string& path) {
   return header.isIn(path) || !text::dialectOfName(path).empty();
 }
 
+/// The last comparison of clang's passes with ours. It takes two programs, and the passes depend on
+/// the flags and the target, so an edit of the code need not wait for it.
+class LastComparison {
+public:
+  std::optional<std::string> find(const Words& key) {
+    const std::scoped_lock lock(mutex_);
+    return key == key_ ? std::optional(caveat_) : std::nullopt;
+  }
+  void keep(const Words& key, const std::string& caveat) {
+    const std::scoped_lock lock(mutex_);
+    key_ = key;
+    caveat_ = caveat;
+  }
+
+private:
+  std::mutex mutex_;
+  Words key_;
+  std::string caveat_;
+};
+
 /// clang with the user's flags, and the files that it needs.
 class Invocation {
 public:
@@ -116,6 +138,7 @@ private:
   void addTarget(const Command& command);
   void addHip(const std::string& cpu);
   void addInput(const Source& source, const std::string& directory);
+  [[nodiscard]] std::string caveatOnPasses(const Words& frontend, const Words& ourFlags) const;
   [[nodiscard]] Words folderHidingFlags() const;
   [[nodiscard]] Words privateFilesRead(const Words& searchFolders) const;
 
@@ -256,6 +279,30 @@ Compiled Invocation::compile() const {
   return result;
 }
 
+std::string Invocation::caveatOnPasses(const Words& frontend, const Words& ourFlags) const {
+  static LastComparison last;
+  Words key = joined(joined({host_.recorder, directory_}, ourFlags), frontend);
+  // Each job has a new folder.
+  for (std::string& word : key)
+    if (const std::size_t at = word.find(host_.folder.native()); at != std::string::npos)
+      word.erase(at, host_.folder.native().size());
+  // A plugin may have been built anew.
+  static const Pattern plugin(R"(\A-+(load|fpass-plugin))");
+  if (const auto caveat = last.find(key); caveat && plugin.filter(key).empty())
+    return *caveat;
+  const std::string printing = "-print-pipeline-passes";
+  const std::string empty = host_.write("empty", {});
+  const Ran clangs =
+      host_.run(joined(words_, {"-w", "-mllvm", printing, empty}), directory_, false);
+  const Ran ours = host_.run(joined({host_.recorder, "llc", printing, "-o=-", empty}, ourFlags),
+                             directory_, false);
+  if (!clangs.succeeded() || !ours.succeeded())
+    return "Its passes could not be compared with those of clang.";
+  std::string caveat = comparePasses(clangs.output, ours.output);
+  last.keep(key, caveat);
+  return caveat;
+}
+
 Build Invocation::build() const {
   const Ran driver = host_.run(joined(words_, {"-###", file_}), directory_, true);
   const Words words = frontendWordsIn(driver.output);
@@ -267,18 +314,7 @@ Build Invocation::build() const {
   Build build = buildOf(words, directory_);
   if (build.leavesRestToLinker)
     return build;
-  // The passes depend on the flags and the target, not on the code.
-  const std::string printing = "-print-pipeline-passes";
-  const std::string empty = host_.write("empty", {});
-  const Ran clangs =
-      host_.run(joined(words_, {"-w", "-mllvm", printing, empty}), directory_, false);
-  const Ran ours =
-      host_.run(joined({host_.recorder, "llc", "-mtriple=" + triple[1], printing, "-o=-", empty},
-                       build.command.arguments),
-                directory_, false);
-  Words sentences{clangs.succeeded() && ours.succeeded()
-                      ? comparePasses(clangs.output, ours.output)
-                      : "Its passes could not be compared with those of clang.",
+  Words sentences{caveatOnPasses(words, joined({"-mtriple=" + triple[1]}, build.command.arguments)),
                   build.caveat};
   std::erase(sentences, "");
   build.caveat = join(sentences, " ");

@@ -10,6 +10,7 @@ LIBCLC = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
 UNOPTIMIZED = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"]
 GPU_FUNCTIONS = 500
 LOOPS = 300
+MESSAGES = 6000
 
 REGEX_SOURCE = """
 #include <regex>
@@ -74,6 +75,18 @@ def loops(folder: Path) -> Path:
         source = f"void g(int);\nvoid f(int n, int k) {{\n{body}}}\n"
         clang = ["clang-22", *UNOPTIMIZED, "-fno-discard-value-names", "-xc", "-", "-o", "-"]
         path.write_bytes(output_of(clang, source))
+    return path
+
+
+def messages(folder: Path) -> Path:
+    """Many functions, each of which adds a global when its printf becomes puts."""
+    path = folder / "messages.ll"
+    if not path.exists():
+        functions = "".join(
+            f'void f{i}(void) {{ printf("message {i}\\n"); }}\n' for i in range(MESSAGES)
+        )
+        clang = ["clang-22", *UNOPTIMIZED, "-xc", "-", "-o", "-"]
+        path.write_bytes(output_of(clang, f"int printf(const char*, ...);\n{functions}"))
     return path
 
 

@@ -1,6 +1,5 @@
 #include "core/check/first_value.h"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
 
 #include <set>
@@ -22,13 +21,16 @@ public:
         ofLine_[line].push_back(&each);
   }
 
-  /// Whether an instruction that came from the entry's gave its value, or a part of that size.
-  bool isGiven(const History::Entry& entry) const {
+  /// Each mark of an instruction that came from the entry's, and whether it gave the entry's value,
+  /// or a part of its own size.
+  std::map<std::uint32_t, bool> marksOf(const History::Entry& entry) const {
     const llvm::APInt bits = bitsOf(entry);
-    return llvm::any_of(ofLine_.lookup(entry.line), [&](const Sighting* each) {
+    std::map<std::uint32_t, bool> marks;
+    for (const Sighting* each : ofLine_.lookup(entry.line)) {
       const unsigned width = std::min(bits.getBitWidth(), each->bits.getBitWidth());
-      return each->bits.trunc(width) == bits.trunc(width);
-    });
+      marks[each->mark] |= each->bits.trunc(width) == bits.trunc(width);
+    }
+    return marks;
   }
 
   /// Whether one register can be expected to hold all of it, just as the IR has it.
@@ -70,11 +72,27 @@ private:
   llvm::DenseMap<std::uint32_t, std::vector<const Sighting*>> ofLine_;
 };
 
-/// The lines whose value the code gives on no input, and mostly to no harm.
-llvm::DenseSet<std::uint32_t> neverGiven(Trial& trial, const native::Processor& processor,
-                                         const Symbol& function, std::uint64_t fuel,
-                                         MarkOrigins origins) {
-  llvm::MapVector<std::uint32_t, int> votes;
+/// What other inputs tell of how the code holds the value of one line.
+struct Habit {
+  /// It gives it on no input, and mostly to no harm.
+  bool isHidden() const { return hits.empty() && harmless > 0; }
+  /// Of the marks that ran, only those count that most often give it. Others do by chance.
+  bool isGivenBy(const std::map<std::uint32_t, bool>& marks) const {
+    std::pair<unsigned, bool> best;
+    for (const auto& [mark, gives] : marks)
+      best = std::max(best, {hits.lookup(mark), gives});
+    return best.second;
+  }
+
+  llvm::DenseMap<std::uint32_t, unsigned> hits;
+  /// The inputs on which the code is right, less the others.
+  int harmless = 0;
+};
+
+std::map<std::uint32_t, Habit> habitsOf(Trial& trial, const native::Processor& processor,
+                                        const Symbol& function, std::uint64_t fuel,
+                                        MarkOrigins origins) {
+  std::map<std::uint32_t, Habit> habits;
   for (Input input; input.seed < inputsTried; ++input.seed) {
     const Verdict verdict = trial.judge(function, input, fuel / inputsTried);
     if (verdict.relation == Relation::ProvesNothing)
@@ -82,15 +100,16 @@ llvm::DenseSet<std::uint32_t> neverGiven(Trial& trial, const native::Processor& 
     trial.retrace(function, input, fuel, verdict, &function);
     const History& history = *trial.original().history;
     const Match match(history, processor.sightings, origins);
-    for (const auto& [position, line] : llvm::enumerate(history.lines))
-      for (const std::uint32_t round : llvm::ArrayRef(line.rounds).take_front(1))
-        if (const History::Entry& entry = history.entries[round]; match.isComparable(entry))
-          votes[position] += match.isGiven(entry)                    ? -int{inputsTried}
-                             : verdict.relation == Relation::Refines ? 1
-                                                                     : -1;
+    for (const History::Entry& entry : history.entries) {
+      if (entry.round != 0 || !match.isComparable(entry))
+        continue;
+      habits[entry.line].harmless += verdict.relation == Relation::Refines ? 1 : -1;
+      for (const auto& [mark, gives] : match.marksOf(entry))
+        if (gives)
+          ++habits[entry.line].hits[mark];
+    }
   }
-  votes.remove_if([](const auto& each) { return each.second <= 0; });
-  return {llvm::from_range, llvm::make_first_range(votes)};
+  return habits;
 }
 
 } // namespace
@@ -99,8 +118,7 @@ void findFirstValue(Trial& trial, const native::Processor& processor, const Symb
                     const Input& input, std::uint64_t fuel, MarkOrigins origins, Witness& witness) {
   if (!llvm::is_contained({"return-value", "memory", "call"}, witness.kind))
     return;
-  const llvm::DenseSet<std::uint32_t> hidden =
-      neverGiven(trial, processor, function, fuel, origins);
+  std::map<std::uint32_t, Habit> habits = habitsOf(trial, processor, function, fuel, origins);
   trial.retrace(function, input, fuel, trial.judge(function, input, fuel), &function);
   const History& history = *trial.original().history;
   const Match match(history, processor.sightings, origins);
@@ -123,8 +141,9 @@ void findFirstValue(Trial& trial, const native::Processor& processor, const Symb
     const std::uint32_t index = pending.back();
     pending.pop_back();
     const History::Entry& entry = history.entries[index];
-    const bool counts = match.isComparable(entry) && !hidden.contains(entry.line);
-    if (!seen.insert(index).second || (counts && match.isGiven(entry)))
+    const bool counts = match.isComparable(entry) && !habits[entry.line].isHidden();
+    if (!seen.insert(index).second ||
+        (counts && habits[entry.line].isGivenBy(match.marksOf(entry))))
       continue;
     if (counts)
       missing.insert(index);

@@ -63,13 +63,12 @@ bool mayUseX87(const llvm::MachineFunction& code) {
 /// No one step lies between the two runs.
 std::string ofObjectCode(std::string summary) {
   static constexpr std::pair<llvm::StringRef, const char*> sides[] = {
+      {"The code after the step does what the code before it", "The final code does what the IR"},
       {"before the step", "in the IR"},
       {"Before the step", "In the IR"},
       {"after the step", "in the final code"},
       {"After the step", "In the final code"},
-      {"after it", "in the final code"},
-      {"the code before it", "the IR"},
-      {"The code in the final code", "The final code"}};
+      {"after it", "in the final code"}};
   for (const auto& [ofStep, ofObject] : sides)
     if (const std::size_t at = summary.find(ofStep); at != std::string::npos)
       summary.replace(at, ofStep.size(), ofObject);
@@ -95,6 +94,12 @@ struct NativeChecker::State {
     Witness witness =
         describe(trial, symbol, symbol, input, givenFuel, trial.judge(symbol, input, givenFuel));
     witness.summary = ofObjectCode(std::move(witness.summary));
+    // Nothing counts its instructions.
+    if (trial.result().stop.ending == Ending::OutOfFuel)
+      witness.after.outcome = "is still running when its time is up";
+    if (witness.kind == "no-return")
+      witness.summary = fmt::format("The IR ends within {} instructions, and the final code {}.",
+                                    trial.original().fuelUsed, witness.after.outcome);
     // Of these, the IR's history does not tell where they showed.
     if (witness.kind != "return-value" && witness.kind != "memory")
       for (LineValue& value : witness.before.values)
@@ -165,6 +170,11 @@ void NativeChecker::enter(const llvm::MachineFunction& code) {
   if (state.architecture != native::Architecture::Arm)
     state.processor.emulations[&state.program.symbolOf(function)] =
         native::emulationFor(code.getSubtarget());
+  for (unsigned number = 8; state.architecture == native::Architecture::Arm && number <= 18;
+       ++number)
+    if ((number == 18 && function.hasFnAttribute(llvm::Attribute::ShadowCallStack)) ||
+        code.getSubtarget().getFeatureString().contains(fmt::format("+call-saved-x{}", number)))
+      state.processor.alsoKept.insert(number);
   for (const llvm::GlobalValue* type : code.getTypeInfos()) {
     const std::uint64_t address = type != nullptr ? state.program.symbolOf(*type).address : 0;
     state.program.symbolOf(function).caughtTypes.push_back(address);
@@ -191,7 +201,10 @@ Finding NativeChecker::check(const llvm::Function& function, llvm::StringRef hin
   Finding finding{symbol.name, search->tried(), search->compared(symbol)};
   if (const std::optional<Search::Fault>& found =
           search->fault() ? search->fault() : search->suspicion()) {
-    finding.witness = state.witnessOf(symbol, simplify(state.trial, symbol, *found).input);
+    // Each run that has no end takes all its time.
+    const bool endless = llvm::StringRef(found->verdict.kind) == "no-return";
+    finding.witness = state.witnessOf(
+        symbol, endless ? found->input : simplify(state.trial, symbol, *found).input);
     finding.inputsCompared = std::max(finding.inputsCompared, 1U);
   } else if (finding.inputsCompared == 0) {
     finding.obstacle = search->obstacle();
@@ -202,6 +215,13 @@ Finding NativeChecker::check(const llvm::Function& function, llvm::StringRef hin
         finding.obstacle += fmt::format(" ({})", llvm::join(features, ", "));
   }
   return finding;
+}
+
+std::vector<llvm::StringRef> NativeChecker::functionsRun() const {
+  std::vector<llvm::StringRef> names;
+  for (const Symbol* function : state_->trial.original().changedRun)
+    names.emplace_back(function->name);
+  return names;
 }
 
 llvm::Expected<Finding> NativeChecker::run(const llvm::Function& function, llvm::StringRef input,

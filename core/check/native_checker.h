@@ -30,6 +30,8 @@ public:
   /// `origins`, the code has marks, and the witness is as `findFirstValue` leaves it.
   llvm::Expected<Finding> run(const llvm::Function& function, llvm::StringRef input,
                               llvm::ArrayRef<std::vector<std::uint32_t>> origins);
+  /// Those whose bodies the latest witness runs.
+  [[nodiscard]] std::vector<llvm::StringRef> functionsRun() const;
 
 private:
   struct State;

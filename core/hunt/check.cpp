@@ -254,6 +254,9 @@ void Check::replay() {
   if (runsLoneCpuPass(trace_) ||
       (printsCpuCode(trace_) && (!options_.step || printsAt(*options_.step))))
     asked.object = object.emplace(job).path();
+  if (object && asked.object.empty())
+    report_.notes.emplace_back(
+        "No machine code was run, since LLVM fails to make an object of it.");
   for (unsigned crashes = 1;; ++crashes) {
     const Inspection inspection =
         inspect(replay, {last, options_.unit}, asked, std::bind_front(&Check::take, this));
@@ -332,8 +335,8 @@ void Check::findSuspects() {
     watcher_.progress({std::uint32_t(steps_.size()), std::uint32_t(steps_.size()), text});
   };
   const Suspects suspects =
-      parting_ ? Suspects{machineStepsOf(trace_, unit), "No other compilation was tried."}
-               : suspectsOf(trace_, job, unit, *report_.witness,
+      parting_ ? Suspects{stepsBehind(trace_, *fault_), "No other compilation was tried."}
+               : suspectsOf(trace_, job, *fault_, *report_.witness,
                             std::bind_front(announce, "Compiling in other ways"));
   report_.notes.push_back(suspects.evidence);
   fault_->step = suspects.steps.front();
@@ -343,7 +346,8 @@ void Check::findSuspects() {
   else
     add({fault_->step, *fault_->unit, Status::Fault});
   for (const StepNumber step : report_.candidates)
-    add({step, unit, Status::Suspect, 0, "a fault in the final code"});
+    add({step, trace_.steps()[step].unit.value_or(unit), Status::Suspect, 0,
+         "a fault in the final code"});
   if (parting_ || fault_->unit != unit) {
     report_.witness->before.values.clear();
     return;
@@ -399,14 +403,20 @@ void Check::describeFault() {
   report_.unit = fault_->unit;
   report_.message = fault_->message;
   const std::string place = placeOf(trace_, fault_->step, fault_->unit);
-  std::vector<std::string> candidates;
-  candidates.reserve(report_.candidates.size());
-  for (const StepNumber step : report_.candidates)
-    candidates.push_back(fmt::format("{} ({})", step, trace_.steps()[step].pass));
+  // They may be in several functions, each of which is named after its steps.
+  std::string candidates;
+  for (const auto& [index, step] : llvm::enumerate(report_.candidates)) {
+    const auto unitOf = [&](StepNumber each) {
+      return trace_.steps()[each].unit.value_or(*fault_->unit);
+    };
+    fmt::format_to(std::back_inserter(candidates), "{}{} ({})", index == 0 ? "" : ", ", step,
+                   trace_.steps()[step].pass);
+    if (step == report_.candidates.back() || unitOf(report_.candidates[index + 1]) != unitOf(step))
+      candidates.append(" in ").append(trace_.unit(unitOf(step)).name);
+  }
   if (!candidates.empty())
-    report_.summary =
-        sentence(fmt::format("one of the steps {} in {} is wrong: {}", fmt::join(candidates, ", "),
-                             trace_.unit(*fault_->unit).name, report_.witness->summary));
+    report_.summary = sentence(
+        fmt::format("one of the steps {} is wrong: {}", candidates, report_.witness->summary));
   else if (fault_->verdict == Verdict::Miscompile)
     report_.summary = sentence(place + " is wrong: " + report_.witness->summary);
   else if (!trace_.steps()[fault_->step].failed)
@@ -480,6 +490,9 @@ void Check::describeSearch() {
     report_.summary = fmt::format(
         "{} could be run: {}.", steps_.size() == 1 ? "Nothing" : "None of the " + changed,
         report_.obstacles.empty() ? obstacle_ : report_.obstacles[0].reason);
+  if (ran && !witness && !options_.step && printsCpuCode(trace_))
+    report_.summary += fmt::format(" The final code ran for {} of {}.", report_.finalCodeRun,
+                                   counted(report_.functions, "function"));
   noteLimits();
 }
 

@@ -5,10 +5,14 @@
 #include "core/hunt/inspection.h"
 #include "core/hunt/optional_passes.h"
 #include "core/text/pass_traits.h"
+#include "core/trace/reader.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <fmt/format.h>
+
+#include <set>
 
 namespace irstep::hunt {
 namespace {
@@ -21,9 +25,10 @@ constexpr traits::Passes allocateRegisters{"regalloc*", "greedy", "virtregrewrit
 /// one.
 class Lineup {
 public:
-  Lineup(const trace::Trace& trace, const replay::Job& job, trace::UnitId unit,
+  Lineup(const trace::Trace& trace, const replay::Job& job, const Fault& fault,
          const Witness& witness, const std::function<void()>& onTry)
-      : trace_(trace), job_(job), unit_(unit), witness_(witness), onTry_(onTry) {}
+      : trace_(trace), job_(job), unit_(*fault.unit), witness_(witness), onTry_(onTry),
+        steps_(stepsBehind(trace, fault)) {}
 
   Suspects run();
 
@@ -32,9 +37,10 @@ private:
     onTry_();
     return relationOfObject(trace_, job_, other, unit_, witness_);
   }
-  /// Of the ways, whether one gives right code, and whether one gives wrong code.
-  std::pair<bool, bool> tryEach(const replay::Job& base, Names replaced,
-                                std::initializer_list<Words> ways) const;
+  /// `Refines` if one of the ways gives right code. `Differs` if two give wrong code, since one of
+  /// them is the recorded way.
+  Relation tryEach(const replay::Job& base, Names replaced,
+                   std::initializer_list<Words> ways) const;
   std::optional<Suspects> bisect(const OptionalPasses& optional, std::uint32_t good) const;
 
   const trace::Trace& trace_;
@@ -42,21 +48,35 @@ private:
   trace::UnitId unit_;
   const Witness& witness_;
   const std::function<void()>& onTry_;
-  std::vector<trace::StepNumber> steps_ = machineStepsOf(trace_, unit_);
+  std::vector<trace::StepNumber> steps_;
 };
 
-std::pair<bool, bool> Lineup::tryEach(const replay::Job& base, Names replaced,
-                                      std::initializer_list<Words> ways) const {
-  std::pair<bool, bool> found;
+Relation Lineup::tryEach(const replay::Job& base, Names replaced,
+                         std::initializer_list<Words> ways) const {
+  unsigned wrong = 0;
   for (const Words& way : ways) {
     replay::Job other = base;
     other.flags = without(other.flags, replaced);
     other.flags.insert(other.flags.end(), way.begin(), way.end());
     const Relation relation = relationOf(other);
-    found.first |= relation == Relation::Refines;
-    found.second |= relation == Relation::Differs;
+    if (relation == Relation::Refines)
+      return relation;
+    wrong += relation == Relation::Differs ? 1 : 0;
   }
-  return found;
+  return wrong >= 2 ? Relation::Differs : Relation::ProvesNothing;
+}
+
+/// The passes that change any code in a job. Some ask whether they may run, and then do in part.
+llvm::StringSet<> busyPassesOf(const replay::Job& job) {
+  replay::Replay replay(job);
+  const std::string path = replay.folder().path("trace");
+  replay.run(Words{"--trace=" + path}, replay.folder().path("output"));
+  const trace::Trace trace = trace::load(path);
+  llvm::StringSet<> passes;
+  for (trace::StepNumber step = 1; step < trace.steps().size(); ++step)
+    if (!trace.changedUnits(step).empty())
+      passes.insert(trace.steps()[step].pass);
+  return passes;
 }
 
 std::optional<Suspects> Lineup::bisect(const OptionalPasses& optional, std::uint32_t good) const {
@@ -68,10 +88,10 @@ std::optional<Suspects> Lineup::bisect(const OptionalPasses& optional, std::uint
         return relation == Relation::ProvesNothing ? std::nullopt
                                                    : std::optional(relation == Relation::Refines);
       });
-  Suspects suspects{.evidence =
-                        fmt::format("The code is right with -opt-bisect-limit={}, and wrong with "
-                                    "{}. So the step is wrong, or leads a later one to its fault.",
-                                    right, wrong)};
+  Suspects suspects{.evidence = fmt::format(
+                        "The code is right with -opt-bisect-limit={}, and wrong with "
+                        "{}. So a step between them is wrong, or leads a later one to its fault.",
+                        right, wrong)};
   for (std::uint32_t i = right; i < wrong; ++i)
     if (!llvm::is_contained(suspects.steps, optional.steps[i]))
       suspects.steps.push_back(optional.steps[i]);
@@ -89,38 +109,43 @@ Suspects Lineup::run() {
   const replay::Job bare = optional.jobFor(first);
   const bool failsBare = first == optional.steps.size() || relationOf(bare) == Relation::Differs;
   const replay::Job& base = failsBare ? bare : job_;
-  const auto [selectorMends, selectorFails] =
-      tryEach(base, {"fast-isel", "global-isel", "global-isel-abort"},
-              {{"-fast-isel=false", "-global-isel=false"},
-               {"-fast-isel", "-global-isel=false"},
-               {"-global-isel", "-global-isel-abort=1"}});
-  const auto [allocatorMends, allocatorFails] = tryEach(
+  const Relation selector = tryEach(base, {"fast-isel", "global-isel", "global-isel-abort"},
+                                    {{"-fast-isel=false", "-global-isel=false"},
+                                     {"-fast-isel", "-global-isel=false"},
+                                     {"-global-isel", "-global-isel-abort=1"}});
+  const Relation allocator = tryEach(
       base, {"regalloc", "optimize-regalloc"},
       {{"-regalloc=fast", "-optimize-regalloc=false"}, {"-regalloc=greedy", "-optimize-regalloc"}});
-  const auto passOf = [&](trace::StepNumber step) { return trace_.steps()[step].pass; };
-  trace::StepNumber selected = steps_.front();
-  while (selected < steps_.back() && !traits::endSelection.has(passOf(selected)))
-    ++selected;
+  const llvm::StringSet<> busy = failsBare ? busyPassesOf(bare) : llvm::StringSet<>();
 
-  // The recorded selector and allocator are among those tried, so each way fails at least once.
   Suspects suspects;
   for (const trace::StepNumber step : steps_) {
-    const bool selects = step < selected;
-    const bool allocates = allocateRegisters.has(passOf(step));
-    const bool isOptional = !selects && std::ranges::binary_search(optional.steps, step);
-    if (allocatorMends ? allocates
-        : selectorMends && allocatorFails
+    const trace::Step& each = trace_.steps()[step];
+    trace::StepNumber selected = each.unit ? machineStepsOf(trace_, *each.unit).front() : 0;
+    while (selected < step && !traits::endSelection.has(trace_.steps()[selected].pass))
+      ++selected;
+    const bool selects = selected == step && !traits::endSelection.has(each.pass);
+    const bool allocates = allocateRegisters.has(each.pass);
+    const bool isLeftOut = failsBare && !selects && !busy.contains(each.pass) &&
+                           std::ranges::binary_search(optional.steps, step);
+    if (allocator == Relation::Refines ? allocates
+        : selector == Relation::Refines && allocator == Relation::Differs
             ? selects
-            : !(failsBare && isOptional) && !(allocates && allocatorFails))
+            : !isLeftOut && !(allocates && allocator == Relation::Differs))
       suspects.steps.push_back(step);
   }
   if (suspects.steps.empty())
     suspects.steps = steps_;
-  suspects.evidence = fmt::format(
-      "{} It is {} with another selector, and {} with another register allocator.",
-      failsBare ? "The code is wrong with no optional pass."
-                : "The optional passes cannot be left out.",
-      selectorMends ? "right" : "not shown right", allocatorMends ? "right" : "not shown right");
+  const auto outcome = [](Relation relation) {
+    return relation == Relation::Refines   ? "it is right"
+           : relation == Relation::Differs ? "it is wrong too"
+                                           : "it could not be tried";
+  };
+  suspects.evidence =
+      fmt::format("{} With another selector {}, and with another register allocator {}.",
+                  failsBare ? "The code is wrong with no optional pass."
+                            : "The optional passes cannot be left out.",
+                  outcome(selector), outcome(allocator));
   return suspects;
 }
 
@@ -208,9 +233,18 @@ bool runsLoneCpuPass(const trace::Trace& trace) {
   return isForCpu(trace) && replay::whyNoReplay(trace).empty() && lonePassOf(replay::jobOf(trace));
 }
 
-Suspects suspectsOf(const trace::Trace& trace, const replay::Job& job, trace::UnitId unit,
+std::vector<trace::StepNumber> stepsBehind(const trace::Trace& trace, const Fault& fault) {
+  std::set<trace::StepNumber> steps;
+  for (const trace::UnitId unit :
+       llvm::concat<const trace::UnitId>(llvm::ArrayRef(*fault.unit), fault.callees))
+    for (const trace::StepNumber step : machineStepsOf(trace, unit))
+      steps.insert(step);
+  return {steps.begin(), steps.end()};
+}
+
+Suspects suspectsOf(const trace::Trace& trace, const replay::Job& job, const Fault& fault,
                     const Witness& witness, const std::function<void()>& onTry) {
-  return Lineup(trace, job, unit, witness, onTry).run();
+  return Lineup(trace, job, fault, witness, onTry).run();
 }
 
 } // namespace irstep::hunt

@@ -30,6 +30,8 @@ std::optional<trace::StepNumber> printingOf(const trace::Trace& trace, trace::Un
 
 /// Those that made or changed its machine code.
 std::vector<trace::StepNumber> machineStepsOf(const trace::Trace& trace, trace::UnitId unit);
+/// Those of all the functions that the witness of a fault runs.
+std::vector<trace::StepNumber> stepsBehind(const trace::Trace& trace, const Fault& fault);
 /// How the object code of the `other` job stands to the IR that the trace's own `job` selected.
 report::Relation relationOfObject(const trace::Trace& trace, const replay::Job& job,
                                   const replay::Job& other, trace::UnitId unit,
@@ -44,7 +46,7 @@ struct Suspects {
 };
 
 /// Compiles in other ways, and runs the witness on each result.
-Suspects suspectsOf(const trace::Trace& trace, const replay::Job& job, trace::UnitId unit,
+Suspects suspectsOf(const trace::Trace& trace, const replay::Job& job, const Fault& fault,
                     const Witness& witness, const std::function<void()>& onTry);
 
 } // namespace irstep::hunt

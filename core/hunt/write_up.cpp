@@ -41,7 +41,7 @@ std::string codeOf(const Specimen& specimen) {
 Words commandOf(const Specimen& specimen, StringRef testName) {
   const replay::Job& job = specimen.job;
   Words flags = without(job.flags, {"S"});
-  if (valueOf(flags, {"filetype"}) == "null")
+  if (valueOf(flags, {"filetype"}) == "null" || specimen.fault.verdict == Verdict::Miscompile)
     flags = without(flags, {"filetype"});
   Words ours = without(job.options, {"memory-limit", "remarks"});
   for (const trace::RuleFile& rules : job.bankRules)
@@ -81,6 +81,33 @@ Words linesIn(StringRef module, const std::string& function = {}) {
       break;
   }
   return lines;
+}
+
+/// The same for MIR or assembly. They follow each other, and none names the input's file. With a
+/// name, only that function's, if they can be told.
+Words machineLinesIn(StringRef output, const std::string& function) {
+  Words lines;
+  for (const StringRef line : split(output, '\n')) {
+    const StringRef word = getToken(line).first;
+    if (word == "source_filename" ||
+        (word == ".file" && getToken(getToken(line).second).first.starts_with('"')))
+      lines.clear();
+    else if (!word.empty())
+      lines.push_back(line.trim().str());
+  }
+  const auto named = find_if(lines, [&](StringRef line) {
+    const auto [word, rest] = getToken(line);
+    return word == function + ":" || (word == "name:" && rest.trim() == function);
+  });
+  if (named == lines.end())
+    return lines;
+  const auto begin = named->starts_with("name:") && function != "name"
+                         ? std::find_if(named, lines.end(),
+                                        [](StringRef line) { return line.starts_with("body:"); })
+                         : named;
+  return {begin, std::find_if(begin, lines.end(), [](StringRef line) {
+            return line == "..." || line.starts_with(".Lfunc_end");
+          })};
 }
 
 /// A trace has its own numbers for attribute groups and metadata.
@@ -175,6 +202,8 @@ std::string WriteUp::recordedResult() const {
 
 Words WriteUp::wrongLines() const {
   const std::string function = specimen_.function();
+  if (specimen_.isInMachineCode() && !output_.empty())
+    return machineLinesIn(output_, specimen_.fault.callees.empty() ? function : "");
   const Words lines = linesIn(output_.empty() ? recordedResult() : output_, function);
   // If the function reads as it did, the fault is in its attributes or around it.
   return output_.empty() || (!lines.empty() && lines != linesIn(code_, function))
@@ -205,6 +234,13 @@ bool WriteUp::run(double seconds) {
   const std::string function = specimen_.function();
   switch (specimen_.fault.verdict) {
   case Verdict::Miscompile:
+    // A trace does not hold machine code as the tool prints it.
+    if (specimen_.isInMachineCode()) {
+      replay::Job job = specimen_.job;
+      job.flags = without(job.flags, {"filetype"});
+      return exit.succeeded() && replay::Replay(job).run({}, folder.path("ours")).succeeded() &&
+             machineLinesIn(output_, function) == machineLinesIn(read("ours"), function);
+    }
     return exit.succeeded() && withoutNumbers(linesIn(output_, function)) ==
                                    withoutNumbers(linesIn(recordedResult(), function));
   case Verdict::Invalid:
@@ -257,8 +293,9 @@ std::string WriteUp::report(bool confirmed) const {
                           culprit->rewrite, culprit->by);
     return text +
            fmt::format("## Wrong output\n\n{}\n## Witness\n\nFrom irstep's interpreter, which "
-                       "follows LangRef:\n\n{}",
+                       "follows LangRef{}:\n\n{}",
                        fenced("llvm", output.empty() ? recordedResult() : output.str()),
+                       specimen_.isInMachineCode() ? ", and a run of the machine code" : "",
                        fenced("", witness()));
   }
   if (specimen_.fault.verdict == Verdict::Hang)

@@ -490,7 +490,7 @@ void Accesses::load(Step& step) {
       run_.keep(step.result, promises);
     return;
   }
-  if (run_.lowered && accessSink(run_, step))
+  if ((run_.lowered || run_.native) && accessSink(run_, step))
     return;
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.first->front();
@@ -522,7 +522,7 @@ void Accesses::store(Step& step) {
   if (step.has(Step::Simple) && !run_.audit && !run_.historian && !run_.hasDeeds &&
       quickStore(memory_, step))
     return;
-  if (run_.lowered && accessSink(run_, step))
+  if ((run_.lowered || run_.native) && accessSink(run_, step))
     return;
   const Shape& shape = step.detail->shape;
   const Lane& pointer = step.second->front();

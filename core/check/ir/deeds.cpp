@@ -129,17 +129,76 @@ void runAssembly(const BodilessCall& call, const llvm::InlineAsm& assembly, std:
   call.step.result = std::move(outputs);
 }
 
-/// Some inputs pick calls to throw. Only a CPU's executor unwinds.
-bool throwsAsDeed(const BodilessCall& call, std::uint64_t count) {
+/// Whether a selector may leave it out.
+bool isDead(const llvm::Instruction& instruction, unsigned depth = 0) {
+  return !instruction.mayWriteToMemory() && !instruction.isTerminator() && depth < 8 &&
+         llvm::all_of(
+             instruction.users(),
+             [&](const llvm::User* user) {
+               return isDead(*llvm::cast<llvm::Instruction>(user), depth + 1);
+             });
+}
+
+/// Notes what the callee can see of a local variable at an argument.
+void showLocal(Run& run, Deed deed, const Lane& pointer, std::uint64_t count) {
+  constexpr std::int64_t mostShown = 64;
+  Object* object = pointer.isExact() ? run.memory.objectOf(pointer) : nullptr;
+  if (object == nullptr || object->kind != Object::Kind::Stack || !object->alive ||
+      object->doubt != Doubt::None || !object->holds(object->offsetOf(pointer), 1))
+    return;
+  const std::int64_t begin = object->offsetOf(pointer);
+  deed.kind = Deed::Kind::Pointee;
+  deed.value.clear();
+  for (std::int64_t at = begin; at < std::min(object->end, begin + mostShown); ++at) {
+    const Byte byte = run.memory.byteAt(*object, at, run.memory.epoch());
+    deed.value.push_back(byte.marks == 0 ? Lane(llvm::APInt(8, byte.data)) : Lane::anyOf(8));
+  }
+  deed.type =
+      llvm::FixedVectorType::get(llvm::Type::getInt8Ty(run.program.context()), deed.value.size());
+  run.spend(deed.value.size() / 4);
+  run.seen.script.shownBytes[{deed.key >> 1, count}] = deed.value.size();
+  run.seen.deeds.push_back(std::move(deed));
+}
+
+/// What only a CPU's executor does for a call: it may not come back, or give back an argument.
+/// False if it gives a result of its own.
+bool endsOtherwise(const BodilessCall& call, std::uint64_t count) {
   Run& run = call.run;
-  if (!run.native || call.callee == nullptr || call.call.doesNotThrow() ||
-      call.callee->before->function->doesNotThrow())
+  const llvm::Function& callee = *call.callee->before->function;
+  if (isDead(call.call))
+    throw Stop{Ending::Unsupported, "a call that the back end may leave out"};
+  const bool halts = call.call.doesNotReturn() || callee.doesNotReturn();
+  if (!call.call.doesNotThrow() && !callee.doesNotThrow() &&
+      (halts ? !run.world.happens(3, 4)
+             : run.world.happens(2, 4) && run.world.happens(mix(call.callee->key, count), 3))) {
+    run.thrown = run.drawObject(Place::exceptions, run.seen.script.throws.size());
+    run.seen.script.throws.push_back({call.callee, count, wordOf(*run.thrown)});
+    return true;
+  }
+  if (callee.doesNotReturn())
+    throw Stop{Ending::Halted, "a call that does not return"};
+  unsigned index = 0;
+  if (callee.getAttributes().hasAttrSomewhere(llvm::Attribute::Returned, &index)) {
+    call.step.result = call.arguments[index - llvm::AttributeList::FirstArgIndex];
+    return true;
+  }
+  if (call.call.getReturnedArgOperand() != nullptr)
+    throw Stop{Ending::Unsupported, "a call that promises more than its callee"};
+  return false;
+}
+
+/// x86-64 has the guard of the stack in the thread's own memory, where the cage has zeros.
+bool accessThread(Step& step, const llvm::Value& pointer) {
+  constexpr unsigned firstSegment = 256;
+  const unsigned space = pointer.getType()->getPointerAddressSpace();
+  if (space - firstSegment > 2)
     return false;
-  const bool halts = call.call.doesNotReturn() || call.callee->before->function->doesNotReturn();
-  if (!halts && !(run.world.happens(2, 4) && run.world.happens(mix(call.callee->key, count), 3)))
-    return false;
-  run.thrown = run.drawObject(Place::exceptions, run.seen.script.throws.size());
-  run.seen.script.throws.push_back({call.callee, count, wordOf(*run.thrown)});
+  if (step.op != Op::Load || space != firstSegment + 1 ||
+      !step.instruction->getType()->isPointerTy() ||
+      step.instruction->getDataLayout().getPointerSize() != 8 ||
+      !llvm::isa<llvm::Constant>(pointer) || wordOf(step.first->front()) != 40)
+    throw Stop{Ending::Unsupported, "an access through a segment register"};
+  step.result = {Lane(llvm::APInt(64, 0))};
   return true;
 }
 
@@ -163,6 +222,8 @@ bool accessByOffset(Run& run, Step& step, unsigned addressSpace) {
 
 bool accessSink(Run& run, Step& step) {
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(step.instruction);
+  if (run.native)
+    return accessThread(step, *pointer);
   const bool isVolatile = step.has(Step::Volatile);
   if (!llvm::isa<llvm::UndefValue>(pointer) &&
       !(isVolatile && llvm::isa<llvm::ConstantPointerNull>(pointer)))
@@ -205,6 +266,7 @@ void callAsDeed(const BodilessCall& call, std::uint64_t key) {
             .item = run.item,
             .key = mix(key, 0),
             .name = call.callee != nullptr ? llvm::StringRef(call.callee->name) : ""};
+  const std::uint64_t count = run.countOf(key);
   if (call.arguments.empty())
     run.seen.deeds.push_back(deed);
   for (unsigned i = 0; i < call.arguments.size(); ++i) {
@@ -215,9 +277,11 @@ void callAsDeed(const BodilessCall& call, std::uint64_t key) {
                             call.call.doesNotCapture(i) && call.call.onlyReadsMemory(i);
     deed.value = byContents || call.call.isByValArgument(i) ? Value() : call.arguments[i];
     run.seen.deeds.push_back(deed);
+    if (run.native && deed.type->isPointerTy() && !deed.value.empty() &&
+        !call.call.onlyWritesMemory() && !call.call.onlyWritesMemory(i))
+      showLocal(run, deed, deed.value.front(), count);
   }
-  const std::uint64_t count = run.countOf(key);
-  if (throwsAsDeed(call, count))
+  if (run.native && call.callee != nullptr && endsOtherwise(call, count))
     return;
   Value result;
   if (!call.step.result.empty())

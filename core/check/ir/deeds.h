@@ -6,7 +6,7 @@
 namespace irstep::check {
 
 /// Runs a load or a store of lowered code, if its pointer is a constant that is no address, or a
-/// plain offset into local or private memory.
+/// plain offset into local or private memory or a segment of x86.
 bool accessSink(Run& run, Step& step);
 /// Does nothing if the run has events, or if the other run may not have the object.
 void noteVolatileStore(Run& run, Location to, const Value& value, const Shape& shape);

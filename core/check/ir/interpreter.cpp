@@ -604,7 +604,7 @@ private:
     if (!code.plain &&
         (function.isPresplitCoroutine() || function.hasFnAttribute(Attribute::Naked)))
       throw Stop{Ending::Unsupported, "a coroutine or a naked function"};
-    if (symbol.changed() && !run_.seen.ran(symbol))
+    if ((symbol.changed() || run_.native) && !run_.seen.ran(symbol))
       run_.seen.changedRun.push_back(&symbol);
     run_.spend(8);
     const auto* site =

@@ -160,6 +160,15 @@ struct Builtin : BodilessCall {
   bool control(llvm::Intrinsic::ID id) {
     using namespace llvm::Intrinsic;
     switch (id) {
+    // The cage's guard is zero, and only the back end's own code reads the copy.
+    case stackguard:
+    case stackprotector:
+      if (run.native && id == stackguard)
+        step.result = {Lane(llvm::APInt(run.layout.getPointerSizeInBits(), 0))};
+      else if (run.native)
+        accesses.fill(accesses.locate(arguments[1].front(), run.layout.getPointerSize(), 1, true),
+                      Byte{}, run.layout.getPointerSize());
+      return run.native;
     case eh_typeid_for:
       setWord(step.result.front(), selectorOf(run, call, arguments[0].front()));
       return true;

@@ -31,6 +31,8 @@ std::string actionOf(Observation& run, const Deed& deed, const llvm::Function& e
   case Deed::Kind::Call:
     return fmt::format("passes {} to {}", value,
                        deed.name.empty() ? "an unknown function" : "@" + deed.name.str());
+  case Deed::Kind::Pointee:
+    return fmt::format("passes @{} a pointer to the bytes {}", deed.name.str(), value);
   case Deed::Kind::Assembly:
     return fmt::format("passes {} to inline assembly", value);
   case Deed::Kind::Store:

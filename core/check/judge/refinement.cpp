@@ -717,7 +717,12 @@ void Refinement::compareReturn() {
 }
 
 std::optional<Difference> Refinement::finish() {
-  if (!result_.cameBack()) {
+  // Where calls are no events, nothing has compared the one that did not return.
+  if (original_.events.empty() && result_.finished() &&
+      (original_.stop.ending == Ending::Halted || result_.stop.ending == Ending::Halted)) {
+    pairDeeds(original_.deeds, result_.deeds,
+              [this](const Deed* before, const Deed* after) { compareDeeds(before, after); });
+  } else if (!result_.cameBack()) {
     compareEnding();
   } else if (matched_ < original_.events.size()) {
     const Event& missing = original_.events[matched_];

@@ -15,6 +15,8 @@ struct Deed {
     /// One argument of a function with no body. The key is `mix` of its symbol's key and the
     /// argument's number. A call with none is one deed with no value.
     Call,
+    /// The first bytes of the local variable that such an argument points to, with its key.
+    Pointee,
     /// One input of inline assembly that is only a comment, as `i32` words, or a single narrower
     /// integer. The key is `mix` of the text's `xxh3_64bits` and the input's number among inputs.
     Assembly,

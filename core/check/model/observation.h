@@ -96,6 +96,7 @@ struct Script {
   void clear() {
     replies.clear();
     throws.clear();
+    shownBytes.clear();
     manners.clear();
     volatileCopies.clear();
     reached.clear();
@@ -106,6 +107,8 @@ struct Script {
   /// One for each event.
   std::vector<Reply> replies;
   std::vector<Throw> throws;
+  /// The size of each `Deed::Kind::Pointee`, by half its key and the count of the call.
+  llvm::DenseMap<std::pair<std::uint64_t, std::uint64_t>, unsigned> shownBytes;
   /// For each unknown function, a hash of what its calls were allowed to do, or `mixedManners`.
   /// A run of the result notes only the second.
   llvm::DenseMap<std::uint64_t, std::uint64_t> manners;
@@ -234,7 +237,7 @@ struct Observation {
   bool misaligned = false;
   /// The provenances of the pointers that the instruction took in which it ended.
   llvm::SmallVector<std::uint32_t, 2> lastPointers;
-  /// The functions that the step changed, and whose bodies it ran.
+  /// The functions that the step changed, and whose bodies it ran. For a CPU, all count as changed.
   llvm::SmallVector<const Symbol*> changedRun;
 };
 

@@ -38,8 +38,9 @@ inline std::optional<MathsForm> mathsFormOf(llvm::StringRef name) {
 }
 
 inline bool isServed(llvm::StringRef name) {
-  return llvm::is_contained({"memcpy", "memmove", "memset", "bzero", "memcmp", "bcmp", "strlen"},
-                            name) ||
+  return llvm::is_contained(
+             {"memcpy", "mempcpy", "memmove", "memset", "bzero", "memcmp", "bcmp", "strlen"},
+             name) ||
          mathsFormOf(name) || (name.ends_with("f") && mathsFormOf(name.drop_back()));
 }
 

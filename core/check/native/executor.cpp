@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <csignal>
@@ -17,12 +18,13 @@ constexpr std::uint64_t wayOut = layout::declared - layout::page;
 constexpr std::uint64_t mostInputBytes = 1 << 20;
 /// How much of the stack holds new junk in each run.
 constexpr std::uint64_t spoiledStack = 1024;
+constexpr unsigned armShadowStack = 18;
 constexpr unsigned armLink = 30;
 /// In instructions of IR: what a run and a new process cost, and how many a second stands for at
 /// the very least.
 constexpr std::uint64_t pauseCost = 300;
 constexpr std::uint64_t restartCost = 100'000;
-constexpr double fuelPerSecond = 2e6;
+constexpr double fuelPerSecond = 1e7;
 
 llvm::ArrayRef<unsigned> savedRegisters(Architecture architecture) {
   static constexpr unsigned x86[] = {3, 6, 12, 13, 14, 15};
@@ -41,6 +43,17 @@ std::vector<std::uint64_t> savedValues(Cage& cage, bool isScalable) {
        cage.architecture() == Architecture::Arm && number < (isScalable ? 24 : 16); ++number)
     cage.getVector(number, {reinterpret_cast<std::uint8_t*>(&values.emplace_back()), 8});
   return values;
+}
+
+/// Of the value that `savedValues` has at `index`.
+std::string nameOfSaved(Architecture architecture, std::size_t index) {
+  static constexpr const char* x86[] = {"rbx", "rbp", "r12", "r13", "r14", "r15"};
+  static constexpr const char* narrow[] = {"ebx", "esi", "edi", "ebp"};
+  const llvm::ArrayRef<unsigned> numbers = savedRegisters(architecture);
+  if (architecture != Architecture::Arm)
+    return architecture == Architecture::X86 ? x86[index] : narrow[index];
+  return index < numbers.size() ? fmt::format("x{}", numbers[index])
+                                : fmt::format("d{}", 8 + index - numbers.size());
 }
 
 /// Whether `code` starts with an instruction that is meant to fault: `ud2`, `ud1` or `udf`.
@@ -126,7 +139,8 @@ void Processor::spoilRegisters(bool all) {
   const bool isArm = cage_.architecture() == Architecture::Arm;
   for (unsigned number = 0; number < (isArm ? 30 : 16); ++number)
     if (&cage_.general(number) != &cage_.stackPointer() &&
-        (all || !llvm::is_contained(savedRegisters(cage_.architecture()), number)))
+        (all || !(llvm::is_contained(savedRegisters(cage_.architecture()), number) ||
+                  alsoKept.contains(number))))
       cage_.general(number) = junk();
   for (unsigned number = 0; number < (isArm ? 32 : 16); ++number) {
     const std::array words = {junk(), junk()};
@@ -136,12 +150,10 @@ void Processor::spoilRegisters(bool all) {
 }
 
 const Signature& Processor::signatureOf(const Symbol* function) const {
-  const auto found = signatures.find(function);
-  if (found == signatures.end() || found->second.obstacle != nullptr)
-    throw Stop{Ending::Unsupported, found == signatures.end()
-                                        ? "a call of a runtime that is not modelled"
-                                        : found->second.obstacle};
-  return found->second;
+  const Signature& signature = signatures.at(function);
+  if (signature.obstacle != nullptr)
+    throw Stop{Ending::Unsupported, signature.obstacle};
+  return signature;
 }
 
 void Processor::raise(std::uint64_t exception, World& world, Observation& observation) {
@@ -154,6 +166,32 @@ void Processor::raise(std::uint64_t exception, World& world, Observation& observ
   observation.value = {Lane(llvm::APInt(cage_.wordBytes() * 8, exception))};
 }
 
+void Processor::noteArguments(const Symbol& callee, std::uint64_t count, const Script& script,
+                              Observation& observation) {
+  const llvm::Function& function = *callee.after->function;
+  if (function.arg_empty())
+    observation.deeds.push_back(
+        {.kind = Deed::Kind::Call, .key = mix(callee.key, 0), .name = callee.name});
+  for (const llvm::Argument& argument : function.args()) {
+    Deed deed{.kind = Deed::Kind::Call,
+              .key = mix(callee.key, argument.getArgNo()),
+              .name = callee.name,
+              .value = signatureOf(&callee).take(cage_, cage_.stackPointer(), argument.getArgNo()),
+              .type = argument.getType()};
+    observation.deeds.push_back(deed);
+    const unsigned size = script.shownBytes.lookup({deed.key >> 1, count});
+    if (size == 0)
+      continue;
+    const llvm::ArrayRef<std::uint8_t> bytes = cage_.reach(wordOf(deed.value.front()), size, false);
+    deed.kind = Deed::Kind::Pointee;
+    deed.type = llvm::FixedVectorType::get(llvm::Type::getInt8Ty(function.getContext()), size);
+    deed.value.clear();
+    for (const std::uint8_t byte : bytes)
+      deed.value.emplace_back(llvm::APInt(8, byte));
+    observation.deeds.push_back(std::move(deed));
+  }
+}
+
 void Processor::callImport(llvm::StringRef name, World& world, const Script& script,
                            Observation& observation) {
   const bool isArm = cage_.architecture() == Architecture::Arm;
@@ -162,6 +200,10 @@ void Processor::callImport(llvm::StringRef name, World& world, const Script& scr
   if (serve(name, cage_))
     return;
   const Symbol* symbol = world.symbols().find(name);
+  if (name == "__stack_chk_fail")
+    throw Stop{Ending::Undefined, "a guard of the stack that is overwritten"};
+  if (!signatures.contains(symbol))
+    throw Stop{Ending::Unsupported, lasting("a call of " + name.str())};
   const Signature& signature = signatureOf(symbol);
   if (name == "_Unwind_Resume") {
     raise(wordOf(signature.take(cage_, cage_.stackPointer(), 0).front()), world, observation);
@@ -170,25 +212,23 @@ void Processor::callImport(llvm::StringRef name, World& world, const Script& scr
   const llvm::Function& callee = *symbol->after->function;
   if (signature.isScalable)
     throw Stop{Ending::Unsupported, "a call with scalable vectors"};
-  Deed deed{.kind = Deed::Kind::Call, .key = mix(symbol->key, 0), .name = symbol->name};
-  if (callee.arg_empty())
-    observation.deeds.push_back(deed);
-  for (const llvm::Argument& argument : callee.args()) {
-    deed.key = mix(symbol->key, argument.getArgNo());
-    deed.type = argument.getType();
-    deed.value = signature.take(cage_, cage_.stackPointer(), argument.getArgNo());
-    observation.deeds.push_back(deed);
-  }
   const std::uint64_t count = calls_[symbol]++;
+  noteArguments(*symbol, count, script, observation);
   for (const Script::Throw& each : script.throws) {
     if (each.callee == symbol && each.count == count) {
       raise(each.address, world, observation);
       return;
     }
   }
+  if (callee.doesNotReturn())
+    throw Stop{Ending::Halted, "a call that does not return"};
   Value value;
-  for (llvm::Type* scalar : laneTypes(*callee.getReturnType()))
-    value.push_back(world.reply(mix(symbol->key, value.size()), 0, count, *scalar));
+  if (unsigned index = 0;
+      callee.getAttributes().hasAttrSomewhere(llvm::Attribute::Returned, &index))
+    value = signature.take(cage_, cage_.stackPointer(), index - llvm::AttributeList::FirstArgIndex);
+  else
+    for (llvm::Type* scalar : laneTypes(*callee.getReturnType()))
+      value.push_back(world.reply(mix(symbol->key, value.size()), 0, count, *scalar));
   spoilRegisters(false);
   cage_.stackPointer() += signature.poppedBytes;
   signature.put(cage_, 0, Signature::result, value, junk());
@@ -227,6 +267,8 @@ void Processor::runToEnd(World& world, const Request& request, Observation& obse
     const std::uint64_t counter = cage_.counter();
     if (counter == wayOut || (pause.signal == SIGTRAP && passMark(request.traced != nullptr)))
       continue;
+    if (layout::stackBegin + layout::page - cage_.stackPointer() < std::uint64_t{1} << 40)
+      throw Stop{Ending::Unsupported, "more than 8 MB of stack"};
     if (const auto found = linked_.imports.find(counter); found != linked_.imports.end())
       callImport(found->second, world, *request.script, observation);
     else if (pause.signal == SIGTRAP ||
@@ -243,6 +285,26 @@ void Processor::runToEnd(World& world, const Request& request, Observation& obse
     else
       throw Stop{Ending::Undefined, "an access out of bounds, or one that is misaligned"};
   }
+}
+
+/// A function that only its module can call may have a convention of its own.
+void Processor::checkReturn(const llvm::Function& function, llvm::ArrayRef<Value> arguments,
+                            llvm::ArrayRef<std::uint64_t> saved, bool threw) {
+  if (function.hasLocalLinkage())
+    return;
+  // Only a function with scalable vectors has more of them.
+  const std::vector<std::uint64_t> now = savedValues(cage_, true);
+  for (std::size_t index = 0; index < saved.size(); ++index)
+    if (now[index] != saved[index])
+      throw Stop{Ending::Undefined,
+                 lasting(fmt::format("a return with {} changed, which the caller may count on",
+                                     nameOfSaved(cage_.architecture(), index)))};
+  if (!threw && cage_.architecture() != Architecture::Arm && function.hasStructRetAttr() &&
+      function.getReturnType()->isVoidTy() &&
+      (cage_.general(0) & llvm::maxUIntN(cage_.wordBytes() * 8ULL)) !=
+          wordOf(
+              arguments[function.hasParamAttribute(0, llvm::Attribute::StructRet) ? 0 : 1].front()))
+    throw Stop{Ending::Undefined, "a return that does not give back the address of the result"};
 }
 
 void Processor::run(const Symbol& entry, World& world, const Request& request,
@@ -287,6 +349,8 @@ void Processor::runOnce(const Symbol& entry, World& world, const Request& reques
     for (std::uint64_t at = stack - spoiledStack; at < stack; at += 8)
       llvm::support::endian::write64le(cage_.at(at, 8).data(), junk());
     spoilRegisters(true);
+    if (isArm)
+      cage_.general(armShadowStack) = layout::stackBegin;
     for (const auto& [index, value] : llvm::enumerate(arguments))
       signature.put(cage_, stack, index, value, junk());
     const unsigned word = cage_.wordBytes();
@@ -303,15 +367,9 @@ void Processor::runOnce(const Symbol& entry, World& world, const Request& reques
     if (cage_.stackPointer() != stack + (threw ? 0 : signature.poppedBytes) &&
         function.getCallingConv() == llvm::CallingConv::C)
       throw Stop{Ending::Undefined, "a return with another stack pointer"};
-    if (saved != savedValues(cage_, signature.isScalable) && !function.hasLocalLinkage())
-      throw Stop{Ending::Undefined,
-                 "a return with a register changed that the caller may count on"};
-    bool extended = true;
+    checkReturn(function, arguments, saved, threw);
     if (!threw)
-      observation.value = signature.take(cage_, stack, Signature::result, &extended);
-    // To a caller that counts on the extension, any other bits are as good as poison.
-    if (!extended)
-      observation.value.front().poison = Certainty::Yes;
+      observation.value = signature.take(cage_, stack, Signature::result);
     unload(observation);
   } catch (const Stop& stop) {
     observation.stop = stop;

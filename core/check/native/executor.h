@@ -5,6 +5,8 @@
 #include "core/check/native/signature.h"
 #include "core/check/native/unwinder.h"
 
+#include <set>
+
 namespace irstep::check::native {
 
 /// What a register held when the code came to a `Mark`.
@@ -27,6 +29,8 @@ public:
   llvm::DenseMap<const Symbol*, Signature> signatures;
   /// A function is always emulated once it has needed that.
   llvm::DenseMap<const Symbol*, Emulation> emulations;
+  /// The general registers that the code takes its callees to keep, beyond those of the ABI.
+  llvm::SmallDenseSet<unsigned> alsoKept;
   /// From the last instruction that could not be run on.
   llvm::ArrayRef<std::uint8_t> lackedCode;
   /// How many the code has, and what they saw in the last run that kept a history.
@@ -51,6 +55,12 @@ private:
                   Observation& observation);
   void raise(std::uint64_t exception, World& world, Observation& observation);
   bool passMark(bool looks);
+  void noteArguments(const Symbol& callee, std::uint64_t count, const Script& script,
+                     Observation& observation);
+  void checkReturn(const llvm::Function& function, llvm::ArrayRef<Value> arguments,
+                   llvm::ArrayRef<std::uint64_t> saved, bool threw);
+  /// For a `Stop`, which does not own its reason.
+  const char* lasting(const std::string& reason) { return reasons_.insert(reason).first->c_str(); }
   void runOnce(const Symbol& entry, World& world, const Request& request, Observation& observation);
   void runToEnd(World& world, const Request& request, Observation& observation);
   const Signature& signatureOf(const Symbol* function) const;
@@ -59,6 +69,7 @@ private:
   Cage cage_;
   const Linked& linked_;
   Unwinder unwinder_{cage_, linked_};
+  std::set<std::string> reasons_;
   bool isLoaded_ = false;
   std::vector<Span> spans_;
   llvm::DenseMap<const Symbol*, std::uint64_t> calls_;

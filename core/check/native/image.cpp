@@ -101,6 +101,10 @@ public:
     jitlink::AsyncLookupResult found;
     for (const auto& [name, symbol] : sorted) {
       const llvm::GlobalValue* global = linking_.globals.lookup(name);
+      if (name.ends_with("__stack_chk_guard") && (global == nullptr || global->use_empty())) {
+        found[symbol] = {ExecutorAddr(layout::stackGuard), llvm::JITSymbolFlags::Exported};
+        continue;
+      }
       const auto* variable = llvm::dyn_cast_or_null<llvm::GlobalVariable>(global);
       const std::uint64_t size = variable == nullptr || !variable->getValueType()->isSized()
                                      ? 0

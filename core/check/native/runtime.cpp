@@ -56,11 +56,11 @@ bool serveMemory(StringRef name, const Call& call) {
   const std::uint64_t first = call.word(0);
   const std::uint64_t second = call.word(1);
   const std::uint64_t size = name.ends_with("bzero") ? second : call.word(2);
-  if (name == "memcpy" || name == "memmove") {
+  if (name == "memcpy" || name == "memmove" || name == "mempcpy") {
     const llvm::ArrayRef<std::uint8_t> from = call.cage.reach(second, size, false);
     if (size != 0)
       std::memmove(call.cage.reach(first, size, true).data(), from.data(), size);
-    call.give(first);
+    call.give(first + (name == "mempcpy" ? size : 0));
   } else if (name == "memset" || name == "bzero" || name == "__bzero") {
     llvm::fill(call.cage.reach(first, size, true), name == "memset" ? second & 0xff : 0);
     call.give(first);
@@ -211,6 +211,31 @@ void serveMaths(StringRef name, const MathsForm& form, const Call& call) {
   }
 }
 
+/// What stands for AArch64's atomic instructions where a processor may lack them, as
+/// `ldadd4_acq`. No other thread runs.
+bool serveAtomic(StringRef name, const Call& call) {
+  const StringRef operation = name.take_until(llvm::isDigit);
+  unsigned size = 0;
+  if (name = name.substr(operation.size());
+      name.consumeInteger(10, size) || size > 8 ||
+      !llvm::is_contained({"cas", "swp", "ldadd", "ldclr", "ldeor", "ldset"}, operation))
+    return false;
+  const llvm::MutableArrayRef<std::uint8_t> place =
+      call.cage.reach(call.word(operation == "cas" ? 2 : 1), size, true);
+  std::uint64_t old = 0;
+  std::memcpy(&old, place.data(), size);
+  const std::uint64_t given = call.word(0) & llvm::maxUIntN(size * 8ULL);
+  const std::uint64_t stored = operation == "cas"     ? (old == given ? call.word(1) : old)
+                               : operation == "ldadd" ? old + given
+                               : operation == "ldclr" ? old & ~given
+                               : operation == "ldeor" ? old ^ given
+                               : operation == "ldset" ? old | given
+                                                      : given;
+  std::memcpy(place.data(), &stored, size);
+  call.give(old);
+  return true;
+}
+
 /// The linker's descriptors end in the variable's address. `thread_locals.h` has the rest.
 bool serveThreadLocals(StringRef name, const Call& call) {
   if (name == "__tls_get_addr")
@@ -236,6 +261,8 @@ bool serve(StringRef name, Cage& cage) {
     return serveMemory(name, call);
   if (serveThreadLocals(name, call))
     return true;
+  if (name.consume_front("__aarch64_"))
+    return serveAtomic(name, call);
   if (const std::optional<MathsForm> form = mathsFormOf(name))
     serveMaths<double>(name, *form, call);
   else if (const auto single = name.ends_with("f") ? mathsFormOf(name.drop_back()) : std::nullopt)

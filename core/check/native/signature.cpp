@@ -131,6 +131,8 @@ Signature::Signature(const llvm::Function& function, const llvm::TargetLowering&
          (convention != llvm::CallingConv::Fast || isNarrow)) ||
         function.hasFnAttribute("aarch64_pstate_sm_enabled") ||
         function.hasFnAttribute("aarch64_inout_za") ||
+        function.hasFnAttribute("no_caller_saved_registers") ||
+        function.hasFnAttribute("no_callee_saved_registers") ||
         function.getFnAttribute("use-soft-float").getValueAsBool())
       refuse("a calling convention that is not modelled");
     Places places{.general =
@@ -204,7 +206,7 @@ void Signature::put(Cage& cage, std::uint64_t stack, unsigned index, const Value
   }
 }
 
-Value Signature::take(Cage& cage, std::uint64_t stack, unsigned index, bool* extended) const {
+Value Signature::take(Cage& cage, std::uint64_t stack, unsigned index) const {
   Value value;
   for (const unsigned width : widths_[std::min<std::size_t>(index, widths_.size() - 1)])
     value.emplace_back(APInt(width, 0));
@@ -225,12 +227,13 @@ Value Signature::take(Cage& cage, std::uint64_t stack, unsigned index, bool* ext
         lane.insertBits(bits.extractBits(std::min(lane.getBitWidth() - piece.bit, piece.stride),
                                          i * piece.stride),
                         piece.bit);
-    const APInt& lane = value[piece.lane].bits;
-    if (extended != nullptr && piece.upper != Piece::Upper::Junk &&
-        piece.file == Piece::File::General && lane.getBitWidth() < piece.extent)
-      *extended &=
-          bits.trunc(piece.extent) ==
-          (piece.upper == Piece::Upper::Sign ? lane.sext(piece.extent) : lane.zext(piece.extent));
+    Lane& lane = value[piece.lane];
+    if (piece.upper != Piece::Upper::Junk && piece.file == Piece::File::General &&
+        lane.width() < piece.extent &&
+        bits.trunc(piece.extent) != (piece.upper == Piece::Upper::Sign
+                                         ? lane.bits.sext(piece.extent)
+                                         : lane.bits.zext(piece.extent)))
+      lane.poison = Certainty::Yes;
   }
   return value;
 }

@@ -25,8 +25,9 @@ public:
   /// start.
   void put(Cage& cage, std::uint64_t stack, unsigned index, const Value& value,
            std::uint64_t junk) const;
-  /// Ends the run if a value that is `defined` lacks the extension that its attribute promises.
-  Value take(Cage& cage, std::uint64_t stack, unsigned index, bool* extended = nullptr) const;
+  /// To code that counts on the extension which an attribute promises, any other upper bits are as
+  /// good as poison, so they give that.
+  Value take(Cage& cage, std::uint64_t stack, unsigned index) const;
 
   /// If set, the function cannot be called.
   const char* obstacle = nullptr;

@@ -104,8 +104,8 @@ void ObjectRunner::consultControl(const Function& function, report::Finding& fin
   if (!finding.witness ||
       !is_contained({Relation::Differs, Relation::Suspect}, finding.witness->relation))
     return;
-  const auto control = expectedToOptional(control_->run(function, finding.witness->input, {}));
-  if (control && control->witness && control->witness->relation == Relation::Refines)
+  const report::Finding control = control_->check(function, finding.witness->input);
+  if (!control.witness && control.inputsCompared != 0)
     finding.witness->summary += " Without the step, the final code agrees with the IR.";
   else
     finding = {.obstacle = detachment};
@@ -132,7 +132,13 @@ void ObjectRunner::run(const Function& function) {
     consultControl(function, *finding);
   hearing.event.finalCodeRun += finding->inputsCompared != 0 ? 1 : 0;
   const Printed printed = printed_.lookup(&function);
+  const bool hadFault = hearing.event.fault.has_value();
   hearing.take(printed.step, printed.unit, std::move(*finding), shows);
+  if (hadFault || !hearing.event.fault)
+    return;
+  for (const StringRef name : checker_->functionsRun())
+    if (Function* callee = recorder.module().getFunction(name); callee && callee != &function)
+      hearing.event.fault->callees.push_back(*recorder.unitOf(*callee));
 }
 
 } // namespace

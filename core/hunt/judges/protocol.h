@@ -23,6 +23,9 @@ struct Fault {
   std::optional<trace::UnitId> unit;
   /// The verifier's.
   std::string message;
+  /// Of a fault in object code: the other functions that the witness runs, any of which may have
+  /// it.
+  std::vector<trace::UnitId> callees;
 };
 
 /// A difference that cannot be decided. The replay goes on after it.
@@ -84,7 +87,7 @@ struct Request {
   std::vector<std::vector<std::uint32_t>> origins;
 };
 
-IRSTEP_JSON(Fault, verdict, step, unit, message)
+IRSTEP_JSON(Fault, verdict, step, unit, message, callees)
 IRSTEP_JSON(Suspicion, step, unit, witness)
 IRSTEP_JSON(Event, step, rows, defers, finalCodeRun, fault, witness, suspicion)
 IRSTEP_JSON(Request, task, first, last, takesLastForFinal, goesOn, verifyStart, wantsStatedLocality,

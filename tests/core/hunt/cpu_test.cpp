@@ -159,6 +159,8 @@ body: |
   const Words command = {"llc", "-x=mir", "-run-pass=postra-machine-sink", "-o=-"};
   record(command, fmt::format(input, "%a"));
   EXPECT_EQ(verdictOf(ask("check")), "miscompile in postra-machine-sink");
+  ask("reduce", {"-o", folder.path("test.mir")});
+  EXPECT_THAT(test::runCli({"test", folder.path("test.mir")}).out, HasSubstr("CHECK-NOT matches"));
   record(command, fmt::format(input, "77"));
   EXPECT_EQ(verdictOf(ask("check")), "unchecked");
   EXPECT_EQ(rows.back()["obstacle"], "machine code that does not stand for its IR");
@@ -259,6 +261,79 @@ TEST_F(CpuCode, TheFirstWrongValueIsShown) {
   }
 }
 
+TEST_F(CpuCode, ACalleeMayHaveTheFaultThatShowsInItsCaller) {
+  record({"llc", "-mtriple=x86_64-linux-gnu", "-o=-"}, wrongRemainder("ret") + R"(
+define double @outer(double %x) {
+  %y = call double @wrap(double %x, double 2.0)
+  ret double %y
+}
+)");
+  EXPECT_THAT(text(ask("check", {"--function=outer"})["summary"]),
+              AllOf(HasSubstr(") in wrap, "), HasSubstr(") in outer is wrong")));
+}
+
+TEST_F(CpuCode, WhatACalleeIsGivenIsCompared) {
+  for (const auto& [use, said] :
+       {std::pair{"%local = alloca double\n store double %rest, ptr %local\n"
+                  "call void @look(ptr %local)\n ret void",
+                  "a pointer to the bytes"},
+        {"call void @quit(double %rest)\n unreachable", "to @quit"}}) {
+    const json report = check("x86_64-linux-gnu", fmt::format(R"(module asm "fmod: ret"
+declare void @look(ptr)
+declare void @quit(double) noreturn nounwind
+define void @give(double %x) {{
+  %rest = frem double %x, 3.0
+  {}
+}}
+)",
+                                                              use));
+    EXPECT_EQ(report["verdict"], "miscompile") << report;
+    EXPECT_THAT(text(report["summary"]), HasSubstr(said));
+  }
+}
+
+TEST_F(CpuCode, ABrokenConventionIsNamed) {
+  EXPECT_THAT(text(check("x86_64-linux-gnu", wrongRemainder("incq %r14; ret"))["summary"]),
+              HasSubstr("r14 changed"));
+}
+
+TEST_F(CpuCode, WhatTheBackEndMayCountOnHolds) {
+  constexpr const char* input = R"(declare ptr @append(ptr returned, i32)
+declare i32 @pure(i32) memory(none) nounwind willreturn
+define ptr @same(ptr %p) shadowcallstack {
+  %unused = call ptr @append(ptr %p, i32 1)
+  %again = tail call ptr @append(ptr %p, i32 2)
+  ret ptr %p
+}
+define i32 @guarded(ptr %p, i32 %x) sspreq {
+  %local = alloca [4 x i32]
+  store i32 %x, ptr %local
+  %unused = call ptr @append(ptr %local, i32 1)
+  %old = atomicrmw and ptr %p, i32 %x seq_cst
+  ret i32 %old
+}
+define void @idle(i32 %x) {
+  %unused = call i32 @pure(i32 %x)
+  ret void
+}
+define void @vast() {
+  %local = alloca [9000000 x i8]
+  %unused = call ptr @append(ptr %local, i32 1)
+  ret void
+}
+)";
+  for (const char* level : {"-O0", "-O2"}) {
+    for (const auto& [target, features] :
+         {std::pair{"-mtriple=x86_64-linux-gnu", "-mattr=+sse2"},
+          {"-mtriple=aarch64-linux-gnu", "-mattr=+reserve-x18,+call-saved-x9,+outline-atomics"}}) {
+      record({"llc", target, features, level, "-o=-"}, input);
+      const json report = ask("check", {"--effort=0.02"});
+      EXPECT_EQ(verdictOf(report), "no-fault-found") << report;
+      EXPECT_THAT(text(report["summary"]), HasSubstr("ran for 2 of 4 functions")) << report;
+    }
+  }
+}
+
 TEST_F(CpuCode, WhatTheProcessorLacksIsEmulated) {
   // No processor since 2011 has 3DNow!.
   const json report = check("x86_64-linux-gnu", wrongRemainder("femms; ret"));
@@ -273,6 +348,7 @@ TEST_F(CpuCode, AReductionKeepsTheFaultAndGuessesNoPass) {
   EXPECT_EQ(reduced["instructions_after"], 2) << reduced;
   EXPECT_TRUE(reduced["notes"].empty()) << reduced;
   EXPECT_THAT(test::readFile(folder.path("test.ll")), HasSubstr("llc miscompiles @share"));
+  EXPECT_THAT(test::runCli({"test", folder.path("test.ll")}).out, HasSubstr("CHECK-NOT matches"));
 }
 
 TEST_F(CpuCode, CodeCannotMakeAFile) {

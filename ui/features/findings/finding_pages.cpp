@@ -7,6 +7,7 @@
 #include "ui/session/view/comparison.h"
 
 #include <QLocale>
+#include <QRegularExpression>
 
 #include <ranges>
 
@@ -163,10 +164,26 @@ QString suspects(const Investigation& investigation, const Theme& theme) {
   return count == 0 || isTold ? QString() : heading(tr("Suspect steps")) + table(rows.join(""));
 }
 
+QString candidates(const Investigation& investigation, const Theme& theme) {
+  const report::Report& verdict = *investigation.verdict();
+  QStringList links;
+  const auto& statuses = investigation.statuses();
+  for (std::size_t index = 0; index < statuses.size(); ++index)
+    if (const report::Row& status = statuses[index];
+        status.status == Status::Suspect &&
+        std::ranges::count(verdict.candidates, status.step) != 0)
+      links << link(QString("status:%1").arg(index), escaped(status.pass), theme) +
+                   (status.function == verdict.function
+                        ? ""
+                        : tr(" in %1").arg(escaped(status.function)));
+  return heading(tr("Steps that may have the fault")) + paragraph(links.join(", "), 0);
+}
+
 QString notesOf(const std::vector<std::string>& notes, const Theme& theme) {
   QString html;
+  static const QRegularExpression quotedCode("`([^`]+)`");
   for (const std::string& note : notes)
-    html += paragraph(muted(escaped(note), theme));
+    html += paragraph(muted(escaped(note).replace(quotedCode, "<code>\\1</code>"), theme));
   return html;
 }
 
@@ -182,10 +199,12 @@ QString reductionPage(const report::Reduced& reduction, const Theme& theme) {
 QString faultPage(const Investigation& investigation, const Theme& theme) {
   const report::Report& verdict = *investigation.verdict();
   // The step's own page, beside this one, says how the runs differ.
-  QString html = verdict.witness && investigation.fault() && verdict.candidates.empty()
+  QString html = !verdict.witness || !investigation.fault() ? sentence(verdict.summary)
+                 : verdict.candidates.empty()
                      ? tr("On at least one input, the code after this pass does something that "
                           "the code before it does not allow.")
-                     : sentence(verdict.summary);
+                     : tr("On at least one input, the final code does something that the IR "
+                          "does not allow.");
   if (investigation.fault())
     html += ' ' + link("fault", tr("Go&nbsp;there"), theme);
   html = paragraph(html, 0);
@@ -202,7 +221,8 @@ QString faultPage(const Investigation& investigation, const Theme& theme) {
                          .arg(counted(qint64(unrun), "earlier step", "earlier steps"))
                          .toStdString()},
                     theme);
-  html += suspects(investigation, theme);
+  html += verdict.candidates.empty() ? suspects(investigation, theme)
+                                     : candidates(investigation, theme);
   return verdict.message.empty() ? html : html + verbatim(verdict.message, theme);
 }
 

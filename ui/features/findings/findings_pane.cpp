@@ -347,7 +347,7 @@ void FindingsPane::showValues() {
 void FindingsPane::markPasses() {
   code_.setStepMarker([&investigation = investigation_](Position position, ListRow& row) {
     const report::Row* status = investigation.statusAt(position);
-    if (investigation.fault() && investigation.fault()->unit == position.unit &&
+    if (investigation.fault() && status && status->status == report::Status::Suspect &&
         std::ranges::count(investigation.verdict()->candidates, position.step) != 0) {
       row.badges = {{tr("may be it"), Theme::Color::Error}};
       row.toolTip += '\n' + toQString(investigation.verdict()->summary);

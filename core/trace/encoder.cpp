@@ -16,7 +16,7 @@ constexpr std::uint32_t standAloneInterval = 48;
 /// A long state that is only amended stands alone less often: at this many runs for each amendment.
 constexpr std::size_t runsPerAmendment = 32;
 /// Functions share lines of machine code until there are this many, which still fit in the cache.
-constexpr std::size_t machineStringsKept = std::size_t(1) << 13;
+constexpr std::size_t machineStringsKept = std::size_t(1) << 15;
 constexpr std::uint32_t itemsPerPage = 32;
 
 template <typename Enum>

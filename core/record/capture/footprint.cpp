@@ -36,6 +36,9 @@ template struct Opened<SlabSize, &BumpPtrAllocator::computeSlabSize>;
 
 namespace {
 
+/// For an object's old part. One that has moved further is hashed anew.
+constexpr std::size_t partsLookedAhead = 128;
+
 /// As a context keeps them. The header that says so is not installed.
 using AttachmentTable = DenseMap<const Value*, SmallVector<std::pair<unsigned, MDNode*>, 1>>;
 
@@ -134,9 +137,11 @@ void Footprint::addAttachmentsOf(const Value& value) {
   addBytes(entry.second.data(), entry.second.size_in_bytes());
 }
 
-/// Takes an iterator of a symbol table, which points to the bucket.
-void Footprint::addName(const auto& symbol) {
-  addWord(std::bit_cast<const void*>(symbol));
+void Footprint::addName(const Value& value) {
+  if (!value.hasName())
+    return;
+  const auto symbol = static_cast<const StringMap<Value*>*>(symbols_)->find(value.getName());
+  addWord(std::bit_cast<const void*>(symbol)); // Its bucket.
   // The value, and after it the text with its terminator.
   addBytes(static_cast<const void*>(&symbol->second), sizeof(Value*) + symbol->getKeyLength() + 1);
 }
@@ -152,16 +157,13 @@ void Footprint::addLocation(const Metadata* location) {
   }
 }
 
-void Footprint::add(const DbgMarker& marker) {
-  addBytes(&marker.StoredDbgRecords, sizeof marker.StoredDbgRecords);
-  for (const DbgRecord& record : marker.StoredDbgRecords) {
-    const auto* variable = dyn_cast<DbgVariableRecord>(&record);
-    addBytes(&record, variable ? sizeof(DbgVariableRecord) : sizeof(DbgLabelRecord));
-    if (variable)
-      addLocation(variable->getRawLocation());
-    if (variable && variable->isDbgAssign())
-      addLocation(variable->getRawAddress());
-  }
+void Footprint::add(const DbgRecord& record) {
+  const auto* variable = dyn_cast<DbgVariableRecord>(&record);
+  addBytes(&record, variable ? sizeof(DbgVariableRecord) : sizeof(DbgLabelRecord));
+  if (variable)
+    addLocation(variable->getRawLocation());
+  if (variable && variable->isDbgAssign())
+    addLocation(variable->getRawAddress());
 }
 
 /// Leaves out the lists of uses and the cached order, which shift with no change to the code.
@@ -170,7 +172,6 @@ void Footprint::add(const Instruction& instruction) {
   addBytes(bytes, sizeof(Value) - sizeof(Use*));
   addWord(instruction.getIterator().getNodePtr()); // The link back is enough to fix a list.
   addWord(&instruction.getDebugLoc());
-  addWord(static_cast<const void*>(&instruction.DebugMarker));
   addBytes(bytes + sizeof(Instruction),
            instructionSizes[instruction.getOpcode()] - sizeof(Instruction));
   // These have their operands apart, and a pointer to them just ahead of themselves.
@@ -188,25 +189,83 @@ void Footprint::add(const Instruction& instruction) {
       addBytes(&bundle, sizeof bundle);
   if (instruction.hasMetadataOtherThanDebugLoc())
     addAttachmentsOf(instruction);
-  if (instruction.DebugMarker)
-    add(*instruction.DebugMarker);
+  addName(instruction);
 }
 
-void Footprint::takeBody(const Function& function) {
+bool Footprint::takeBody(const Function& function, std::span<const Sighting> lastSightings,
+                         std::vector<Sighting>& sightings) {
+  const Footprint last = std::exchange(*this, {});
   if (!startOver(function))
-    return;
+    return false;
+  words_.reserve(last.words_.size() + last.words_.size() / 8);
+  parts_.reserve(last.parts_.size() + last.parts_.size() / 8);
+  if (const ValueSymbolTable* table = function.getValueSymbolTable()) {
+    const StringMap<Value*>& symbols = table->*memberOf(Private<Symbols>());
+    symbols_ = &symbols;
+    symbolBuckets_ = {wordAt(symbols_), symbols.getNumBuckets()};
+    addBytes(symbols_, sizeof symbols);
+  }
+  // Parts that lie in a table that has moved cannot be read.
+  const bool isReadable = last.buckets_ == buckets_ && last.symbolBuckets_ == symbolBuckets_;
+  const std::size_t lastSize = isReadable ? last.parts_.size() : 0;
+  std::size_t next = 0;
+  const auto see = [&](const auto* address, bool isWhole, auto takeAnew) {
+    const decltype(Sighting::object) object = address;
+    const std::size_t limit = std::min(lastSize, next + partsLookedAhead);
+    std::size_t old = next;
+    while (old < limit && lastSightings[old].object != object)
+      ++old;
+    std::span<const Word> kept;
+    if (old < limit) {
+      next = old + 1;
+      kept = {last.words_.begin() + last.parts_[old].begin,
+              last.words_.begin() + last.parts_[old].end};
+    }
+    const std::uint32_t begin = words_.size();
+    // An instruction may have taken both the address and the name of a block.
+    const bool isSame =
+        !kept.empty() && allHold(kept) && isWhole == (kept.front().address == address);
+    if (isSame)
+      words_.append(kept.begin(), kept.end());
+    sightings.push_back({object, isSame ? lastSightings[old].hash : takeAnew()});
+    parts_.push_back({begin, std::uint32_t(words_.size())});
+  };
+  const auto seeName = [&](const Value& value) {
+    see(&value, false, [&] {
+      addName(value);
+      return hashOfName(value);
+    });
+  };
+  const auto seeWhole = [&](const auto& object) {
+    see(&object, true, [&] {
+      add(object);
+      return hashOf(object);
+    });
+  };
+  sightings.clear();
   addWord(function.end().getNodePtr());
+  for (const Argument& argument : function.args())
+    seeName(argument);
   for (const BasicBlock& block : function) {
     addWord(block.getIterator().getNodePtr());
     addWord(block.end().getNodePtr());
-    for (const Instruction& instruction : block)
-      add(instruction);
+    seeName(block);
+    for (const Instruction& instruction : block) {
+      addWord(static_cast<const void*>(&instruction.DebugMarker));
+      if (const DbgMarker* marker = instruction.DebugMarker) {
+        addBytes(&marker->StoredDbgRecords, sizeof marker->StoredDbgRecords);
+        for (const DbgRecord& record : marker->StoredDbgRecords)
+          seeWhole(record);
+      }
+      seeWhole(instruction);
+    }
   }
-  if (const ValueSymbolTable* symbols = function.getValueSymbolTable()) {
-    addBytes(symbols, sizeof *symbols);
-    for (auto symbol = symbols->begin(); symbol != symbols->end(); ++symbol)
-      addName(symbol);
-  }
+  return true;
+}
+
+void Footprint::noteHandle(std::size_t position) {
+  Word& first = words_[parts_[position].begin];
+  first.seen = wordAt(first.address);
 }
 
 void Footprint::takeGlobal(const GlobalValue& global) {
@@ -226,21 +285,25 @@ void Footprint::takeGlobal(const GlobalValue& global) {
   if (cast<GlobalObject>(global).hasMetadata())
     addAttachmentsOf(global);
   if (global.hasName()) {
-    const auto& symbols = global.getParent()->getValueSymbolTable().*memberOf(Private<Symbols>());
-    addWord(&symbols); // Where its buckets are.
-    addName(symbols.find(global.getName()));
+    symbols_ = &(global.getParent()->getValueSymbolTable().*memberOf(Private<Symbols>()));
+    addWord(symbols_); // Where its buckets are.
+    addName(global);
   }
 }
 
-bool Footprint::holds() const {
-  if (words_.empty() ||
-      static_cast<const AttachmentTable*>(attachments_)->getPointerIntoBucketsArray() != buckets_)
-    return false;
-#pragma unroll 8
-  for (const Word& word : words_)
+[[gnu::always_inline]] inline bool Footprint::allHold(std::span<const Word> words) {
+#pragma unroll 4
+  for (const Word& word : words)
     if (wordAt(word.address) != word.seen)
       return false;
   return true;
+}
+
+bool Footprint::holds() const {
+  return !words_.empty() &&
+         static_cast<const AttachmentTable*>(attachments_)->getPointerIntoBucketsArray() ==
+             buckets_ &&
+         allHold(words_);
 }
 
 std::uint64_t GlobalHash::of(const GlobalValue& global) {

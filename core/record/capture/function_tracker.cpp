@@ -47,25 +47,21 @@ ItemId FunctionTracker::identityOf(const Value* value, unsigned deletions) const
 }
 
 void FunctionTracker::release(Body& body) {
-  for (const Body::Sighting& sighting : body.sightings)
+  for (const Sighting& sighting : body.sightings)
     if (const auto found = values_.find(dyn_cast<const Value*>(sighting.object));
         found != values_.end() && found->second->entry.body == &body) {
       found->second->watch(nullptr);
       spareHandles_.push_back(found->second);
       values_.erase(found);
     }
-  body.sightings = std::vector<Body::Sighting>();
+  body.sightings = std::vector<Sighting>();
   body.stored = std::vector<Body::Stored>();
-  setFootprint(body, false);
+  dropFootprint(body);
 }
 
-void FunctionTracker::setFootprint(Body& body, bool wanted) {
-  footprintBytes_ -= body.footprint.bytes();
-  if (wanted)
-    body.footprint.takeBody(*body.function);
-  else
-    std::ignore = std::exchange(body.footprint, {}); // An assignment would keep the memory.
-  footprintBytes_ += body.footprint.bytes();
+void FunctionTracker::dropFootprint(Body& body) {
+  // An assignment would keep the memory.
+  footprintBytes_ -= std::exchange(body.footprint, {}).bytes();
 }
 
 void FunctionTracker::adopt(const Value& copy, Body& body, const FunctionTracker& originals,
@@ -128,7 +124,7 @@ void FunctionTracker::noteReusedAddress(const Value& value) {
 bool FunctionTracker::hashAll(const Body& body) {
   auto old = body.sightings.begin();
   bool differs = false;
-  const auto see = [&](const Body::Sighting& sighting) {
+  const auto see = [&](const Sighting& sighting) {
     if (!differs && old != body.sightings.end() && *old == sighting) {
       ++old;
       return;
@@ -164,7 +160,7 @@ bool FunctionTracker::identifyAll(Body& body) {
   const std::size_t oldSize = body.sightings.size();
   bool anyNew = false;
   for (std::size_t position = 0, old = 0; position < sightings_.size(); ++position) {
-    const Body::Sighting& sighting = sightings_[position];
+    const Sighting& sighting = sightings_[position];
     const auto* value = dyn_cast<const Value*>(sighting.object);
     while (old < oldSize && isDead(body.stored[old].id))
       ++old;
@@ -271,7 +267,7 @@ bool FunctionTracker::areChangesPrintable(const Body& body) const {
   };
   const auto first = std::ranges::mismatch(sightings_, body.sightings).in1;
   const auto last = std::ranges::mismatch(reverse(sightings_), reverse(body.sightings)).in1.base();
-  return std::all_of(first, std::max(first, last), [&](const Body::Sighting& sighting) {
+  return std::all_of(first, std::max(first, last), [&](const Sighting& sighting) {
     if (const auto* record = dyn_cast<const DbgRecord*>(sighting.object))
       return !isa<DbgVariableRecord>(record) ||
              all_of(cast<DbgVariableRecord>(record)->location_ops(), isThere);
@@ -288,19 +284,30 @@ FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention, bool 
   body.dirty |= !sameHeader;
   Body* last = std::exchange(lastScanned_, &body);
   if (last && last != &body && footprintBytes_ > footprintBudget)
-    setFootprint(*last, false);
+    dropFootprint(*last);
   if (!body.dirty && body.footprint.holds())
     return Change::None;
-  const Change change = rescan(body, sameHeader, mention, midPass);
+  const bool wanted = !midPass && (last == &body || footprintBytes_ <= footprintBudget);
+  if (!wanted)
+    dropFootprint(body);
+  footprintBytes_ -= body.footprint.bytes();
+  const bool taken = wanted && body.footprint.takeBody(*body.function, body.sightings, sightings_);
+  footprintBytes_ += body.footprint.bytes();
+  const bool differs = taken ? sightings_ != body.sightings : hashAll(body);
+  const Change change = rescan(body, sameHeader, differs, mention, midPass);
   if (change != Change::Unprintable)
     body.headerHash = headerHash;
-  setFootprint(body, !midPass && (last == &body || footprintBytes_ <= footprintBudget));
+  if (taken && change != Change::None)
+    for (const auto& [position, entry] : enumerate(entries_))
+      if (entry &&
+          isa_and_present<Instruction>(dyn_cast<const Value*>(sightings_[position].object)))
+        body.footprint.noteHandle(position);
   return change;
 }
 
-FunctionTracker::Change FunctionTracker::rescan(Body& body, bool sameHeader, Mention mention,
-                                                bool midPass) {
-  const bool sameHashes = !hashAll(body) && sameHeader;
+FunctionTracker::Change FunctionTracker::rescan(Body& body, bool sameHeader, bool differs,
+                                                Mention mention, bool midPass) {
+  const bool sameHashes = !differs && sameHeader;
   if (sameHashes && !body.dirty)
     return Change::None;
   if (midPass && !areChangesPrintable(body))

@@ -13,12 +13,6 @@ namespace irstep::record {
 
 /// What was last seen of the body of one IR function.
 struct Body {
-  /// An argument, block, debug record or instruction, in printing order.
-  struct Sighting {
-    llvm::PointerUnion<const llvm::Value*, const llvm::DbgRecord*> object;
-    std::uint64_t hash;
-    bool operator==(const Sighting&) const = default;
-  };
   struct Stored {
     trace::ItemId id;
     trace::ItemVersion version;
@@ -34,6 +28,7 @@ struct Body {
   GlobalHash currentHeader;
   /// From the last scan, or empty.
   Footprint footprint;
+  /// In printing order.
   std::vector<Sighting> sightings;
   /// One for each sighting.
   std::vector<Stored> stored;
@@ -111,8 +106,8 @@ private:
 
   using Mention = llvm::function_ref<void(const llvm::GlobalValue&)>;
 
-  Change rescan(Body& body, bool sameHeader, Mention mention, bool midPass);
-  void setFootprint(Body& body, bool wanted);
+  Change rescan(Body& body, bool sameHeader, bool differs, Mention mention, bool midPass);
+  void dropFootprint(Body& body);
   bool hashAll(const Body& body);
   bool areChangesPrintable(const Body& body) const;
   bool identifyAll(Body& body);
@@ -144,7 +139,7 @@ private:
   Body* lastScanned_ = nullptr;
 
   // Of the scan that is under way, by position. An object that is as it was has no entry here.
-  std::vector<Body::Sighting> sightings_;
+  std::vector<Sighting> sightings_;
   std::vector<Body::Stored> stored_;
   std::vector<Entry*> entries_;
   /// Their operand is a new value at an old one's address, which their hash cannot show.

@@ -78,6 +78,7 @@ struct Encoder::Tables {
   flatbuffers::FlatBufferBuilder builder;
   Strings strings;
   Strings machineStrings;
+  std::array<std::pair<std::string, StringId>, 512> recentStrings;
   std::uint32_t stringCount = 0;
   /// For the strings that have any, which of the first 64 holes take a metadata number.
   tsl::robin_map<StringId, std::uint64_t> metadataHoles;
@@ -207,7 +208,17 @@ StringId Encoder::Tables::intern(Strings& table, std::string_view text) {
 }
 
 StringId Encoder::intern(std::string_view text) {
-  return tables_->intern(tables_->strings, text);
+  // Every step names its pass, and the whole table is too large to stay in the cache.
+  if (text.empty())
+    return StringId::Empty;
+  auto& [recent, id] = tables_->recentStrings[(text.size() * 61 + std::uint8_t(text.front()) * 7 +
+                                               std::uint8_t(text.back())) %
+                                              tables_->recentStrings.size()];
+  if (recent != text) {
+    id = tables_->intern(tables_->strings, text);
+    recent = text;
+  }
+  return id;
 }
 
 ItemId Encoder::newIdentity() {

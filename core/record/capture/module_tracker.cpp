@@ -126,13 +126,17 @@ void ModuleTracker::update(ArrayRef<Function*> functions, bool inlined) {
   if (listsHash_ != hashOfLists(module_))
     listsHash_ = 0;
   updateRoll();
+  const Definition* last = nullptr;
   // The pass may have deleted a function, so the pointer is only a key.
   for (const Function* function : functions)
-    if (const Global* global = globals_.lookup(function); global && global->definition)
+    if (const Global* global = globals_.lookup(function); global && global->definition) {
       scanWithMentions(*global->definition);
+      last = global->definition;
+    }
   if (!functions.empty())
     for (Global* global : libraryFunctions_)
-      look(*global);
+      if (!last || !last->mentioned.contains(global))
+        look(*global);
   settle();
   const bool extras = extrasHash_ != hashOfExtras(module_) ||
                       layout_ != module_.getDataLayoutStr() ||

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -131,6 +132,9 @@ public:
     trace::writeCommand(file_, options_.command);
     file_.flush();
     Child child([&] { return compile(options_, channel_); });
+    // Records come in large pieces, whose memory would else be mapped anew for each.
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
     for (const int signal : {SIGINT, SIGTERM})
       std::signal(signal, [](int received) { stopSignal = received; });
     for (auto flushed = Clock::now(); !child.hasEnded(outcome_);) {

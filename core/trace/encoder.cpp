@@ -18,6 +18,7 @@ constexpr std::size_t runsPerAmendment = 32;
 /// Functions share lines of machine code until there are this many, which still fit in the cache.
 constexpr std::size_t machineStringsKept = std::size_t(1) << 15;
 constexpr std::uint32_t itemsPerPage = 32;
+constexpr std::size_t largeRecord = std::size_t(1) << 20;
 
 template <typename Enum>
 std::uint32_t raw(Enum value) {
@@ -29,7 +30,11 @@ void send(Sink& sink, flatbuffers::FlatBufferBuilder& builder, flatbuffers::Offs
   builder.FinishSizePrefixed(
       format::CreateRecord(builder, format::BodyTraits<Body>::enum_value, body.Union()));
   sink.write({reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()});
-  builder.Clear();
+  // Step 0 holds the whole module, and no later one need be as large.
+  if (builder.GetSize() > largeRecord)
+    builder.Reset();
+  else
+    builder.Clear();
 }
 
 template <typename Element>
@@ -165,6 +170,8 @@ flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
       unlessEmpty(newReplacements), unlessEmpty(newDecisions), unlessEmpty(newExplanations),
       unlessEmpty(newRewrites));
   newItems.clear();
+  if (newItems.capacity() * sizeof(format::Item) > largeRecord)
+    newItems.shrink_to_fit();
   sentOperands = operands.size();
   newStrings.clear();
   newNames.clear();

@@ -61,6 +61,8 @@ void FileWriter::flush() {
   if (ZSTD_isError(size))
     failToWrite(path_, ZSTD_getErrorName(size));
   pending_.clear();
+  if (pending_.capacity() > 2 * preferredFrameSize)
+    pending_.shrink_to_fit();
   put(std::string_view(frame).substr(0, size));
 }
 

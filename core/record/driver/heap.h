@@ -16,7 +16,7 @@ public:
     // The heap grows by more than a huge page at a time, and is not handed back between passes.
     mallopt(M_TOP_PAD, growth);
     mallopt(M_TRIM_THRESHOLD, 2 * growth);
-    mallopt(M_MMAP_THRESHOLD, growth / 8);
+    mallopt(M_MMAP_THRESHOLD, growth / 32);
   }
 
   void afterStep(const PassRun& /*run*/, std::span<const trace::UnitId> /*changed*/) override {

@@ -98,6 +98,8 @@ std::string Channel::take() {
   }
   std::string records = partial_.substr(0, whole);
   partial_.erase(0, whole);
+  if (whole > capacity)
+    partial_.shrink_to_fit();
   return records;
 }
 

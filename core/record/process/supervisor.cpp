@@ -133,8 +133,8 @@ public:
     file_.flush();
     Child child([&] { return compile(options_, channel_); });
     // Records come in large pieces, whose memory would else be mapped anew for each.
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 3 << 20);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
     for (const int signal : {SIGINT, SIGTERM})
       std::signal(signal, [](int received) { stopSignal = received; });
     for (auto flushed = Clock::now(); !child.hasEnded(outcome_);) {

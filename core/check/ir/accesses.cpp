@@ -1,10 +1,9 @@
 #include "core/check/ir/accesses.h"
 
 #include "core/check/ir/deeds.h"
+#include "core/check/ir/quick_steps.h"
 
 #include <llvm/Support/SaveAndRestore.h>
-
-#include <cstring>
 
 namespace irstep::check {
 namespace {
@@ -12,39 +11,11 @@ namespace {
 using llvm::APInt;
 using Update = llvm::AtomicRMWInst;
 
-constexpr std::uint64_t pointerMarks = 0x0101'0101'0101'0101 * Byte::Pointer | Byte::PointerStart;
-
 /// The least that targets exchange atomically, and that GPUs read.
 constexpr std::uint64_t wordSize = 4;
 /// The widest aligned vector that a GPU reads whole for a part of it.
 constexpr std::uint64_t widestRead = 16;
 constexpr std::uint64_t smallestPage = 4096;
-
-std::uint64_t readWord(const std::uint8_t* from, unsigned size) {
-  const auto as = [&](auto word) -> std::uint64_t {
-    std::memcpy(&word, from, sizeof word);
-    return word;
-  };
-  if (size <= 2)
-    return size == 1 ? *from : as(std::uint16_t{});
-  return size == 4 ? as(std::uint32_t{}) : as(std::uint64_t{});
-}
-
-void writeWord(std::uint8_t* to, unsigned size, std::uint64_t word) {
-  switch (size) {
-  case 1:
-    *to = word;
-    break;
-  case 2:
-    std::memcpy(to, &word, 2);
-    break;
-  case 4:
-    std::memcpy(to, &word, 4);
-    break;
-  default:
-    std::memcpy(to, &word, 8);
-  }
-}
 
 /// None for the operations on floating-point numbers.
 std::optional<APInt> updated(Update::BinOp operation, const APInt& old, const APInt& operand) {
@@ -107,58 +78,6 @@ bool isFar(const Run& run, const Lane& address) {
   const std::uint64_t upper = wordOf(address) >> 32;
   return run.lowered && address.width() == 64 && address.provenance == 0 &&
          upper != Launch::localAperture && upper != Launch::privateAperture;
-}
-
-/// The page that holds all of a simple access, if nothing about the access is unusual.
-Page* pageFor(const Step& step, const Lane& pointer, const Object* object, unsigned& at) {
-  if (object == nullptr || !pointer.isExact() || !object->alive || pointer.width() > 64 ||
-      pointer.doubt != Doubt::None || object->doubt != Doubt::None)
-    return nullptr;
-  const std::int64_t offset = object->offsetOf(pointer);
-  const unsigned size = step.width / 8;
-  at = Memory::within(offset);
-  if (!object->holds(offset, size) || (wordOf(pointer) & (step.align - 1)) != 0 ||
-      step.align > object->align || at + size > Page::size)
-    return nullptr;
-  return object->pageAt(offset);
-}
-
-inline bool quickLoad(Memory& memory, Step& step) {
-  const Lane& pointer = step.first->front();
-  unsigned at = 0;
-  const Page* page = pageFor(step, pointer, memory.known(pointer.provenance), at);
-  if (page == nullptr)
-    return false;
-  const unsigned size = step.width / 8;
-  std::uint32_t provenance = 0;
-  if (const std::uint64_t marks = readWord(&page->marks[at], size); marks != 0) {
-    if (marks != (pointerMarks & (~std::uint64_t{0} >> (64 - step.width))) ||
-        page->tags[at] != page->tags[at + size - 1])
-      return false;
-    provenance = step.has(Step::Pointer) ? page->tags[at] : 0;
-  }
-  setWord(step.result.front(), readWord(&page->data[at], size), provenance);
-  return true;
-}
-
-inline bool quickStore(Memory& memory, const Step& step) {
-  const Lane& value = step.first->front();
-  const Lane& pointer = step.second->front();
-  Object* object = memory.known(pointer.provenance);
-  if (object != nullptr && object->pages.empty() && object->kind == Object::Kind::Stack)
-    memory.writable(*object, 0);
-  unsigned at = 0;
-  Page* page = pageFor(step, pointer, object, at);
-  if (page == nullptr || page->epoch != memory.epoch() || !isExactWord(value) ||
-      value.doubt != Doubt::None)
-    return false;
-  const unsigned size = step.width / 8;
-  const bool based = step.has(Step::Pointer) && value.provenance != 0;
-  writeWord(&page->data[at], size, wordOf(value));
-  writeWord(&page->marks[at], size, based ? pointerMarks : 0);
-  if (based)
-    std::fill_n(page->tags.begin() + at, size, value.provenance);
-  return true;
 }
 
 /// Whether a volatile access is to a fixed address in no object, as to a device's register.
@@ -411,9 +330,7 @@ void Accesses::read(Location location, llvm::ArrayRef<Field> fields, const Promi
     fetch({&object, offset});
     if (llvm::any_of(bytes_, [](Byte byte) { return byte.has(Byte::Lazy); })) {
       run_.world.settle(bytes_, field, promises);
-      // This changes nothing that the bytes stand for, so it is not a write.
-      for (unsigned i = 0; i < bytes_.size(); ++i)
-        memory_.readable(object, offset + i).set(Memory::within(offset + i), bytes_[i]);
+      memory_.refresh(object, offset, bytes_);
       run_.fuel -= 12;
     }
     noteRead({&object, offset});
@@ -475,17 +392,14 @@ void Accesses::fill(Location to, Byte byte, std::uint64_t size) {
     Page& page = memory_.writable(*to.object, at);
     const unsigned start = Memory::within(at);
     const unsigned count = std::min<std::int64_t>(Page::size - start, end - at);
-    std::fill_n(page.data.begin() + start, count, byte.data);
-    std::fill_n(page.marks.begin() + start, count, byte.marks);
-    std::fill_n(page.free.begin() + start, count, byte.free);
-    std::fill_n(page.reasons.begin() + start, count, byte.reason);
+    page.fill(start, count, byte);
     at += count;
   }
 }
 
 void Accesses::load(Step& step) {
   const Promises& promises = step.detail->contract.result;
-  if (step.has(Step::Simple) && !run_.audit && !run_.hasDeeds && quickLoad(memory_, step)) {
+  if (step.has(Step::Simple) && !run_.audit && !run_.hasDeeds && loadWord(memory_, step)) {
     if (promises.restricts)
       run_.keep(step.result, promises);
     return;
@@ -519,8 +433,7 @@ void Accesses::load(Step& step) {
 }
 
 void Accesses::store(Step& step) {
-  if (step.has(Step::Simple) && !run_.audit && !run_.historian && !run_.hasDeeds &&
-      quickStore(memory_, step))
+  if (!run_.audit && !run_.historian && !run_.hasDeeds && storeQuickly(memory_, step))
     return;
   if ((run_.lowered || run_.native) && accessSink(run_, step))
     return;

@@ -15,6 +15,8 @@ namespace {
 using llvm::Attribute;
 using Context = llvm::LLVMContext;
 
+constexpr std::uint64_t auditedWord = 8;
+
 enum Reach : std::uint8_t { Based = 1, NotBased = 2, Written = 4 };
 
 [[noreturn]] void broken(const char* promise) {
@@ -38,12 +40,12 @@ llvm::MDNode* typeAt(const llvm::Instruction& instruction, std::uint64_t distanc
 
 /// LLVM's reading of the tags is used as it is, since it can only excuse a pass.
 bool typesExclude(llvm::MDNode* first, llvm::MDNode* second) {
+  if (first == nullptr || second == nullptr || first == second)
+    return false;
   llvm::MemoryLocation one;
   llvm::MemoryLocation other;
   one.AATags.TBAA = first;
   other.AATags.TBAA = second;
-  if (!one.AATags.TBAA || !other.AATags.TBAA || one.AATags.TBAA == other.AATags.TBAA)
-    return false;
   static const llvm::TargetLibraryInfoImpl anyTarget{llvm::Triple()};
   const llvm::TargetLibraryInfo library(anyTarget);
   llvm::AAResults results(library);
@@ -257,13 +259,26 @@ void Audit::access(const Object& object, std::uint32_t provenance, std::int64_t 
   for (std::size_t i = 1; strict_ && i < frames_.size(); ++i)
     if (frames_[i].call->hasMetadataOtherThanDebugLoc())
       visits.push_back({frames_[i].call, access != Access::Read, frames_[i - 1].serial, time_});
-  for (std::uint64_t i = 0; i < size; ++i)
+  for (Visit& each : visits) {
+    const llvm::AAMDNodes tags = each.instruction->getAAMetadata();
+    each.type = tags.TBAA;
+    each.scopes = tags.Scope;
+    each.excluded = tags.NoAlias;
+    each.isInvariant = strict_ ? readsInvariant(*each.instruction)
+                               : each.instruction->hasMetadata(Context::MD_invariant_load);
+  }
+  const bool hasFields = strict_ && instruction->hasMetadata(Context::MD_tbaa_struct);
+  for (std::uint64_t done = 0; done < size;) {
+    const unsigned start = (offset + done) % auditedWord;
+    const unsigned count = hasFields ? 1 : std::min(auditedWord - start, size - done);
     for (Visit& each : visits) {
-      each.type = strict_ && each.instruction == instruction
-                      ? typeAt(*instruction, i)
-                      : each.instruction->getMetadata(Context::MD_tbaa);
-      visit({&object, offset + i}, each);
+      if (hasFields && each.instruction == instruction)
+        each.type = typeAt(*instruction, done);
+      each.bytes = llvm::maskTrailingOnes<unsigned>(count) << start;
+      visit({&object, offset + done - start}, each);
     }
+    done += count;
+  }
 }
 
 /// Whether a round of a loop ended between two accesses that it calls parallel.
@@ -285,9 +300,9 @@ bool Audit::roundsExclude(const Visit& first, const Visit& second) const {
 }
 
 bool Audit::scopesExclude(const Visit& first, const Visit& second) const {
-  const llvm::MDNode* scopes = first.instruction->getMetadata(Context::MD_alias_scope);
-  const llvm::MDNode* excluded = second.instruction->getMetadata(Context::MD_noalias);
-  if (scopes == nullptr || excluded == nullptr || first.frame != second.frame)
+  const llvm::MDNode* scopes = first.scopes;
+  const llvm::MDNode* excluded = second.excluded;
+  if (excluded == nullptr || first.frame != second.frame)
     return false;
   const std::uint64_t earlier = std::min(first.time, second.time);
   // LLVM gives scopes to an inner loop after a test that holds for only one round of the outer.
@@ -304,31 +319,27 @@ bool Audit::scopesExclude(const Visit& first, const Visit& second) const {
 
 void Audit::visit(Spot spot, const Visit& visit) {
   auto& earlier = visits_[spot];
-  Visit* same = nullptr;
   for (Visit& other : earlier) {
+    if ((other.bytes & visit.bytes) == 0)
+      continue;
     if (other.instruction == visit.instruction && other.write == visit.write)
-      same = &other;
+      other.bytes &= ~visit.bytes;
     if (!other.write && !visit.write)
       continue;
     if (typesExclude(other.type, visit.type))
       broken("accesses that type-based aliasing rules out");
-    if (scopesExclude(other, visit) || scopesExclude(visit, other))
+    if ((other.scopes != nullptr && scopesExclude(other, visit)) ||
+        (visit.scopes != nullptr && scopesExclude(visit, other)))
       broken("accesses that alias scopes rule out");
     if (roundsExclude(other, visit))
       broken("a dependence between the rounds of a parallel loop");
-    const auto isInvariant = [&](const Visit& each) {
-      return strict_ ? readsInvariant(*each.instruction)
-                     : each.instruction->hasMetadata(Context::MD_invariant_load);
-    };
     // An object of the run's own must be written once before it can be invariant.
-    if ((visit.write && isInvariant(other)) ||
-        (other.write && !spot.first->isLocal() && isInvariant(visit)))
+    if ((visit.write && other.isInvariant) ||
+        (other.write && !spot.first->isLocal() && visit.isInvariant))
       broken("a write to invariant memory");
   }
-  if (same != nullptr)
-    *same = visit;
-  else
-    earlier.push_back(visit);
+  llvm::erase_if(earlier, [](const Visit& other) { return other.bytes == 0; });
+  earlier.push_back(visit);
 }
 
 void Audit::waive(const Object& object) {
@@ -401,7 +412,7 @@ void Audit::declareScopes(const llvm::MDNode& scopes) {
 }
 
 void Audit::forget(const Object& object) {
-  visits_.erase(visits_.lower_bound({&object, object.begin}),
+  visits_.erase(visits_.lower_bound({&object, object.begin - auditedWord}),
                 visits_.upper_bound({&object, object.end}));
 }
 

@@ -78,13 +78,18 @@ private:
     std::uint64_t serial = 0;
     std::vector<Parameter> parameters;
   };
-  /// An earlier access to a byte by an instruction with metadata.
+  /// An earlier access to an aligned word of 8 bytes by an instruction with metadata.
   struct Visit {
     const llvm::Instruction* instruction = nullptr;
     bool write = false;
     std::uint64_t frame = 0;
     std::uint64_t time = 0;
     llvm::MDNode* type = nullptr;
+    const llvm::MDNode* scopes = nullptr;
+    const llvm::MDNode* excluded = nullptr;
+    bool isInvariant = false;
+    /// A bit for each byte of which it is the instruction's latest.
+    std::uint8_t bytes = 0;
   };
 
   bool isBasedOn(std::uint32_t provenance, const Parameter& parameter) const;

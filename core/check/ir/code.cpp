@@ -292,6 +292,7 @@ Op Code::decodeCall(Step& step) {
   if (call.getIntrinsicID() == llvm::Intrinsic::amdgcn_addrspacecast_nonnull)
     return Op::CastSpace;
   Detail& detail = *step.detail;
+  detail.intrinsic = call.getIntrinsicID();
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Value* argument : call.args())
     types.push_back(argument->getType());

@@ -81,6 +81,7 @@ struct Detail {
   llvm::SmallVector<Edge, 0> edges;
   std::array<Probe, 2> outcomes;
   const char* obstacle = nullptr;
+  llvm::Intrinsic::ID intrinsic = llvm::Intrinsic::not_intrinsic;
   /// Of a call, as `crossesLanes` says.
   bool crosses = false;
   std::optional<std::vector<Value*>> liveAcross;

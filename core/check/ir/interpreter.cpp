@@ -6,6 +6,7 @@
 #include "core/check/ir/lane_accesses.h"
 #include "core/check/ir/library.h"
 #include "core/check/ir/pointers.h"
+#include "core/check/ir/quick_steps.h"
 #include "core/check/ir/unwinding.h"
 #include "core/check/ir/variadic.h"
 #include "core/check/ir/work_group.h"
@@ -33,12 +34,17 @@ bool isAllocaOf(const Object* object, const llvm::CallBase& site) {
   return alloca != nullptr && alloca->getFunction() == site.getFunction();
 }
 
+bool marksLifetime(llvm::Intrinsic::ID id) {
+  return id == llvm::Intrinsic::lifetime_start || id == llvm::Intrinsic::lifetime_end;
+}
+
 std::uint64_t maskOf(unsigned width) {
   return ~std::uint64_t{0} >> (64 - width);
 }
 
 /// Whether a result that was worked out with room to spare keeps the step's wrap flags.
-bool fits(const Step& step, unsigned __int128 asUnsigned, __int128 asSigned, unsigned width) {
+[[gnu::always_inline]] inline bool fits(const Step& step, unsigned __int128 asUnsigned,
+                                        __int128 asSigned, unsigned width) {
   if (step.has(Step::NoUnsignedWrap) && (asUnsigned >> width) != 0)
     return false;
   return !step.has(Step::NoSignedWrap) ||
@@ -46,11 +52,12 @@ bool fits(const Step& step, unsigned __int128 asUnsigned, __int128 asSigned, uns
 }
 
 /// False if the result is poison.
-bool arithmetic(const Step& step, std::uint64_t left, std::uint64_t right, std::uint64_t& result) {
+[[gnu::always_inline]] inline bool arithmetic(Op op, const Step& step, std::uint64_t left,
+                                              std::uint64_t right, std::uint64_t& result) {
   const unsigned width = step.width;
   const unsigned __int128 wide = left;
   const __int128 signedLeft = SignExtend64(left, width);
-  switch (step.op) {
+  switch (op) {
   case Op::Add:
     result = left + right;
     return step.flags == 0 ||
@@ -77,35 +84,22 @@ bool arithmetic(const Step& step, std::uint64_t left, std::uint64_t right, std::
   }
   if (right >= width)
     return false;
-  if (step.op == Op::Shl) {
+  if (op == Op::Shl) {
     result = left << right;
     return fits(step, wide << right, signedLeft * (__int128{1} << right), width);
   }
-  result = step.op == Op::LShr ? left >> right : static_cast<std::uint64_t>(signedLeft >> right);
+  result = op == Op::LShr ? left >> right : static_cast<std::uint64_t>(signedLeft >> right);
   return step.flags == 0 || (left >> right << right) == left;
 }
 
 bool holds(unsigned predicate, std::uint64_t left, std::uint64_t right) {
-  switch (predicate) {
-  case CmpInst::ICMP_EQ:
-    return left == right;
-  case CmpInst::ICMP_NE:
-    return left != right;
-  case CmpInst::ICMP_UGT:
-  case CmpInst::ICMP_SGT:
-    return left > right;
-  case CmpInst::ICMP_UGE:
-  case CmpInst::ICMP_SGE:
-    return left >= right;
-  case CmpInst::ICMP_ULT:
-  case CmpInst::ICMP_SLT:
-    return left < right;
-  default:
-    return left <= right;
-  }
+  // From ICMP_EQ on, a bit each for less, equal and greater.
+  static constexpr std::uint8_t outcomes[] = {2, 5, 4, 6, 1, 3, 4, 6, 1, 3};
+  const unsigned order = (left >= right ? 1 : 0) + (left > right ? 1 : 0);
+  return (outcomes[predicate - CmpInst::ICMP_EQ] >> order & 1) != 0;
 }
 
-void assign(Value& to, const Value& from) {
+[[gnu::always_inline]] inline void assign(Value& to, const Value& from) {
   if (to.size() == 1 && from.size() == 1)
     to.front() = from.front();
   else
@@ -306,13 +300,14 @@ private:
     return true;
   }
 
-  bool shortcut(Step& step) {
+  /// `op` is the step's. Where it is a constant, only its own case is left of this.
+  [[gnu::always_inline]] bool shortcut(Op op, Step& step) {
     const Lane& first = step.first->front();
     if (!isExactWord(first))
       return false;
     const std::uint64_t left = wordOf(first);
     Lane& result = step.result.front();
-    switch (step.op) {
+    switch (op) {
     case Op::Select:
       result = step.detail->operands[left != 0 ? 1 : 2]->front();
       return true;
@@ -331,10 +326,10 @@ private:
     const Lane& second = step.second->front();
     if (!isExactWord(second))
       return false;
-    if (step.op == Op::Compare)
+    if (op == Op::Compare)
       return compare(step, left, wordOf(second));
     std::uint64_t word = 0;
-    if (!arithmetic(step, left, wordOf(second), word))
+    if (!arithmetic(op, step, left, wordOf(second), word))
       return false;
     setWord(result, word);
     return true;
@@ -490,7 +485,8 @@ private:
   /// The step that follows a call, or null if an exception leaves the function.
   Step* afterCall(Frame& frame, Step& step, Historian* historian) {
     run_.current = &step;
-    acceptResult(frame, step);
+    if (!marksLifetime(step.detail->intrinsic))
+      acceptResult(frame, step);
     Edge* edge = step.detail->edges.empty() ? nullptr : step.detail->edges.data();
     if (run_.thrown)
       edge = land(run_, *frame.code, step);
@@ -499,6 +495,62 @@ private:
     if (historian != nullptr)
       historian->throws();
     return nullptr;
+  }
+
+  /// Runs steps for as long as they are of the commonest kinds and nothing watches them, and gives
+  /// the first that is left to `execute`. A step that it gives up on has had no effect that running
+  /// it again would not have.
+  [[gnu::noinline]] Step* hurry(Step* step) {
+    for (; !step->doubted && !run_.doubts; --run_.fuel) {
+      Edge* edge = nullptr;
+      bool isDone = false;
+      switch (step->op) {
+      case Op::Add:
+        isDone = shortcut(Op::Add, *step);
+        break;
+      case Op::Compare:
+        isDone = shortcut(Op::Compare, *step);
+        break;
+      case Op::ZExt:
+        isDone = shortcut(Op::ZExt, *step);
+        break;
+      case Op::SExt:
+        isDone = shortcut(Op::SExt, *step);
+        break;
+      case Op::Load:
+        isDone = !run_.hasDeeds && loadQuickly(run_.memory, *step);
+        break;
+      case Op::Store:
+        isDone = !run_.hasDeeds && storeQuickly(run_.memory, *step);
+        break;
+      case Op::Offset:
+        isDone = offsetQuickly(run_, *step);
+        break;
+      case Op::Jump:
+        edge = step->detail->edges.data();
+        break;
+      case Op::Branch:
+        if (const Lane& condition = step->first->front();
+            isExactWord(condition) && condition.doubt == Doubt::None)
+          edge = &step->detail->edges[wordOf(condition) ^ 1];
+        break;
+      default:
+        isDone = step->op <= Op::Select && shortcut(step->op, *step);
+      }
+      if (isDone) {
+        ++step;
+        continue;
+      }
+      if (edge == nullptr || edge->target == nullptr || edge->entangled || edge->fastMath ||
+          run_.fuel <= 1)
+        break;
+      run_.coverage.hit(edge->probe);
+      run_.fuel -= edge->moves.size();
+      for (const Edge::Move& move : edge->moves)
+        assign(move.phi->result, *move.from);
+      step = edge->target;
+    }
+    return step;
   }
 
   Pause execute(Frame& frame) {
@@ -510,7 +562,10 @@ private:
     run_.doubts |= code.looseClasses != llvm::fcNone;
     Step* step =
         frame.step != nullptr ? afterCall(frame, *frame.step, historian) : code.steps.data();
+    const bool isUnwatched = run_.historian == nullptr && run_.audit == nullptr && !run_.several;
     while (step != nullptr) {
+      if (isUnwatched)
+        step = hurry(step);
       if (step->op == Op::Undecoded)
         code.decode(*step);
       run_.current = step;
@@ -520,7 +575,7 @@ private:
       Edge* edge = nullptr;
       switch (step->op) {
       default:
-        if (!shortcut(*step))
+        if (!shortcut(step->op, *step))
           compute(*step);
         passDoubt(code, *step);
         break;
@@ -761,11 +816,9 @@ private:
     const Code& code = *frame.code;
     const auto& site = llvm::cast<llvm::CallBase>(*step.instruction);
     Detail& detail = *step.detail;
-    const llvm::Intrinsic::ID id = site.getIntrinsicID();
-    if (id == llvm::Intrinsic::lifetime_start || id == llvm::Intrinsic::lifetime_end) {
+    const llvm::Intrinsic::ID id = detail.intrinsic;
+    if (marksLifetime(id)) {
       item_->stack.lifetime(step.first->front(), id == llvm::Intrinsic::lifetime_start);
-      frame.call.callee = nullptr;
-      frame.call.hasBody = false;
       return true;
     }
     std::uint64_t key = 0;

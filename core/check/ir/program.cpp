@@ -343,7 +343,7 @@ llvm::Function* Program::copyFunction(const llvm::Function& original) {
   copy->setCallingConv(original.getCallingConv());
   if (llvm::MDNode* size = original.getMetadata("reqd_work_group_size"))
     copy->setMetadata("reqd_work_group_size", size);
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies(original.getInstructionCount() * 5 / 4);
   for (const llvm::Argument& argument : original.args()) {
     copies[&argument] = copy->getArg(argument.getArgNo());
     copy->getArg(argument.getArgNo())->setName(argument.getName());
@@ -354,10 +354,12 @@ llvm::Function* Program::copyFunction(const llvm::Function& original) {
     for (const llvm::Instruction& instruction : block) {
       llvm::Instruction* clone = instruction.clone();
       // The context lists the instructions of each assignment, and passes read that list.
-      clone->setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
+      if (instruction.hasMetadata(llvm::LLVMContext::MD_DIAssignID))
+        clone->setMetadata(llvm::LLVMContext::MD_DIAssignID, nullptr);
       clone->setDebugLoc({});
       clone->insertInto(blockCopy, blockCopy->end());
-      clone->setName(instruction.getName());
+      if (instruction.hasName())
+        clone->setName(instruction.getName());
       copies[&instruction] = clone;
       if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
         noteVariants(*call);

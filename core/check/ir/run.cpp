@@ -51,7 +51,7 @@ void Run::spend(std::uint64_t amount) {
 
 Lane Run::settle(const Lane& lane, const char* reason) {
   undefinedIf(lane.poison, reason);
-  Lane used = chooser.use(lane);
+  Lane used = lane.undef ? chooser.use(lane) : lane;
   if (!used.isExact() || used.provenance == Lane::mixedProvenance)
     throw Stop{Ending::Undecided, "an address or a size that is not settled"};
   turnOn(used);
@@ -62,7 +62,7 @@ std::uint64_t Run::number(const Value& value) {
   return settle(value.front(), "a size that is poison").bits.getLimitedValue();
 }
 
-void Run::keep(Value& value, const Promises& promises) {
+void Run::enforce(Value& value, const Promises& promises) {
   if (promises.restricts) {
     const Doubt reason = doubtOf(value);
     if (!promises.range.empty())

@@ -29,7 +29,11 @@ struct Run {
   Lane settle(const Lane& lane, const char* reason);
   std::uint64_t number(const Value& value);
   /// Makes poison of what breaks a promise, or ends the run if that is undefined behaviour.
-  void keep(Value& value, const Promises& promises);
+  void keep(Value& value, const Promises& promises) {
+    if (promises.restricts || (promises.noundef && (value.size() != 1 || !value.front().isExact())))
+      enforce(value, promises);
+  }
+  void enforce(Value& value, const Promises& promises);
   /// A run of the original widens a buffer to hold what it touches.
   void stretch(Object& object, std::int64_t offset, std::uint64_t size) {
     if (covers)

@@ -229,6 +229,27 @@ std::int64_t Refinement::unchangedFrom(const Span& span, std::int64_t at,
   return same ? Page::size - std::max(Memory::within(from), Memory::within(to)) : 0;
 }
 
+std::int64_t Refinement::alikeFrom(const Span& span, std::int64_t at) const {
+  const std::int64_t from = span.beforeOffset + at;
+  const std::int64_t to = span.afterOffset + at;
+  const Page* first = Memory::writtenBy(*span.before, from, epoch_);
+  const Page* second = Memory::writtenBy(*span.after, to, epoch_);
+  const std::int64_t most = std::min<std::int64_t>(
+      span.size - at, Page::size - std::max(Memory::within(from), Memory::within(to)));
+  std::int64_t count = 0;
+  for (; count < most; ++count) {
+    const Byte expected = Memory::byteIn(first, *span.before, from + count);
+    const Byte found = Memory::byteIn(second, *span.after, to + count);
+    if (expected.marks != found.marks ||
+        !(expected.marks == 0 ? expected.data == found.data
+          : expected.marks == Byte::Lazy
+              ? expected.tag == found.tag
+              : expected.marks == Byte::undef().marks && expected.free == 0xff))
+      break;
+  }
+  return count;
+}
+
 void Refinement::compareSpan(const Span& span, bool follow) {
   Settled& settled = settled_[{span.before, span.beforeOffset, span.after, span.afterOffset}];
   const std::uint32_t since = settled.size >= span.size ? settled.epoch : 0;
@@ -237,6 +258,10 @@ void Refinement::compareSpan(const Span& span, bool follow) {
     const bool startsPage = at == 0 || Memory::within(span.beforeOffset + at) == 0 ||
                             Memory::within(span.afterOffset + at) == 0;
     std::int64_t count = startsPage ? unchangedFrom(span, at, since) : 0;
+    if (count == 0) {
+      count = alikeFrom(span, at);
+      work_ += std::max<std::int64_t>(count - 1, 0);
+    }
     if (count == 0)
       count = agreeing(span, at, follow);
     if (count == 0)

@@ -97,6 +97,8 @@ private:
   void addShared(const Event* call);
   void compareMemory(bool follow);
   void compareSpan(const Span& span, bool follow);
+  /// How many bytes from `at` on are plainly alike, up to the end of a page.
+  std::int64_t alikeFrom(const Span& span, std::int64_t at) const;
   /// How many bytes from `at` on agree: 1, those of a pointer, or 0.
   unsigned agreeing(const Span& span, std::int64_t at, bool follow);
   void reportMemory(const Span& span, std::int64_t at, Doubt doubt);

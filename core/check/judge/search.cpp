@@ -15,30 +15,35 @@ constexpr std::uint32_t enoughRuns = 8;
 /// In budgets.
 constexpr std::uint64_t longestSearch = 8;
 
+/// Quick, and good enough for digests that only steer.
+std::uint64_t blend(std::uint64_t digest, std::uint64_t word) {
+  return (digest ^ (digest >> 29) ^ word) * 0x9e37'79b9'7f4a'7c15 + 1;
+}
+
 /// Looks through `depth` levels of operands.
-llvm::hash_code outlineOf(const llvm::Value& value, unsigned depth) {
+std::uint64_t outlineOf(const llvm::Value& value, unsigned depth) {
   if (const auto* argument = llvm::dyn_cast<llvm::Argument>(&value))
-    return llvm::hash_value(argument->getArgNo());
+    return blend(1, argument->getArgNo());
   if (llvm::isa<llvm::Constant>(value))
-    return llvm::hash_value(&value);
-  llvm::hash_code hash = llvm::hash_combine(value.getValueID(), value.getType());
+    return blend(0, reinterpret_cast<std::uintptr_t>(&value));
+  std::uint64_t hash =
+      blend(blend(0, value.getValueID()), reinterpret_cast<std::uintptr_t>(value.getType()));
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(&value);
   // A large phi would be hashed anew for each of its users.
   if (instruction != nullptr && (depth > 1 || (depth == 1 && instruction->getNumOperands() <= 4)))
     for (const llvm::Value* operand : instruction->operand_values())
-      hash = llvm::hash_combine(hash, outlineOf(*operand, depth - 1));
+      hash = blend(hash, outlineOf(*operand, depth - 1));
   return hash;
 }
 
 /// Equal for blocks that do the same to operands that look alike. It only steers the search, and is
 /// only compared within one process.
-llvm::hash_code outlineOf(const llvm::BasicBlock& block) {
-  llvm::hash_code hash = 0;
+std::uint64_t outlineOf(const llvm::BasicBlock& block) {
+  std::uint64_t hash = 0;
   for (const llvm::Instruction& instruction : block) {
-    hash = llvm::hash_combine(hash, outlineOf(instruction, 2),
-                              instruction.getRawSubclassOptionalData());
+    hash = blend(blend(hash, outlineOf(instruction, 2)), instruction.getRawSubclassOptionalData());
     if (const auto* compare = llvm::dyn_cast<llvm::CmpInst>(&instruction))
-      hash = llvm::hash_combine(hash, compare->getPredicate());
+      hash = blend(hash, compare->getPredicate());
   }
   return hash;
 }

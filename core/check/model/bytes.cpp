@@ -42,6 +42,24 @@ std::uint8_t poisonMark(Certainty poison) {
   return poison == Certainty::Yes ? Byte::Poison : Byte::MaybePoison;
 }
 
+/// Whether the bytes of a field are the low ones of a machine word, in their order.
+bool isWord(const Field& field, bool bigEndian) {
+  return !bigEndian && field.lanes == 1 && field.width <= 64 && field.width % 8 == 0;
+}
+
+bool decodeExactWord(const Field& field, llvm::ArrayRef<Byte> bytes, Value& value) {
+  std::uint64_t word = 0;
+  bool onePointer = field.scalar->isPointerTy();
+  for (const Byte& byte : llvm::reverse(bytes)) {
+    if (byte.has(~(Byte::Pointer | Byte::PointerStart)))
+      return false;
+    word = word << 8 | byte.data;
+    onePointer &= byte.has(Byte::Pointer) && byte.tag == bytes.front().tag;
+  }
+  value.emplace_back(llvm::APInt(field.width, word), onePointer ? bytes.front().tag : 0);
+  return true;
+}
+
 } // namespace
 
 Field fieldOf(llvm::Type& scalar, const llvm::DataLayout& layout) {
@@ -67,6 +85,16 @@ Shape::Shape(llvm::Type& type, const llvm::DataLayout& layout) : size(storeSize(
 void Codec::encode(const Field& field, llvm::ArrayRef<Lane> lanes,
                    llvm::MutableArrayRef<Byte> bytes) const {
   const unsigned count = bytes.size();
+  if (const Lane& lane = lanes.front(); isWord(field, bigEndian) && lane.width() == field.width &&
+                                        isExactWord(lane) && lane.doubt == Doubt::None) {
+    const std::uint32_t tag = field.scalar->isPointerTy() ? lane.provenance : 0;
+    const std::uint8_t marks = tag != 0 ? Byte::Pointer : 0;
+    for (unsigned i = 0; i < count; ++i)
+      bytes[i] = {
+          .data = static_cast<std::uint8_t>(wordOf(lane) >> 8 * i), .marks = marks, .tag = tag};
+    bytes.front().marks |= tag != 0 ? Byte::PointerStart : 0;
+    return;
+  }
   llvm::APInt bits(count * 8, 0);
   llvm::APInt free(count * 8, 0);
   // What fills the last byte is unspecified.
@@ -104,6 +132,8 @@ void Codec::encode(const Field& field, llvm::ArrayRef<Lane> lanes,
 }
 
 void Codec::decode(const Field& field, llvm::ArrayRef<Byte> bytes, Value& value) const {
+  if (isWord(field, bigEndian) && decodeExactWord(field, bytes, value))
+    return;
   const unsigned count = bytes.size();
   llvm::APInt bits(count * 8, 0);
   llvm::APInt free(count * 8, 0);

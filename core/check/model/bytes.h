@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -57,12 +58,14 @@ struct Page {
     reasons[at] = byte.reason;
     tags[at] = byte.tag;
   }
-  void fill(Byte byte) {
-    data.fill(byte.data);
-    marks.fill(byte.marks);
-    free.fill(byte.free);
-    reasons.fill(byte.reason);
+  /// These leave the tags.
+  void fill(unsigned at, unsigned count, Byte byte) {
+    std::fill_n(data.begin() + at, count, byte.data);
+    std::fill_n(marks.begin() + at, count, byte.marks);
+    std::fill_n(free.begin() + at, count, byte.free);
+    std::fill_n(reasons.begin() + at, count, byte.reason);
   }
+  void fill(Byte byte) { fill(0, size, byte); }
 
   std::array<std::uint8_t, size> data{};
   std::array<std::uint8_t, size> marks{};

@@ -138,12 +138,6 @@ Object* Memory::meet(std::uint32_t provenance) {
   return table_[provenance] = &object;
 }
 
-Object* Memory::objectOf(std::uint32_t provenance) {
-  if (provenance == 0 || provenance >= table_.size())
-    return nullptr;
-  return table_[provenance] != nullptr ? table_[provenance] : meet(provenance);
-}
-
 Object* Memory::objectOf(const Lane& pointer) {
   if (pointer.provenance != 0)
     return objectOf(pointer.provenance);
@@ -296,8 +290,7 @@ const Page* Memory::writtenBy(const Object& object, std::int64_t offset, std::ui
 }
 
 Byte Memory::byteAt(Object& object, std::int64_t offset, std::uint32_t epoch) {
-  const Page* page = writtenBy(object, offset, epoch);
-  return page != nullptr ? page->get(within(offset)) : initialByte(object, offset);
+  return byteIn(writtenBy(object, offset, epoch), object, offset);
 }
 
 void Memory::read(Object& object, std::int64_t offset, llvm::MutableArrayRef<Byte> bytes) {
@@ -318,10 +311,26 @@ void Memory::write(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> byt
   }
 }
 
+void Memory::refresh(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes) {
+  Page* page = nullptr;
+  for (const Byte& byte : bytes) {
+    if (page == nullptr || within(offset) == 0)
+      page = &readable(object, offset);
+    page->set(within(offset++), byte);
+  }
+}
+
 void Memory::overwrite(Object& object, std::int64_t offset, std::uint64_t size, std::uint64_t key) {
   const std::uint32_t source = world_.scratch(key);
-  for (std::uint64_t i = 0; i < size; ++i)
-    writable(object, offset + i).set(within(offset + i), World::lazyByte(source, i));
+  for (std::uint64_t done = 0; done < size;) {
+    Page& page = writable(object, offset + done);
+    const unsigned start = within(offset + done);
+    const unsigned count = std::min<std::uint64_t>(Page::size - start, size - done);
+    const Byte first = World::lazyByte(source, done);
+    page.fill(start, count, first);
+    std::iota(page.tags.begin() + start, page.tags.begin() + start + count, first.tag);
+    done += count;
+  }
 }
 
 std::string Memory::nameOfBuffer(std::uint32_t number, const llvm::Function& entry) const {

@@ -91,7 +91,11 @@ public:
     return provenance < table_.size() ? table_[provenance] : nullptr;
   }
   /// The object of a provenance. Null for none, and for one that depends on a choice.
-  Object* objectOf(std::uint32_t provenance);
+  Object* objectOf(std::uint32_t provenance) {
+    if (provenance == 0 || provenance >= table_.size())
+      return nullptr;
+    return table_[provenance] != nullptr ? table_[provenance] : meet(provenance);
+  }
   /// As that, but a pointer with no provenance gets the object that it points into.
   Object* objectOf(const Lane& pointer);
   /// Whether it is in the memory of a work-group or of a work-item.
@@ -118,8 +122,14 @@ public:
   /// The page as it was at the end of `epoch`, or null if it had not been written by then.
   static const Page* writtenBy(const Object& object, std::int64_t offset, std::uint32_t epoch);
   Byte byteAt(Object& object, std::int64_t offset, std::uint32_t epoch);
+  /// `page` is what `writtenBy` gives.
+  static Byte byteIn(const Page* page, const Object& object, std::int64_t offset) {
+    return page != nullptr ? page->get(within(offset)) : initialByte(object, offset);
+  }
   void read(Object& object, std::int64_t offset, llvm::MutableArrayRef<Byte> bytes);
   void write(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes);
+  /// Puts settled bytes in place of the lazy ones that stood for them, which is no write.
+  void refresh(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes);
   /// Fills a range with the bytes of the input that follow from `key`, as an unknown function does.
   void overwrite(Object& object, std::int64_t offset, std::uint64_t size, std::uint64_t key);
 

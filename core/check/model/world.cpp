@@ -39,7 +39,9 @@ void World::reset(const Input& input) {
   input_ = &input;
   buffers_.clear();
   numbers_.clear();
-  bytes_.clear();
+  lines_.clear();
+  lineNumbers_.clear();
+  lastLine_ = {};
   draws_.clear();
   launch_.reset();
   handedOut_.clear();
@@ -55,6 +57,21 @@ bool World::isForBuffers(std::uint64_t address) {
   return (address - Buffer::lowest - firstAddress) / room < firstSymbolProvenance;
 }
 
+inline Byte& World::slotOf(std::uint32_t tag) {
+  constexpr std::uint32_t size = std::tuple_size_v<Line>;
+  if (tag / size != lastLine_.first) {
+    const auto [entry, isNew] = lineNumbers_.try_emplace(tag / size, lines_.size());
+    if (isNew)
+      lines_.emplace_back().fill({.marks = Byte::Lazy});
+    lastLine_ = *entry;
+  }
+  return lines_[lastLine_.second][tag % size];
+}
+
+inline bool World::isSettled(std::uint32_t tag) {
+  return !slotOf(tag).has(Byte::Lazy);
+}
+
 std::uint32_t World::addBuffer(Buffer buffer) {
   if (buffers_.size() + 1 == firstSymbolProvenance)
     throw Stop{Ending::Unsupported, "too many buffers"};
@@ -63,8 +80,8 @@ std::uint32_t World::addBuffer(Buffer buffer) {
   numbers_[buffer.owner >> 1] = number;
   for (const Given& given : input_->ownedBy(buffer.owner)) {
     const std::int64_t end = given.place.offset + fieldOf(*given.type, symbols_.layout()).bytes();
-    const auto isTaken = [&](std::int64_t at) { return bytes_.contains(lazyByte(number, at).tag); };
-    if (given.place.offset < Buffer::lowest || end > Buffer::highest || isTaken(given.place.offset))
+    if (given.place.offset < Buffer::lowest || end > Buffer::highest ||
+        isSettled(lazyByte(number, given.place.offset).tag))
       continue;
     Buffer& added = this->buffer(number);
     added.begin = std::min(added.begin, given.place.offset);
@@ -273,7 +290,7 @@ void World::put(const Given& given, std::uint32_t buffer) {
   codec_.encode(field, realize(given, buffer, nameable), bytes);
   std::uint32_t tag = lazyByte(buffer, given.place.offset).tag;
   for (const Byte& byte : bytes)
-    bytes_[tag++] = byte;
+    slotOf(tag++) = byte;
 }
 
 void World::fill(std::uint32_t tag, llvm::Type& scalar, const Promises* promises) {
@@ -291,7 +308,7 @@ void World::fill(std::uint32_t tag, llvm::Type& scalar, const Promises* promises
     const auto page = source.initializer->find((offset + i) / Page::size);
     if (page != source.initializer->end())
       bytes[i] = page->second.get((offset + i) % Page::size);
-    bytes_[tag + i] = bytes[i];
+    slotOf(tag + i) = bytes[i];
   }
   wasRead_ = true;
   Value value;
@@ -304,8 +321,8 @@ void World::settle(llvm::MutableArrayRef<Byte> bytes, const Field& field,
                    const Promises* promises) {
   bool whole = field.lanes == 1;
   for (unsigned i = 0; whole && i < bytes.size(); ++i)
-    whole = bytes[i].has(Byte::Lazy) && bytes[i].tag == bytes[0].tag + i &&
-            !bytes_.contains(bytes[i].tag);
+    whole =
+        bytes[i].has(Byte::Lazy) && bytes[i].tag == bytes[0].tag + i && !isSettled(bytes[i].tag);
   if (whole)
     fill(bytes[0].tag, *field.scalar, promises);
   for (Byte& byte : bytes)
@@ -313,8 +330,8 @@ void World::settle(llvm::MutableArrayRef<Byte> bytes, const Field& field,
 }
 
 Byte World::peek(std::uint32_t number, std::int64_t offset) {
-  if (const auto known = bytes_.find(lazyByte(number, offset).tag); known != bytes_.end())
-    return known->second;
+  if (const std::uint32_t tag = lazyByte(number, offset).tag; isSettled(tag))
+    return slotOf(tag);
   const Buffer& source = buffer(number);
   if (source.initializer == nullptr)
     return {static_cast<std::uint8_t>(
@@ -327,12 +344,9 @@ Byte World::peek(std::uint32_t number, std::int64_t offset) {
 Byte World::settled(Byte byte) {
   if (!byte.has(Byte::Lazy))
     return byte;
-  auto known = bytes_.find(byte.tag);
-  if (known == bytes_.end()) {
+  if (!isSettled(byte.tag))
     fill(byte.tag, *llvm::Type::getInt8Ty(symbols_.context()), nullptr);
-    known = bytes_.try_emplace(byte.tag).first;
-  }
-  Byte result = known->second;
+  Byte result = slotOf(byte.tag);
   result.addDoubt(byte.doubt());
   return result;
 }

@@ -150,6 +150,13 @@ public:
 private:
   static constexpr unsigned offsetBits = 19;
 
+  /// Neighbours are kept together, since they are mostly asked for together.
+  using Line = std::array<Byte, 16>;
+
+  /// What a lazy byte with that tag stands for, or a lazy one if that is not settled yet. The next
+  /// call may move it.
+  Byte& slotOf(std::uint32_t tag);
+  bool isSettled(std::uint32_t tag);
   std::uint32_t addBuffer(Buffer buffer);
   std::uint32_t pointee(Place place, unsigned addressSpace, std::uint32_t parent, bool nameable);
   Given choose(Place place, llvm::Type& scalar, const Promises* promises, std::uint32_t buffer);
@@ -163,7 +170,10 @@ private:
   const Input* input_ = nullptr;
   std::vector<Buffer> buffers_;
   llvm::DenseMap<std::uint64_t, std::uint32_t> numbers_;
-  llvm::DenseMap<std::uint32_t, Byte> bytes_;
+  std::vector<Line> lines_;
+  llvm::DenseMap<std::uint32_t, std::uint32_t> lineNumbers_;
+  /// The entry of that map which was used last. No tag is in line 0.
+  std::pair<std::uint32_t, std::uint32_t> lastLine_;
   std::vector<Draw> draws_;
   std::optional<Launch> launch_;
   /// What work-items were given, so that `draws_` has it once.

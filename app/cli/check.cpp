@@ -51,6 +51,7 @@ int runCheck(const Invocation& invocation) {
   std::optional<std::string> test;
   std::optional<std::string> effort;
   bool alive = false;
+  std::optional<std::uint32_t> jobs;
   bool progress = false;
   bool json = false;
   Parser parser(invocation);
@@ -61,10 +62,12 @@ int runCheck(const Invocation& invocation) {
   parser.add("--test", test, "Bisect with this command: {} is the output, and status 0 is good");
   parser.add("--alive", alive, "Also ask alive-tv about the step");
   parser.add("--effort", effort, "Multiplies how long each step is searched (default 1)");
+  parser.add("--jobs", jobs, jobsHelp);
   parser.add("--trust", options.trust, trustHelp);
   parser.add("--progress", progress, progressHelp);
   parser.add("--json", json, jsonHelp);
   parser.parse();
+  options.jobs = jobsOf(jobs);
   if (test && (function || options.step || effort || !options.inputs.empty()))
     throw std::runtime_error("--test judges the whole output, so it cannot go with --function, "
                              "--step, --input or --effort");

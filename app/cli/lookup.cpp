@@ -1,6 +1,7 @@
 #include "app/cli/lookup.h"
 
 #include "core/names/names.h"
+#include "core/replay/subprocess.h"
 #include "core/trace/reader.h"
 
 #include <fmt/format.h>
@@ -97,6 +98,12 @@ trace::Snapshot requireSnapshot(const trace::Trace& trace, trace::UnitId unit,
     message += fmt::format(": step {} ({}) creates it", revisions.front().step,
                            trace.steps()[revisions.front().step].pass);
   throw std::runtime_error(message);
+}
+
+unsigned jobsOf(std::optional<std::uint32_t> given) {
+  if (given == 0U)
+    throw std::runtime_error("--jobs takes a number above 0");
+  return given.value_or(replay::availableCores());
 }
 
 std::string spellPass(const trace::Trace& trace, trace::StepNumber step) {

@@ -33,6 +33,7 @@ void printDiff(const diff::Diff& result, std::optional<std::uint32_t> context);
 
 constexpr const char* trustHelp = "Also replay stored flags that are not known to be harmless";
 constexpr const char* progressHelp = "Tell of progress, also if this is no terminal";
+constexpr const char* jobsHelp = "How many processes work at once (default: one for each core)";
 constexpr const char* inputHelp = "Values to try before our own; repeatable";
 
 /// JSON lines if both were asked for, and else a line on standard error that a terminal rewrites.

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/source_input.h"
 #include "app/topics.h"
+#include "core/hunt/reducer.h"
 #include "core/record/driver/llc.h"
 #include "passes/table.h"
 
@@ -40,8 +41,10 @@ int runLlc(const Invocation& invocation) {
   if (!words)
     return notCompiled;
   const std::vector<char*> pointers = pointersTo(*words);
-  return record::runLlc(std::span(pointers).subspan(1, words->size() - 1), passes::table(),
-                        passes::observers(), app::listen);
+  return hunt::runToolOrJudge(
+      "llc", std::span(pointers).subspan(1, words->size() - 1), [](auto flags) {
+        return record::runLlc(flags, passes::table(), passes::observers(), app::listen);
+      });
 }
 
 } // namespace irstep::cli

@@ -4,7 +4,6 @@
 #include "app/cli/lookup.h"
 #include "app/cli/output.h"
 #include "app/cli/parser.h"
-#include "core/hunt/specimen.h"
 #include "core/trace/destination.h"
 
 namespace irstep::cli {
@@ -36,7 +35,7 @@ int runReduce(const Invocation& invocation) {
   std::optional<std::string> test;
   std::optional<std::string> report;
   std::optional<std::string> function;
-  std::optional<std::string> probe;
+  std::optional<std::uint32_t> jobs;
   bool progress = false;
   bool json = false;
   bool withSource = false;
@@ -46,15 +45,14 @@ int runReduce(const Invocation& invocation) {
   parser.add("--report", report, "Where the bug report goes (default: beside the test, as .md)");
   parser.add("--function", function, "Look for the fault only in this function");
   parser.add("--input", options.inputs, inputHelp);
+  parser.add("--jobs", jobs, jobsHelp);
   parser.add("--trust", options.trust, trustHelp);
   parser.add("--with-source", withSource, "Keep embedded source text and the names of folders");
   parser.add("--progress", progress, progressHelp);
   parser.add("--json", json, jsonHelp);
-  parser.add("--probe", probe, "For llvm-reduce: test the candidate that stands for the trace");
   parser.parse();
+  options.jobs = jobsOf(jobs);
   replay::catchStopSignals();
-  if (probe)
-    return hunt::isInteresting(*probe, path) ? 0 : 1;
   if (!test)
     throw std::runtime_error("-o is required; see 'irstep-cli reduce --help'");
   report = report.value_or(fs::path(*test).replace_extension(".md"));

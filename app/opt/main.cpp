@@ -1,4 +1,5 @@
 #include "app/topics.h"
+#include "core/hunt/reducer.h"
 #include "core/record/driver/input.h"
 #include "core/record/driver/session.h"
 #include "core/record/explain/own_passes.h"
@@ -108,6 +109,8 @@ bool runLegacyPasses(legacy::PassManager& manager, Module& module) {
 } // namespace irstep::opt
 
 int main(int argc, char** argv) {
-  return irstep::record::runTool("opt", std::span(argv, argc).subspan(1), irstep::passes::table(),
-                                 irstep::opt::drive, {}, irstep::app::listen);
+  using namespace irstep;
+  return hunt::runToolOrJudge("opt", std::span(argv, argc).subspan(1), [](auto words) {
+    return record::runTool("opt", words, passes::table(), opt::drive, {}, app::listen);
+  });
 }

@@ -36,10 +36,9 @@ std::unique_ptr<Search> MachineChecker::State::search(const Versions& versions, 
   Trial& trial = load(versions, index);
   auto search =
       std::make_unique<Search>(trial, *versions.symbol, versions.symbol, settings.seed, ++searches);
-  std::vector<std::string> texts = settings.inputs;
-  if (!hint.empty())
-    texts.push_back(hint.str());
-  for (const std::string& text : texts)
+  if (!hint.empty() && search->attempt(parseHint(hint, *versions.symbol, trial).input, patientFuel))
+    return search;
+  for (const std::string& text : settings.inputs)
     if (auto parsed = llvm::expectedToOptional(parseInput(text, *versions.symbol, trial)))
       if (search->attempt(parsed->input, patientFuel))
         return search;
@@ -186,6 +185,11 @@ bool MachineChecker::canRun(const llvm::MachineFunction& function) {
   return gpu::isAmdgcn(function);
 }
 
+void MachineChecker::follow(const llvm::Function& function) {
+  state_->program.stage(const_cast<llvm::Function*>(&function), false);
+  state_->program.commit();
+}
+
 void MachineChecker::add(const llvm::MachineFunction& function, std::uint32_t step, bool named) {
   Program& program = state_->program;
   const Symbol& symbol = program.symbolOf(function.getFunction());
@@ -195,8 +199,7 @@ void MachineChecker::add(const llvm::MachineFunction& function, std::uint32_t st
         {.lowered = true,
          .fuses = function.getTarget().Options.AllowFPOpFusion == llvm::FPOpFusion::Fast});
     versions = std::make_unique<Versions>(Versions{.symbol = &symbol, .bare = step == 0});
-    program.stage(const_cast<llvm::Function*>(&function.getFunction()), false);
-    program.commit();
+    follow(function.getFunction());
   }
   if (versions->steps > mostKeptSteps && versions->all.size() > 1)
     versions->all.back().code = {.obstacle = "too large a function to keep each state of"};

@@ -30,6 +30,9 @@ public:
 
   static bool canRun(const llvm::MachineFunction& function);
 
+  /// In place of `add`, once, for a function that another checker judges. Both then lay out the
+  /// module alike.
+  void follow(const llvm::Function& function);
   /// At step 0, the code is the input. To be walked, it has to be `named`.
   void add(const llvm::MachineFunction& function, std::uint32_t step, bool named = false);
   struct Scope {

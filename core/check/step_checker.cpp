@@ -25,6 +25,13 @@ constexpr double mostStepBudget = 16e6;
 constexpr std::uint64_t leastFunctionBudget = 70'000;
 constexpr std::uint64_t userFuel = 20'000'000;
 constexpr std::size_t mostCallers = 8;
+/// A search of this length finds for itself most of what earlier ones could leave it.
+constexpr double strandBudget = 1e6;
+constexpr double mostStrands = 8;
+
+double budgetOfStep(std::uint32_t expectedSteps) {
+  return std::clamp(wholeBudget / std::max(expectedSteps, 1U), leastStepBudget, mostStepBudget);
+}
 
 bool runsOnBothSides(const Symbol& symbol) {
   return symbol.before && symbol.after && symbol.before->hasBody() && symbol.after->hasBody() &&
@@ -67,9 +74,21 @@ llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
 
 } // namespace
 
+unsigned strandsFor(std::uint32_t expectedSteps) {
+  return std::clamp(budgetOfStep(expectedSteps) / strandBudget, 1.0, mostStrands);
+}
+
 struct StepChecker::State {
-  State(const llvm::Module& module, Settings settings)
-      : settings(std::move(settings)), program(module), interpreter(program),
+  /// One change of one function.
+  struct Turn {
+    const Symbol* function = nullptr;
+    /// How many came before it, so that no two searches are alike.
+    std::uint64_t round = 0;
+    unsigned strand = 0;
+  };
+
+  State(const llvm::Module& module, Settings settings, Hint hint)
+      : settings(std::move(settings)), hint(std::move(hint)), program(module), interpreter(program),
         trial(program, interpreter, interpreter) {}
 
   void stage(const Change& change);
@@ -81,22 +100,27 @@ struct StepChecker::State {
   std::uint64_t budgetFor(std::size_t functions) const;
   llvm::Error validateInputs(llvm::StringRef only);
   /// The user's input, with what it leaves out chosen so that it proves something if it can.
-  Input complete(ParsedInput parsed, const Symbol& entry);
-  std::unique_ptr<Search> search(const Symbol& entry, llvm::ArrayRef<const Symbol*> focus,
-                                 std::uint64_t budget);
+  Input complete(ParsedInput parsed, const Symbol& entry, std::uint64_t fuel = userFuel);
+  Turn nextTurn(const Symbol& function) {
+    const std::uint64_t round = rounds[&function]++;
+    return {&function, round, unsigned(round % strandsFor(settings.expectedSteps))};
+  }
+  /// The search refers to `turn`.
+  std::unique_ptr<Search> search(const Symbol& entry, const Turn& turn, std::uint64_t budget);
   void note(Finding& finding, const Search& search, const Symbol& entry, const Symbol& function);
-  void judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
-                      llvm::DenseMap<const Symbol*, Finding*> findings);
+  /// `functions` share the effort of the step.
+  Finding judge(const Turn& turn, std::size_t functions);
 
   Settings settings;
+  Hint hint;
   Program program;
   Interpreter interpreter;
   Trial trial;
   Rules rules;
   bool validated = false;
   std::uint64_t searches = 0;
-  llvm::DenseMap<const Symbol*, std::vector<Input>> corpora;
-  /// How often each function was searched, so that no two searches of it are alike.
+  /// By the changed function, its strand, and the function that is called.
+  llvm::DenseMap<std::tuple<const Symbol*, unsigned, const Symbol*>, std::vector<Input>> corpora;
   llvm::DenseMap<const Symbol*, std::uint64_t> rounds;
 };
 
@@ -138,8 +162,7 @@ std::vector<const Symbol*> StepChecker::State::visibleCallers(const Symbol& func
 }
 
 std::uint64_t StepChecker::State::budgetFor(std::size_t functions) const {
-  const double step = std::clamp(wholeBudget / std::max(settings.expectedSteps, 1U),
-                                 leastStepBudget, mostStepBudget);
+  const double step = budgetOfStep(settings.expectedSteps);
   const double each =
       std::max<double>(step / std::max<std::size_t>(functions, 1), leastFunctionBudget);
   return std::clamp(each * settings.effort, 1.0, 1e15);
@@ -170,11 +193,11 @@ llvm::Error StepChecker::State::validateInputs(llvm::StringRef only) {
   return llvm::Error::success();
 }
 
-Input StepChecker::State::complete(ParsedInput parsed, const Symbol& entry) {
+Input StepChecker::State::complete(ParsedInput parsed, const Symbol& entry, std::uint64_t fuel) {
   Input input = std::move(parsed.input);
-  const std::uint64_t limit = trial.spent() + userFuel;
+  const std::uint64_t limit = trial.spent() + fuel;
   for (; !parsed.seeded && input.seed < 64 && trial.spent() < limit; ++input.seed) {
-    trial.explore(entry, input, userFuel);
+    trial.explore(entry, input, fuel);
     if (trial.original().finished() && trial.original().stop.ending != Ending::Unwound)
       return input;
   }
@@ -183,16 +206,18 @@ Input StepChecker::State::complete(ParsedInput parsed, const Symbol& entry) {
   return input;
 }
 
-std::unique_ptr<Search> StepChecker::State::search(const Symbol& entry,
-                                                   llvm::ArrayRef<const Symbol*> focus,
+std::unique_ptr<Search> StepChecker::State::search(const Symbol& entry, const Turn& turn,
                                                    std::uint64_t budget) {
-  auto search = std::make_unique<Search>(trial, entry, focus, mix(settings.seed, rounds[&entry]++),
-                                         ++searches);
+  auto search = std::make_unique<Search>(trial, entry, turn.function,
+                                         mix(settings.seed, turn.round), ++searches);
+  if (!hint.input.empty() && turn.function->name == hint.function &&
+      search->attempt(complete(parseHint(hint.input, entry, trial), entry, hint.fuel), hint.fuel))
+    return search;
   for (const std::string& text : settings.inputs)
     if (auto parsed = llvm::expectedToOptional(parseInput(text, entry, trial)))
       if (search->attempt(complete(std::move(*parsed), entry), userFuel))
         return search;
-  search->run(corpora[&entry], budget);
+  search->run(corpora[{turn.function, turn.strand, &entry}], budget);
   return search;
 }
 
@@ -205,75 +230,65 @@ void StepChecker::State::note(Finding& finding, const Search& search, const Symb
   if (!found ||
       (finding.witness && (finding.witness->relation == Relation::Differs || !search.fault())))
     return;
-  // An input of the user's is shown as it was given.
-  const bool users = found->fuel == userFuel;
-  const Search::Fault fault = users ? *found : simplify(trial, entry, *found);
+  // A hint or an input of the user's is shown as it was given.
+  const bool isGiven = found->fuel == userFuel || found->fuel == hint.fuel;
+  const Search::Fault fault = isGiven ? *found : simplify(trial, entry, *found);
   finding.witness = describe(trial, entry, function, fault.input, fault.fuel, fault.verdict);
   if (search.fault())
     finding.inputsCompared = std::max(finding.inputsCompared, 1U);
   finding.obstacle.clear();
 }
 
-void StepChecker::State::judgeByCallers(llvm::ArrayRef<const Symbol*> functions,
-                                        llvm::DenseMap<const Symbol*, Finding*> findings) {
-  llvm::MapVector<const Symbol*, std::vector<const Symbol*>> byCaller;
-  for (const Symbol* function : functions) {
-    findings[function]->obstacle = "no caller that is visible from outside";
-    for (const Symbol* caller : visibleCallers(*function))
-      byCaller[caller].push_back(function);
-  }
-  for (const auto& [caller, focus] : byCaller) {
-    const std::unique_ptr<Search> found = search(*caller, focus, budgetFor(byCaller.size()));
-    const std::optional<Search::Fault>& difference = differenceOf(*found);
-    if (!difference) {
-      for (const Symbol* function : focus)
-        note(*findings[function], *found, *caller, *function);
-      continue;
+Finding StepChecker::State::judge(const Turn& turn, std::size_t functions) {
+  const Symbol& function = *turn.function;
+  Finding finding{.function = function.name};
+  if (runsOnBothSides(function)) {
+    const std::unique_ptr<Search> found = search(function, turn, budgetFor(functions));
+    // Even a function that may change its contract needs no caller if it has kept it.
+    if (answersForItself(function) || !differenceOf(*found)) {
+      note(finding, *found, function, function);
+      return finding;
     }
-    // Only a function that ran can be at fault.
-    trial.retrace(*caller, difference->input, difference->fuel, difference->verdict);
-    const auto ran = llvm::find_if(focus, [&](const Symbol* function) {
-      return trial.original().ran(*function) || trial.result().ran(*function);
-    });
-    if (ran != focus.end())
-      note(*findings[*ran], *found, *caller, **ran);
   }
+  finding.obstacle = "no caller that is visible from outside";
+  const std::vector<const Symbol*> callers = visibleCallers(function);
+  for (const Symbol* caller : callers) {
+    const std::unique_ptr<Search> found =
+        search(*caller, turn, llvm::divideCeil(budgetFor(functions), callers.size()));
+    if (const std::optional<Search::Fault>& difference = differenceOf(*found)) {
+      // Only a function that ran can be at fault.
+      trial.retrace(*caller, difference->input, difference->fuel, difference->verdict);
+      if (!trial.original().ran(function) && !trial.result().ran(function))
+        continue;
+    }
+    note(finding, *found, *caller, function);
+  }
+  return finding;
 }
 
-StepChecker::StepChecker(const llvm::Module& module, Settings settings)
-    : state_(std::make_unique<State>(module, std::move(settings))) {}
+StepChecker::StepChecker(const llvm::Module& module, Settings settings, Hint hint)
+    : state_(std::make_unique<State>(module, std::move(settings), std::move(hint))) {}
 
 StepChecker::~StepChecker() = default;
 
-llvm::Expected<std::vector<Finding>> StepChecker::check(const Change& change,
-                                                        llvm::StringRef only) {
+llvm::Expected<std::vector<Finding>> StepChecker::check(const Change& change, llvm::StringRef only,
+                                                        Choice chooses) {
   State& state = *state_;
   state.stage(change);
   const llvm::scope_exit commit([&] { state.program.commit(); });
   if (llvm::Error error = state.validateInputs(only))
     return error;
-  std::vector<const Symbol*> functions;
+  std::vector<const llvm::Function*> functions;
   for (const llvm::Function* function : change.functions)
     if ((only.empty() || function->getName() == only) &&
         !(change.interprocedural && awaitsDeletion(*function)))
-      functions.push_back(&state.program.symbolOf(*function));
+      functions.push_back(function);
 
-  std::vector<Finding> findings(functions.size());
-  llvm::DenseMap<const Symbol*, Finding*> byFunction;
-  std::vector<const Symbol*> unsettled;
-  for (const auto& [function, finding] : llvm::zip(functions, findings)) {
-    finding.function = function->name;
-    byFunction[function] = &finding;
-    // Even a function that may change its contract needs no caller if it has kept it.
-    std::unique_ptr<Search> search;
-    if (runsOnBothSides(*function))
-      search = state.search(*function, function, state.budgetFor(functions.size()));
-    if (search && (state.answersForItself(*function) || !differenceOf(*search)))
-      state.note(finding, *search, *function, *function);
-    else
-      unsettled.push_back(function);
-  }
-  state.judgeByCallers(unsettled, std::move(byFunction));
+  std::vector<Finding> findings;
+  for (const llvm::Function* function : functions)
+    if (const State::Turn turn = state.nextTurn(state.program.symbolOf(*function));
+        !chooses || chooses(*function, turn.strand))
+      findings.push_back(state.judge(turn, functions.size()));
   const char* purpose = state.rules.dropsHandlers ? langref::lowersExceptions : state.rules.purpose;
   for (Finding& finding : findings)
     if (purpose != nullptr && finding.witness && finding.witness->relation == Relation::Suspect)
@@ -307,7 +322,8 @@ llvm::Expected<Finding> StepChecker::run(const Change& change, llvm::StringRef f
   const Symbol* entry = entries.front();
   Input chosen;
   if (input.trim().empty()) {
-    const std::unique_ptr<Search> search = state.search(*entry, symbol, state.budgetFor(1));
+    const State::Turn turn = state.nextTurn(*symbol);
+    const std::unique_ptr<Search> search = state.search(*entry, turn, state.budgetFor(1));
     if (const std::optional<Search::Fault>& found = differenceOf(*search))
       chosen = simplify(state.trial, *entry, *found).input;
     else if (const Input* best = search->best())

@@ -3,6 +3,7 @@
 #include "core/report/finding.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
 #include <memory>
@@ -25,6 +26,22 @@ struct Settings {
   std::uint64_t seed = 0;
 };
 
+/// The changes of one function take turns among so many strands. A search starts from the inputs
+/// that earlier ones of its strand have left, and from nothing else, so strands can be judged apart
+/// with the same findings. There are several only where each search is long.
+unsigned strandsFor(std::uint32_t expectedSteps);
+
+/// An input to try first. It need not fit.
+struct Hint {
+  std::string input;
+  /// That a step has to change.
+  std::string function;
+  std::uint64_t fuel = 0;
+};
+
+/// Which functions of a change are judged.
+using Choice = llvm::function_ref<bool(const llvm::Function& function, unsigned strand)>;
+
 /// What a step did to the module.
 struct Change {
   /// The functions with a body that it changed or created, and that still exist.
@@ -42,15 +59,16 @@ struct Change {
 /// It leaves the module, and what passes will do to it, as they are.
 class StepChecker {
 public:
-  StepChecker(const llvm::Module& module, Settings settings);
+  StepChecker(const llvm::Module& module, Settings settings, Hint hint = {});
   ~StepChecker();
   StepChecker(const StepChecker&) = delete;
   StepChecker& operator=(const StepChecker&) = delete;
 
   /// Searches for an input on which the module does not refine the copy, and then accepts the
-  /// change. The module must verify. If `only` is set, other functions are not judged. Fails if
-  /// an input of the user's is malformed.
-  llvm::Expected<std::vector<Finding>> check(const Change& change, llvm::StringRef only = {});
+  /// change. The module must verify. If `only` is set, the effort is all for that function. Fails
+  /// if an input of the user's is malformed.
+  llvm::Expected<std::vector<Finding>> check(const Change& change, llvm::StringRef only = {},
+                                             Choice chooses = nullptr);
   /// Runs both versions of `function` on `input`, or on one of our choice if that is empty, and
   /// then accepts the change. The finding has a witness.
   llvm::Expected<Finding> run(const Change& change, llvm::StringRef function,

@@ -4,6 +4,7 @@
 #include "core/hunt/inspection.h"
 #include "core/hunt/narrow.h"
 #include "core/hunt/object_code.h"
+#include "core/hunt/shares.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -246,9 +247,11 @@ void Check::replay() {
   const replay::Job job = replay::jobOf(trace_, options_.trust);
   if (!job.withheld.empty())
     report_.notes.push_back(noteOnWithheld(job.withheld));
-  replay::Replay replay(job);
   Request asked = request();
   const StepNumber last = lastStep();
+  if (!options_.step)
+    asked.share =
+        planShares(trace_, job, {last, options_.unit}, asked.expectedSteps, options_.jobs);
   watcher_.progress({0, std::uint32_t(steps_.size()), "Replaying"});
   std::optional<ObjectCode> object;
   if (runsLoneCpuPass(trace_) ||
@@ -258,12 +261,14 @@ void Check::replay() {
     report_.notes.emplace_back(
         "No machine code was run, since LLVM fails to make an object of it.");
   for (unsigned crashes = 1;; ++crashes) {
-    const Inspection inspection =
-        inspect(replay, {last, options_.unit}, asked, std::bind_front(&Check::take, this));
-    const std::optional<StepNumber> crash = inspection.checkerCrash();
+    const auto [inspection, others, crash] =
+        inspectInShares(job, {last, options_.unit}, asked, std::bind_front(&Check::take, this));
     const StepNumber reached = fault_ ? inspection.event->step : crash.value_or(last);
     if (!believe(inspection.replay, std::min(reached, last), job))
       return;
+    for (const trace::Trace& other : others)
+      if (!believe(other, last, job))
+        return;
     detachFindings(inspection.replay);
     if (!crash || fault_)
       return;

@@ -22,6 +22,8 @@ struct CheckOptions {
   std::optional<trace::StepNumber> step;
   std::vector<std::string> inputs;
   double effort = 1;
+  /// How many processes may work at once. No result depends on it.
+  unsigned jobs = replay::availableCores();
   /// As in `Request`.
   bool goesOn = true;
 };

@@ -70,7 +70,7 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
       trace.revisionAt(*report.unit, *report.step)->language != trace::Language::Ir;
   if (inObject)
     fault.step = printingOf(trace, *report.unit).value_or(fault.step);
-  Reduction reduction({std::move(job), trace, fault, report.witness}, watcher);
+  Reduction reduction({std::move(job), trace, fault, report.witness}, options.jobs, watcher);
   Reduced result{
       .verdict = report.verdict,
       .pass = std::string(report.candidates.empty() ? trace.steps()[*report.step].pass : "llc"),
@@ -84,6 +84,8 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   try {
     if (!shrink(reduction, !inObject && !testName.ends_with(".ll")))
       result.notes.emplace_back("llvm-reduce ended early, so a smaller input may exist.");
+    else if (reduction.best().instructions() == result.instructionsBefore)
+      result.notes.emplace_back("No instruction could be left out without losing the fault.");
   } catch (const replay::Stopped&) {
     result.stopped = true;
   }

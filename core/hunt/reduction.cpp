@@ -20,8 +20,30 @@ using namespace llvm;
 /// tells a hang from a pass that was slow.
 constexpr double shortestLimit = 0.1;
 constexpr double confirmingLimit = 2;
-/// A candidate whose loop has lost its exit costs the whole limit too.
-constexpr std::uint32_t witnessMilliseconds[] = {60, 200, 700, 2500};
+/// For any other fault, the limit only ends a candidate on which LLVM hangs. It is so far above
+/// what a pass needs that the load of the machine does not decide.
+constexpr double guardingFactor = 50;
+/// In instructions. A candidate whose loop has lost its exit costs all that its witness may run, so
+/// that gets the least of these which shows the fault.
+constexpr std::uint64_t witnessFuels[] = {30'001, 300'001, 3'000'001, 30'000'001};
+
+/// One round runs `llvm-reduce` with each of these flags.
+Words roundFor(trace::InputFormat format) {
+  if (format == trace::InputFormat::Mir)
+    return {"-simplify-mir"};
+  // With ir-passes it would run the optimizer itself, which may be what crashes or hangs. Its last
+  // passes leave dead code.
+  return {"--skip-delta-passes=ir-passes,sink-defs-to-uses",
+          "--delta-passes=instructions,arguments"};
+}
+
+std::string withoutOrderOfUses(StringRef module) {
+  std::string text;
+  for (const StringRef line : split(module.rtrim(), '\n'))
+    if (!line.ltrim().starts_with("uselistorder"))
+      text.append(line).push_back('\n');
+  return text;
+}
 
 double shortLimitFor(const trace::Trace& trace) {
   double seconds = shortestLimit;
@@ -32,10 +54,12 @@ double shortLimitFor(const trace::Trace& trace) {
 
 } // namespace
 
-Reduction::Reduction(Specimen specimen, const Watcher& watcher)
-    : best_(std::move(specimen)), watcher_(watcher), probe_{.signature = best_.signature()},
+Reduction::Reduction(Specimen specimen, unsigned jobs, const Watcher& watcher)
+    : best_(std::move(specimen)), watcher_(watcher), reducer_(jobs),
+      probe_{.signature = best_.signature(), .hintFuel = *std::rbegin(witnessFuels)},
       instructionsBefore_(best_.instructions()), instructions_(instructionsBefore_) {
   makeText();
+  takeHint();
   probe_.signature.site.clear(); // A recording may name its frames otherwise than a replay.
   if (best_.fault.verdict == Verdict::Hang)
     best_.job.passTimeoutSeconds = std::max(confirmingLimit, shortLimitFor(best_.trace));
@@ -47,17 +71,20 @@ void Reduction::tell(const std::string& activity) const {
                      fmt::format("{}: {} left", activity, counted(instructions_, "instruction"))});
 }
 
+void Reduction::takeHint() {
+  if (!best_.witness)
+    return;
+  probe_.hint = best_.witness->input;
+  probe_.hintFunction = best_.function();
+}
+
 bool Reduction::attempt(replay::Job job) {
-  Probe probe = probe_;
-  if (probe.hint.empty() && best_.witness) {
-    probe.hint = best_.witness->input;
-    probe.hintFunction = best_.function();
-  }
-  std::optional<Specimen> specimen = reproduce(std::move(job), probe);
+  std::optional<Specimen> specimen = reproduce(std::move(job), probe_);
   if (!specimen)
     return false;
   best_ = std::move(*specimen);
   instructions_ = best_.instructions();
+  takeHint();
   return true;
 }
 
@@ -117,67 +144,52 @@ void Reduction::extractFunction() {
   }
 }
 
-replay::Exit Reduction::runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds) {
-  const replay::TemporaryFolder folder;
+std::optional<bool> Reduction::runReducer(const std::string& flag, double passTimeoutSeconds) {
   replay::Job job = best_.job;
-  const bool isMir = job.format == trace::InputFormat::Mir;
-  Probe probe{.job = job,
-              .signature = probe_.signature,
-              .hint = best_.witness ? best_.witness->input : "",
-              .hintFunction = best_.function(),
-              .hintMilliseconds = hintMilliseconds,
-              .instructions = instructions_,
-              .bestFile = folder.write("best", job.input)};
-  probe.job.passTimeoutSeconds = passTimeoutSeconds;
-  replay::Channel channel;
-  channel.send(probe);
-  // With ir-passes it would run the optimizer itself, which may be what crashes or hangs.
-  Words words{stockTool("llvm-reduce"),
-              "--test=" + replay::ownProgram(),
-              "--test-arg=reduce",
-              "--test-arg=--probe=" + channel.path(),
-              isMir ? "-x=mir" : "--skip-delta-passes=ir-passes",
-              "--skip-verify-interesting-after-counting-chunks",
-              "-o=" + folder.path("out"),
-              folder.write(isMir ? "in.mir" : "in.ll", job.input)};
-  if (isMir)
-    words.emplace_back("-simplify-mir");
-  for (const std::string_view name : {"mtriple", "mcpu", "mattr"})
-    if (const auto value = valueOf(job.flags, {name}))
-      words.push_back(fmt::format("-{}={}", name, *value));
-  const auto watch = [&] {
-    if (const std::optional<replay::Json> latest = channel.receiveLatest())
-      latest->get_to(probe);
-    instructions_ = probe.instructions;
+  job.passTimeoutSeconds = passTimeoutSeconds;
+  Reducer::Round round = reducer_.run(job, probe_, flag, [&](std::optional<std::uint32_t> size) {
+    instructions_ = std::min(size.value_or(instructions_), instructions_);
     tell("Shrinking the input");
-  };
-  const replay::Exit exit =
-      replay::run({.words = words, .environment = {{"TMPDIR", folder.path("")}}, .watch = watch});
+  });
   const bool stopped = replay::forgetStop();
-  job.input = replay::readFile(probe.bestFile);
-  probe_.hint = probe.hint;
-  probe_.hintFunction = probe.hintFunction;
+  job = best_.job;
+  job.input = std::move(round.input);
   const bool kept = job.input == best_.job.input || attempt(std::move(job));
-  probe_.hint.clear();
   instructions_ = best_.instructions();
   if (stopped)
     throw replay::Stopped();
-  return {exit.status, !kept};
+  return kept ? std::optional(round.isWhole) : std::nullopt;
 }
 
 bool Reduction::shrinkInput() {
+  tell("Shrinking the input");
+  if (best_.witness)
+    for (const std::uint64_t fuel : witnessFuels) {
+      probe_.hintFuel = fuel;
+      if (attempt(best_.job))
+        break;
+    }
   const double limit = best_.job.passTimeoutSeconds;
-  // llvm-reduce fails at once if the witness itself needs longer.
-  for (const std::uint32_t milliseconds : witnessMilliseconds)
-    if (best_.witness && runReducer(limit, milliseconds).succeeded())
-      return true;
-  double seconds = best_.fault.verdict == Verdict::Hang ? shortLimitFor(best_.trace) : limit;
-  while (true) {
-    const replay::Exit exit = runReducer(seconds, 0);
-    if (!exit.timedOut || seconds >= limit)
-      return exit.succeeded();
-    seconds = std::min(5 * seconds, limit);
+  const bool hangs = best_.fault.verdict == Verdict::Hang;
+  double seconds = std::min(shortLimitFor(best_.trace) * (hangs ? 1 : guardingFactor), limit);
+  bool isWhole = true;
+  // A first round that only simplifies operands may still open the way for a second.
+  for (std::uint32_t round = 0, before = 0; round < 2 || instructions_ < before; ++round) {
+    before = instructions_;
+    for (const std::string& flag : roundFor(best_.job.format)) {
+      std::optional<bool> ended = runReducer(flag, seconds);
+      while (!ended && hangs && seconds < limit) {
+        seconds = std::min(5 * seconds, limit);
+        ended = runReducer(flag, seconds);
+      }
+      isWhole &= ended.value_or(false);
+    }
   }
+  replay::Job job = best_.job;
+  job.input = withoutOrderOfUses(job.input);
+  if (StringRef(best_.job.input).contains("uselistorder"))
+    attempt(std::move(job));
+  return isWhole;
 }
 
 } // namespace irstep::hunt

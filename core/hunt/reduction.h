@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/hunt/check.h"
-#include "core/hunt/specimen.h"
+#include "core/hunt/reducer.h"
 
 namespace irstep::hunt {
 
@@ -9,7 +9,7 @@ namespace irstep::hunt {
 /// work can stop at any time. Each method throws `replay::Stopped` if the user stops it.
 class Reduction {
 public:
-  Reduction(Specimen specimen, const Watcher& watcher);
+  Reduction(Specimen specimen, unsigned jobs, const Watcher& watcher);
 
   [[nodiscard]] const Specimen& best() const { return best_; }
 
@@ -26,12 +26,14 @@ public:
 
 private:
   void makeText();
-  /// `timedOut` tells that its result lost the fault under the full time limit.
-  replay::Exit runReducer(double passTimeoutSeconds, std::uint32_t hintMilliseconds);
+  /// None if what `llvm-reduce` left has lost the fault under the full time limit, and else whether
+  /// it ran to its end.
+  std::optional<bool> runReducer(const std::string& flag, double passTimeoutSeconds);
+  void takeHint();
 
   Specimen best_;
   const Watcher& watcher_;
-  /// Of this, only the signature and the hint.
+  Reducer reducer_;
   Probe probe_;
   std::uint32_t instructionsBefore_;
   std::uint32_t instructions_;

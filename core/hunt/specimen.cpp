@@ -93,14 +93,21 @@ std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
   const Signature& wanted = probe.signature;
   replay::Replay replay(job);
   std::optional<ObjectCode> object;
+  replay::Extent extent;
+  // Machine code that is never printed is judged at the last step, which has to be known ahead.
+  if (wanted.verdict == Verdict::Miscompile && job.format == trace::InputFormat::Mir &&
+      !wanted.inObject)
+    extent.last = lastFinishedStep(
+        inspect(replay, {}, {.task = Task::Verify, .first = extent.last, .verifyStart = false})
+            .replay);
   Inspection inspection =
-      inspect(replay, {},
+      inspect(replay, extent,
               {.task = wanted.verdict == Verdict::Miscompile ? Task::Search : Task::Verify,
                .wantsStatedLocality = wanted.verdict == Verdict::Invalid,
                .onlyPass = wanted.pass,
                .hint = probe.hint,
                .hintFunction = probe.hintFunction,
-               .hintMilliseconds = probe.hintMilliseconds,
+               .hintFuel = probe.hintFuel,
                .expectedSteps = stepsOfEffort,
                .object = wanted.inObject ? object.emplace(job).path() : ""});
   const std::optional<Event>& event = inspection.event;
@@ -115,24 +122,6 @@ std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
       (!wanted.site.empty() && found.site != wanted.site))
     return std::nullopt;
   return specimen;
-}
-
-bool isInteresting(const std::string& channelPath, const std::string& candidate) {
-  replay::Channel channel(channelPath);
-  const std::optional<replay::Json> task = channel.receiveLatest();
-  if (!task)
-    throw std::runtime_error("--probe: " + channelPath + " holds no task");
-  auto probe = task->get<Probe>();
-  probe.job.input = replay::readFile(candidate);
-  const std::optional<Specimen> specimen = reproduce(probe.job, probe);
-  if (!specimen)
-    return false;
-  probe.instructions = specimen->instructions();
-  probe.hintFunction = specimen->function();
-  probe.hint = specimen->witness ? specimen->witness->input : "";
-  replay::writeFile(probe.bestFile, specimen->job.input);
-  channel.send(probe);
-  return true;
 }
 
 } // namespace irstep::hunt

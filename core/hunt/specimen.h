@@ -24,22 +24,17 @@ struct Signature {
   bool inObject = false;
 };
 
-/// What `llvm-reduce`'s test is to do with each candidate.
+/// What a candidate has to show, and how to look for it.
 struct Probe {
-  /// Its input is not sent.
-  replay::Job job;
   Signature signature;
-  /// The last witness.
+  /// The last witness, as in `Request`.
   std::string hint;
   std::string hintFunction;
-  std::uint32_t hintMilliseconds = 0;
-  /// Of the last candidate that had the fault, which is kept in `bestFile`.
-  std::uint32_t instructions = 0;
-  std::string bestFile;
+  std::uint64_t hintFuel = 0;
 };
 
 IRSTEP_JSON(Signature, verdict, pass, kind, site, inObject)
-IRSTEP_JSON(Probe, job, signature, hint, hintFunction, hintMilliseconds, instructions, bestFile)
+IRSTEP_JSON(Probe, signature, hint, hintFunction, hintFuel)
 
 /// A command and an input that show a fault.
 struct Specimen {
@@ -61,13 +56,8 @@ struct Specimen {
 };
 
 /// Runs the job, and gives it back if its first fault has the probe's signature. Only the passes
-/// of that name are interpreted. Of the probe, only the signature and the hint are used.
+/// of that name are interpreted.
 std::optional<Specimen> reproduce(replay::Job job, const Probe& probe);
-
-/// The test that `llvm-reduce` runs: whether the candidate has the fault that the latest `Probe` in
-/// the channel describes. If so, it is kept as the best so far, and a probe with its witness is
-/// sent.
-bool isInteresting(const std::string& channelPath, const std::string& candidate);
 
 /// A message without the names and numbers that change as the code shrinks.
 std::string gistOf(std::string_view message);

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <fmt/ranges.h>
 
@@ -80,7 +81,26 @@ bool haveSameCode(const trace::Trace& trace, const trace::Trace& replay, trace::
          haveSameText(trace, replay, unit, last - 1);
 }
 
+struct {
+  std::string name;
+  Tool run;
+} ownTool;
+
+int runOwnTool(std::vector<std::string> words) {
+  forgetStopSignals();
+  std::vector<char*> pointers;
+  for (std::string& word : drop_begin(words, 2))
+    pointers.push_back(word.data());
+  const int status = ownTool.run(pointers);
+  outs().flush();
+  return status;
+}
+
 } // namespace
+
+void runInCopies(std::string name, Tool tool) {
+  ownTool = {std::move(name), std::move(tool)};
+}
 
 std::string whyNoReplay(const trace::Trace& trace) {
   return std::string(trace::whyNoReplay(trace.command().origin));
@@ -148,6 +168,9 @@ Exit Replay::run(std::span<const std::string> flags, Launch launch) {
   if (!job_.allocator.empty())
     launch.environment.emplace_back("GLIBC_TUNABLES", job_.allocator);
   append_range(launch.environment, job_.environment);
+  // The loader and the allocator read theirs only when a program starts.
+  if (job_.tool == ownTool.name && job_.environment.empty() && job_.allocator.empty())
+    launch.body = [&] { return runOwnTool(launch.words); };
   const Exit exit = replay::run(launch);
   if (stopRequested())
     throw Stopped();
@@ -179,6 +202,8 @@ Replayed Replay::exchange(const Extent& extent, std::string_view topic, const Js
       else
         take(message->front());
     }
+    if (!replayed.concluded)
+      watch();
   };
   run(flags, Launch{.errors = errors, .watch = hear});
   if (!std::filesystem::exists(path)) {

@@ -66,12 +66,21 @@ struct Replayed {
   std::string error;
 };
 
+/// The entry of `opt` or `llc`, given the words after the tool's name.
+using Tool = std::function<int(std::span<char* const>)>;
+
+/// From now on, a job of that tool runs in a copy of this process, which saves loading LLVM again.
+/// This process must have only one thread, and must not have run the tool itself.
+void runInCopies(std::string name, Tool tool);
+
 /// Runs a job with the running program, which is `irstep-cli`, in a temporary folder.
 class Replay {
 public:
   explicit Replay(const Job& job);
 
   [[nodiscard]] const TemporaryFolder& folder() const { return folder_; }
+  /// Called many times a second during `ask`. What it throws ends the replay.
+  std::function<void()> watch = [] {};
 
   /// `flags` go ahead of the job's. What the tool writes goes to the file `output`.
   Exit run(std::span<const std::string> flags, const std::string& output);

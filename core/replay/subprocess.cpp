@@ -3,6 +3,7 @@
 #include "core/trace/destination.h"
 
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Threading.h>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <csignal>
 
@@ -25,7 +27,9 @@ constexpr int watchMilliseconds = 50;
 /// How long a program may take to clean up after SIGTERM.
 constexpr auto grace = 2s;
 
-volatile std::sig_atomic_t stopped = 0;
+constexpr std::array stopSignals{SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+
+std::atomic<int> stopped = 0;
 
 bool redirect(int stream, const std::string& path, int mode) {
   return dup2(open(path.c_str(), mode | O_CLOEXEC, 0600), stream) >= 0;
@@ -121,8 +125,13 @@ Exit wait(const Launch& launch) {
 } // namespace
 
 void catchStopSignals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+  for (const int signal : stopSignals)
     std::signal(signal, [](int number) { stopped = number; });
+}
+
+void forgetStopSignals() {
+  for (const int signal : stopSignals)
+    std::signal(signal, SIG_DFL);
 }
 
 bool stopRequested() {
@@ -142,6 +151,10 @@ bool forgetStop() {
 const std::string& ownProgram() {
   static const std::string path = std::filesystem::read_symlink("/proc/self/exe");
   return path;
+}
+
+unsigned availableCores() {
+  return llvm::hardware_concurrency().compute_thread_count();
 }
 
 Exit run(const Launch& launch) {

@@ -10,6 +10,8 @@ namespace irstep::replay {
 /// From now on SIGINT, SIGTERM, SIGHUP and SIGPIPE end the program that `run` is waiting for, and
 /// not this one, which can then clean up.
 void catchStopSignals();
+/// From now on they end this process again.
+void forgetStopSignals();
 bool stopRequested();
 /// The signal that asked for it, or 0.
 int stopSignal();
@@ -18,6 +20,9 @@ bool forgetStop();
 
 /// The path of the running program.
 const std::string& ownProgram();
+
+/// How many processors this process may run on.
+unsigned availableCores();
 
 struct Launch {
   /// A path, or a name on PATH, and the arguments. No shell sees them.

@@ -1,6 +1,7 @@
 #include "core/check/judge/input_text.h"
 #include "core/check/model/text.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/xxhash.h>
 
@@ -358,6 +359,15 @@ llvm::Expected<ParsedInput> parseInput(StringRef text, const Symbol& entry, Tria
   if (!draft)
     return draft;
   return Parser(entry, trial, &draft->input).parse(text);
+}
+
+ParsedInput parseHint(StringRef text, const Symbol& entry, Trial& trial) {
+  std::vector<std::string> items = itemsOf(text);
+  std::erase_if(items, [&](const std::string& item) {
+    return !llvm::expectedToOptional(Parser(entry, trial, nullptr).parse(item));
+  });
+  return llvm::expectedToOptional(parseInput(llvm::join(items, " "), entry, trial))
+      .value_or(ParsedInput());
 }
 
 } // namespace irstep::check

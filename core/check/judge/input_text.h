@@ -17,6 +17,9 @@ struct ParsedInput {
 /// to learn the elements of buffers whose type is left out.
 llvm::Expected<ParsedInput> parseInput(llvm::StringRef text, const Symbol& entry, Trial& trial);
 
+/// As much of an input for an earlier form of `entry` as still fits.
+ParsedInput parseHint(llvm::StringRef text, const Symbol& entry, Trial& trial);
+
 /// The input of the world's last runs. Of a large one, what follows from the seed is left out.
 std::vector<InputValue> printInput(const World& world, const llvm::Function& entry);
 std::string joinInput(llvm::ArrayRef<InputValue> values);

@@ -26,6 +26,7 @@ private:
   MapVector<UnitId, const Function*> open_;
   /// Their machine code no longer stands for their IR.
   DenseSet<UnitId> edited_;
+  std::uint32_t concluded_ = 0;
   bool hasError_ = false;
   /// After an error, LLVM goes on with code that means nothing. Our passes only diagnose theirs.
   bool isMeaningless_ = false;
@@ -42,8 +43,11 @@ void MachineEmulator::judge(const Changes& changes) {
     if (!checker_)
       checker_.emplace(recorder.module(), check::Settings{.inputs = request.inputs,
                                                           .effort = hearing.effortOnMachineCode()});
-    checker_->add(*recorder.machineCodeOf(*function), hearing.event.step);
-    open_[unit] = function;
+    const bool isNew = open_.insert_or_assign(unit, function).second;
+    if (hearing.owns(unit))
+      checker_->add(*recorder.machineCodeOf(*function), hearing.event.step);
+    else if (isNew)
+      checker_->follow(*function);
     if (changes.run.pass == StringRef(trace::editName))
       edited_.insert(unit);
     hearing.event.defers = true;
@@ -52,7 +56,9 @@ void MachineEmulator::judge(const Changes& changes) {
     if ((hearing.event.fault && !request.goesOn) ||
         !(hearing.reply.isLastStep() || is_contained(changes.assembly, each.first)))
       return false;
-    conclude(each.first, *each.second, is_contained(changes.assembly, each.first));
+    ++concluded_;
+    if (hearing.owns(each.first))
+      conclude(each.first, *each.second, is_contained(changes.assembly, each.first));
     return true;
   });
 }
@@ -81,7 +87,7 @@ void MachineEmulator::conclude(UnitId unit, const Function& function, bool isPri
       continue;
     if (edited_.contains(unit) && finding.witness && !isShown)
       finding = {.obstacle = "an edit may change the meaning"};
-    hearing.take(std::max(step, request.first), unit, std::move(finding), isShown);
+    hearing.take(std::max(step, request.first), unit, std::move(finding), isShown, concluded_);
   }
 }
 

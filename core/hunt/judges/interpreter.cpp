@@ -2,8 +2,6 @@
 #include "core/hunt/judges/judge.h"
 #include "core/trace/edits.h"
 
-#include <sys/time.h>
-
 namespace irstep::hunt {
 namespace {
 
@@ -12,55 +10,59 @@ using trace::Language;
 using trace::UnitId;
 using Findings = Expected<std::vector<report::Finding>>;
 
-/// 0 lifts the limit.
-void limitCpuTime(std::uint32_t milliseconds) {
-  const itimerval timer{.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000}};
-  setitimer(ITIMER_VIRTUAL, &timer, nullptr);
-}
-
 /// Runs the IR from before and after a step on the same inputs.
 class IrInterpreter : public Judge {
 public:
   using Judge::Judge;
 
   void begin() override;
+  void prepare(const record::PassRun& run) override {
+    if (run.scope < trace::Scope::Function || run.legacyPass != nullptr)
+      catchUp({});
+  }
   void judge(const Changes& changes) override;
 
 private:
-  Findings search(const check::Change& change, StringRef only);
+  bool mayPutOff(const Changes& changes) const;
+  /// `changed` are about to be copied anyway.
+  void catchUp(ArrayRef<Function*> changed);
   Findings show(const check::Change& change, StringRef function);
 
   std::optional<check::StepChecker> checker_;
   /// A checker judges each change once, so this one runs a step that the other also searches.
   std::optional<check::StepChecker> spareChecker_;
+  /// The checker's copy of these is out of date.
+  SetVector<Function*> behind_;
 };
+
+/// Most steps are on the function of the step before. Of one that this replay never judges, only
+/// the last form is needed, for its callers.
+bool IrInterpreter::mayPutOff(const Changes& changes) const {
+  if (request.task != Task::Search || changes.ir.size() != 1 || !changes.others.empty() ||
+      changes.run.scope < trace::Scope::Function || changes.run.legacyPass != nullptr)
+    return false;
+  const std::optional<UnitId> unit = recorder.unitOf(*changes.ir.front());
+  return !hearing.isWanted(unit) ||
+         none_of(seq(check::strandsFor(request.expectedSteps)),
+                 [&](unsigned strand) { return hearing.owns(unit, strand); });
+}
+
+void IrInterpreter::catchUp(ArrayRef<Function*> changed) {
+  for (Function* function : changed)
+    behind_.remove(function);
+  if (!behind_.empty())
+    checker_->accept({.functions = behind_.takeVector()});
+}
 
 void IrInterpreter::begin() {
   if (request.task == Task::Verify)
     return;
   const check::Settings settings{
       .inputs = request.inputs, .expectedSteps = request.expectedSteps, .effort = request.effort};
-  checker_.emplace(recorder.module(), settings);
-  if (request.task == Task::Show ? request.inputs.size() != 1 : !request.hint.empty())
+  checker_.emplace(recorder.module(), settings,
+                   check::Hint{request.hint, request.hintFunction, request.hintFuel});
+  if (request.task == Task::Show && request.inputs.size() != 1)
     spareChecker_.emplace(recorder.module(), settings);
-}
-
-Findings IrInterpreter::search(const check::Change& change, StringRef only) {
-  const auto isHinted = [&](const Function* each) {
-    return each->getName() == request.hintFunction;
-  };
-  if (!request.hint.empty() && any_of(change.functions, isHinted)) {
-    limitCpuTime(request.hintMilliseconds);
-    Expected<report::Finding> finding =
-        spareChecker_->run(change, request.hintFunction, request.hint);
-    limitCpuTime(0);
-    if (finding && finding->witness->relation == report::Relation::Differs)
-      return std::vector{*finding};
-    consumeError(finding.takeError());
-  }
-  if (spareChecker_)
-    spareChecker_->accept(change);
-  return checker_->check(change, only);
 }
 
 Findings IrInterpreter::show(const check::Change& change, StringRef function) {
@@ -88,6 +90,11 @@ void IrInterpreter::judge(const Changes& changes) {
       request.task == Task::Show && only && recorder.languageOf(*only) == Language::Ir;
   if (!checker_ || (changes.ir.empty() && changes.others.empty() && !shows))
     return;
+  if (mayPutOff(changes)) {
+    behind_.insert(changes.ir.front());
+    return;
+  }
+  catchUp(changes.ir);
   const check::Change change{.functions = changes.ir,
                              .globals = !changes.others.empty(),
                              .interprocedural = run.scope == trace::Scope::Module ||
@@ -107,7 +114,13 @@ void IrInterpreter::judge(const Changes& changes) {
     return;
   }
   const StringRef name = only ? only->getName() : "";
-  Findings findings = shows ? show(change, name) : search(change, name);
+  const auto isOwn = [&](const Function& function, unsigned strand) {
+    // After a fault of the back end, whoever judges the function next has to know of it.
+    return hearing.owns(recorder.unitOf(function), change.inBackEnd ? 0 : strand);
+  };
+  if (!shows && spareChecker_)
+    spareChecker_->accept(change);
+  Findings findings = shows ? show(change, name) : checker_->check(change, name, isOwn);
   if (!findings)
     hearing.reply.conclude(toString(findings.takeError()));
   for (report::Finding& finding : *findings) {
@@ -115,7 +128,8 @@ void IrInterpreter::judge(const Changes& changes) {
     if (!function && changes.ir.size() == 1)
       function = changes.ir.front();
     const std::optional<UnitId> unit = function ? recorder.unitOf(*function) : std::nullopt;
-    hearing.take(hearing.event.step, unit, std::move(finding), shows);
+    hearing.take(hearing.event.step, unit, std::move(finding), shows,
+                 find(changes.ir, function) - changes.ir.begin());
   }
 }
 

@@ -21,6 +21,10 @@ public:
   }
 
 private:
+  void beforePass(const record::PassRun& run) override {
+    for (const auto& judge : judges_)
+      judge->prepare(run);
+  }
   void hear(const record::PassRun& run, std::span<const UnitId> units) override;
   Changes sortChanges(const record::PassRun& run, std::span<const UnitId> units);
 
@@ -50,6 +54,8 @@ void CheckListener::hear(const record::PassRun& run, std::span<const UnitId> uni
   if (recorder().isFailing())
     return; // The pass gave up halfway, and is about to say so.
   const Event& event = hearing_.event = {.step = recorder().lastStep()};
+  if (event.step == 0)
+    hearing_.owners = dealUnits(recorder(), question().share);
   const Changes changes = sortChanges(run, units);
   const bool begins = event.step + 1 == question().first;
   for (const auto& judge : judges_) {
@@ -79,13 +85,24 @@ void CheckListener::hear(const record::PassRun& run, std::span<const UnitId> uni
 
 const replay::Topic checkTopic = replay::topicOf<CheckListener>();
 
+bool Hearing::owns(std::optional<UnitId> unit, unsigned strand) const {
+  const auto number = std::size_t(unit.value_or(UnitId::Globals));
+  return ((number < owners.size() ? owners[number] : 0) + strand) % request.share.count ==
+         request.share.index;
+}
+
+bool Hearing::verifies(std::optional<UnitId> unit, const Changes& changes) const {
+  return isWanted(unit) && (owns(unit) || changes.ir.size() + changes.machineCode.size() > 1 ||
+                            (changes.run.legacyPass != nullptr && !changes.ir.empty()));
+}
+
 void Hearing::addRow(UnitId unit, Status status, std::string obstacle, std::uint32_t inputs) {
-  if (isWanted(unit))
+  if (isWanted(unit) && owns(unit))
     event.rows.push_back({event.step, unit, status, inputs, std::move(obstacle)});
 }
 
 void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::Finding finding,
-                   bool shown) {
+                   bool shown, std::uint32_t rank) {
   const report::Relation relation =
       finding.witness ? finding.witness->relation : report::Relation::ProvesNothing;
   Row row{step, unit.value_or(UnitId::Globals), Status::Ran, finding.inputsCompared};
@@ -93,14 +110,14 @@ void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::F
     row.status = Status::Suspect;
     row.obstacle = finding.witness->doubt;
     if (!std::exchange(sentSuspicion, true))
-      event.suspicion = {step, unit, std::move(*finding.witness)};
+      event.suspicion = {step, unit, std::move(*finding.witness), rank};
   } else if (!event.fault && (relation == report::Relation::Differs || shown)) {
     event.witness = std::move(finding.witness);
   }
   if (relation == report::Relation::Differs) {
     row.status = Status::Fault;
     if (!event.fault)
-      event.fault = {Verdict::Miscompile, step, unit};
+      event.fault = {Verdict::Miscompile, step, unit, "", rank};
   } else if (row.status == Status::Ran && finding.inputsCompared == 0) {
     row.status = Status::Unchecked;
     row.obstacle = std::move(finding.obstacle);

@@ -24,7 +24,13 @@ struct Hearing {
   bool sentSuspicion = false;
   /// The back end has made a fault in them.
   llvm::DenseSet<trace::UnitId> abandoned{};
+  /// As `dealUnits` gives them.
+  std::vector<std::uint32_t> owners{};
 
+  /// Whether it falls to this replay's share.
+  [[nodiscard]] bool owns(std::optional<trace::UnitId> unit, unsigned strand = 0) const;
+  /// A share has to know of invalid code if it goes on with other functions of the step.
+  [[nodiscard]] bool verifies(std::optional<trace::UnitId> unit, const Changes& changes) const;
   [[nodiscard]] bool isWanted(std::optional<trace::UnitId> unit) const {
     return (!reply.extent().unit || reply.extent().unit == unit) &&
            !(unit && abandoned.contains(*unit));
@@ -36,9 +42,9 @@ struct Hearing {
   }
   void addRow(trace::UnitId unit, Status status, std::string obstacle, std::uint32_t inputs = 0);
   /// Adds the row of what running a function showed, and its fault or its suspicion. If it is
-  /// `shown`, its witness is sent whatever it says.
+  /// `shown`, its witness is sent whatever it says. `rank` is as in `Fault`.
   void take(trace::StepNumber step, std::optional<trace::UnitId> unit, report::Finding finding,
-            bool shown);
+            bool shown, std::uint32_t rank);
   /// Whether its machine code is run, and not only verified.
   [[nodiscard]] bool emulates(llvm::Function& function) const;
   /// The first fault stands. A verifier that has no message blames nothing.
@@ -55,6 +61,8 @@ public:
   virtual void follow(const Changes& /*changes*/) {}
   /// On the code that the first is given.
   virtual void begin() = 0;
+  /// Ahead of each pass.
+  virtual void prepare(const record::PassRun& /*run*/) {}
   virtual void judge(const Changes& changes) = 0;
 
 protected:
@@ -64,6 +72,9 @@ protected:
   /// If set, no other function is judged.
   const std::optional<trace::UnitId>& onlyUnit = hearing.reply.extent().unit;
 };
+
+/// For each unit, the share that judges it. It is called on the input.
+std::vector<std::uint32_t> dealUnits(record::Recorder& recorder, const Share& share);
 
 std::unique_ptr<Judge> makeIrVerifier(Hearing& hearing);
 std::unique_ptr<Judge> makeMachineVerifier(Hearing& hearing);

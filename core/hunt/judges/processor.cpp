@@ -41,6 +41,7 @@ private:
   DenseSet<UnitId> detached_;
   MapVector<const Function*, Printed> printed_;
   SmallPtrSet<const Function*, 16> done_;
+  std::uint32_t turns_ = 0;
 };
 
 void ObjectRunner::enter(const MachineFunction& code) {
@@ -75,7 +76,7 @@ void ObjectRunner::judge(const Changes& changes) {
   }
   for (const UnitId unit : finished) {
     const Function* function = hearing.reply.functionOf(unit);
-    if (step < request.first || !hearing.isWanted(unit) || !selected_.contains(unit))
+    if (step < request.first || onlyUnit.value_or(unit) != unit || !selected_.contains(unit))
       continue;
     hearing.event.defers = true;
     if (detached_.contains(unit) || function == nullptr)
@@ -118,7 +119,10 @@ void ObjectRunner::run(const Function& function) {
   for (const Instruction& instruction : instructions(function))
     if (const auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
       run(*call->getCalledFunction());
-  if (hearing.event.fault && !request.goesOn)
+  const Printed printed = printed_.lookup(&function);
+  ++turns_;
+  if (!hearing.isWanted(printed.unit) || !hearing.owns(printed.unit) ||
+      (hearing.event.fault && !request.goesOn))
     return;
   const bool shows = request.task == Task::Show;
   Expected<report::Finding> finding =
@@ -131,9 +135,8 @@ void ObjectRunner::run(const Function& function) {
   if (control_)
     consultControl(function, *finding);
   hearing.event.finalCodeRun += finding->inputsCompared != 0 ? 1 : 0;
-  const Printed printed = printed_.lookup(&function);
   const bool hadFault = hearing.event.fault.has_value();
-  hearing.take(printed.step, printed.unit, std::move(*finding), shows);
+  hearing.take(printed.step, printed.unit, std::move(*finding), shows, turns_);
   if (hadFault || !hearing.event.fault)
     return;
   for (const StringRef name : checker_->functionsRun())

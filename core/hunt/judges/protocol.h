@@ -23,6 +23,8 @@ struct Fault {
   std::optional<trace::UnitId> unit;
   /// The verifier's.
   std::string message;
+  /// Of those that several shares send with one step, the lowest is the first.
+  std::uint32_t rank = 0;
   /// Of a fault in object code: the other functions that the witness runs, any of which may have
   /// it.
   std::vector<trace::UnitId> callees;
@@ -33,6 +35,8 @@ struct Suspicion {
   trace::StepNumber step = 0;
   std::optional<trace::UnitId> unit;
   Witness witness;
+  /// As in `Fault`.
+  std::uint32_t rank = 0;
 };
 
 /// Sent when the replay is done with a step.
@@ -52,6 +56,16 @@ struct Event {
 
 /// Makes of `Request::object` the path of its control, which it has if its MIR was given.
 constexpr const char* controlSuffix = ".control";
+
+/// Replays that run side by side all follow every step, and each judges some of the functions.
+struct Share {
+  std::uint32_t index = 0;
+  std::uint32_t count = 1;
+  /// For each unit, a guess at the work that it takes.
+  std::vector<std::uint32_t> weights;
+  /// Functions that may call each other go to one share.
+  bool keepsCallsTogether = false;
+};
 
 struct Request {
   static constexpr std::string_view topic = "check";
@@ -77,22 +91,24 @@ struct Request {
   /// An input to try first on `hintFunction`. It need not fit.
   std::string hint;
   std::string hintFunction;
-  /// The replay dies if the hint takes more CPU time, as in a loop that lost its exit. 0 for none.
-  std::uint32_t hintMilliseconds = 0;
+  /// How many instructions of IR it may run, since a loop may have lost its exit.
+  std::uint64_t hintFuel = 0;
   std::uint32_t expectedSteps = 1;
   double effort = 1;
   /// The path of the run's object file, if its code is to be run on a CPU.
   std::string object;
   /// If that has marks: for each, the positions of the IR instructions behind it.
   std::vector<std::vector<std::uint32_t>> origins;
+  Share share;
 };
 
-IRSTEP_JSON(Fault, verdict, step, unit, message, callees)
-IRSTEP_JSON(Suspicion, step, unit, witness)
+IRSTEP_JSON(Fault, verdict, step, unit, message, rank, callees)
+IRSTEP_JSON(Suspicion, step, unit, witness, rank)
+IRSTEP_JSON(Share, index, count, weights, keepsCallsTogether)
 IRSTEP_JSON(Event, step, rows, defers, finalCodeRun, fault, witness, suspicion)
 IRSTEP_JSON(Request, task, first, last, takesLastForFinal, goesOn, verifyStart, wantsStatedLocality,
-            onlyPass, inputs, hint, hintFunction, hintMilliseconds, expectedSteps, effort, object,
-            origins)
+            onlyPass, inputs, hint, hintFunction, hintFuel, expectedSteps, effort, object, origins,
+            share)
 
 extern const replay::Topic checkTopic;
 

@@ -53,7 +53,7 @@ public:
   void judge(const Changes& changes) override {
     follow(changes);
     for (const Function* function : changes.ir)
-      if (const auto unit = recorder.unitOf(*function); hearing.isWanted(unit))
+      if (const auto unit = recorder.unitOf(*function); hearing.verifies(unit, changes))
         hearing.blame(Verdict::Invalid, unit, faultOf(*function));
     const bool mayBreakGlobals = changes.run.scope == trace::Scope::Module && !hasMachineCode_ &&
                                  !(changes.ir.empty() && changes.others.empty());
@@ -138,7 +138,7 @@ void MachineVerifier::judge(const Changes& changes) {
   for (Function* function : endsSelection ? ArrayRef(run.functions) : changes.machineCode) {
     const std::optional<UnitId> unit = recorder.unitOf(*function);
     const MachineFunction* code = recorder.machineCodeOf(*function);
-    if (!code || !unit || !hearing.isWanted(unit))
+    if (!code || !unit || !hearing.verifies(unit, changes))
       continue;
     const std::string complaint = complaintAbout(*code, run.legacyPass);
     trace::StepNumber since = hearing.event.step;

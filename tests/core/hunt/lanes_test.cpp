@@ -84,6 +84,7 @@ TEST_F(Lanes, AFaultOfAMachinePassIsNarrowedAndReduced) {
   EXPECT_THAT(text(report["by"]), HasSubstr("SIFoldOperands"));
   const json reduced = ask("reduce", {"-o", folder.path("test.mir")});
   EXPECT_EQ(verdictOf(reduced), "miscompile in si-fold-operands");
+  EXPECT_THAT(text(reduced["run"]), HasSubstr("-run-pass=si-fold-operands"));
   EXPECT_EQ(reduced["confirmed"], true);
 }
 

@@ -7,6 +7,8 @@ find_package(tsl-robin-map REQUIRED)
 find_program(FLATC flatc REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+# Its package for developers conflicts with LLVM's, and no header is needed.
+find_library(TCMALLOC_LIBRARY NAMES tcmalloc_minimal libtcmalloc_minimal.so.4 REQUIRED)
 
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
 add_library(irstep::qscintilla INTERFACE IMPORTED)

@@ -30,8 +30,6 @@ int runOpt(const Invocation& invocation) {
     return notCompiled;
   const std::filesystem::path program =
       std::filesystem::path(replay::ownProgram()).parent_path() / "../libexec/irstep/irstep-opt";
-  // LLVM frees and allocates in bursts, which overflow the C library's usual cache of 7 blocks.
-  setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=2000:glibc.malloc.mxfast=0", 0);
   execv(program.c_str(), pointersTo(*words).data());
   throw std::system_error(errno, std::generic_category(), "cannot run " + program.string());
 }

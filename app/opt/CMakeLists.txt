@@ -7,6 +7,10 @@ set_target_properties(irstep-opt PROPERTIES
   ENABLE_EXPORTS ON)
 target_link_libraries(irstep-opt PRIVATE
   ${LLVM_LIBRARY_DIR}/libLLVMOptDriver.a irstep_hunt irstep_inside irstep_passes)
+# It keeps objects of one size together, so the recorder's do not come between LLVM's.
+if(NOT IRSTEP_SANITIZE)
+  target_link_libraries(irstep-opt PRIVATE ${TCMALLOC_LIBRARY})
+endif()
 
 # The driver has no hook for reading its input or for old-style pass flags, so the linker sends
 # these calls of its through main.cpp: llvm::parseIRFile, and legacy::PassManager's add and run.

@@ -72,10 +72,10 @@ void Recorder::begin(const PassRun& run) {
     if (const auto unit = unitOf(*function))
       units_.push_back(*unit);
   Activity& activity = channel_.activity();
-  if (units_.size() == 1 && run.functions.size() == 1)
-    activity.setFunction(units_.front(), run.functions.front()->getName());
-  else
+  if (units_.size() != 1 || run.functions.size() != 1)
     activity.setFunction(std::nullopt, {});
+  else if (activity.unit() != units_.front())
+    activity.setFunction(units_.front(), run.functions.front()->getName());
   activity.enter(run.pass, inserting_);
   for (Listener* listener : listeners_)
     listener->beforePass(run);

@@ -69,6 +69,7 @@ std::optional<trace::StepNumber> unrepeatableStep(const trace::Trace& trace,
                                                   trace::StepNumber last, replay::Job job) {
   // Address randomization moves the heap as a whole, and so keeps the order of its objects.
   static constexpr std::array allocators{"",
+                                         "glibc.malloc.tcache_count=7",
                                          "glibc.malloc.tcache_count=0",
                                          "glibc.malloc.mmap_threshold=0",
                                          "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",

@@ -166,7 +166,8 @@ Exit Replay::run(std::span<const std::string> flags, Launch launch) {
   // Naming the frames of a crash takes seconds.
   launch.environment = {{"LLVM_DISABLE_SYMBOLIZATION", "1"}, {"LLVM_DISABLE_CRASH_REPORT", "1"}};
   if (!job_.allocator.empty())
-    launch.environment.emplace_back("GLIBC_TUNABLES", job_.allocator);
+    append_values(launch.environment, std::pair("GLIBC_TUNABLES", job_.allocator),
+                  std::pair("LD_PRELOAD", "libc.so.6:libstdc++.so.6")); // Ahead of tcmalloc.
   append_range(launch.environment, job_.environment);
   // The loader and the allocator read theirs only when a program starts.
   if (job_.tool == ownTool.name && job_.environment.empty() && job_.allocator.empty())

@@ -66,7 +66,7 @@ Session::Session(QString recorder, QObject* parent)
   connect(&recording_, &Recording::finished, this, &Session::finish);
   connect(&document_, &Document::reloaded, this, [this] { run(pipeline()); });
   pause_.setSingleShot(true);
-  pause_.setInterval(400);
+  pause_.setInterval(250);
   connect(&document_, &Document::edited, this, [this](bool isWhole) {
     if (!isScratch_)
       return;

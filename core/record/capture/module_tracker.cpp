@@ -508,7 +508,7 @@ void ModuleTracker::storeGlobals(bool withExtras) {
 void ModuleTracker::amendGlobals() {
   SmallVector<trace::Amendment> amendments;
   for (Global* global : touched_.takeVector()) {
-    if (!global->line || globalsReleased_)
+    if (!global->get() || !global->line || globalsReleased_)
       continue;
     const ItemVersion previous = global->version;
     refresh(*global);

@@ -102,6 +102,22 @@ TEST(Shortcuts, LeaveTheMachineCodeOfManyFunctionsAsItIs) {
 
 /// Passes on single functions add variables and declarations, raise alignments and replace
 /// functions, more often than a state of the globals may build on the last.
+TEST(Shortcuts, OutliveATableThatHeldTheAddressOfABlock) {
+  recordBothWays({"opt", "-disable-output", "-passes=globaldce,function(simplifycfg)"}, R"(
+    @labels = internal global [2 x ptr] [ptr blockaddress(@jump, %near), ptr blockaddress(@jump, %far)]
+    define i32 @jump(ptr %to) {
+      indirectbr ptr %to, [label %near, label %far]
+    near:
+      br label %end
+    far:
+      store volatile i8 0, ptr %to
+      br label %end
+    end:
+      %way = phi i32 [1, %near], [2, %far]
+      ret i32 %way
+    })");
+}
+
 TEST(Shortcuts, FollowGlobalsThatComeAndGo) {
   std::string module = "declare i32 @printf(ptr, ...)\n@alias = alias i8, ptr @text0\n";
   for (int index = 0; index < 60; ++index)

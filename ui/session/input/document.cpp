@@ -78,7 +78,7 @@ void writeFile(const QString& path, const QByteArray& bytes, trace::FileKind kin
 Document::Document(QObject* parent) : QObject(parent) {
   // A writer empties the file first, or moves another into its place.
   settle_.setSingleShot(true);
-  settle_.setInterval(150);
+  settle_.setInterval(40);
   connect(&settle_, &QTimer::timeout, this, &Document::checkFile);
   connect(&watcher_, &QFileSystemWatcher::fileChanged, this, [this] { settle_.start(); });
   connect(&watcher_, &QFileSystemWatcher::directoryChanged, this, [this] {

@@ -125,10 +125,9 @@ struct NativeChecker::State {
 std::unique_ptr<Search> NativeChecker::State::search(const Symbol& symbol, llvm::StringRef hint) {
   focus = &symbol;
   auto search = std::make_unique<Search>(trial, symbol, focus, settings.seed, ++searches);
-  std::vector<std::string> texts = settings.inputs;
-  if (!hint.empty())
-    texts.push_back(hint.str());
-  for (const std::string& text : texts)
+  if (!hint.empty() && search->attempt(parseHint(hint, symbol, trial).input, givenFuel))
+    return search;
+  for (const std::string& text : settings.inputs)
     if (auto parsed = llvm::expectedToOptional(parseInput(text, symbol, trial)))
       if (search->attempt(parsed->input, givenFuel))
         return search;

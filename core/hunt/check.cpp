@@ -42,6 +42,7 @@ private:
     bool suspect = false;
     /// Of the first function that did not run.
     std::string obstacle;
+    UnitId obstructed{};
   };
 
   [[nodiscard]] bool isWanted(UnitId unit) const { return !options_.unit || options_.unit == unit; }
@@ -149,8 +150,9 @@ void Check::add(const Row& row) {
   tally.ran |= row.status == Status::Ran || row.status == Status::Fault;
   tally.faulty |= row.status == Status::Fault;
   tally.suspect |= row.status == Status::Suspect;
-  if (tally.obstacle.empty() && row.unit != UnitId::Globals)
-    tally.obstacle = row.obstacle;
+  // A function's later row replaces its first, as when code that was verified is then run.
+  if (row.unit != UnitId::Globals && (tally.obstacle.empty() || tally.obstructed == row.unit))
+    std::tie(tally.obstacle, tally.obstructed) = std::pair(row.obstacle, row.unit);
 }
 
 void Check::take(const Event& event) {

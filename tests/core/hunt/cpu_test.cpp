@@ -162,8 +162,9 @@ body: |
   ask("reduce", {"-o", folder.path("test.mir")});
   EXPECT_THAT(test::runCli({"test", folder.path("test.mir")}).out, HasSubstr("CHECK-NOT matches"));
   record(command, fmt::format(input, "77"));
-  EXPECT_EQ(verdictOf(ask("check")), "unchecked");
-  EXPECT_EQ(rows.back()["obstacle"], "machine code that does not stand for its IR");
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "unchecked");
+  EXPECT_THAT(text(report["summary"]), HasSubstr("does not stand for its IR"));
 }
 
 TEST_F(CpuCode, AFeatureThatNothingRunsIsNamed) {

@@ -103,7 +103,7 @@ struct StepChecker::State {
   Input complete(ParsedInput parsed, const Symbol& entry, std::uint64_t fuel = userFuel);
   Turn nextTurn(const Symbol& function) {
     const std::uint64_t round = rounds[&function]++;
-    return {&function, round, unsigned(round % strandsFor(settings.expectedSteps))};
+    return {&function, round, unsigned(round % strands)};
   }
   /// The search refers to `turn`.
   std::unique_ptr<Search> search(const Symbol& entry, const Turn& turn, std::uint64_t budget);
@@ -117,6 +117,7 @@ struct StepChecker::State {
   Interpreter interpreter;
   Trial trial;
   Rules rules;
+  unsigned strands = 1;
   bool validated = false;
   std::uint64_t searches = 0;
   /// By the changed function, its strand, and the function that is called.
@@ -139,6 +140,8 @@ void StepChecker::State::stage(const Change& change) {
     rules.auditsResult |= before.getAttributes() != after.getAttributes();
     rules.auditsShortRuns |= mayPromiseMore(before, after);
   }
+  // After a fault of the back end, whoever judges the function next has to know of it.
+  strands = change.inBackEnd ? 1 : strandsFor(settings.expectedSteps);
   // A GPU divides by long sequences of instructions, which all use their operands several times.
   rules.hasPlainInput = change.inBackEnd && program.isAmdgcn();
   rules.purpose = program.purpose();
@@ -208,8 +211,10 @@ Input StepChecker::State::complete(ParsedInput parsed, const Symbol& entry, std:
 
 std::unique_ptr<Search> StepChecker::State::search(const Symbol& entry, const Turn& turn,
                                                    std::uint64_t budget) {
-  auto search = std::make_unique<Search>(trial, entry, turn.function,
-                                         mix(settings.seed, turn.round), ++searches);
+  // A caller is searched for each of its callees, and those searches must add up.
+  const std::uint64_t round = turn.round + (&entry != turn.function ? turn.function->key : 0);
+  auto search =
+      std::make_unique<Search>(trial, entry, turn.function, mix(settings.seed, round), ++searches);
   if (!hint.input.empty() && turn.function->name == hint.function &&
       search->attempt(complete(parseHint(hint.input, entry, trial), entry, hint.fuel), hint.fuel))
     return search;

@@ -142,7 +142,7 @@ Request Check::request() const {
 void Check::add(const Row& row) {
   watcher_.row(locate(row, trace_));
   report_.inputs += row.inputs;
-  if (row.status == Status::Fault && row.unit != UnitId::Globals)
+  if (row.status == Status::Fault && row.unit != UnitId::Globals && row.obstacle.empty())
     faulty_.insert(row.unit);
   if (!std::ranges::binary_search(steps_, row.step))
     return;
@@ -152,7 +152,8 @@ void Check::add(const Row& row) {
   tally.suspect |= row.status == Status::Suspect;
   // A function's later row replaces its first, as when code that was verified is then run.
   if (row.unit != UnitId::Globals && (tally.obstacle.empty() || tally.obstructed == row.unit))
-    std::tie(tally.obstacle, tally.obstructed) = std::pair(row.obstacle, row.unit);
+    std::tie(tally.obstacle, tally.obstructed) =
+        std::pair(row.status == Status::Fault ? "" : row.obstacle, row.unit);
 }
 
 void Check::take(const Event& event) {
@@ -434,6 +435,12 @@ void Check::describeFault() {
   if (fault_->verdict == Verdict::Invalid && trace_.steps()[fault_->step].failed)
     report_.notes.emplace_back("This step is LLVM's verifier. The step that broke the code was "
                                "not found.");
+  if (report_.witness && fault_->unit &&
+      report_.witness->entry != trace_.unit(*fault_->unit).name &&
+      trace_.changedUnits(fault_->step).size() > 1)
+    report_.notes.push_back(fmt::format("The difference shows in {}. The fault may also be in "
+                                        "another changed function that it runs.",
+                                        report_.witness->entry));
   std::vector<std::string> others;
   for (const UnitId unit : faulty_)
     if (unit != fault_->unit && others.size() < mostNamedFaults)

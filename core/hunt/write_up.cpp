@@ -204,6 +204,9 @@ Words WriteUp::wrongLines() const {
   const std::string function = specimen_.function();
   if (specimen_.isInMachineCode() && !output_.empty())
     return machineLinesIn(output_, specimen_.fault.callees.empty() ? function : "");
+  // The fault may be in any function that the witness runs.
+  if (!output_.empty() && specimen_.witness->entry != function)
+    return linesIn(output_);
   const Words lines = linesIn(output_.empty() ? recordedResult() : output_, function);
   // If the function reads as it did, the fault is in its attributes or around it.
   return output_.empty() || (!lines.empty() && lines != linesIn(code_, function))

@@ -115,8 +115,7 @@ void IrInterpreter::judge(const Changes& changes) {
   }
   const StringRef name = only ? only->getName() : "";
   const auto isOwn = [&](const Function& function, unsigned strand) {
-    // After a fault of the back end, whoever judges the function next has to know of it.
-    return hearing.owns(recorder.unitOf(function), change.inBackEnd ? 0 : strand);
+    return hearing.owns(recorder.unitOf(function), strand);
   };
   if (!shows && spareChecker_)
     spareChecker_->accept(change);

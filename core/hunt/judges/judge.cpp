@@ -106,6 +106,8 @@ void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::F
   const report::Relation relation =
       finding.witness ? finding.witness->relation : report::Relation::ProvesNothing;
   Row row{step, unit.value_or(UnitId::Globals), Status::Ran, finding.inputsCompared};
+  if (relation == report::Relation::Differs && finding.witness->entry != finding.function)
+    row.obstacle = "the fault shows in a caller, and may be in another function that it runs";
   if (relation == report::Relation::Suspect) {
     row.status = Status::Suspect;
     row.obstacle = finding.witness->doubt;

@@ -85,6 +85,51 @@ TEST_F(Jobs, AgreeOnMachineCode) {
   }
 }
 
+TEST_F(Jobs, ChangeNoCountWhereTheBackEndFollowsOpt) {
+  record({"llc", "--opt=O2", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-o=-"},
+         R"(define i32 @scale(ptr addrspace(1) %p, i32 %x) {
+  %local = alloca i32, addrspace(5)
+  store i32 %x, ptr addrspace(5) %local
+  %y = load i32, ptr addrspace(5) %local
+  %z = load i32, ptr addrspace(1) %p
+  %q = udiv i32 %y, %z
+  ret i32 %q
+})");
+  EXPECT_EQ(verdictOf(check()), "no-fault-found");
+}
+
+TEST_F(Jobs, TheSearchesOfOneCallerAddUp) {
+  if (!test::llvmHasFault("fp-wide-exponent"))
+    return;
+  // One input in 1,024 gets past the helpers, which all change, to the function that goes wrong.
+  std::string module = R"(define internal float @wide(i64 %e) noinline {
+  %u = call float @llvm.ldexp.f32.i64(float 1.5, i64 %e)
+  ret float %u
+}
+)";
+  std::string calls;
+  for (int index = 0; index < 10; ++index) {
+    module += fmt::format("define internal i32 @stir{}(i32 %k, i32 %x) {{\n %m = mul i32 %k, %x\n"
+                          " %h = lshr i32 %m, 13\n %r = xor i32 %m, %h\n ret i32 %r\n}}\n",
+                          index);
+    calls += fmt::format(" %a{} = call i32 @stir{}(i32 {}, i32 %a{})\n", index + 1, index,
+                         1'000'003 + 2 * index, index);
+  }
+  record({"opt", "-passes=ipsccp", "-disable-output"},
+         module + "define float @top(i32 %a0) {\n" + calls + R"( %low = and i32 %a10, 1023
+  %hit = icmp eq i32 %low, 77
+  br i1 %hit, label %rare, label %usual
+rare:
+  %wide = call float @wide(i64 4294967298)
+  ret float %wide
+usual:
+  ret float 0.0
+})");
+  const json report = ask("check");
+  EXPECT_EQ(verdictOf(report), "miscompile in ipsccp");
+  EXPECT_THAT(text(report["notes"]), Not(HasSubstr("stir")));
+}
+
 TEST_F(Jobs, ReduceToTheSameTest) {
   recordPlanted("dce,planted-swap", chainOf(2, {2}));
   const std::string path = folder.path("test.ll");

@@ -20,6 +20,11 @@ constexpr std::size_t machineStringsKept = std::size_t(1) << 15;
 constexpr std::uint32_t itemsPerPage = 32;
 constexpr std::size_t largeRecord = std::size_t(1) << 20;
 
+struct KeptRecord : Sink {
+  void write(std::string_view record) override { bytes = record; }
+  std::string bytes;
+};
+
 template <typename Enum>
 std::uint32_t raw(Enum value) {
   return static_cast<std::uint32_t>(value);
@@ -85,6 +90,8 @@ struct Encoder::Tables {
   Strings machineStrings;
   std::array<std::pair<std::string, StringId>, 512> recentStrings;
   std::uint32_t stringCount = 0;
+  /// By whether they have parameters, and whether they took time.
+  std::array<std::array<KeptRecord, 2>, 2> idleSteps;
   /// For the strings that have any, which of the first 64 holes take a metadata number.
   tsl::robin_map<StringId, std::uint64_t> metadataHoles;
   /// For the strings that mention unnamed globals, their numbers.
@@ -455,12 +462,30 @@ std::span<const UnitId> Encoder::changedUnits() const {
 void Encoder::writeStep(const StepContent& step) {
   flatbuffers::FlatBufferBuilder& builder = tables_->builder;
   const auto additions = tables_->takeAdditions();
-  const auto units =
-      builder.CreateVectorScalarCast<std::uint32_t>(step.units.data(), step.units.size());
-  send(sink_, builder,
-       format::CreateStep(builder, raw(step.pass), raw(step.parameters), raw(step.detail),
-                          raw(step.scope), step.inserted, step.microseconds, units, additions,
-                          step.skipped, raw(step.doubt)));
+  const auto create = [&] {
+    const auto units =
+        builder.CreateVectorScalarCast<std::uint32_t>(step.units.data(), step.units.size());
+    return format::CreateStep(builder, raw(step.pass), raw(step.parameters), raw(step.detail),
+                              raw(step.scope), step.inserted, step.microseconds, units, additions,
+                              step.skipped, raw(step.doubt));
+  };
+  if (!additions.IsNull() || step.units.size() != 1 || step.inserted || step.skipped ||
+      raw(step.pass) == 0 || raw(step.scope) == 0 || raw(step.detail) != 0 || raw(step.doubt) != 0)
+    return send(sink_, builder, create());
+  // Most steps change nothing, and differ from an earlier one only in numbers. Zeros take no room.
+  KeptRecord& idle = tables_->idleSteps[raw(step.parameters) != 0][step.microseconds != 0];
+  if (idle.bytes.empty())
+    send(idle, builder, create());
+  using format::Step;
+  auto& fields = *flatbuffers::GetMutableSizePrefixedRoot<flatbuffers::Table>(idle.bytes.data())
+                      ->GetPointer<flatbuffers::Table*>(format::Record::VT_BODY);
+  fields.SetField(Step::VT_PASS, raw(step.pass));
+  fields.SetField(Step::VT_PARAMETERS, raw(step.parameters));
+  fields.SetField(Step::VT_SCOPE, std::uint8_t(step.scope));
+  fields.SetField(Step::VT_MICROSECONDS, step.microseconds);
+  fields.GetPointer<flatbuffers::Vector<std::uint32_t>*>(Step::VT_UNITS)
+      ->Mutate(0, raw(step.units.front()));
+  sink_.write(idle.bytes);
 }
 
 void writeCommand(Sink& sink, const Command& command) {

@@ -55,15 +55,16 @@ void FileWriter::write(std::string_view records) {
 void FileWriter::flush() {
   if (pending_.empty())
     return;
-  std::string frame(ZSTD_compressBound(pending_.size()), '\0');
-  const std::size_t size = ZSTD_compress2(compressor_.get(), frame.data(), frame.size(),
-                                          pending_.data(), pending_.size());
+  const std::size_t room = ZSTD_compressBound(pending_.size());
+  const auto frame = std::make_unique_for_overwrite<char[]>(room);
+  const std::size_t size =
+      ZSTD_compress2(compressor_.get(), frame.get(), room, pending_.data(), pending_.size());
   if (ZSTD_isError(size))
     failToWrite(path_, ZSTD_getErrorName(size));
   pending_.clear();
   if (pending_.capacity() > 2 * preferredFrameSize)
     pending_.shrink_to_fit();
-  put(std::string_view(frame).substr(0, size));
+  put({frame.get(), size});
 }
 
 void FileWriter::put(std::string_view bytes) {

@@ -20,13 +20,9 @@ public:
   }
 
   void afterStep(const PassRun& /*run*/, std::span<const trace::UnitId> /*changed*/) override {
-    if (sbrk(0) <= end_)
-      return;
-    // tcmalloc has no such setting, but keeps a block that it has once handed out.
-    void* volatile room = std::malloc(growth / 4);
-    std::free(room);
-    end_ = static_cast<char*>(sbrk(0));
-    madvise(begin_, end_ - begin_, MADV_HUGEPAGE);
+    char* end = static_cast<char*>(sbrk(0));
+    if (std::exchange(end_, end) < end)
+      madvise(begin_, end - begin_, MADV_HUGEPAGE);
   }
 
 private:

@@ -96,10 +96,10 @@ std::string Channel::take() {
     if (partial_.size() - whole - sizeof size < size)
       break;
   }
-  std::string records = partial_.substr(0, whole);
-  partial_.erase(0, whole);
-  if (whole > capacity)
-    partial_.shrink_to_fit();
+  if (whole == 0)
+    return {};
+  std::string records = std::exchange(partial_, partial_.substr(whole));
+  records.resize(whole);
   return records;
 }
 

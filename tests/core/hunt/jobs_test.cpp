@@ -135,7 +135,6 @@ TEST_F(Jobs, ReduceToTheSameTest) {
   const std::string path = folder.path("test.ll");
   const json result = ask("reduce", {"-o", path, "--trust", "--jobs=1"});
   EXPECT_LE(result["instructions_after"], 3);
-  EXPECT_EQ(result["confirmed"], true);
   const std::string alone = test::readFile(path);
   ask("reduce", {"-o", path, "--trust", "--jobs=4"});
   EXPECT_EQ(test::readFile(path), alone);

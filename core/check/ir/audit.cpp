@@ -268,11 +268,14 @@ void Audit::access(const Object& object, std::uint32_t provenance, std::int64_t 
                                : each.instruction->hasMetadata(Context::MD_invariant_load);
   }
   const bool hasFields = strict_ && instruction->hasMetadata(Context::MD_tbaa_struct);
+  // The type of the whole copy holds as well.
+  if (const Visit whole = visits.front(); hasFields && whole.type != nullptr)
+    visits.push_back(whole);
   for (std::uint64_t done = 0; done < size;) {
     const unsigned start = (offset + done) % auditedWord;
     const unsigned count = hasFields ? 1 : std::min(auditedWord - start, size - done);
     for (Visit& each : visits) {
-      if (hasFields && each.instruction == instruction)
+      if (hasFields && &each == &visits.front())
         each.type = typeAt(*instruction, done);
       each.bytes = llvm::maskTrailingOnes<unsigned>(count) << start;
       visit({&object, offset + done - start}, each);

@@ -99,10 +99,13 @@ TEST(Memory, TheFieldsOfACopyHaveTheirTypes) {
       %r = load i32, ptr %next, !tbaa !4
       ret i32 %r }
       !0 = !{!"root"}  !1 = !{!"float", !0, i64 0}  !2 = !{!"int", !0, i64 0}
-      !3 = !{!1, !1, i64 0}  !4 = !{!2, !2, i64 0}  !5 = !{i64 0, i64 4, !3})");
+      !3 = !{!1, !1, i64 0}  !4 = !{!2, !2, i64 0}  !5 = !{i64 0, i64 4, !3}
+      !6 = !{!0, !0, i64 0}  !7 = !{i64 0, i64 4, !6})");
   };
   EXPECT_EQ(splitting(", !tbaa.struct !5"), "clean");
   EXPECT_NE(splitting(""), "clean");
+  // The field may alias anything, and the copy as a whole may not.
+  EXPECT_EQ(splitting(", !tbaa !3, !tbaa.struct !7"), "clean");
 }
 
 TEST(Memory, PointersInTheInputLeadToBuffersEvenThroughACopy) {

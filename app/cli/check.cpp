@@ -62,12 +62,12 @@ int runCheck(const Invocation& invocation) {
   parser.add("--test", test, "Bisect with this command: {} is the output, and status 0 is good");
   parser.add("--alive", alive, "Also ask alive-tv about the step");
   parser.add("--effort", effort, "Multiplies how long each step is searched (default 1)");
-  parser.add("--jobs", jobs, jobsHelp);
+  parser.add("--jobs", jobs, jobsHelp, 1);
   parser.add("--trust", options.trust, trustHelp);
   parser.add("--progress", progress, progressHelp);
   parser.add("--json", json, jsonHelp);
   parser.parse();
-  options.jobs = jobsOf(jobs);
+  options.jobs = jobs.value_or(replay::availableCores());
   if (test && (function || options.step || effort || !options.inputs.empty()))
     throw std::runtime_error("--test judges the whole output, so it cannot go with --function, "
                              "--step, --input or --effort");

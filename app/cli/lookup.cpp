@@ -100,12 +100,6 @@ trace::Snapshot requireSnapshot(const trace::Trace& trace, trace::UnitId unit,
   throw std::runtime_error(message);
 }
 
-unsigned jobsOf(std::optional<std::uint32_t> given) {
-  if (given == 0U)
-    throw std::runtime_error("--jobs takes a number above 0");
-  return given.value_or(replay::availableCores());
-}
-
 std::string spellPass(const trace::Trace& trace, trace::StepNumber step) {
   const trace::Step& found = trace.steps()[step];
   if (step == 0 || found.parameters.empty())

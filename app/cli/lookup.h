@@ -33,9 +33,6 @@ const trace::Rewrite& requireRewrite(const trace::Trace& trace, trace::StepNumbe
 /// From a replay. Where there can be none, it says why on standard error.
 std::optional<trace::Lineage> findLineage(const trace::Trace& trace, bool trusts);
 
-/// What `--jobs` stands for.
-unsigned jobsOf(std::optional<std::uint32_t> given);
-
 /// The pass with its parameters, as a pipeline would spell it.
 std::string spellPass(const trace::Trace& trace, trace::StepNumber step);
 

@@ -17,13 +17,15 @@ CLI::Option* addText(CLI::App& app, const char* name, Text& value, const char* h
 
 /// CLI11 would read `010` as octal.
 template <typename Number>
-CLI::Option* addNumber(CLI::App& app, const char* name, Number& value, const char* help) {
-  const auto store = [&value, name](const std::string& text) {
+CLI::Option* addNumber(CLI::App& app, const char* name, Number& value, const char* help,
+                       std::uint32_t least = 0) {
+  const auto store = [&value, name, least](const std::string& text) {
     std::uint32_t number = 0;
     const char* end = text.data() + text.size();
     const std::from_chars_result result = std::from_chars(text.data(), end, number);
-    if (result.ec != std::errc() || result.ptr != end)
-      throw CLI::ValidationError(name, "'" + text + "' is not a number from 0 to 4294967295");
+    if (result.ec != std::errc() || result.ptr != end || number < least)
+      throw CLI::ValidationError(name, "'" + text + "' is not a number from " +
+                                           std::to_string(least) + " to 4294967295");
     value = number;
   };
   return app.add_option_function<std::string>(name, store, help)->type_name("N");
@@ -55,8 +57,9 @@ void Parser::add(const char* name, std::uint32_t& value, const char* help) {
   addNumber(state_->app, name, value, help)->required();
 }
 
-void Parser::add(const char* name, std::optional<std::uint32_t>& value, const char* help) {
-  addNumber(state_->app, name, value, help);
+void Parser::add(const char* name, std::optional<std::uint32_t>& value, const char* help,
+                 std::uint32_t least) {
+  addNumber(state_->app, name, value, help, least);
 }
 
 void Parser::add(const char* name, std::vector<std::string>& values, const char* help) {

@@ -26,7 +26,8 @@ public:
   void add(const char* name, std::string& value, const char* help);
   void add(const char* name, std::optional<std::string>& value, const char* help);
   void add(const char* name, std::uint32_t& value, const char* help);
-  void add(const char* name, std::optional<std::uint32_t>& value, const char* help);
+  void add(const char* name, std::optional<std::uint32_t>& value, const char* help,
+           std::uint32_t least = 0);
   /// May be given any number of times.
   void add(const char* name, std::vector<std::string>& values, const char* help);
   void add(const char* name, bool& flag, const char* help);

@@ -45,13 +45,13 @@ int runReduce(const Invocation& invocation) {
   parser.add("--report", report, "Where the bug report goes (default: beside the test, as .md)");
   parser.add("--function", function, "Look for the fault only in this function");
   parser.add("--input", options.inputs, inputHelp);
-  parser.add("--jobs", jobs, jobsHelp);
+  parser.add("--jobs", jobs, jobsHelp, 1);
   parser.add("--trust", options.trust, trustHelp);
   parser.add("--with-source", withSource, "Keep embedded source text and the names of folders");
   parser.add("--progress", progress, progressHelp);
   parser.add("--json", json, jsonHelp);
   parser.parse();
-  options.jobs = jobsOf(jobs);
+  options.jobs = jobs.value_or(replay::availableCores());
   replay::catchStopSignals();
   if (!test)
     throw std::runtime_error("-o is required; see 'irstep-cli reduce --help'");

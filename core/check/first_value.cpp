@@ -15,10 +15,11 @@ constexpr std::uint64_t inputsTried = 24;
 class Match {
 public:
   Match(const History& history, llvm::ArrayRef<Sighting> sightings, MarkOrigins origins)
-      : history_(history) {
+      : history_(history), ofLine_(history.lines.size()) {
     for (const Sighting& each : sightings)
       for (const std::uint32_t line : origins[each.mark])
-        ofLine_[line].push_back(&each);
+        if (line < ofLine_.size())
+          ofLine_[line].push_back(&each);
   }
 
   /// Each mark of an instruction that came from the entry's, and whether it gave the entry's value,
@@ -26,7 +27,7 @@ public:
   std::map<std::uint32_t, bool> marksOf(const History::Entry& entry) const {
     const llvm::APInt bits = bitsOf(entry);
     std::map<std::uint32_t, bool> marks;
-    for (const Sighting* each : ofLine_.lookup(entry.line)) {
+    for (const Sighting* each : ofLine_[entry.line]) {
       const unsigned width = std::min(bits.getBitWidth(), each->bits.getBitWidth());
       marks[each->mark] |= each->bits.trunc(width) == bits.trunc(width);
     }
@@ -47,10 +48,10 @@ public:
   const Sighting* wrongOne(const History::Entry& entry, MarkOrigins origins) const {
     const unsigned width = bitsOf(entry).getBitWidth();
     const Sighting* last = nullptr;
-    for (const Sighting* each : ofLine_.lookup(entry.line))
+    for (const Sighting* each : ofLine_[entry.line])
       if (origins[each->mark].back() == entry.line && each->bits.getBitWidth() >= width)
         last = each;
-    for (const Sighting* each : ofLine_.lookup(entry.line))
+    for (const Sighting* each : ofLine_[entry.line])
       if (last != nullptr && each->mark == last->mark &&
           llvm::none_of(history_.lines[entry.line].rounds, [&](std::uint32_t round) {
             return llvm::APInt::isSameValue(bitsOf(history_.entries[round]),
@@ -69,7 +70,7 @@ private:
   }
 
   const History& history_;
-  llvm::DenseMap<std::uint32_t, std::vector<const Sighting*>> ofLine_;
+  std::vector<std::vector<const Sighting*>> ofLine_;
 };
 
 /// What other inputs tell of how the code holds the value of one line.

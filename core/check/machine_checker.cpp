@@ -34,18 +34,14 @@ std::unique_ptr<Search> MachineChecker::State::search(const Versions& versions, 
                                                       std::vector<Input>& corpus,
                                                       llvm::StringRef hint) {
   Trial& trial = load(versions, index);
-  auto search =
-      std::make_unique<Search>(trial, *versions.symbol, versions.symbol, settings.seed, ++searches);
-  if (!hint.empty() && search->attempt(parseHint(hint, *versions.symbol, trial).input, patientFuel))
+  auto search = std::make_unique<Search>(trial, *versions.symbol, *versions.symbol, settings.seed,
+                                         ++searches);
+  if (search->attemptGiven(hint, patientFuel, settings.inputs, patientFuel))
     return search;
-  for (const std::string& text : settings.inputs)
-    if (auto parsed = llvm::expectedToOptional(parseInput(text, *versions.symbol, trial)))
-      if (search->attempt(parsed->input, patientFuel))
-        return search;
   // Code that is as it was given has only to run.
   search->run(corpus, versions.bare && index == 0 ? budget() / earlierShare : budget());
   // A kernel that needs a large group may not get through one run in that.
-  if (search->compared(*versions.symbol) == 0 && !search->fault() && !search->suspicion() &&
+  if (search->compared() == 0 && !search->difference() &&
       trial.world().launch(*versions.symbol->before->function).waves() > 1) {
     search->attempt({}, patientFuel);
     corpus.emplace(corpus.begin());
@@ -231,10 +227,10 @@ llvm::Expected<std::vector<StateFinding>> MachineChecker::conclude(const llvm::F
   std::size_t last = findings.size() - 1;
   std::unique_ptr<Search> search = state.search(versions, last, corpus, scope.hint);
   const auto note = [&] {
-    const std::uint32_t compared = search->compared(symbol);
+    const std::uint32_t compared = search->compared();
     findings[last].finding = {symbol.name, search->tried(), compared,
                               compared == 0 ? search->obstacle() : ""};
-    return compared != 0 || search->fault() || search->suspicion();
+    return compared != 0 || search->difference();
   };
   bool ran = note();
   for (std::size_t index = last; index-- > 0;) {
@@ -252,8 +248,7 @@ llvm::Expected<std::vector<StateFinding>> MachineChecker::conclude(const llvm::F
       ran = note();
     }
   }
-  const std::optional<Search::Fault>& found =
-      search->fault() ? search->fault() : search->suspicion();
+  const std::optional<Search::Fault>& found = search->difference();
   if (found)
     state.blame(versions, last, *found, scope.isFinal || versions.bare, findings);
 

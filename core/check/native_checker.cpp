@@ -117,20 +117,14 @@ struct NativeChecker::State {
   Trial trial{program, interpreter, processor};
   std::size_t functions;
   std::uint64_t searches = 0;
-  const Symbol* focus = nullptr;
   const llvm::Target* target = nullptr;
   llvm::DenseMap<const llvm::Function*, const llvm::MCSubtargetInfo*> subtargets;
 };
 
 std::unique_ptr<Search> NativeChecker::State::search(const Symbol& symbol, llvm::StringRef hint) {
-  focus = &symbol;
-  auto search = std::make_unique<Search>(trial, symbol, focus, settings.seed, ++searches);
-  if (!hint.empty() && search->attempt(parseHint(hint, symbol, trial).input, givenFuel))
+  auto search = std::make_unique<Search>(trial, symbol, symbol, settings.seed, ++searches);
+  if (search->attemptGiven(hint, givenFuel, settings.inputs, givenFuel))
     return search;
-  for (const std::string& text : settings.inputs)
-    if (auto parsed = llvm::expectedToOptional(parseInput(text, symbol, trial)))
-      if (search->attempt(parsed->input, givenFuel))
-        return search;
   const double budget = std::clamp(objectBudget / std::max<double>(functions, 1), leastNativeBudget,
                                    mostNativeBudget);
   std::vector<Input> corpus;
@@ -197,9 +191,8 @@ Finding NativeChecker::check(const llvm::Function& function, llvm::StringRef hin
   if (!state.obstacle.empty())
     return {.function = symbol.name, .obstacle = state.obstacle};
   const std::unique_ptr<Search> search = state.search(symbol, hint);
-  Finding finding{symbol.name, search->tried(), search->compared(symbol)};
-  if (const std::optional<Search::Fault>& found =
-          search->fault() ? search->fault() : search->suspicion()) {
+  Finding finding{symbol.name, search->tried(), search->compared()};
+  if (const std::optional<Search::Fault>& found = search->difference()) {
     // Each run that has no end takes all its time.
     const bool endless = llvm::StringRef(found->verdict.kind) == "no-return";
     finding.witness = state.witnessOf(

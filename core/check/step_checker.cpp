@@ -62,11 +62,6 @@ bool mayPromiseMore(const llvm::Function& before, const llvm::Function& after) {
   });
 }
 
-/// The fault that a search found, or else its suspicion.
-const std::optional<Search::Fault>& differenceOf(const Search& search) {
-  return search.fault() ? search.fault() : search.suspicion();
-}
-
 llvm::Error unfit(llvm::StringRef input, llvm::Error cause) {
   return llvm::createStringError(fmt::format("the input '{}' does not fit: {}", input.str(),
                                              llvm::toString(std::move(cause))));
@@ -105,7 +100,6 @@ struct StepChecker::State {
     const std::uint64_t round = rounds[&function]++;
     return {&function, round, unsigned(round % strands)};
   }
-  /// The search refers to `turn`.
   std::unique_ptr<Search> search(const Symbol& entry, const Turn& turn, std::uint64_t budget);
   void note(Finding& finding, const Search& search, const Symbol& entry, const Symbol& function);
   /// `functions` share the effort of the step.
@@ -214,24 +208,22 @@ std::unique_ptr<Search> StepChecker::State::search(const Symbol& entry, const Tu
   // A caller is searched for each of its callees, and those searches must add up.
   const std::uint64_t round = turn.round + (&entry != turn.function ? turn.function->key : 0);
   auto search =
-      std::make_unique<Search>(trial, entry, turn.function, mix(settings.seed, round), ++searches);
-  if (!hint.input.empty() && turn.function->name == hint.function &&
-      search->attempt(complete(parseHint(hint.input, entry, trial), entry, hint.fuel), hint.fuel))
-    return search;
-  for (const std::string& text : settings.inputs)
-    if (auto parsed = llvm::expectedToOptional(parseInput(text, entry, trial)))
-      if (search->attempt(complete(std::move(*parsed), entry), userFuel))
-        return search;
-  search->run(corpora[{turn.function, turn.strand, &entry}], budget);
+      std::make_unique<Search>(trial, entry, *turn.function, mix(settings.seed, round), ++searches);
+  const auto completes = [&](ParsedInput parsed, std::uint64_t fuel) {
+    return complete(std::move(parsed), entry, fuel);
+  };
+  if (!search->attemptGiven(turn.function->name == hint.function ? hint.input : "", hint.fuel,
+                            settings.inputs, userFuel, completes))
+    search->run(corpora[{turn.function, turn.strand, &entry}], budget);
   return search;
 }
 
 void StepChecker::State::note(Finding& finding, const Search& search, const Symbol& entry,
                               const Symbol& function) {
   finding.inputsTried += search.tried();
-  finding.inputsCompared += search.compared(function);
+  finding.inputsCompared += search.compared();
   finding.obstacle = finding.inputsCompared == 0 ? search.obstacle() : "";
-  const std::optional<Search::Fault>& found = differenceOf(search);
+  const std::optional<Search::Fault>& found = search.difference();
   if (!found ||
       (finding.witness && (finding.witness->relation == Relation::Differs || !search.fault())))
     return;
@@ -250,7 +242,7 @@ Finding StepChecker::State::judge(const Turn& turn, std::size_t functions) {
   if (runsOnBothSides(function)) {
     const std::unique_ptr<Search> found = search(function, turn, budgetFor(functions));
     // Even a function that may change its contract needs no caller if it has kept it.
-    if (answersForItself(function) || !differenceOf(*found)) {
+    if (answersForItself(function) || !found->difference()) {
       note(finding, *found, function, function);
       return finding;
     }
@@ -260,7 +252,7 @@ Finding StepChecker::State::judge(const Turn& turn, std::size_t functions) {
   for (const Symbol* caller : callers) {
     const std::unique_ptr<Search> found =
         search(*caller, turn, llvm::divideCeil(budgetFor(functions), callers.size()));
-    if (const std::optional<Search::Fault>& difference = differenceOf(*found)) {
+    if (const std::optional<Search::Fault>& difference = found->difference()) {
       // Only a function that ran can be at fault.
       trial.retrace(*caller, difference->input, difference->fuel, difference->verdict);
       if (!trial.original().ran(function) && !trial.result().ran(function))
@@ -329,7 +321,7 @@ llvm::Expected<Finding> StepChecker::run(const Change& change, llvm::StringRef f
   if (input.trim().empty()) {
     const State::Turn turn = state.nextTurn(*symbol);
     const std::unique_ptr<Search> search = state.search(*entry, turn, state.budgetFor(1));
-    if (const std::optional<Search::Fault>& found = differenceOf(*search))
+    if (const std::optional<Search::Fault>& found = search->difference())
       chosen = simplify(state.trial, *entry, *found).input;
     else if (const Input* best = search->best())
       chosen = *best;

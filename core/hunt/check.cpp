@@ -64,7 +64,7 @@ private:
            printingOf(trace_, *fault->unit) == fault->step;
   }
   void take(const Event& event);
-  void add(const Row& row);
+  void add(const Row& row, bool showsInCaller = false);
   void giveUp(std::string reason, std::string obstacle);
   void count();
   void describeFault();
@@ -139,10 +139,10 @@ Request Check::request() const {
   return request;
 }
 
-void Check::add(const Row& row) {
+void Check::add(const Row& row, bool showsInCaller) {
   watcher_.row(locate(row, trace_));
   report_.inputs += row.inputs;
-  if (row.status == Status::Fault && row.unit != UnitId::Globals && row.obstacle.empty())
+  if (row.status == Status::Fault && row.unit != UnitId::Globals && !showsInCaller)
     faulty_.insert(row.unit);
   if (!std::ranges::binary_search(steps_, row.step))
     return;
@@ -164,12 +164,12 @@ void Check::take(const Event& event) {
   };
   if (!isKnown(event.fault ? event.fault->unit : std::nullopt))
     return;
-  for (Row row : event.rows) {
+  for (auto [row, showsInCaller] : event.rows) {
     // `findSuspects` gives this fault to the steps that may have it.
     if (!fault_ && isOfObject(event.fault) && row.unit == event.fault->unit)
       row.status = Status::Ran;
     if (isKnown(row.unit))
-      add(row);
+      add(row, showsInCaller);
   }
   if (!suspicion_ && event.suspicion && isKnown(event.suspicion->unit))
     suspicion_ = event.suspicion;

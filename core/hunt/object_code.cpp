@@ -6,7 +6,9 @@
 #include "core/hunt/optional_passes.h"
 #include "core/text/pass_traits.h"
 #include "core/trace/reader.h"
+#include "core/trace/vetting.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/TargetParser/Triple.h>
 
@@ -88,13 +90,17 @@ std::optional<Suspects> Lineup::bisect(const OptionalPasses& optional, std::uint
         return relation == Relation::ProvesNothing ? std::nullopt
                                                    : std::optional(relation == Relation::Refines);
       });
-  Suspects suspects{.evidence = fmt::format(
-                        "The code is right with -opt-bisect-limit={}, and wrong with "
-                        "{}. So a step between them is wrong, or leads a later one to its fault.",
-                        right, wrong)};
+  Suspects suspects;
   for (std::uint32_t i = right; i < wrong; ++i)
     if (!llvm::is_contained(suspects.steps, optional.steps[i]))
       suspects.steps.push_back(optional.steps[i]);
+  const trace::StepNumber first = suspects.steps.front();
+  suspects.evidence = fmt::format(
+      "The code is right with -opt-bisect-limit={}, and wrong with {}. So {} is wrong, or leads a "
+      "later step to its fault.",
+      right, wrong,
+      suspects.steps.size() == 1 ? fmt::format("step {} ({})", first, trace_.steps()[first].pass)
+                                 : "one of the steps that the second adds");
   return suspects;
 }
 
@@ -152,8 +158,8 @@ Suspects Lineup::run() {
 /// The pass, if the job runs just one on MIR.
 std::optional<std::string> lonePassOf(const replay::Job& job) {
   const std::optional<std::string> pass = valueOf(job.flags, {"run-pass"});
-  const auto isRunPass = [](llvm::StringRef flag) {
-    return flag.ltrim('-').starts_with("run-pass");
+  const auto isRunPass = [](const std::string& word) {
+    return trace::flagName(word) == "run-pass";
   };
   return job.format == trace::InputFormat::Mir && job.edits.empty() && pass &&
                  !llvm::StringRef(*pass).contains(',') && llvm::count_if(job.flags, isRunPass) == 1
@@ -223,14 +229,16 @@ std::optional<trace::StepNumber> printingOf(const trace::Trace& trace, trace::Un
 }
 
 bool printsCpuCode(const trace::Trace& trace) {
-  for (std::size_t index = 0; isForCpu(trace) && index < trace.units().size(); ++index)
-    if (printingOf(trace, static_cast<trace::UnitId>(index)))
-      return true;
-  return false;
+  return isForCpu(trace) && llvm::any_of(llvm::seq(trace.units().size()), [&](std::size_t index) {
+           return printingOf(trace, static_cast<trace::UnitId>(index)).has_value();
+         });
 }
 
 bool runsLoneCpuPass(const trace::Trace& trace) {
-  return isForCpu(trace) && replay::whyNoReplay(trace).empty() && lonePassOf(replay::jobOf(trace));
+  return isForCpu(trace) && replay::whyNoReplay(trace).empty() &&
+         lonePassOf({.flags = trace.command().arguments,
+                     .format = trace.input().format,
+                     .edits = trace.command().edits});
 }
 
 std::vector<trace::StepNumber> stepsBehind(const trace::Trace& trace, const Fault& fault) {

@@ -65,14 +65,14 @@ private:
 /// Takes their first events, which are of one step.
 Event Team::join(ArrayRef<Member*> senders) {
   Event whole{.step = senders.front()->events.front().step};
-  std::multimap<std::pair<trace::StepNumber, trace::UnitId>, Row> rows;
+  std::multimap<std::pair<trace::StepNumber, trace::UnitId>, JudgedRow> rows;
   Member* accuser = nullptr;
   Member* doubter = nullptr;
   for (Member* sender : senders) {
     Event part = std::move(sender->events.front());
     sender->events.pop_front();
-    for (const Row& row : part.rows)
-      rows.emplace(std::pair(row.step, row.unit), row);
+    for (const JudgedRow& each : part.rows)
+      rows.emplace(std::pair(each.row.step, each.row.unit), each);
     whole.defers |= part.defers;
     whole.finalCodeRun += part.finalCodeRun;
     if (part.suspicion && (!doubter || part.suspicion->rank < whole.suspicion->rank)) {

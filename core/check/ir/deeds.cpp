@@ -1,6 +1,7 @@
 #include "core/check/ir/deeds.h"
 
 #include "core/check/model/address_spaces.h"
+#include "core/check/model/served.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
@@ -196,7 +197,7 @@ bool accessThread(Step& step, const llvm::Value& pointer) {
   if (step.op != Op::Load || space != firstSegment + 1 ||
       !step.instruction->getType()->isPointerTy() ||
       step.instruction->getDataLayout().getPointerSize() != 8 ||
-      !llvm::isa<llvm::Constant>(pointer) || wordOf(step.first->front()) != 40)
+      !llvm::isa<llvm::Constant>(pointer) || wordOf(step.first->front()) != stackGuardOffset)
     throw Stop{Ending::Unsupported, "an access through a segment register"};
   step.result = {Lane(llvm::APInt(64, 0))};
   return true;

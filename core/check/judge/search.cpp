@@ -50,22 +50,21 @@ std::uint64_t outlineOf(const llvm::BasicBlock& block) {
 
 } // namespace
 
-Search::Search(Trial& trial, const Symbol& entry, llvm::ArrayRef<const Symbol*> focus,
-               std::uint64_t seed, std::uint64_t number)
+Search::Search(Trial& trial, const Symbol& entry, const Symbol& focus, std::uint64_t seed,
+               std::uint64_t number)
     : trial_(trial), entry_(entry), focus_(focus), number_(number),
       mutator_(*entry.before, mix(seed, entry.key)) {
-  for (const Symbol* function : focus)
-    findChanges(*function);
-  if (!llvm::is_contained(focus, &entry))
+  findChanges();
+  if (&focus != &entry)
     for (const llvm::BasicBlock& block : *entry.before->function)
       mutator_.learnFrom(block);
 }
 
-void Search::findChanges(const Symbol& function) {
+void Search::findChanges() {
   std::vector<std::pair<const llvm::BasicBlock*, std::size_t>> blocks;
   std::unordered_map<std::size_t, int> balance;
   for (const Side side : {Side::Before, Side::After}) {
-    const Definition* definition = function.on(side);
+    const Definition* definition = focus_.on(side);
     if (definition == nullptr || !definition->hasBody())
       continue;
     mutator_.learnFrom(definition->function->getAttributes());
@@ -108,7 +107,7 @@ void Search::consider(const Input& input, bool compared, std::uint64_t cost) {
   bool isNew =
       entries_.empty() || (compared && llvm::none_of(entries_, std::mem_fn(&Entry::compared)));
   // Until a run ends well, one that reads more has got further, even with no branch to show it.
-  if (const std::size_t draws = trial_.world().draws().size(); compared_.empty())
+  if (const std::size_t draws = trial_.world().draws().size(); compared_ == 0)
     isNew |= draws > std::exchange(mostDraws_, std::max(mostDraws_, draws));
   const std::uint64_t run = trial_.coverage().run;
   for (Probe* probe : trial_.coverage().touched) {
@@ -171,10 +170,9 @@ bool Search::attempt(const Input& input, std::uint64_t fuel) {
   readsMore_ |= trial_.world().bufferCount() != 0 || !trial_.original().events.empty();
   if (verdict.relation == Relation::ProvesNothing)
     ++obstacles_[verdict.obstacle];
-  else if (verdict.relation != Relation::Suspect)
-    for (const Symbol* function : focus_)
-      if (trial_.original().ran(*function) || trial_.result().ran(*function))
-        ++compared_[function];
+  else if (verdict.relation != Relation::Suspect &&
+           (trial_.original().ran(focus_) || trial_.result().ran(focus_)))
+    ++compared_;
   if (verdict.relation == Relation::Suspect && !suspicion_)
     suspicion_ = {input, fuel, verdict};
   if (verdict.relation == Relation::Differs)
@@ -182,6 +180,19 @@ bool Search::attempt(const Input& input, std::uint64_t fuel) {
   else
     consider(input, verdict.relation != Relation::ProvesNothing, trial_.spent() - start);
   return fault_.has_value();
+}
+
+bool Search::attemptGiven(llvm::StringRef hint, std::uint64_t hintFuel,
+                          llvm::ArrayRef<std::string> inputs, std::uint64_t fuel,
+                          Completion complete) {
+  const auto shows = [&](ParsedInput parsed, std::uint64_t most) {
+    return attempt(complete ? complete(std::move(parsed), most) : parsed.input, most);
+  };
+  return (!hint.empty() && shows(parseHint(hint, entry_, trial_), hintFuel)) ||
+         llvm::any_of(inputs, [&](const std::string& text) {
+           auto parsed = llvm::expectedToOptional(parseInput(text, entry_, trial_));
+           return parsed && shows(std::move(*parsed), fuel);
+         });
 }
 
 void Search::chooseTargets() {
@@ -196,7 +207,7 @@ void Search::chooseTargets() {
 }
 
 const Search::Entry& Search::pickParent() {
-  if (compared_.empty() && mutator_.random() % 2 == 0)
+  if (compared_ == 0 && mutator_.random() % 2 == 0)
     return entries_.back();
   if (std::exchange(targetsAreStale_, false))
     chooseTargets();
@@ -247,7 +258,7 @@ void Search::run(std::vector<Input>& corpus, std::uint64_t budget) {
     spentOnLong += spent() - before;
   };
   const auto limit = [&] {
-    if (compared_.empty() && !suspicion_)
+    if (compared_ == 0 && !suspicion_)
       return std::min(2 * (budget + longFuel), longestSearch * budget);
     if (neglected_ == 0)
       return budget;
@@ -270,7 +281,7 @@ void Search::run(std::vector<Input>& corpus, std::uint64_t budget) {
   corpus = std::move(kept);
 }
 
-/// Few inputs that between them take the edges that any took, those of the changed functions first.
+/// Few inputs that between them take the edges that any took, those of the focus first.
 std::vector<Input> Search::cover(std::uint64_t mostCost) const {
   std::vector<Input> inputs;
   llvm::DenseSet<const Probe*> covered;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/check/judge/input_text.h"
 #include "core/check/judge/mutator.h"
 #include "core/check/judge/trial.h"
 
@@ -18,23 +19,31 @@ public:
     Verdict verdict;
   };
 
-  /// `focus` are the changed functions that `entry` is called for, perhaps only itself. `number`
-  /// must be new for each search.
-  Search(Trial& trial, const Symbol& entry, llvm::ArrayRef<const Symbol*> focus, std::uint64_t seed,
+  /// Makes an input of a text that has been read, for a run with so much fuel.
+  using Completion = llvm::function_ref<Input(ParsedInput parsed, std::uint64_t fuel)>;
+
+  /// `focus` is the changed function that `entry` is called for, perhaps itself. `number` must be
+  /// new for each search.
+  Search(Trial& trial, const Symbol& entry, const Symbol& focus, std::uint64_t seed,
          std::uint64_t number);
 
   /// Returns whether it found a fault.
   bool attempt(const Input& input, std::uint64_t fuel);
+  /// The same for the hint, if there is one, and then for each of the user's inputs that fits.
+  bool attemptGiven(llvm::StringRef hint, std::uint64_t hintFuel,
+                    llvm::ArrayRef<std::string> inputs, std::uint64_t fuel,
+                    Completion complete = nullptr);
   /// Starts from `corpus`, and leaves in it what is worth trying on the next step. It spends a few
   /// times `budget` while it is getting closer to a change that has not run.
   void run(std::vector<Input>& corpus, std::uint64_t budget);
 
   const std::optional<Fault>& fault() const { return fault_; }
-  /// The first difference that is in doubt. No number of inputs that agree takes it back.
-  const std::optional<Fault>& suspicion() const { return suspicion_; }
+  /// The fault, or else the first difference that is in doubt. No number of inputs that agree takes
+  /// that back.
+  const std::optional<Fault>& difference() const { return fault_ ? fault_ : suspicion_; }
   std::uint32_t tried() const { return tried_; }
-  /// On how many inputs that ran `function` both versions came to their end.
-  std::uint32_t compared(const Symbol& function) const { return compared_.lookup(&function); }
+  /// On how many inputs that ran the focus both versions came to their end.
+  std::uint32_t compared() const { return compared_; }
   const char* obstacle() const;
   /// The input that got furthest among those that were compared.
   const Input* best() const;
@@ -48,7 +57,7 @@ private:
     std::uint64_t cost = 0;
     std::vector<const Probe*> probes;
   };
-  /// What is known of a block of a changed function.
+  /// What is known of a block of the focus.
   struct Spot {
     bool changed = false;
     /// It is changed, or a changed block may follow it.
@@ -62,7 +71,7 @@ private:
     std::optional<std::size_t> entry;
   };
 
-  void findChanges(const Symbol& function);
+  void findChanges();
   void consider(const Input& input, bool compared, std::uint64_t cost);
   void keep(const Input& input, bool compared, std::uint64_t cost);
   Spot* spotOf(const llvm::BasicBlock* block);
@@ -73,7 +82,7 @@ private:
 
   Trial& trial_;
   const Symbol& entry_;
-  llvm::ArrayRef<const Symbol*> focus_;
+  const Symbol& focus_;
   std::uint64_t number_;
   Mutator mutator_;
   llvm::MapVector<const llvm::BasicBlock*, Spot> spots_;
@@ -88,7 +97,7 @@ private:
   std::optional<Fault> fault_;
   std::optional<Fault> suspicion_;
   std::uint32_t tried_ = 0;
-  llvm::DenseMap<const Symbol*, std::uint32_t> compared_;
+  std::uint32_t compared_ = 0;
   llvm::MapVector<llvm::StringRef, std::uint32_t> obstacles_;
   bool starved_ = false;
   std::size_t mostDraws_ = 0;

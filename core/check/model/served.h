@@ -7,6 +7,9 @@
 /// machine code is held against IR, they run on both sides, and all others are unknown.
 namespace irstep::check {
 
+/// Where x86-64 has the guard of the stack, from the thread pointer.
+constexpr std::uint64_t stackGuardOffset = 40;
+
 enum class MathsForm : std::uint8_t {
   Unary,
   Binary,

@@ -1,5 +1,6 @@
 #include "core/check/native/image.h"
 
+#include "core/check/model/served.h"
 #include "core/check/native/runtime.h"
 #include "core/check/native/thread_locals.h"
 
@@ -102,7 +103,8 @@ public:
     for (const auto& [name, symbol] : sorted) {
       const llvm::GlobalValue* global = linking_.globals.lookup(name);
       if (name.ends_with("__stack_chk_guard") && (global == nullptr || global->use_empty())) {
-        found[symbol] = {ExecutorAddr(layout::stackGuard), llvm::JITSymbolFlags::Exported};
+        found[symbol] = {ExecutorAddr(layout::thread + stackGuardOffset),
+                         llvm::JITSymbolFlags::Exported};
         continue;
       }
       const auto* variable = llvm::dyn_cast_or_null<llvm::GlobalVariable>(global);

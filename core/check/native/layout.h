@@ -11,7 +11,6 @@ constexpr uint64_t begin = 0x1000'0000;
 /// The thread pointer's page comes first, then the linked code and its data, and then what it only
 /// declares.
 constexpr uint64_t thread = begin;
-constexpr uint64_t stackGuard = thread + 40;
 constexpr uint64_t declared = 0x2000'0000;
 constexpr uint64_t stackBegin = 0x9800'0000;
 constexpr uint64_t stackEnd = 0x9880'0000;

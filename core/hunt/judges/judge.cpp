@@ -98,7 +98,7 @@ bool Hearing::verifies(std::optional<UnitId> unit, const Changes& changes) const
 
 void Hearing::addRow(UnitId unit, Status status, std::string obstacle, std::uint32_t inputs) {
   if (isWanted(unit) && owns(unit))
-    event.rows.push_back({event.step, unit, status, inputs, std::move(obstacle)});
+    event.rows.push_back({{event.step, unit, status, inputs, std::move(obstacle)}});
 }
 
 void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::Finding finding,
@@ -106,7 +106,9 @@ void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::F
   const report::Relation relation =
       finding.witness ? finding.witness->relation : report::Relation::ProvesNothing;
   Row row{step, unit.value_or(UnitId::Globals), Status::Ran, finding.inputsCompared};
-  if (relation == report::Relation::Differs && finding.witness->entry != finding.function)
+  const bool showsInCaller =
+      relation == report::Relation::Differs && finding.witness->entry != finding.function;
+  if (showsInCaller)
     row.obstacle = "the fault shows in a caller, and may be in another function that it runs";
   if (relation == report::Relation::Suspect) {
     row.status = Status::Suspect;
@@ -125,7 +127,7 @@ void Hearing::take(trace::StepNumber step, std::optional<UnitId> unit, report::F
     row.obstacle = std::move(finding.obstacle);
   }
   if (isWanted(row.unit))
-    event.rows.push_back(std::move(row));
+    event.rows.push_back({std::move(row), showsInCaller});
 }
 
 void Hearing::blame(Verdict verdict, std::optional<UnitId> unit, StringRef message) {

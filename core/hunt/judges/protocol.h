@@ -39,11 +39,17 @@ struct Suspicion {
   std::uint32_t rank = 0;
 };
 
+struct JudgedRow {
+  Row row;
+  /// Its fault shows only in a caller, so it may be that of another function which the caller runs.
+  bool showsInCaller = false;
+};
+
 /// Sent when the replay is done with a step.
 struct Event {
   trace::StepNumber step = 0;
   /// Those of machine code that is run come when its function is done.
-  std::vector<Row> rows;
+  std::vector<JudgedRow> rows;
   bool defers = false;
   /// How many functions are done, and their last machine code ran to its end.
   std::uint32_t finalCodeRun = 0;
@@ -104,6 +110,7 @@ struct Request {
 
 IRSTEP_JSON(Fault, verdict, step, unit, message, rank, callees)
 IRSTEP_JSON(Suspicion, step, unit, witness, rank)
+IRSTEP_JSON(JudgedRow, row, showsInCaller)
 IRSTEP_JSON(Share, index, count, weights, keepsCallsTogether)
 IRSTEP_JSON(Event, step, rows, defers, finalCodeRun, fault, witness, suspicion)
 IRSTEP_JSON(Request, task, first, last, takesLastForFinal, goesOn, verifyStart, wantsStatedLocality,

@@ -36,7 +36,7 @@ std::string faultOf(Compiled compiled) {
   Interpreter interpreter(program);
   Trial trial(program, interpreter, compiled);
   const Symbol* entry = program.find("f");
-  Search search(trial, *entry, entry, 0, 1);
+  Search search(trial, *entry, *entry, 0, 1);
   std::vector<Input> corpus;
   search.run(corpus, 100'000);
   if (!search.fault())
@@ -66,7 +66,7 @@ TEST(Search, KeepsAnInputThatNeededMoreFuelThoughItTookNoEdge) {
   Trial trial(program, interpreter, interpreter);
   const Symbol* entry = program.find("f");
   std::vector<Input> corpus;
-  Search(trial, *entry, entry, 0, 1).run(corpus, 1000);
+  Search(trial, *entry, *entry, 0, 1).run(corpus, 1000);
   EXPECT_EQ(corpus.size(), 1U);
 }
 

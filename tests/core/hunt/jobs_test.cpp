@@ -54,7 +54,8 @@ TEST_F(Jobs, ChangeNoCountOfARightRun) {
   EXPECT_EQ(verdictOf(report), "no-fault-found");
   EXPECT_GT(report["checked"], 10);
   EXPECT_GT(check({"--function=f2"})["checked"], 2);
-  EXPECT_THAT(refusal("check", {"--jobs=0"}), HasSubstr("above 0"));
+  for (const char* jobs : {"--jobs=0", "--jobs=many"})
+    EXPECT_THAT(refusal("check", {jobs}), HasSubstr("not a number from 1 to"));
 }
 
 TEST_F(Jobs, ChangeNoCountWhereOthersJudgeTheCallees) {

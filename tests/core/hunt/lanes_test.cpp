@@ -1,22 +1,8 @@
 #include "tests/core/hunt/hunt_fixture.h"
+#include "tests/support/halvings.h"
 
 namespace irstep::hunt {
 namespace {
-
-constexpr const char* halving = R"(define i32 @halvings(i32 %n) {
-entry:
-  br label %loop
-loop:
-  %left = phi i32 [ %n, %entry ], [ %half, %loop ]
-  %count = phi i32 [ 0, %entry ], [ %more, %loop ]
-  %half = lshr i32 %left, 1
-  %more = add i32 %count, 1
-  %done = icmp eq i32 %half, 0
-  br i1 %done, label %end, label %loop
-end:
-  ret i32 %more
-}
-)";
 
 constexpr const char* difference = R"(define i32 @f(i32 %a, i32 %b) {
   %c = xor i32 %a, 5
@@ -55,7 +41,7 @@ protected:
 
 TEST_F(Lanes, CheckRunsEveryStateAndCountsFunctions) {
   recordForGpu(
-      std::string(halving) +
+      std::string(test::halvings) +
       "define void @spin() {\n  call void asm sideeffect \"s_sleep 1\", \"\"()\n  ret void\n}\n");
   const json report = ask("check", {"--effort=0.02"});
   EXPECT_EQ(verdictOf(report), "no-fault-found");
@@ -104,7 +90,7 @@ TEST_F(Lanes, AWrongBankRuleShowsInTheSecondLane) {
 }
 
 TEST_F(Lanes, OtherFunctionsAreCheckedAfterAFault) {
-  recordWrongRule({}, std::string(difference) + halving +
+  recordWrongRule({}, std::string(difference) + test::halvings +
                           "define i32 @g(i32 %a, i32 %b) {\n  %c = and i32 %a, 9\n"
                           "  %d = sub i32 %c, %b\n  ret i32 %d\n}\n");
   const json report = ask("check", {"--effort=0.1"});
@@ -137,7 +123,7 @@ TEST_F(Lanes, CodeAfterAnErrorOfLlvmIsNotJudged) {
 }
 
 TEST_F(Lanes, AWalkShowsLanesLeavingALoop) {
-  recordForGpu(halving);
+  recordForGpu(test::halvings);
   const json walks = ask("lanes", {"--function=halvings", "--input=lanes=0x7 n=1 %n@1=4 %n@2=2"});
   std::vector<std::uint64_t> masks;
   for (const json& moment : walks["after"]["moments"])
@@ -148,7 +134,7 @@ TEST_F(Lanes, AWalkShowsLanesLeavingALoop) {
 }
 
 TEST_F(Lanes, AWalkNeedsNoInputButNeedsMachineCode) {
-  recordForGpu(halving);
+  recordForGpu(test::halvings);
   const json walks = ask("lanes", {"--function=halvings"});
   EXPECT_EQ(walks["after"]["moments"][0]["exec"], 0xffff'ffff);
   EXPECT_EQ(walks["relation"], "refines");
@@ -156,7 +142,7 @@ TEST_F(Lanes, AWalkNeedsNoInputButNeedsMachineCode) {
   EXPECT_THAT(refusal("lanes", {"--function=halvings", "--step=0"}),
               HasSubstr("after instruction selection"));
   EXPECT_THAT(refusal("lanes", {"--function=halvings", "--input=m=1"}), HasSubstr("does not fit"));
-  record({"llc", "-mtriple=x86_64", "-o=-"}, halving);
+  record({"llc", "-mtriple=x86_64", "-o=-"}, test::halvings);
   EXPECT_THAT(refusal("lanes", {"--function=halvings"}), HasSubstr("only AMDGPU"));
 }
 

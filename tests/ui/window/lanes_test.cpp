@@ -1,3 +1,4 @@
+#include "tests/support/halvings.h"
 #include "tests/support/stock_faults.h"
 #include "tests/ui/window/pane_fixture.h"
 #include "ui/features/lanes/lane_grid.h"
@@ -14,21 +15,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-constexpr const char* waveFunctions = R"(; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 %s
-define i32 @halvings(i32 %n) {
-entry:
-  br label %loop
-loop:
-  %left = phi i32 [ %n, %entry ], [ %half, %loop ]
-  %count = phi i32 [ 0, %entry ], [ %more, %loop ]
-  %half = lshr i32 %left, 1
-  %more = add i32 %count, 1
-  %done = icmp eq i32 %half, 0
-  br i1 %done, label %end, label %loop
-end:
-  ret i32 %more
-}
-define amdgpu_kernel void @spin(ptr addrspace(1) %out, i32 %n) {
+std::string waveFunctions() {
+  return std::string("; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 %s\n") + test::halvings +
+         R"(define amdgpu_kernel void @spin(ptr addrspace(1) %out, i32 %n) {
 entry:
   %id = call i32 @llvm.amdgcn.workitem.id.x()
   %at = getelementptr i32, ptr addrspace(1) %out, i32 %id
@@ -45,6 +34,7 @@ end:
   ret void
 }
 )";
+}
 
 std::string inWords(const LaneRow& row, int lanes) {
   return (row.role + ' ' + row.name + ": " + row.cells.mid(0, lanes).join(' '))
@@ -80,7 +70,7 @@ protected:
   }
 
   void start(const char* function, const char* pass, const QString& input) {
-    open(write("waves.ll", waveFunctions));
+    open(write("waves.ll", waveFunctions()));
     goToPass(function, pass);
     pressAndSettle("F12");
     if (!input.isEmpty())
@@ -272,7 +262,7 @@ TEST_F(LanesTest, AFaultOfTheSelectorHasOneSide) {
 }
 
 TEST_F(LanesTest, AStepOfMachineCodeIsCheckedLikeAnyOther) {
-  open(write("waves.ll", waveFunctions));
+  open(write("waves.ll", waveFunctions()));
   goToPass("halvings", "phi-node-elimination");
   named<QLineEdit>("stepInput").setText(threeLanes);
   pressAndSettle("Shift+F6");

@@ -32,11 +32,12 @@ std::uint64_t MachineChecker::State::budget() const {
 
 std::unique_ptr<Search> MachineChecker::State::search(const Versions& versions, std::size_t index,
                                                       std::vector<Input>& corpus,
-                                                      llvm::StringRef hint) {
+                                                      const Scope& scope) {
   Trial& trial = load(versions, index);
   auto search = std::make_unique<Search>(trial, *versions.symbol, *versions.symbol, settings.seed,
                                          ++searches);
-  if (search->attemptGiven(hint, patientFuel, settings.inputs, patientFuel))
+  if (search->attemptGiven(scope.hint, std::min(scope.hintFuel, patientFuel), settings.inputs,
+                           patientFuel))
     return search;
   // Code that is as it was given has only to run.
   search->run(corpus, versions.bare && index == 0 ? budget() / earlierShare : budget());
@@ -225,7 +226,7 @@ llvm::Expected<std::vector<StateFinding>> MachineChecker::conclude(const llvm::F
   // The search is of the last state, or of the latest that runs where the original does.
   std::vector<Input> corpus;
   std::size_t last = findings.size() - 1;
-  std::unique_ptr<Search> search = state.search(versions, last, corpus, scope.hint);
+  std::unique_ptr<Search> search = state.search(versions, last, corpus, scope);
   const auto note = [&] {
     const std::uint32_t compared = search->compared();
     findings[last].finding = {symbol.name, search->tried(), compared,
@@ -244,7 +245,7 @@ llvm::Expected<std::vector<StateFinding>> MachineChecker::conclude(const llvm::F
     if (!ran && (findings[index].finding.inputsCompared != 0 ||
                  findings[index].finding.obstacle == passingDifference)) {
       last = index;
-      search = state.search(versions, last, corpus, scope.hint);
+      search = state.search(versions, last, corpus, scope);
       ran = note();
     }
   }

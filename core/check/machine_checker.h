@@ -48,6 +48,8 @@ public:
     std::uint32_t lastStep = ~std::uint32_t{0};
     /// No pass is to come that could make a wrong state right.
     bool isFinal = true;
+    /// The most that the hint may run, since a loop may have lost its exit.
+    std::uint64_t hintFuel = ~std::uint64_t{0};
   };
   /// Gives a finding for each state in order, and keeps only the last, for callers. Fails if an
   /// input that is to be shown does not fit.

@@ -41,7 +41,7 @@ struct MachineChecker::State {
     return *known.at(&program.symbolOf(function));
   }
   std::unique_ptr<Search> search(const Versions& versions, std::size_t index,
-                                 std::vector<Input>& corpus, llvm::StringRef hint);
+                                 std::vector<Input>& corpus, const Scope& scope);
   Finding retry(const Versions& versions, std::size_t index, llvm::ArrayRef<Input> corpus);
   void blame(const Versions& versions, std::size_t last, const Search::Fault& found, bool isFinal,
              std::vector<StateFinding>& findings);

@@ -20,6 +20,8 @@ namespace {
 using namespace llvm;
 
 constexpr StringLiteral judgeFlag = "--judge-candidates=";
+/// Or else each copy would look up the same symbols of LLVM again.
+constexpr const char* bindNow = "LD_BIND_NOW";
 constexpr int namesStream = 8;
 constexpr const char* testScript = R"(command -p mkfifo "$0.verdict" && echo "${0##*/}" >&8 && )"
                                    R"(read -r status < "$0.verdict" && exit "$status")";
@@ -84,6 +86,7 @@ bool hasFault(Commission commission, const std::string& candidate, const replay:
 /// Becomes `llvm-reduce`, and leaves a copy of this process to judge for it. That is in the same
 /// process group, and so ends with it.
 [[noreturn]] void serve(const std::string& channelPath) {
+  unsetenv(bindNow);
   replay::Channel channel(channelPath);
   auto commission = channel.receive().value().get<Commission>();
   std::array<int, 2> ends{};
@@ -133,7 +136,7 @@ Reducer::Round Reducer::run(const replay::Job& job, const Probe& probe, const st
   channel.receive();
   const replay::Exit exit =
       replay::run({.words = {replay::ownProgram(), job.tool, judgeFlag.str() + channel.path()},
-                   .environment = {{"TMPDIR", folder_.path("")}},
+                   .environment = {{"TMPDIR", folder_.path("")}, {bindNow, "1"}},
                    .watch = [&] {
                      const std::optional<replay::Json> size = channel.receiveLatest();
                      watch(size ? std::optional(size->get<std::uint32_t>()) : std::nullopt);

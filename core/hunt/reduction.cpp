@@ -2,6 +2,7 @@
 
 #include "core/hunt/flags.h"
 #include "core/hunt/inspection.h"
+#include "core/hunt/pinning.h"
 #include "core/text/encoding.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -25,7 +26,8 @@ constexpr double confirmingLimit = 2;
 constexpr double guardingFactor = 50;
 /// In instructions. A candidate whose loop has lost its exit costs all that its witness may run, so
 /// that gets the least of these which shows the fault.
-constexpr std::uint64_t witnessFuels[] = {30'001, 300'001, 3'000'001, 30'000'001};
+constexpr std::uint64_t witnessFuels[] = {30'001,    100'001,   300'001,
+                                          1'000'001, 3'000'001, 30'000'001};
 
 /// One round runs `llvm-reduce` with each of these flags.
 Words roundFor(trace::InputFormat format) {
@@ -147,7 +149,10 @@ void Reduction::extractFunction() {
 std::optional<bool> Reduction::runReducer(const std::string& flag, double passTimeoutSeconds) {
   replay::Job job = best_.job;
   job.passTimeoutSeconds = passTimeoutSeconds;
-  Reducer::Round round = reducer_.run(job, probe_, flag, [&](std::optional<std::uint32_t> size) {
+  Probe probe = probe_;
+  if (best_.witness && best_.isInMachineCode() && !best_.isInObject())
+    probe.step = best_.fault.step;
+  Reducer::Round round = reducer_.run(job, probe, flag, [&](std::optional<std::uint32_t> size) {
     instructions_ = std::min(size.value_or(instructions_), instructions_);
     tell("Shrinking the input");
   });
@@ -159,6 +164,19 @@ std::optional<bool> Reduction::runReducer(const std::string& flag, double passTi
   if (stopped)
     throw replay::Stopped();
   return kept ? std::optional(round.isWhole) : std::nullopt;
+}
+
+void Reduction::pinArguments() {
+  if (!best_.witness || best_.job.format != trace::InputFormat::Ir)
+    return;
+  const Witness witness = *best_.witness;
+  for (const report::InputValue& given : witness.inputs)
+    for (std::string& pinned : pinArgument(best_.job.input, witness.entry, given)) {
+      replay::Job job = best_.job;
+      job.input = std::move(pinned);
+      if (attempt(std::move(job)))
+        break;
+    }
 }
 
 bool Reduction::shrinkInput() {
@@ -184,6 +202,7 @@ bool Reduction::shrinkInput() {
       }
       isWhole &= ended.value_or(false);
     }
+    pinArguments();
   }
   replay::Job job = best_.job;
   job.input = withoutOrderOfUses(job.input);

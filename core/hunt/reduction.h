@@ -29,6 +29,7 @@ private:
   /// None if what `llvm-reduce` left has lost the fault under the full time limit, and else whether
   /// it ran to its end.
   std::optional<bool> runReducer(const std::string& flag, double passTimeoutSeconds);
+  void pinArguments();
   void takeHint();
 
   Specimen best_;

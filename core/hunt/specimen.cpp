@@ -16,6 +16,39 @@ constexpr std::uint32_t stepsOfEffort = 1000;
 /// A long message is cut at a place that depends on the names in it.
 constexpr std::size_t longestGist = 80;
 
+Request requestFor(const Probe& probe) {
+  const Signature& wanted = probe.signature;
+  return {.task = wanted.verdict == Verdict::Miscompile ? Task::Search : Task::Verify,
+          .wantsStatedLocality = wanted.verdict == Verdict::Invalid,
+          .onlyPass = wanted.pass,
+          .hint = probe.hint,
+          .hintFunction = probe.hintFunction,
+          .hintFuel = probe.hintFuel,
+          .expectedSteps = stepsOfEffort};
+}
+
+std::optional<Fault> firstFaultOf(const Inspection& inspection) {
+  const std::optional<Event>& event = inspection.event;
+  return event && event->fault ? event->fault : recordedFault(inspection.replay);
+}
+
+/// Machine code is wrong only if it stays so to the end. But most candidates are right after the
+/// guilty step, and need not go through the rest of the back end. One with fewer functions has
+/// another step at that number, and is not ruled out.
+bool isRuledOutEarly(replay::Replay& replay, const Probe& probe) {
+  Request request = requestFor(probe);
+  request.takesLastForFinal = true;
+  const Inspection inspection = inspect(replay, {probe.step}, request);
+  if (const std::optional<Fault> fault = firstFaultOf(inspection))
+    return fault->verdict != Verdict::Miscompile;
+  const trace::Trace& trace = inspection.replay;
+  if (probe.step >= trace.steps().size())
+    return false;
+  const trace::Step& step = trace.steps()[probe.step];
+  return step.pass == probe.signature.pass && step.unit &&
+         trace.unit(*step.unit).name == probe.hintFunction;
+}
+
 } // namespace
 
 std::string gistOf(std::string_view message) {
@@ -92,7 +125,8 @@ Signature Specimen::signature() const {
 std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
   const Signature& wanted = probe.signature;
   replay::Replay replay(job);
-  std::optional<ObjectCode> object;
+  if (probe.step != 0 && isRuledOutEarly(replay, probe))
+    return std::nullopt;
   replay::Extent extent;
   // Machine code that is never printed is judged at the last step, which has to be known ahead.
   if (wanted.verdict == Verdict::Miscompile && job.format == trace::InputFormat::Mir &&
@@ -100,19 +134,13 @@ std::optional<Specimen> reproduce(replay::Job job, const Probe& probe) {
     extent.last = lastFinishedStep(
         inspect(replay, {}, {.task = Task::Verify, .first = extent.last, .verifyStart = false})
             .replay);
-  Inspection inspection =
-      inspect(replay, extent,
-              {.task = wanted.verdict == Verdict::Miscompile ? Task::Search : Task::Verify,
-               .wantsStatedLocality = wanted.verdict == Verdict::Invalid,
-               .onlyPass = wanted.pass,
-               .hint = probe.hint,
-               .hintFunction = probe.hintFunction,
-               .hintFuel = probe.hintFuel,
-               .expectedSteps = stepsOfEffort,
-               .object = wanted.inObject ? object.emplace(job).path() : ""});
+  Request request = requestFor(probe);
+  std::optional<ObjectCode> object;
+  if (wanted.inObject)
+    request.object = object.emplace(job).path();
+  Inspection inspection = inspect(replay, extent, request);
   const std::optional<Event>& event = inspection.event;
-  const std::optional<Fault> fault =
-      event && event->fault ? event->fault : recordedFault(inspection.replay);
+  const std::optional<Fault> fault = firstFaultOf(inspection);
   if (!fault || fault->verdict != wanted.verdict)
     return std::nullopt;
   Specimen specimen{std::move(job), std::move(inspection.replay), *fault,

@@ -31,10 +31,12 @@ struct Probe {
   std::string hint;
   std::string hintFunction;
   std::uint64_t hintFuel = 0;
+  /// If not 0, machine code of that function has to be wrong by this step of the pass.
+  trace::StepNumber step = 0;
 };
 
 IRSTEP_JSON(Signature, verdict, pass, kind, site, inObject)
-IRSTEP_JSON(Probe, signature, hint, hintFunction, hintFuel)
+IRSTEP_JSON(Probe, signature, hint, hintFunction, hintFuel, step)
 
 /// A command and an input that show a fault.
 struct Specimen {

@@ -16,6 +16,9 @@ constexpr std::uint64_t wordSize = 4;
 /// The widest aligned vector that a GPU reads whole for a part of it.
 constexpr std::uint64_t widestRead = 16;
 constexpr std::uint64_t smallestPage = 4096;
+// In fuel: to move a field by the general rules, and to settle the input that it holds.
+constexpr std::int64_t fieldCost = 4;
+constexpr std::int64_t settlingCost = 12;
 
 /// None for the operations on floating-point numbers.
 std::optional<APInt> updated(Update::BinOp operation, const APInt& old, const APInt& operand) {
@@ -271,10 +274,16 @@ void Accesses::deposit(Location to) {
 
 Location Accesses::locate(const Lane& pointer, std::uint64_t size, std::uint64_t align,
                           bool write) {
-  const Lane address = run_.settle(pointer, "an access through a poison pointer");
+  std::optional<Lane> chosen;
+  const Lane& address =
+      Run::isSettled(pointer)
+          ? pointer
+          : chosen.emplace(run_.settle(pointer, "an access through a poison pointer"));
   if (address.width() > 64)
     return locateByDescriptor(address, size, align, write);
-  Object* object = run_.target(address);
+  Object* object = memory_.known(address.provenance);
+  if (object == nullptr || object->kind == Object::Kind::Nowhere)
+    object = run_.target(address);
   // A number that happens to be the address of a slot here is not that in machine code.
   if (isFar(run_, address) &&
       (object == nullptr ||
@@ -331,7 +340,7 @@ void Accesses::read(Location location, llvm::ArrayRef<Field> fields, const Promi
     if (llvm::any_of(bytes_, [](Byte byte) { return byte.has(Byte::Lazy); })) {
       run_.world.settle(bytes_, field, promises);
       memory_.refresh(object, offset, bytes_);
-      run_.fuel -= 12;
+      run_.fuel -= settlingCost;
     }
     noteRead({&object, offset});
     if (!object.alive)
@@ -343,7 +352,7 @@ void Accesses::read(Location location, llvm::ArrayRef<Field> fields, const Promi
     bytes_.front().addDoubt(object.doubt);
     run_.codec.decode(field, bytes_, value);
     run_.doubts |= value.back().doubt != Doubt::None;
-    run_.fuel -= 4;
+    run_.fuel -= fieldCost;
   }
 }
 
@@ -359,7 +368,7 @@ void Accesses::write(Location location, llvm::ArrayRef<Field> fields, const Valu
     run_.codec.encode(field, lanes.take_front(field.lanes), bytes_);
     lanes = lanes.drop_front(field.lanes);
     deposit({&object, static_cast<std::int64_t>(location.offset + field.offset)});
-    run_.fuel -= 4;
+    run_.fuel -= fieldCost;
   }
 }
 
@@ -397,9 +406,27 @@ void Accesses::fill(Location to, Byte byte, std::uint64_t size) {
   }
 }
 
+/// The first load of a part of the input is common. This settles it where it lies, after which it
+/// is like any other simple load.
+bool Accesses::loadInput(Step& step, Location location) {
+  Object& object = *location.object;
+  if (!step.has(Step::Simple) || run_.hasDeeds || object.source == 0)
+    return false;
+  const Field& field = step.detail->shape.fields.front();
+  if (llvm::Type*& element = run_.world.buffer(object.source).element; element == nullptr)
+    element = field.scalar;
+  if (run_.world.settle(memory_.readable(object, location.offset), Memory::within(location.offset),
+                        field, &step.detail->contract.result))
+    run_.fuel -= settlingCost;
+  if (!loadQuickly(memory_, step))
+    return false;
+  run_.fuel -= fieldCost;
+  return true;
+}
+
 void Accesses::load(Step& step) {
   const Promises& promises = step.detail->contract.result;
-  if (step.has(Step::Simple) && !run_.audit && !run_.hasDeeds && loadWord(memory_, step)) {
+  if (!run_.audit && !run_.hasDeeds && loadQuickly(memory_, step)) {
     if (promises.restricts)
       run_.keep(step.result, promises);
     return;
@@ -422,10 +449,10 @@ void Accesses::load(Step& step) {
     // The memory is a device's. LangRef leaves open what other loads find there afterwards.
     drawVolatile(run_, step);
     fill(location, {.marks = Byte::Free | Byte::MaybePoison, .free = 0xff}, shape.size);
-  } else {
+  } else if (!loadInput(step, location)) {
     loaded_.clear();
     read(location, shape.fields, &promises, loaded_);
-    step.result = loaded_;
+    assign(step.result, loaded_);
   }
   addDoubt(step.result, pointer.doubt);
   if (step.has(Step::Promised))

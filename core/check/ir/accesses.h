@@ -40,6 +40,7 @@ private:
   void fetch(Location from);
   void deposit(Location to);
   void noteRead(Location from);
+  bool loadInput(Step& step, Location location);
   Location locateByDescriptor(const Lane& pointer, std::uint64_t size, std::uint64_t align,
                               bool write);
   bool mayWiden(const Object& object, std::int64_t offset, std::uint64_t size, std::uint64_t align,

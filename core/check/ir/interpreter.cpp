@@ -22,7 +22,6 @@ namespace {
 
 using llvm::Attribute;
 using llvm::CmpInst;
-using llvm::SignExtend64;
 
 /// The result gets more room, since a pass may turn a loop's work into calls.
 constexpr unsigned deepestOriginal = 100;
@@ -36,74 +35,6 @@ bool isAllocaOf(const Object* object, const llvm::CallBase& site) {
 
 bool marksLifetime(llvm::Intrinsic::ID id) {
   return id == llvm::Intrinsic::lifetime_start || id == llvm::Intrinsic::lifetime_end;
-}
-
-std::uint64_t maskOf(unsigned width) {
-  return ~std::uint64_t{0} >> (64 - width);
-}
-
-/// Whether a result that was worked out with room to spare keeps the step's wrap flags.
-[[gnu::always_inline]] inline bool fits(const Step& step, unsigned __int128 asUnsigned,
-                                        __int128 asSigned, unsigned width) {
-  if (step.has(Step::NoUnsignedWrap) && (asUnsigned >> width) != 0)
-    return false;
-  return !step.has(Step::NoSignedWrap) ||
-         asSigned == SignExtend64(static_cast<std::uint64_t>(asSigned), width);
-}
-
-/// False if the result is poison.
-[[gnu::always_inline]] inline bool arithmetic(Op op, const Step& step, std::uint64_t left,
-                                              std::uint64_t right, std::uint64_t& result) {
-  const unsigned width = step.width;
-  const unsigned __int128 wide = left;
-  const __int128 signedLeft = SignExtend64(left, width);
-  switch (op) {
-  case Op::Add:
-    result = left + right;
-    return step.flags == 0 ||
-           fits(step, wide + right, signedLeft + SignExtend64(right, width), width);
-  case Op::Sub:
-    result = left - right;
-    return step.flags == 0 ||
-           fits(step, wide - right, signedLeft - SignExtend64(right, width), width);
-  case Op::Mul:
-    result = left * right;
-    return step.flags == 0 ||
-           fits(step, wide * right, signedLeft * SignExtend64(right, width), width);
-  case Op::And:
-    result = left & right;
-    return true;
-  case Op::Or:
-    result = left | right;
-    return step.flags == 0 || (left & right) == 0;
-  case Op::Xor:
-    result = left ^ right;
-    return true;
-  default:
-    break;
-  }
-  if (right >= width)
-    return false;
-  if (op == Op::Shl) {
-    result = left << right;
-    return fits(step, wide << right, signedLeft * (__int128{1} << right), width);
-  }
-  result = op == Op::LShr ? left >> right : static_cast<std::uint64_t>(signedLeft >> right);
-  return step.flags == 0 || (left >> right << right) == left;
-}
-
-bool holds(unsigned predicate, std::uint64_t left, std::uint64_t right) {
-  // From ICMP_EQ on, a bit each for less, equal and greater.
-  static constexpr std::uint8_t outcomes[] = {2, 5, 4, 6, 1, 3, 4, 6, 1, 3};
-  const unsigned order = (left >= right ? 1 : 0) + (left > right ? 1 : 0);
-  return (outcomes[predicate - CmpInst::ICMP_EQ] >> order & 1) != 0;
-}
-
-[[gnu::always_inline]] inline void assign(Value& to, const Value& from) {
-  if (to.size() == 1 && from.size() == 1)
-    to.front() = from.front();
-  else
-    to = from;
 }
 
 bool mayHold(const Value& value, const llvm::Type& type, llvm::FPClassTest classes) {
@@ -128,7 +59,7 @@ bool mayRound(const llvm::Instruction& instruction) {
           (isReal(&instruction) || llvm::any_of(instruction.operand_values(), isReal)));
 }
 
-/// Control flow: the loop that runs steps, with its shortcuts for exact integers, and calls.
+/// Control flow: the loop that runs steps, and calls.
 class Machine {
 public:
   Machine(Run& run, const Symbol& entry) : run_(run), entry_(entry) {
@@ -277,62 +208,6 @@ private:
     buffer.writable |= argument.hasAttribute(Attribute::Writable);
     buffer.disposable |= disposable;
     buffer.deadOnUnwind |= deadOnUnwind;
-  }
-
-  bool compare(Step& step, std::uint64_t left, std::uint64_t right) {
-    const std::uint64_t sign = std::uint64_t{1} << (step.width - 1);
-    if (step.has(Step::Strict) && ((left ^ right) & sign) != 0)
-      return false;
-    if (step.has(Step::Pointer) && run_.covers &&
-        mayCoincide(run_.memory, step.first->front(), step.second->front(),
-                    step.predicate > CmpInst::ICMP_NE)) {
-      step.result.front() = Lane::anyOf(1);
-      step.result.front().poison = step.has(Step::Strict) ? Certainty::Maybe : Certainty::No;
-      return true;
-    }
-    const std::uint64_t bias = step.predicate >= CmpInst::ICMP_SGT ? sign : 0;
-    const bool outcome = holds(step.predicate, left ^ bias, right ^ bias);
-    Probe& probe = step.detail->outcomes[outcome];
-    run_.coverage.hit(probe);
-    if (probe.hits <= 2 && !step.has(Step::Pointer))
-      run_.coverage.compared.push_back({left, right, step.width});
-    setWord(step.result.front(), outcome);
-    return true;
-  }
-
-  /// `op` is the step's. Where it is a constant, only its own case is left of this.
-  [[gnu::always_inline]] bool shortcut(Op op, Step& step) {
-    const Lane& first = step.first->front();
-    if (!isExactWord(first))
-      return false;
-    const std::uint64_t left = wordOf(first);
-    Lane& result = step.result.front();
-    switch (op) {
-    case Op::Select:
-      result = step.detail->operands[left != 0 ? 1 : 2]->front();
-      return true;
-    case Op::Trunc:
-      setWord(result, left);
-      return fits(step, left, SignExtend64(left, step.width), result.width());
-    case Op::ZExt:
-      setWord(result, left);
-      return step.flags == 0 || left <= maskOf(step.width) / 2;
-    case Op::SExt:
-      setWord(result, SignExtend64(left, step.width));
-      return true;
-    default:
-      break;
-    }
-    const Lane& second = step.second->front();
-    if (!isExactWord(second))
-      return false;
-    if (op == Op::Compare)
-      return compare(step, left, wordOf(second));
-    std::uint64_t word = 0;
-    if (!arithmetic(op, step, left, wordOf(second), word))
-      return false;
-    setWord(result, word);
-    return true;
   }
 
   /// Gives the result of a step that touches no memory the doubt of what it was made from.
@@ -497,62 +372,6 @@ private:
     return nullptr;
   }
 
-  /// Runs steps for as long as they are of the commonest kinds and nothing watches them, and gives
-  /// the first that is left to `execute`. A step that it gives up on has had no effect that running
-  /// it again would not have.
-  [[gnu::noinline]] Step* hurry(Step* step) {
-    for (; !step->doubted && !run_.doubts; --run_.fuel) {
-      Edge* edge = nullptr;
-      bool isDone = false;
-      switch (step->op) {
-      case Op::Add:
-        isDone = shortcut(Op::Add, *step);
-        break;
-      case Op::Compare:
-        isDone = shortcut(Op::Compare, *step);
-        break;
-      case Op::ZExt:
-        isDone = shortcut(Op::ZExt, *step);
-        break;
-      case Op::SExt:
-        isDone = shortcut(Op::SExt, *step);
-        break;
-      case Op::Load:
-        isDone = !run_.hasDeeds && loadQuickly(run_.memory, *step);
-        break;
-      case Op::Store:
-        isDone = !run_.hasDeeds && storeQuickly(run_.memory, *step);
-        break;
-      case Op::Offset:
-        isDone = offsetQuickly(run_, *step);
-        break;
-      case Op::Jump:
-        edge = step->detail->edges.data();
-        break;
-      case Op::Branch:
-        if (const Lane& condition = step->first->front();
-            isExactWord(condition) && condition.doubt == Doubt::None)
-          edge = &step->detail->edges[wordOf(condition) ^ 1];
-        break;
-      default:
-        isDone = step->op <= Op::Select && shortcut(step->op, *step);
-      }
-      if (isDone) {
-        ++step;
-        continue;
-      }
-      if (edge == nullptr || edge->target == nullptr || edge->entangled || edge->fastMath ||
-          run_.fuel <= 1)
-        break;
-      run_.coverage.hit(edge->probe);
-      run_.fuel -= edge->moves.size();
-      for (const Edge::Move& move : edge->moves)
-        assign(move.phi->result, *move.from);
-      step = edge->target;
-    }
-    return step;
-  }
-
   Pause execute(Frame& frame) {
     Code& code = *frame.code;
     Historian* historian =
@@ -565,7 +384,7 @@ private:
     const bool isUnwatched = run_.historian == nullptr && run_.audit == nullptr && !run_.several;
     while (step != nullptr) {
       if (isUnwatched)
-        step = hurry(step);
+        step = hurry(run_, step);
       if (step->op == Op::Undecoded)
         code.decode(*step);
       run_.current = step;
@@ -575,7 +394,7 @@ private:
       Edge* edge = nullptr;
       switch (step->op) {
       default:
-        if (!shortcut(step->op, *step))
+        if (!computeQuickly(run_, *step))
           compute(*step);
         passDoubt(code, *step);
         break;
@@ -686,11 +505,13 @@ private:
     if (llvm::any_of(llvm::reverse(frames),
                      [&](const Frame& each) { return each.code == &code; })) {
       run_.spend(code.steps.size() / 2);
-      outer = code.arguments;
+      outer.reserve(code.arguments.size() + code.steps.size());
+      outer.assign(code.arguments.begin(), code.arguments.end());
       for (const Step& step : code.steps)
         outer.push_back(step.result);
     }
-    std::copy_n(arguments.begin(), code.arguments.size(), code.arguments.begin());
+    for (auto [own, given] : llvm::zip_first(code.arguments, arguments))
+      assign(own, given);
     Frame& frame = frames.emplace_back(symbol, code);
     frame.stackHeight = height;
     frame.firstOwn = run_.firstOwn = firstOwn;

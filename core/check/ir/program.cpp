@@ -337,20 +337,24 @@ void Program::define(Symbol& symbol, const GlobalValue& original, llvm::Constant
 }
 
 llvm::Function* Program::copyFunction(const llvm::Function& original) {
+  // A function that is made like this has no table of names, and its values can still have them.
+  const bool discardsNames = context().shouldDiscardValueNames();
+  context().setDiscardValueNames(true);
   auto* copy = llvm::Function::Create(original.getFunctionType(), GlobalValue::ExternalLinkage,
                                       original.getAddressSpace(), "", copy_.get());
+  context().setDiscardValueNames(discardsNames);
   copy->setAttributes(original.getAttributes());
   copy->setCallingConv(original.getCallingConv());
   if (llvm::MDNode* size = original.getMetadata("reqd_work_group_size"))
     copy->setMetadata("reqd_work_group_size", size);
-  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies(original.getInstructionCount() * 5 / 4);
+  copies_.clear();
   for (const llvm::Argument& argument : original.args()) {
-    copies[&argument] = copy->getArg(argument.getArgNo());
+    copies_[&argument] = copy->getArg(argument.getArgNo());
     copy->getArg(argument.getArgNo())->setName(argument.getName());
   }
   for (const llvm::BasicBlock& block : original) {
     auto* blockCopy = llvm::BasicBlock::Create(context(), block.getName(), copy);
-    copies[&block] = blockCopy;
+    copies_[&block] = blockCopy;
     for (const llvm::Instruction& instruction : block) {
       llvm::Instruction* clone = instruction.clone();
       // The context lists the instructions of each assignment, and passes read that list.
@@ -360,7 +364,7 @@ llvm::Function* Program::copyFunction(const llvm::Function& original) {
       clone->insertInto(blockCopy, blockCopy->end());
       if (instruction.hasName())
         clone->setName(instruction.getName());
-      copies[&instruction] = clone;
+      copies_[&instruction] = clone;
       if (const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction))
         noteVariants(*call);
     }
@@ -371,7 +375,7 @@ llvm::Function* Program::copyFunction(const llvm::Function& original) {
     if (const auto* wrapper = llvm::dyn_cast<llvm::MetadataAsValue>(value);
         wrapper != nullptr && llvm::isa<llvm::ValueAsMetadata>(wrapper->getMetadata()))
       return llvm::MetadataAsValue::get(context(), llvm::MDNode::get(context(), {}));
-    return copies.lookup_or(value, value);
+    return copies_.lookup_or(value, value);
   };
   for (llvm::BasicBlock& block : *copy) {
     for (llvm::Instruction& instruction : block) {

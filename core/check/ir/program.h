@@ -82,6 +82,8 @@ private:
   llvm::DenseMap<const llvm::Value*, Symbol*> owners_;
   std::vector<Symbol*> staged_;
   std::vector<const llvm::GlobalValue*> mentioned_;
+  /// Of the values in the function that is being copied.
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> copies_;
   /// Those with a purpose that the function which is being copied refers to.
   llvm::MapVector<const Symbol*, unsigned> purposeful_;
   struct Variant {

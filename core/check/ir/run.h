@@ -27,6 +27,10 @@ struct Run {
   void spend(std::uint64_t amount);
   /// The one value that `lane` has here. Poison is undefined behaviour.
   Lane settle(const Lane& lane, const char* reason);
+  /// Whether `settle` would have nothing to do.
+  static bool isSettled(const Lane& lane) {
+    return lane.isExact() && lane.doubt == Doubt::None && lane.provenance != Lane::mixedProvenance;
+  }
   std::uint64_t number(const Value& value);
   /// Makes poison of what breaks a promise, or ends the run if that is undefined behaviour.
   void keep(Value& value, const Promises& promises) {

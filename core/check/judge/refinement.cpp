@@ -13,21 +13,6 @@ namespace {
 
 /// In bytes and pages, for one run. One that needs more proves nothing.
 constexpr std::uint64_t mostWork = 20'000'000;
-constexpr std::int64_t longestPairedSpan = 4096;
-
-bool isGone(const Object& object, std::uint32_t epoch) {
-  return object.freedIn != 0 && object.freedIn <= epoch;
-}
-
-bool allowsByte(const Byte& before, const Byte& after) {
-  if (before.has(Byte::Poison | Byte::MaybePoison))
-    return true;
-  if (after.has(Byte::Poison))
-    return false;
-  const unsigned wrong = after.has(Byte::Undef) ? (before.data ^ after.data) | after.freeBits()
-                                                : (before.data ^ after.data) & ~after.freeBits();
-  return (wrong & ~before.freeBits()) == 0;
-}
 
 /// LLVM may replace or drop these calls, but does not pass other numbers to the same one.
 bool reportsOtherNumbers(const Event& before, const Event& after) {
@@ -74,225 +59,38 @@ std::string Refinement::print(Observation& run, const Event& event) const {
                      fmt::join(arguments, ", "));
 }
 
-void Refinement::pair(const Lane& before, const Lane& after, std::int64_t limit) {
-  ++work_;
-  if (!before.isExact() || !after.isExact())
-    return;
-  Object* first = original_.memory.objectOf(before);
-  Object* second = result_.memory.objectOf(after);
-  if (first == nullptr || second == nullptr || isGone(*first, epoch_) || isGone(*second, epoch_))
-    return;
-  const std::int64_t from = first->offsetOf(before);
-  const std::int64_t to = second->offsetOf(after);
-  if (!first->holds(from, 1) || !second->holds(to, 1) ||
-      !seen_.insert({first, second, from}).second)
-    return;
-  if (first->constant && first->image != nullptr && first->image == second->image && from == to)
-    return;
-  pending_.push_back(
-      {first, from, second, to, std::min({first->end - from, second->end - to, limit})});
-}
-
-bool Refinement::canStandFor(const Object& before, const Object& after) {
-  return before.end == 0 || (after.end >= before.end &&
-                             (after.end != before.end ||
-                              partners_.try_emplace(&after, &before).first->second == &before));
-}
-
-bool Refinement::pointersAgree(const Lane& before, const Lane& after, bool follow) {
-  if (before.poison != Certainty::No || !before.free.isZero())
-    return before.poison != Certainty::No || !after.isPoison();
-  if (original_.memory.isPlacedByMachine(before.provenance, before.width()))
-    return true;
-  if (!after.isExact())
-    return !after.isPoison() && !after.undef;
-  const Object* first = original_.memory.objectOf(before);
-  if (first != nullptr && first->renamable) {
-    const Object* second = result_.memory.objectOf(after);
-    if (isGone(*first, epoch_))
-      return true;
-    if (second == nullptr)
-      return !first->holds(first->offsetOf(before), 0) || !after.bits.isZero();
-    if (first->kind == Object::Kind::Heap && first->holds(first->offsetOf(before), 1) &&
-        (!second->renamable || isGone(*second, epoch_) || !canStandFor(*first, *second)))
-      return false;
-    const bool twins = first->isLocal()
-                           ? second->kind == first->kind && second->end == first->end
-                           : second->symbol == first->symbol && !first->symbol->changed();
-    if (twins && first->offsetOf(before) != second->offsetOf(after))
-      return false;
-  } else if (before.bits != after.bits) {
-    return false;
-  }
-  // What a doubtful pointer leads to may be another object in each run.
-  if (follow && (before.bits == after.bits || (before.doubt | after.doubt) == Doubt::None))
-    pair(before, after, longestPairedSpan);
-  return true;
-}
-
 std::optional<Doubt> Refinement::compareValues(const Value& before, const Value& after,
                                                llvm::Type& type, bool follow) {
   std::optional<Doubt> found;
   if (before.empty())
     return found;
   for (const auto& [expected, lane, scalar] : llvm::zip(before, after, laneTypes(type)))
-    if (found != Doubt::None && (scalar->isPointerTy() ? !pointersAgree(expected, lane, follow)
-                                                       : !allows(expected, lane, *scalar)))
+    if (found != Doubt::None &&
+        (scalar->isPointerTy() ? !memory_.pointersAgree(expected, lane, follow)
+                               : !allows(expected, lane, *scalar)))
       found = expected.doubt | lane.doubt;
   return found;
 }
 
-void Refinement::addShared(const Event* call) {
-  const bool unwound = original_.stop.ending == Ending::Unwound;
-  for (Observation* run : {&original_, &result_}) {
-    for (std::size_t i = 0; i < run->memory.written().size(); ++i) {
-      const Object& written = *run->memory.written()[i];
-      if (written.renamable || written.source == 0)
-        continue;
-      if (const Symbol* global = written.symbol) {
-        if (!global->before || !global->after ||
-            (global->before->internal && call != nullptr && !call->callsBack))
-          continue;
-      } else if (const Buffer& buffer = world_.buffer(written.source);
-                 call != nullptr ? buffer.exclusive
-                                 : buffer.disposable || (unwound && buffer.deadOnUnwind)) {
-        continue;
-      }
-      Object* first = original_.memory.objectOf(written.provenance);
-      Object* second = result_.memory.objectOf(written.provenance);
-      if (!first->renamable && !isGone(*first, epoch_) && !isGone(*second, epoch_) &&
-          seen_.insert({first, second, first->begin}).second)
-        pending_.push_back({first, first->begin, second, first->begin,
-                            std::min(first->end, second->end) - first->begin});
-    }
+void Refinement::compareMemory(const Event* call, bool follow) {
+  while (!isDecided() && memory_.hasPending()) {
+    const Span span = memory_.compareNext(follow, [&](const Span& each, std::int64_t at) {
+      reportMemory(each, at, call);
+      return !isDecided();
+    });
+    // A call that may be rewritten settles nothing, since a difference that it sees is in doubt.
+    memory_.settle(span, call == nullptr || !difference_ || doubtOfEvent(*call) == Doubt::None);
   }
-}
-
-unsigned Refinement::agreeing(const Span& span, std::int64_t at, bool follow) {
-  const auto before = [&](std::int64_t index) {
-    return original_.memory.byteAt(*span.before, span.beforeOffset + index, epoch_);
-  };
-  const auto after = [&](std::int64_t index) {
-    return result_.memory.byteAt(*span.after, span.afterOffset + index, epoch_);
-  };
-  Byte expected = before(at);
-  const Byte found = after(at);
-  if (expected.has(Byte::Lazy) && found.has(Byte::Lazy) && expected.tag == found.tag)
-    return 1;
-  if (expected.has(Byte::Undef) && expected.free == 0xff && !found.has(Byte::Poison))
-    return 1;
-  expected = world_.settled(expected);
-  const Object* target =
-      expected.has(Byte::Pointer) ? original_.memory.objectOf(expected.tag) : nullptr;
-  const bool placed = target != nullptr && original_.memory.isPlacedByMachine(expected.tag, 64);
-  if (target == nullptr || !(target->renamable || placed))
-    return allowsByte(expected, world_.settled(found)) ? 1 : 0;
-
-  // The bytes of a pointer to an allocation say nothing one by one.
-  metPointer_ = true;
-  llvm::SmallVector<Byte, 8> first = {expected};
-  llvm::SmallVector<Byte, 8> second = {world_.settled(found)};
-  for (std::int64_t next = at + 1; next < span.size && first.size() < 8; ++next) {
-    const Byte byte = before(next);
-    if (!byte.has(Byte::Pointer) || byte.has(Byte::PointerStart) || byte.tag != expected.tag)
-      break;
-    first.push_back(byte);
-    second.push_back(world_.settled(after(next)));
-  }
-  if (placed && !original_.memory.isPlacedByMachine(expected.tag, first.size() * 8))
-    return llvm::equal(first, second, allowsByte) ? first.size() : 0;
-  if (!expected.has(Byte::PointerStart) || first.size() != 8)
-    return first.size();
-  const Field field{.scalar = llvm::PointerType::get(entry_.getContext(), 0), .width = 64};
-  const Codec codec{.bigEndian = entry_.getDataLayout().isBigEndian()};
-  Value pointers;
-  codec.decode(field, first, pointers);
-  codec.decode(field, second, pointers);
-  return pointersAgree(pointers[0], pointers[1], follow) ? first.size() : 0;
-}
-
-/// How many bytes from `at` on need no look: up to the end of a page, or 0.
-std::int64_t Refinement::unchangedFrom(const Span& span, std::int64_t at,
-                                       std::uint32_t since) const {
-  const std::int64_t from = span.beforeOffset + at;
-  const std::int64_t to = span.afterOffset + at;
-  const Page* first = Memory::writtenBy(*span.before, from, epoch_);
-  const Page* second = Memory::writtenBy(*span.after, to, epoch_);
-  const auto isOld = [&](const Page* page) { return page == nullptr || page->epoch <= since; };
-  const auto isPlain = [](std::uint8_t marks) { return marks == 0; };
-  const bool twins =
-      span.before->source != 0 && span.before->source == span.after->source && from == to;
-  const bool same = (since != 0 && isOld(first) && isOld(second)) || (twins && first == second) ||
-                    (first && second && Memory::within(from) == Memory::within(to) &&
-                     first->data == second->data && first->marks == second->marks &&
-                     llvm::all_of(first->marks, isPlain));
-  return same ? Page::size - std::max(Memory::within(from), Memory::within(to)) : 0;
-}
-
-std::int64_t Refinement::alikeFrom(const Span& span, std::int64_t at) const {
-  const std::int64_t from = span.beforeOffset + at;
-  const std::int64_t to = span.afterOffset + at;
-  const Page* first = Memory::writtenBy(*span.before, from, epoch_);
-  const Page* second = Memory::writtenBy(*span.after, to, epoch_);
-  const std::int64_t most = std::min<std::int64_t>(
-      span.size - at, Page::size - std::max(Memory::within(from), Memory::within(to)));
-  std::int64_t count = 0;
-  for (; count < most; ++count) {
-    const Byte expected = Memory::byteIn(first, *span.before, from + count);
-    const Byte found = Memory::byteIn(second, *span.after, to + count);
-    if (expected.marks != found.marks ||
-        !(expected.marks == 0 ? expected.data == found.data
-          : expected.marks == Byte::Lazy
-              ? expected.tag == found.tag
-              : expected.marks == Byte::undef().marks && expected.free == 0xff))
-      break;
-  }
-  return count;
-}
-
-void Refinement::compareSpan(const Span& span, bool follow) {
-  Settled& settled = settled_[{span.before, span.beforeOffset, span.after, span.afterOffset}];
-  const std::uint32_t since = settled.size >= span.size ? settled.epoch : 0;
-  metPointer_ = false;
-  for (std::int64_t at = 0; at < span.size && !isDecided(); ++work_) {
-    const bool startsPage = at == 0 || Memory::within(span.beforeOffset + at) == 0 ||
-                            Memory::within(span.afterOffset + at) == 0;
-    std::int64_t count = startsPage ? unchangedFrom(span, at, since) : 0;
-    if (count == 0) {
-      count = alikeFrom(span, at);
-      work_ += std::max<std::int64_t>(count - 1, 0);
-    }
-    if (count == 0)
-      count = agreeing(span, at, follow);
-    if (count == 0)
-      reportMemory(span, at,
-                   original_.memory.byteAt(*span.before, span.beforeOffset + at, epoch_).doubt() |
-                       result_.memory.byteAt(*span.after, span.afterOffset + at, epoch_).doubt() |
-                       span.before->doubt | span.after->doubt);
-    at += std::max<std::int64_t>(count, 1);
-  }
-  // What a pointer leads to may change while the pointer does not. And a call that may be
-  // rewritten settles nothing, since a difference that it sees is in doubt.
-  const bool stands = !metPointer_ && (onlooker_ == nullptr || !difference_ ||
-                                       doubtOfEvent(*onlooker_) == Doubt::None);
-  settled = stands ? Settled{epoch_, span.size} : Settled{};
-}
-
-void Refinement::compareMemory(bool follow) {
-  for (std::size_t i = 0; i < pending_.size() && !isDecided(); ++i)
-    compareSpan(Span(pending_[i]), follow);
-  pending_.clear();
-  seen_.clear();
-  partners_.clear();
-  if (work_ > mostWork && !isDecided())
+  memory_.endLook();
+  if (work() > mostWork && !isDecided())
     throw Stop{Ending::Unsupported, "too much memory to compare"};
 }
 
-void Refinement::reportMemory(const Span& span, std::int64_t at, Doubt doubt) {
-  const bool atCall = onlooker_ != nullptr;
-  const bool poison =
-      result_.memory.byteAt(*span.after, span.afterOffset + at, epoch_).has(Byte::Poison);
-  const auto describe = [this, span, at, atCall, epoch = epoch_, index = matched_] {
+void Refinement::reportMemory(const Span& span, std::int64_t at, const Event* call) {
+  const bool atCall = call != nullptr;
+  const Byte before = original_.memory.byteAt(*span.before, span.beforeOffset + at, memory_.epoch);
+  const Byte after = result_.memory.byteAt(*span.after, span.afterOffset + at, memory_.epoch);
+  const auto describe = [this, span, at, atCall, epoch = memory_.epoch, index = matched_] {
     // The whole element reads better than one byte of it.
     llvm::Type* byte = llvm::Type::getInt8Ty(entry_.getContext());
     llvm::Type* scalar =
@@ -332,12 +130,13 @@ void Refinement::reportMemory(const Span& span, std::int64_t at, Doubt doubt) {
                        contents(original_, *span.before, span.beforeOffset),
                        contents(result_, *span.after, span.afterOffset));
   };
-  report({.kind = poison ? "poison" : "memory",
+  report({.kind = after.has(Byte::Poison) ? "poison" : "memory",
           .describe = describe,
           .event = atCall ? std::optional(matched_) : std::nullopt,
           .addresses = std::pair(span.before->address + span.beforeOffset + at,
                                  span.after->address + span.afterOffset + at),
-          .doubt = doubt | (atCall ? doubtOfEvent(*onlooker_) : Doubt::None)});
+          .doubt = before.doubt() | after.doubt() | span.before->doubt | span.after->doubt |
+                   (atCall ? doubtOfEvent(*call) : Doubt::None)});
 }
 
 const Path& Refinement::expectedPath() const {
@@ -413,27 +212,18 @@ std::optional<Doubt> Refinement::compareArguments(const Event::Argument& before,
   const Object* object = first.isExact() ? original_.memory.objectOf(first) : nullptr;
   const bool replaced = before.byContents && object != nullptr && second.isExact() &&
                         (object->renamable || before.copied != 0) && !second.bits.isZero();
-  if ((!replaced && !pointersAgree(first, second, false)) ||
+  if ((!replaced && !memory_.pointersAgree(first, second, false)) ||
       (doubt != Doubt::None && first.isExact() && second.isExact() && first.bits != second.bits &&
        first.doubt != second.doubt))
     return doubt;
   if (!replaced && object != nullptr && object->kind == Object::Kind::Stack && before.captures &&
       after.captures && second.isExact())
     if (const Object* other = result_.memory.objectOf(second);
-        other != nullptr && other->kind == object->kind && !canStandFor(*object, *other))
+        other != nullptr && other->kind == object->kind && !memory_.canStandFor(*object, *other))
       return doubt;
   if (before.reads && after.reads)
-    pair(first, second, before.copied != 0 ? before.copied : longestPairedSpan);
+    memory_.pair(first, second, before.copied != 0 ? before.copied : MemoryComparison::longestSpan);
   return std::nullopt;
-}
-
-void Refinement::pairEscaped() {
-  std::erase_if(escaped_, [&](const std::pair<Lane, Lane>& pointers) {
-    const Object* object = original_.memory.objectOf(pointers.first);
-    return object == nullptr || isGone(*object, epoch_);
-  });
-  for (const auto& [before, after] : escaped_)
-    pair(before, after, longestPairedSpan);
 }
 
 /// Of two calls of one function.
@@ -611,9 +401,7 @@ bool Refinement::compareEvents(const Event& expected, const Event& event) {
   for (const auto& [before, after] : llvm::zip(expected.arguments, event.arguments)) {
     const std::optional<Doubt> doubt = compareArguments(before, after);
     if (!doubt) {
-      if (before.captures && after.captures && !expected.understood &&
-          escapedAddresses_.emplace(wordOf(before.value.front()), wordOf(after.value.front()))
-              .second)
+      if (before.captures && after.captures && !expected.understood)
         captured.emplace_back(before.value.front(), after.value.front());
     } else if (keepsArguments || reportsOtherNumbers(expected, event)) {
       report({.kind = "call",
@@ -627,20 +415,17 @@ bool Refinement::compareEvents(const Event& expected, const Event& event) {
     }
   }
   const bool readsAnything = expected.readsAnything && event.readsAnything;
-  if (readsAnything) {
-    addShared(event.callsBack ? &expected : &event);
-    pairEscaped();
-  }
-  onlooker_ = &expected;
-  compareMemory(readsAnything);
-  onlooker_ = nullptr;
-  llvm::append_range(escaped_, captured);
+  if (readsAnything)
+    memory_.addVisible(event.callsBack ? &expected : &event);
+  compareMemory(&expected, readsAnything);
+  for (const auto& [before, after] : captured)
+    memory_.escape(before, after);
   return !isDecided();
 }
 
 void Refinement::match() {
   const Event& event = result_.events.back();
-  epoch_ = event.epoch;
+  memory_.epoch = event.epoch;
   if (matched_ == original_.events.size()) {
     reportEvents(nullptr, &event, [this] {
       return fmt::format("Only after the step is there {}.", print(result_, result_.events.back()));
@@ -695,7 +480,7 @@ void Refinement::compareEnding() {
 }
 
 void Refinement::compareReturn() {
-  epoch_ = result_.memory.epoch();
+  memory_.epoch = result_.memory.epoch();
   compareOutput(original_.output.size(), result_.output.size());
   llvm::Type& type = *entry_.getReturnType();
   const bool threw = original_.stop.ending == Ending::Unwound;
@@ -733,9 +518,8 @@ void Refinement::compareReturn() {
             [this](const Deed* before, const Deed* after) { compareDeeds(before, after); });
   if (isDecided())
     return;
-  addShared(nullptr);
-  pairEscaped();
-  compareMemory(true);
+  memory_.addVisible(nullptr);
+  compareMemory(nullptr, true);
   compareFarMemory();
   findNewWrites();
   findLostAccesses();

@@ -186,7 +186,8 @@ bool Search::attemptGiven(llvm::StringRef hint, std::uint64_t hintFuel,
                           llvm::ArrayRef<std::string> inputs, std::uint64_t fuel,
                           Completion complete) {
   const auto shows = [&](ParsedInput parsed, std::uint64_t most) {
-    return attempt(complete ? complete(std::move(parsed), most) : parsed.input, most);
+    const Input input = complete ? complete(std::move(parsed), most) : std::move(parsed.input);
+    return attempt(input, most);
   };
   return (!hint.empty() && shows(parseHint(hint, entry_, trial_), hintFuel)) ||
          llvm::any_of(inputs, [&](const std::string& text) {

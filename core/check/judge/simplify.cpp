@@ -8,6 +8,18 @@ using llvm::APInt;
 
 /// For a fault, of which a check has one. It may have many suspicions, which each get a part.
 constexpr std::uint64_t budget = 30'000'000;
+/// In instructions. A longer run is hard to follow, and slows each candidate of a reduction.
+constexpr std::uint64_t tediousRun = 10'000;
+
+/// For an argument that may be the count of a loop, the least first.
+std::vector<Given> lowerCounts(const Given& given) {
+  std::vector<Given> candidates;
+  if (given.place.owner == Place::arguments && given.kind == Given::Kind::Number &&
+      given.type->isIntegerTy())
+    for (std::uint64_t count = 2; count < tediousRun && given.bits.ugt(count); count *= 2)
+      candidates.emplace_back(given).bits = count;
+  return candidates;
+}
 
 /// Values that are plainer than `given`, the plainest first.
 std::vector<Given> plainer(const Given& given) {
@@ -81,20 +93,29 @@ std::vector<Launch> plainer(const Launch& launch, bool kernel) {
 Search::Fault simplify(Trial& trial, const Symbol& entry, Search::Fault fault) {
   const std::uint64_t limit =
       trial.spent() + (fault.verdict.relation == Relation::Differs ? budget : budget / 100);
-  const auto keepsFault = [&](const Input& input) {
-    const Verdict verdict = trial.judge(entry, input, fault.fuel);
-    const bool same = verdict.relation == fault.verdict.relation &&
-                      verdict.doubt == fault.verdict.doubt &&
-                      llvm::StringRef(verdict.kind) == fault.verdict.kind;
+  // Of the shortest run that has shown the fault.
+  std::uint64_t length = ~std::uint64_t{0};
+  const auto keepsFaultWithin = [&](const Input& input, std::uint64_t longest) {
+    // A run that is halted at a call has first to prove endless.
+    const Verdict verdict = trial.judge(
+        entry, input, fault.verdict.haltAt ? fault.fuel : std::min(fault.fuel, longest));
+    const bool same =
+        verdict.relation == fault.verdict.relation && verdict.doubt == fault.verdict.doubt &&
+        llvm::StringRef(verdict.kind) == fault.verdict.kind && trial.original().fuelUsed <= longest;
     if (same) {
       fault.input = input;
       fault.verdict = verdict;
+      length = std::min(length, trial.original().fuelUsed);
     }
     return same;
+  };
+  const auto keepsFault = [&](const Input& input) {
+    return keepsFaultWithin(input, std::max(tediousRun, length + length / 4));
   };
   // Going by way of the text spells out what the seed gave, and drops what no run read.
   const auto respell = [&] {
     trial.retrace(entry, fault.input, fault.fuel, fault.verdict);
+    length = std::min(length, trial.original().fuelUsed);
     const std::string text = joinInput(printInput(trial.world(), *entry.before->function));
     if (const auto parsed = llvm::expectedToOptional(parseInput(text, entry, trial)))
       keepsFault(parsed->input);
@@ -125,13 +146,16 @@ Search::Fault simplify(Trial& trial, const Symbol& entry, Search::Fault fault) {
         if (input.seed == 0 && keepsFault(input))
           continue;
       }
-      for (const Given& candidate : plainer(given)) {
+      const auto takes = [&](const Given& candidate) {
         input.set(candidate);
-        if (trial.spent() < limit && keepsFault(input)) {
-          progress = true;
-          break;
-        }
-      }
+        return trial.spent() < limit && keepsFault(input);
+      };
+      const auto shortens = [&](const Given& candidate) {
+        input.set(candidate);
+        return length > tediousRun && trial.spent() < limit &&
+               keepsFaultWithin(input, length * 3 / 4);
+      };
+      progress |= llvm::any_of(lowerCounts(given), shortens) || llvm::any_of(plainer(given), takes);
     }
   }
   respell();

@@ -30,12 +30,15 @@ struct Coverage {
     compared.clear();
   }
   void hit(Probe& probe) {
-    if (probe.run != run) {
-      probe.run = run;
-      probe.hits = 0;
-      touched.push_back(&probe);
-    }
+    if (probe.run != run)
+      touch(probe);
     ++probe.hits;
+  }
+  /// Apart, so that `hit` is small enough to be inlined.
+  [[gnu::noinline]] void touch(Probe& probe) {
+    probe.run = run;
+    probe.hits = 0;
+    touched.push_back(&probe);
   }
 
   std::uint64_t run = 0;

@@ -302,20 +302,11 @@ void Memory::read(Object& object, std::int64_t offset, llvm::MutableArrayRef<Byt
   }
 }
 
-void Memory::write(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes) {
+void Memory::put(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes, bool isWrite) {
   Page* page = nullptr;
   for (const Byte& byte : bytes) {
     if (page == nullptr || within(offset) == 0)
-      page = &writable(object, offset);
-    page->set(within(offset++), byte);
-  }
-}
-
-void Memory::refresh(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes) {
-  Page* page = nullptr;
-  for (const Byte& byte : bytes) {
-    if (page == nullptr || within(offset) == 0)
-      page = &readable(object, offset);
+      page = isWrite ? &writable(object, offset) : &readable(object, offset);
     page->set(within(offset++), byte);
   }
 }

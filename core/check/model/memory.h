@@ -127,9 +127,13 @@ public:
     return page != nullptr ? page->get(within(offset)) : initialByte(object, offset);
   }
   void read(Object& object, std::int64_t offset, llvm::MutableArrayRef<Byte> bytes);
-  void write(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes);
+  void write(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes) {
+    put(object, offset, bytes, true);
+  }
   /// Puts settled bytes in place of the lazy ones that stood for them, which is no write.
-  void refresh(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes);
+  void refresh(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes) {
+    put(object, offset, bytes, false);
+  }
   /// Fills a range with the bytes of the input that follow from `key`, as an unknown function does.
   void overwrite(Object& object, std::int64_t offset, std::uint64_t size, std::uint64_t key);
 
@@ -147,6 +151,7 @@ private:
   Object& newObject();
   Page& newPage();
   Page*& slot(Object& object, std::int64_t offset);
+  void put(Object& object, std::int64_t offset, llvm::ArrayRef<Byte> bytes, bool isWrite);
   Object* meet(std::uint32_t provenance);
   void describeGlobal(Object& object, const Symbol& symbol);
   std::uint64_t placeLocal(std::uint64_t size, std::uint64_t align);

@@ -70,9 +70,10 @@ inline bool isExactWord(const Lane& lane) {
   return lane.poison == Certainty::No && lane.free.getRawData()[0] == 0;
 }
 
-inline void setWord(Lane& lane, std::uint64_t word, std::uint32_t provenance = 0) {
+[[gnu::always_inline]] inline void setWord(Lane& lane, std::uint64_t word,
+                                           std::uint32_t provenance = 0) {
   lane.bits = word;
-  lane.free = 0;
+  lane.free.clearAllBits();
   lane.provenance = provenance;
   lane.poison = Certainty::No;
   lane.undef = lane.nan = false;

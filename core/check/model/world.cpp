@@ -57,15 +57,17 @@ bool World::isForBuffers(std::uint64_t address) {
   return (address - Buffer::lowest - firstAddress) / room < firstSymbolProvenance;
 }
 
+[[gnu::noinline]] void World::findLine(std::uint32_t number) {
+  const auto [entry, isNew] = lineNumbers_.try_emplace(number, lines_.size());
+  if (isNew)
+    lines_.emplace_back().fill({.marks = Byte::Lazy});
+  lastLine_ = *entry;
+}
+
 inline Byte& World::slotOf(std::uint32_t tag) {
-  constexpr std::uint32_t size = std::tuple_size_v<Line>;
-  if (tag / size != lastLine_.first) {
-    const auto [entry, isNew] = lineNumbers_.try_emplace(tag / size, lines_.size());
-    if (isNew)
-      lines_.emplace_back().fill({.marks = Byte::Lazy});
-    lastLine_ = *entry;
-  }
-  return lines_[lastLine_.second][tag % size];
+  if (tag / lineSize != lastLine_.first)
+    findLine(tag / lineSize);
+  return lines_[lastLine_.second][tag % lineSize];
 }
 
 inline bool World::isSettled(std::uint32_t tag) {
@@ -329,6 +331,26 @@ void World::settle(llvm::MutableArrayRef<Byte> bytes, const Field& field,
     byte = settled(byte);
 }
 
+bool World::settle(Page& page, unsigned at, const Field& field, const Promises* promises) {
+  const unsigned size = field.bytes();
+  const std::uint32_t tag = page.tags[at];
+  if (at + size > Page::size || tag % lineSize + size > lineSize)
+    return false;
+  for (unsigned i = 0; i < size; ++i)
+    if (page.marks[at + i] != Byte::Lazy || page.tags[at + i] != tag + i)
+      return false;
+  const auto isLazy = [](const Byte& byte) { return byte.has(Byte::Lazy); };
+  const unsigned open = llvm::count_if(llvm::ArrayRef(&slotOf(tag), size), isLazy);
+  if (open == size)
+    fill(tag, *field.scalar, promises);
+  else if (open != 0)
+    return false;
+  const Byte* bytes = &slotOf(tag);
+  for (unsigned i = 0; i < size; ++i)
+    page.set(at + i, bytes[i]);
+  return true;
+}
+
 Byte World::peek(std::uint32_t number, std::int64_t offset) {
   if (const std::uint32_t tag = lazyByte(number, offset).tag; isSettled(tag))
     return slotOf(tag);
@@ -344,9 +366,11 @@ Byte World::peek(std::uint32_t number, std::int64_t offset) {
 Byte World::settled(Byte byte) {
   if (!byte.has(Byte::Lazy))
     return byte;
-  if (!isSettled(byte.tag))
-    fill(byte.tag, *llvm::Type::getInt8Ty(symbols_.context()), nullptr);
   Byte result = slotOf(byte.tag);
+  if (result.has(Byte::Lazy)) {
+    fill(byte.tag, *llvm::Type::getInt8Ty(symbols_.context()), nullptr);
+    result = slotOf(byte.tag);
+  }
   result.addDoubt(byte.doubt());
   return result;
 }

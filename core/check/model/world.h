@@ -127,6 +127,8 @@ public:
   }
   /// Replaces the lazy ones among the bytes of a field.
   void settle(llvm::MutableArrayRef<Byte> bytes, const Field& field, const Promises* promises);
+  /// The same in a page, if they are all lazy, in their order, and in one line. Tells whether so.
+  bool settle(Page& page, unsigned at, const Field& field, const Promises* promises);
   Byte settled(Byte byte);
   /// What `settled` would give for a byte of a buffer, which this leaves lazy.
   Byte peek(std::uint32_t buffer, std::int64_t offset);
@@ -149,10 +151,12 @@ public:
 
 private:
   static constexpr unsigned offsetBits = 19;
+  static constexpr unsigned lineSize = 16;
 
   /// Neighbours are kept together, since they are mostly asked for together.
-  using Line = std::array<Byte, 16>;
+  using Line = std::array<Byte, lineSize>;
 
+  void findLine(std::uint32_t number);
   /// What a lazy byte with that tag stands for, or a lazy one if that is not settled yet. The next
   /// call may move it.
   Byte& slotOf(std::uint32_t tag);

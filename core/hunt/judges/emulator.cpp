@@ -71,9 +71,10 @@ void MachineEmulator::conclude(UnitId unit, const Function& function, bool isPri
   }
   const bool shows = request.task == Task::Show;
   Expected<std::vector<check::StateFinding>> findings = checker_->conclude(
-      function, {request.first, shows,
-                 function.getName() == request.hintFunction ? request.hint : StringRef(),
-                 hearing.isProbing(), request.last, isPrinted || request.takesLastForFinal});
+      function,
+      {request.first, shows,
+       function.getName() == request.hintFunction ? request.hint : StringRef(), hearing.isProbing(),
+       request.last, isPrinted || request.takesLastForFinal, request.hintFuel});
   if (!findings)
     hearing.reply.conclude(toString(findings.takeError()));
   if (isMeaningless_)

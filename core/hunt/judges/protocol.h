@@ -97,7 +97,7 @@ struct Request {
   /// An input to try first on `hintFunction`. It need not fit.
   std::string hint;
   std::string hintFunction;
-  /// How many instructions of IR it may run, since a loop may have lost its exit.
+  /// How many instructions it may run, since a loop may have lost its exit.
   std::uint64_t hintFuel = 0;
   std::uint32_t expectedSteps = 1;
   double effort = 1;

@@ -58,6 +58,25 @@ TEST(Witness, IsSimplifiedAndTheSameEachTime) {
   EXPECT_EQ(MadeUpStep(summing).find().witness.value().input, input);
 }
 
+TEST(Witness, PrefersAShortRunToAPlainNumber) {
+  const char* text = R"(define i13 @f(i13 noundef %n) {
+  entry:
+    br label %loop
+  loop:
+    %i = phi i13 [0, %entry], [%next, %loop]
+    %next = add i13 %i, 1
+    %again = icmp ult i13 %next, %n
+    br i1 %again, label %loop, label %end
+  end:
+    %last = and i13 %i, [[-1|1023]]
+    ret i13 %last
+  })";
+  const Witness witness = MadeUpStep(text, {.effort = 0.2}).find().witness.value();
+  const int count = std::stoi(witness.inputs.at(0).value);
+  EXPECT_GT(count, 1024);
+  EXPECT_LT(count, 1100);
+}
+
 TEST(Witness, SaysWhenAnInputProvesNothing) {
   const Witness witness = runOn("null, 1");
   EXPECT_EQ(witness.relation, Relation::ProvesNothing);

@@ -122,6 +122,22 @@ TEST_F(Lanes, CodeAfterAnErrorOfLlvmIsNotJudged) {
   EXPECT_THAT(text(report["obstacles"]), HasSubstr("an error that LLVM reported"));
 }
 
+TEST_F(Lanes, AReductionLeavesOutFunctionsThatMoveTheGuiltyStep) {
+  recordWrongRule({}, R"(define internal i32 @seed(i32 %a) noinline {
+  %tripled = mul i32 %a, 3
+  ret i32 %tripled
+}
+define i32 @f(i32 %a, i32 %b) {
+  %c = call i32 @seed(i32 %a)
+  %d = sub i32 %c, %b
+  %e = xor i32 %d, 5
+  ret i32 %e
+})");
+  const json result = ask("reduce", {"-o", folder.path("test.ll"), "--trust"});
+  EXPECT_EQ(result["pass"], "irstep-regbanklegalize");
+  EXPECT_EQ(result["instructions_after"], 2);
+}
+
 TEST_F(Lanes, AWalkShowsLanesLeavingALoop) {
   recordForGpu(test::halvings);
   const json walks = ask("lanes", {"--function=halvings", "--input=lanes=0x7 n=1 %n@1=4 %n@2=2"});

@@ -71,6 +71,20 @@ TEST_F(Reduce, TakesARunWithVectorizersThatItsLevelLacks) {
   EXPECT_EQ(result["confirmed"], true);
 }
 
+TEST_F(Reduce, PutsInTheValueOfTheWitnessWhereZeroAndOneHideTheFault) {
+  recordPlanted("planted-bytes", R"(define i16 @area(i8 %width, i8 %height) {
+  %w = zext i8 %width to i16
+  %h = zext i8 %height to i16
+  %area = mul i16 %w, %h
+  ret i16 %area
+})");
+  const std::string path = folder.path("test.ll");
+  const json result = ask("reduce", {"-o", path, "--trust"});
+  EXPECT_EQ(result["instructions_after"], 3);
+  EXPECT_EQ(result["confirmed"], true);
+  EXPECT_THAT(test::readFile(path), testing::ContainsRegex(R"(@area\(i8 %[a-z]+\))"));
+}
+
 TEST_F(Reduce, LeavesOutSourceTextAndFoldersUnlessAsked) {
   recordPlanted("planted-located", R"(source_filename = "/home/ann/acme/f.c"
 define void @f() !dbg !3 {

@@ -1,8 +1,10 @@
 // Passes with planted faults, for `opt -load-pass-plugin`.
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -24,6 +26,13 @@ constexpr std::array damages{
     Damage{"planted-swap", Instruction::Sub,
            [](Instruction& sub) { sub.getOperandUse(0).swap(sub.getOperandUse(1)); }},
     Damage{"planted-nsw", Instruction::Sub, [](Instruction& sub) { sub.setHasNoSignedWrap(); }},
+    // It goes by what is known of both factors, and 0 and 1 are harmless.
+    Damage{"planted-bytes", Instruction::Mul,
+           [](Instruction& product) {
+             product.setHasNoSignedWrap(all_of(product.operands(), [&](const Value* factor) {
+               return computeKnownBits(factor, product.getDataLayout()).countMaxActiveBits() <= 8;
+             }));
+           }},
     Damage{"planted-drop", Instruction::Store, [](Instruction& store) { store.eraseFromParent(); }},
     Damage{"planted-cycle", Instruction::Sub, [](Instruction& sub) { sub.setOperand(0, &sub); }},
     Damage{"planted-crash", Instruction::Sub, [](Instruction&) { std::raise(SIGSEGV); }},

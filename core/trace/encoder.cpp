@@ -47,6 +47,46 @@ const std::vector<Element>* unlessEmpty(const std::vector<Element>& elements) {
   return elements.empty() ? nullptr : &elements;
 }
 
+/// Spells `next` in runs of `last` and of consecutive versions.
+std::vector<format::Run> runsOf(std::span<const ItemVersion> last,
+                                std::span<const ItemVersion> next) {
+  constexpr std::ptrdiff_t lookAhead = 32;
+  std::uint32_t firstNew = 0;
+  for (const ItemVersion version : last)
+    firstNew = std::max(firstNew, raw(version) + 1);
+  // Filled only if something has moved, or much is gone.
+  tsl::robin_map<ItemVersion, std::uint32_t> positions;
+  auto expected = last.begin();
+  const auto findOld = [&](ItemVersion version) {
+    if (raw(version) >= firstNew)
+      return last.end();
+    const auto limit = expected + std::min(lookAhead, last.end() - expected);
+    if (const auto near = std::find(expected, limit, version); near != limit)
+      return near;
+    if (positions.empty()) {
+      positions.reserve(last.size());
+      for (std::uint32_t position = 0; position < last.size(); ++position)
+        positions[last[position]] = position;
+    }
+    const auto found = positions.find(version);
+    return found == positions.end() ? last.end() : last.begin() + found->second;
+  };
+  std::vector<format::Run> runs;
+  for (auto item = next.begin(); item != next.end();) {
+    if (const auto old = findOld(*item); old != last.end()) {
+      std::tie(expected, item) = std::mismatch(old, last.end(), item, next.end());
+      runs.emplace_back((old - last.begin()) | fromPreviousState, expected - old);
+      continue;
+    }
+    const std::uint32_t version = raw(*item++);
+    if (!runs.empty() && runs.back().first() + runs.back().count() == version)
+      runs.back() = {runs.back().first(), runs.back().count() + 1};
+    else
+      runs.emplace_back(version, 1);
+  }
+  return runs;
+}
+
 } // namespace
 
 struct Encoder::Tables {
@@ -60,8 +100,6 @@ struct Encoder::Tables {
   };
   struct Page {
     std::array<format::Item, itemsPerPage> items;
-    /// For each item, its place in the last state that held it.
-    std::array<std::uint32_t, itemsPerPage> positions{};
     bool isAllMachineCode = true;
   };
   /// By 64-bit hash, so that the strings themselves need not be kept.
@@ -69,9 +107,6 @@ struct Encoder::Tables {
 
   [[nodiscard]] const format::Item& itemOf(ItemVersion version) const {
     return pages[raw(version) / itemsPerPage]->items[raw(version) % itemsPerPage];
-  }
-  std::uint32_t& positionOf(ItemVersion version) {
-    return pages[raw(version) / itemsPerPage]->positions[raw(version) % itemsPerPage];
   }
   StringId intern(Strings& table, std::string_view text);
   ItemVersion addItem(const ItemContent& content, ItemVersion previous, bool isMachineCode);
@@ -81,8 +116,6 @@ struct Encoder::Tables {
   }
   [[nodiscard]] bool readTheSame(std::span<const ItemVersion> before,
                                  std::span<const ItemVersion> after, bool withNames) const;
-  std::vector<format::Run> runsOf(std::span<const ItemVersion> last,
-                                  std::span<const ItemVersion> next);
   flatbuffers::Offset<format::Additions> takeAdditions();
 
   flatbuffers::FlatBufferBuilder builder;
@@ -130,9 +163,12 @@ bool Encoder::Tables::readTheSame(std::span<const ItemVersion> before,
     return false;
   tsl::robin_map<std::uint32_t, std::uint32_t> successors;
   for (std::size_t position = 0; position < before.size(); ++position)
-    if (before[position] != after[position])
+    if (before[position] != after[position] &&
+        itemOf(before[position]).id() != itemOf(after[position]).id())
       successors[itemOf(before[position]).id()] = itemOf(after[position]).id();
   for (std::size_t position = 0; position < before.size(); ++position) {
+    if (successors.empty() && before[position] == after[position])
+      continue;
     const format::Item& old = itemOf(before[position]);
     // A block's operands are its predecessors, in a comment.
     if (old.kind() == raw(ItemKind::Block))
@@ -148,21 +184,6 @@ bool Encoder::Tables::readTheSame(std::span<const ItemVersion> before,
       return false;
   }
   return true;
-}
-
-std::vector<format::Run> Encoder::Tables::runsOf(std::span<const ItemVersion> last,
-                                                 std::span<const ItemVersion> next) {
-  std::vector<format::Run> runs;
-  for (std::uint32_t position = 0; position < next.size(); ++position) {
-    const std::uint32_t old = std::exchange(positionOf(next[position]), position);
-    const bool kept = old < last.size() && last[old] == next[position];
-    const std::uint32_t source = kept ? old | fromPreviousState : raw(next[position]);
-    if (!runs.empty() && runs.back().first() + runs.back().count() == source)
-      runs.back() = {runs.back().first(), runs.back().count() + 1};
-    else
-      runs.emplace_back(source, 1);
-  }
-  return runs;
 }
 
 flatbuffers::Offset<format::Additions> Encoder::Tables::takeAdditions() {
@@ -322,7 +343,7 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
     return;
   const bool changed = !comparable || (!renumbered && !tables.readTheSame(last.items, items, true));
   const std::vector<format::Run> runs =
-      tables.runsOf(last.leeway == 0 ? std::span<const ItemVersion>() : last.items, items);
+      runsOf(last.leeway == 0 ? std::span<const ItemVersion>() : last.items, items);
   last.leeway =
       (last.leeway == 0 ? standAloneInterval : std::min(last.leeway, standAloneInterval)) - 1;
   tables.newStates.push_back(
@@ -346,14 +367,11 @@ void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments) {
   const auto keepUntil = [&](std::uint32_t end) {
     if (done < end)
       runs.emplace_back((done - inserted) | fromPreviousState, end - done);
-    for (; inserted != 0 && done < end; ++done)
-      tables.positionOf(state.items[done]) = done;
     done = end + 1;
   };
   for (const auto& [position, item, isInsertion] : amendments) {
     keepUntil(position);
     runs.emplace_back(raw(item), 1);
-    tables.positionOf(item) = position;
     inserted += isInsertion;
     if (isInsertion)
       state.items.insert(state.items.begin() + position, item);
@@ -362,7 +380,7 @@ void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments) {
   }
   keepUntil(state.items.size());
   if (state.leeway == 0) {
-    runs = tables.runsOf({}, state.items);
+    runs = runsOf({}, state.items);
     state.leeway = std::max<std::size_t>(standAloneInterval, runs.size() / runsPerAmendment);
   }
   --state.leeway;
@@ -412,7 +430,7 @@ void Encoder::addExplanation(const Explanation& explanation, std::span<const Ite
 
 void Encoder::addRewrite(const RewriteContent& rewrite, std::span<const ItemVersion> previous,
                          std::span<const ItemVersion> items) {
-  const std::vector<format::Run> runs = tables_->runsOf(previous, items);
+  const std::vector<format::Run> runs = runsOf(previous, items);
   tables_->newRewrites.push_back(format::CreateRewriteDirect(
       tables_->builder, raw(rewrite.unit), raw(rewrite.by), raw(rewrite.stack), rewrite.halfDone,
       raw(rewrite.counter), rewrite.count, rewrite.decision, rewrite.restores,

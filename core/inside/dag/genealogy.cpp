@@ -42,9 +42,14 @@ bool isLeaf(const SDNode& node) {
          node.getOpcode() != ISD::EntryToken;
 }
 
-NodeId Genealogy::idOf(const SDNode* node) {
+std::optional<NodeId> Genealogy::find(const SDNode* node) const {
   const auto found = ids_.find(node);
-  return found != ids_.end() ? found->second : add(node);
+  return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+NodeId Genealogy::idOf(const SDNode* node) {
+  const std::optional<NodeId> id = find(node);
+  return id ? *id : add(node);
 }
 
 NodeId Genealogy::add(const SDNode* node) {

@@ -65,6 +65,8 @@ class Genealogy {
 public:
   [[nodiscard]] const Node& operator[](NodeId id) const { return nodes_[id]; }
   [[nodiscard]] NodeId size() const { return nodes_.size(); }
+  [[nodiscard]] std::optional<NodeId> find(const llvm::SDNode* node) const;
+  /// Adds a node that it does not know.
   NodeId idOf(const llvm::SDNode* node);
 
   NodeId add(const llvm::SDNode* node);

@@ -1,6 +1,7 @@
 #include "core/inside/dag/sheet.h"
 
 #include "core/inside/dag/text.h"
+#include "core/record/capture/hash.h"
 
 namespace irstep::inside::dag {
 
@@ -8,7 +9,8 @@ using namespace llvm;
 using LinkKind = trace::NodeLink::Kind;
 
 trace::ItemId Sheet::identityOf(NodeId id) {
-  lines_.resize(nodes_.size());
+  if (id >= lines_.size())
+    lines_.resize(nodes_.size());
   if (lines_[id].id == trace::ItemId::None)
     lines_[id].id = encoder_.newIdentity();
   return lines_[id].id;
@@ -19,33 +21,80 @@ void Sheet::mark(std::optional<NodeId> node, StringRef comment) {
   comment_ = comment;
 }
 
+/// A shape names operands by address, and a new node may have that of an old one.
+void Sheet::suspectUsersOfNewNodes() {
+  for (; known_ < nodes_.size(); ++known_)
+    if (const SDNode* node = nodes_[known_].live)
+      for (const SDNode* user : node->users())
+        if (const std::optional<NodeId> id = nodes_.find(user); id && *id < lines_.size())
+          lines_[*id].shape = 0;
+}
+
+void Sheet::glanceAt(NodeId id) {
+  const bool isBack = lines_[id].placed != round_ - 1;
+  const SDNode* node = isBack ? nodes_[id].live : lines_[id].node;
+  record::Hash shape;
+  shape.add(node->getOpcode() * std::uint64_t{2} + (node->isDivergent() ? 1 : 0));
+  for (const SDValue operand : node->op_values())
+    if (operand)
+      shape.add(reinterpret_cast<std::uintptr_t>(operand.getNode()) ^
+                std::uint64_t{operand.getResNo()} << 48 ^ (isLeaf(*operand.getNode()) ? 1 : 0));
+  lines_[id].seen = round_;
+  if (std::exchange(lines_[id].shape, shape.value()) == shape.value() && !isBack)
+    return;
+  SmallVector<NodeId, 4> operands;
+  for (const SDValue operand : node->op_values())
+    if (operand && !isLeaf(*operand.getNode()))
+      operands.push_back(nodes_.idOf(operand.getNode()));
+  lines_.resize(nodes_.size());
+  lines_[id].operands = std::move(operands);
+  lines_[id].node = node;
+  lines_[id].changed = round_;
+}
+
+/// It goes up the former lines, since memory is read much sooner so than along the operands.
 std::vector<NodeId> Sheet::findUsed() {
   const SelectionDAG& graph = follower_.graph();
   std::vector<NodeId> fresh;
-  SmallVector<const SDNode*> open;
-  const auto use = [&](const SDNode* node) {
+  SmallVector<NodeId> open;
+  const auto use = [&](NodeId id) {
+    Line& line = lines_[id];
+    if (std::exchange(line.used, round_) == round_)
+      return;
+    if (line.placed != round_ - 1)
+      fresh.push_back(id);
+    if (line.placed != round_ - 1 || line.seen == round_)
+      open.push_back(id);
+  };
+  const auto useNode = [&](const SDNode* node) {
     if (node == nullptr || isLeaf(*node))
       return;
     const NodeId id = nodes_.idOf(node);
     lines_.resize(nodes_.size());
-    if (std::exchange(lines_[id].used, round_) == round_)
-      return;
-    open.push_back(node);
-    if (lines_[id].placed != round_ - 1)
-      fresh.push_back(id);
+    use(id);
   };
-  use(graph.getEntryNode().getNode());
-  use(graph.getRoot().getNode());
+  const auto follow = [&](NodeId id) {
+    glanceAt(id);
+    std::ranges::for_each(lines_[id].operands, use);
+  };
+  suspectUsersOfNewNodes();
+  useNode(graph.getEntryNode().getNode());
+  useNode(graph.getRoot().getNode());
   if (marked_)
-    use(nodes_[*marked_].live);
+    useNode(nodes_[*marked_].live);
   // A DAG whose building fails has no root yet.
   if (follower_.keepsMaps() || (!comment_.empty() && follower_.stage() == trace::Stage::Built))
     for (const SDNode& node : graph.allnodes())
       if (!node.use_empty() || !nodes_[nodes_.idOf(&node)].isReplaced)
-        use(&node);
-  while (!open.empty())
-    for (const SDValue operand : open.pop_back_val()->op_values())
-      use(operand.getNode());
+        useNode(&node);
+  for (auto former = order_.rbegin(); !open.empty() || former != order_.rend();) {
+    if (!open.empty())
+      follow(open.pop_back_val());
+    else if (const NodeId id = *former++; lines_[id].used == round_)
+      follow(id);
+    else
+      lines_[id].seen = round_;
+  }
   std::ranges::sort(fresh);
   return fresh;
 }
@@ -60,38 +109,30 @@ void Sheet::place(NodeId id) {
   // Each with how many of its operands have been seen to.
   for (SmallVector<std::pair<NodeId, unsigned>> open{{id, 0}}; !open.empty();) {
     auto& [user, done] = open.back();
-    const SDNode& node = *nodes_[user].live;
-    if (done == node.getNumOperands()) {
+    if (done == lines_[user].operands.size())
       order_.push_back(open.pop_back_val().first);
-    } else if (const SDNode* operand = node.getOperand(done++).getNode();
-               operand != nullptr && !isLeaf(*operand) && isDue(nodes_.idOf(operand))) {
-      open.emplace_back(nodes_.idOf(operand), 0);
-    }
+    else if (const NodeId operand = lines_[user].operands[done++]; isDue(operand))
+      open.emplace_back(operand, 0);
   }
 }
 
 void Sheet::write(NodeId id, Look look) {
-  const SDNode& node = *nodes_[id].live;
   Line& line = lines_[id];
+  const SDNode& node = *line.node;
   for (const Source& source : drop_begin(nodes_[id].sources, line.sourcesTold)) {
     const LinkKind kind = source.inferred ? LinkKind::InferredSource : LinkKind::Source;
     encoder_.addNodeLink({identityOf(id), recorder_.ir().functions().identityOf(source.instruction),
                           source.absorbed ? LinkKind::AbsorbedSource : kind});
   }
   line.sourcesTold = nodes_[id].sources.size();
+  if (line.changed != round_ && look == Look::Quick && marked_ != id)
+    return;
   if (!line.number) {
     line.number = numbers_++;
     newcomers_.push_back(id);
   }
   if (std::exchange(line.opcode, node.getOpcode()) != node.getOpcode())
     encoder_.addNodeLink({identityOf(id), {}, LinkKind::Made});
-  std::size_t shape = node.getOpcode() * std::size_t{2} + (node.isDivergent() ? 1 : 0);
-  for (const SDValue operand : node.op_values())
-    if (operand)
-      shape = hash_combine(shape, nodes_.idOf(operand.getNode()), operand.getResNo(),
-                           isLeaf(*operand.getNode()));
-  if (std::exchange(line.shape, shape) == shape && look == Look::Quick && marked_ != id)
-    return;
   std::string text =
       lineOf(node, follower_.graph(), recorder_.numbering().slots(),
              [&](const SDNode& each) { return lines_[nodes_.idOf(&each)].number.value_or(0); });
@@ -116,6 +157,7 @@ bool Sheet::refresh(Look look) {
   }
   ++round_;
   const std::vector<NodeId> fresh = findUsed();
+  lines_.resize(nodes_.size());
   DenseMap<NodeId, SmallVector<NodeId, 2>> heirs;
   for (const NodeId id : fresh) {
     // The node that it replaced may have come and gone unseen.
@@ -126,11 +168,16 @@ bool Sheet::refresh(Look look) {
       heirs[*old].push_back(id);
   }
   const std::vector<NodeId> former = std::exchange(order_, {});
+  order_.reserve(former.size() + fresh.size());
   place(nodes_.idOf(follower_.graph().getEntryNode().getNode()));
   for (const NodeId id : follower_.emitted())
     place(id);
   for (const NodeId id : former) {
-    place(id);
+    // The operands of one that is as it was have had their turn.
+    if (Line& line = lines_[id]; line.used != round_ || line.changed == round_)
+      place(id);
+    else if (std::exchange(line.placed, round_) != round_)
+      order_.push_back(id);
     if (const auto found = heirs.find(id); found != heirs.end())
       for (const NodeId heir : found->second)
         place(heir);
@@ -140,11 +187,13 @@ bool Sheet::refresh(Look look) {
 
   newcomers_.clear();
   std::vector<trace::ItemVersion> items{items_.front()};
+  items.reserve(order_.size() + 1);
   for (const NodeId id : order_) {
     write(id, look);
     items.push_back(lines_[id].version);
   }
-  return std::exchange(items_, items) != items;
+  std::swap(items_, items);
+  return items_ != items;
 }
 
 } // namespace irstep::inside::dag

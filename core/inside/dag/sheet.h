@@ -21,7 +21,7 @@ public:
   };
 
   /// Brings the items up to date, adds the nodes' new links, and tells whether the items changed.
-  /// It costs as much as the DAG is large.
+  /// No hook sees every change, so it glances at each node.
   bool refresh(Look look);
   /// From the next refresh on, the node's line ends with this comment.
   void mark(std::optional<NodeId> node, llvm::StringRef comment);
@@ -41,15 +41,23 @@ private:
     trace::ItemVersion version = trace::ItemVersion::None;
     std::optional<unsigned> number;
     unsigned opcode = 0;
-    std::size_t shape = 0;
-    std::size_t sourcesTold = 0;
-    /// The last refresh that found it in use, and that gave it a place.
+    std::uint32_t sourcesTold = 0;
+    /// The last refresh that found it in use, that looked at it, that found it changed, and that
+    /// gave it a place.
     std::uint32_t used = 0;
+    std::uint32_t seen = 0;
+    std::uint32_t changed = 0;
     std::uint32_t placed = ~0U;
+    /// As of that look. The operands are those with lines of their own.
+    std::uint64_t shape = 0;
+    const llvm::SDNode* node = nullptr;
+    llvm::SmallVector<NodeId, 4> operands;
   };
 
   /// Gives those that had no line before, in the order of their making.
   std::vector<NodeId> findUsed();
+  void suspectUsersOfNewNodes();
+  void glanceAt(NodeId id);
   void place(NodeId id);
   void write(NodeId id, Look look);
 
@@ -57,7 +65,9 @@ private:
   trace::Encoder& encoder_ = recorder_.encoder();
   Follower& follower_;
   Genealogy& nodes_ = follower_.nodes();
-  std::deque<Line> lines_;
+  std::vector<Line> lines_;
+  /// How many nodes there had been by the last refresh.
+  NodeId known_ = 0;
   std::vector<NodeId> order_;
   std::vector<NodeId> newcomers_;
   std::vector<trace::ItemVersion> items_;

@@ -24,24 +24,21 @@ bool isNote(const trace::ItemContent& content, trace::Language language) {
          (content.kind == ItemKind::Header && language != trace::Language::Ir);
 }
 
-/// The machine instructions that share a register with one that a draft has touched.
-DenseSet<std::uint32_t> neighboursOf(const Draft& draft, const MachineFunction& code,
-                                     const record::MachineTracker& tracker) {
+/// The rewritten machine instructions that share a register with one that a draft has touched.
+DenseSet<std::uint32_t> neighboursOf(const Draft& draft, const record::MachineTracker& tracker) {
   DenseSet<unsigned> registers = draft.registers;
   const auto isTouched = [&](const MachineOperand& each) {
     return each.isReg() && registers.contains(each.getReg().id());
   };
-  for (const MachineBasicBlock& block : code)
-    for (const MachineInstr& instruction : block.instrs())
-      if (draft.made.contains(&instruction) || draft.concerned.contains(&instruction))
-        for (const MachineOperand& operand : instruction.explicit_operands())
-          if (operand.isReg())
-            registers.insert(operand.getReg().id());
+  for (const MachineInstr* instruction : tracker.rewritten())
+    if (draft.made.contains(instruction) || draft.concerned.contains(instruction))
+      for (const MachineOperand& operand : instruction->explicit_operands())
+        if (operand.isReg())
+          registers.insert(operand.getReg().id());
   DenseSet<std::uint32_t> found;
-  for (const MachineBasicBlock& block : code)
-    for (const MachineInstr& instruction : block.instrs())
-      if (any_of(instruction.operands(), isTouched))
-        found.insert(numberOf(tracker.identityOf(&instruction)));
+  for (const MachineInstr* instruction : tracker.rewritten())
+    if (any_of(instruction->operands(), isTouched))
+      found.insert(numberOf(tracker.identityOf(instruction)));
   return found;
 }
 
@@ -95,12 +92,9 @@ Ledger::Items Ledger::withoutStrays(const Account& account, ArrayRef<ItemVersion
   }
   for (const auto& [id, version] : old)
     noteComingOrGoing(encoder_.contentOf(version));
-  const MachineFunction* code = changed.empty() || account.language == trace::Language::Ir
-                                    ? nullptr
-                                    : recorder_.machineCodeOf(function);
+  const record::MachineTracker* tracker = recorder_.machineTrackerOf(function);
   const DenseSet<std::uint32_t> neighbours =
-      code ? neighboursOf(draft, *code, *recorder_.machineTrackerOf(function))
-           : DenseSet<std::uint32_t>();
+      tracker && !changed.empty() ? neighboursOf(draft, *tracker) : DenseSet<std::uint32_t>();
   Items mended;
   for (const auto& [position, former] : changed) {
     const trace::ItemContent content = encoder_.contentOf(items[position]);

@@ -4,7 +4,6 @@
 #include "core/record/capture/private.h"
 #include "core/record/capture/shortcuts.h"
 
-#include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -22,22 +21,18 @@ using namespace llvm;
 using Symbols = StringMap<Value*> ValueSymbolTable::*;
 using WrappedValue = Value* ValueAsMetadata::*;
 using CaseValues = ConstantInt* const* (SwitchInst::*)() const;
-using Arena = BumpPtrAllocator MachineFunction::*;
-using Slabs = SmallVector<void*, 4> BumpPtrAllocator::*;
-using LargeSlabs = SmallVector<std::pair<void*, std::size_t>, 0> BumpPtrAllocator::*;
-using SlabSize = std::size_t (*)(unsigned);
 template struct Opened<Symbols, &ValueSymbolTable::vmap>;
 template struct Opened<WrappedValue, &ValueAsMetadata::V>;
 template struct Opened<CaseValues, &SwitchInst::case_values>;
-template struct Opened<Arena, &MachineFunction::Allocator>;
-template struct Opened<Slabs, &BumpPtrAllocator::Slabs>;
-template struct Opened<LargeSlabs, &BumpPtrAllocator::CustomSizedSlabs>;
-template struct Opened<SlabSize, &BumpPtrAllocator::computeSlabSize>;
 
 namespace {
 
-/// For an object's old part. One that has moved further is hashed anew.
-constexpr std::size_t partsLookedAhead = 128;
+/// What a dropped word watches.
+constexpr std::uint64_t nothing = 0;
+/// Dropped words are cleared out once one in so many is.
+constexpr std::size_t wordsPerDropped = 6;
+/// Of one sighting.
+constexpr std::size_t usualWords = 12;
 
 /// As a context keeps them. The header that says so is not installed.
 using AttachmentTable = DenseMap<const Value*, SmallVector<std::pair<unsigned, MDNode*>, 1>>;
@@ -77,38 +72,17 @@ std::uint64_t wordAt(const void* address) {
   return word;
 }
 
-/// Stops at the first for which `visit` gives false, and tells whether there was none.
-bool forEachSlab(const MachineFunction& function, auto visit) {
-  const BumpPtrAllocator& arena = function.*memberOf(Private<Arena>());
-  for (unsigned index = 0; const void* slab : arena.*memberOf(Private<Slabs>()))
-    if (!visit(static_cast<const char*>(slab), memberOf(Private<SlabSize>())(index++)))
-      return false;
-  return all_of(arena.*memberOf(Private<LargeSlabs>()), [&](const auto& slab) {
-    return visit(static_cast<const char*>(slab.first), slab.second);
-  });
+const StringMap<Value*>* symbolsOf(const Function& function) {
+  const ValueSymbolTable* table = function.getValueSymbolTable();
+  return table ? &(table->*memberOf(Private<Symbols>())) : nullptr;
 }
 
-std::uint64_t hashOutsideArena(const MachineFunction& function) {
-  Hash hash;
-  const auto add = [&](MachineHash part) { hash.add(part.content, part.blockNumbers); };
-  add(hashOfHeader(function));
-  for (const MachineBasicBlock& block : function)
-    add(hashOf(block));
-  const MachineRegisterInfo& registers = function.getRegInfo();
-  std::uint64_t classes = 0; // A sum, whose terms need not wait for each other.
-  for (unsigned index = 0; index < registers.getNumVirtRegs(); ++index) {
-    const Register reg = Register::index2VirtReg(index);
-    classes += Hash()
-                   .add(index, registers.getRegClassOrRegBank(reg).getOpaqueValue(),
-                        registers.getType(reg).getUniqueRAWLLTData())
-                   .value();
-  }
-  return hash.add(classes).value();
+std::pair<std::uint64_t, unsigned> bucketsOf(const StringMap<Value*>* symbols) {
+  return symbols ? std::pair(wordAt(symbols), symbols->getNumBuckets()) : std::pair(0UL, 0U);
 }
 
 } // namespace
 
-/// Tells whether a footprint can be taken.
 bool Footprint::startOver(const Value& value) {
   words_.clear();
   static const std::optional<std::size_t> offset = findAttachmentTable();
@@ -146,128 +120,6 @@ void Footprint::addName(const Value& value) {
   addBytes(static_cast<const void*>(&symbol->second), sizeof(Value*) + symbol->getKeyLength() + 1);
 }
 
-void Footprint::addLocation(const Metadata* location) {
-  if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(location)) {
-    addWord(static_cast<const void*>(&(value->*memberOf(Private<WrappedValue>()))));
-  } else if (const auto* list = dyn_cast_or_null<DIArgList>(location)) {
-    for (ValueAsMetadata* const& argument : list->getArgs()) {
-      addWord(static_cast<const void*>(&argument));
-      addLocation(argument);
-    }
-  }
-}
-
-void Footprint::add(const DbgRecord& record) {
-  const auto* variable = dyn_cast<DbgVariableRecord>(&record);
-  addBytes(&record, variable ? sizeof(DbgVariableRecord) : sizeof(DbgLabelRecord));
-  if (variable)
-    addLocation(variable->getRawLocation());
-  if (variable && variable->isDbgAssign())
-    addLocation(variable->getRawAddress());
-}
-
-/// Leaves out the lists of uses and the cached order, which shift with no change to the code.
-void Footprint::add(const Instruction& instruction) {
-  const auto* bytes = reinterpret_cast<const char*>(&instruction);
-  addBytes(bytes, sizeof(Value) - sizeof(Use*));
-  addWord(instruction.getIterator().getNodePtr()); // The link back is enough to fix a list.
-  addWord(&instruction.getDebugLoc());
-  addBytes(bytes + sizeof(Instruction),
-           instructionSizes[instruction.getOpcode()] - sizeof(Instruction));
-  // These have their operands apart, and a pointer to them just ahead of themselves.
-  if (isa<PHINode, SwitchInst, IndirectBrInst, LandingPadInst, CatchSwitchInst>(instruction))
-    addWord(bytes - sizeof(Use*));
-  for (const Use& use : instruction.operands())
-    addWord(&use);
-  if (const auto* phi = dyn_cast<PHINode>(&instruction))
-    addBytes(static_cast<const void*>(phi->block_begin()), phi->getNumOperands() * sizeof(void*));
-  else if (const auto* choice = dyn_cast<SwitchInst>(&instruction))
-    addBytes(static_cast<const void*>((choice->*memberOf(Private<CaseValues>()))()),
-             choice->getNumCases() * sizeof(void*));
-  else if (const auto* call = dyn_cast<CallBase>(&instruction))
-    for (const CallBase::BundleOpInfo& bundle : call->bundle_op_infos())
-      addBytes(&bundle, sizeof bundle);
-  if (instruction.hasMetadataOtherThanDebugLoc())
-    addAttachmentsOf(instruction);
-  addName(instruction);
-}
-
-bool Footprint::takeBody(const Function& function, std::span<const Sighting> lastSightings,
-                         std::vector<Sighting>& sightings) {
-  const Footprint last = std::exchange(*this, {});
-  if (!startOver(function))
-    return false;
-  words_.reserve(last.words_.size() + last.words_.size() / 8);
-  parts_.reserve(last.parts_.size() + last.parts_.size() / 8);
-  if (const ValueSymbolTable* table = function.getValueSymbolTable()) {
-    const StringMap<Value*>& symbols = table->*memberOf(Private<Symbols>());
-    symbols_ = &symbols;
-    symbolBuckets_ = {wordAt(symbols_), symbols.getNumBuckets()};
-    addBytes(symbols_, sizeof symbols);
-  }
-  // Parts that lie in a table that has moved cannot be read.
-  const bool isReadable = last.buckets_ == buckets_ && last.symbolBuckets_ == symbolBuckets_;
-  const std::size_t lastSize = isReadable ? last.parts_.size() : 0;
-  std::size_t next = 0;
-  const auto see = [&](const auto* address, bool isWhole, auto takeAnew) {
-    const decltype(Sighting::object) object = address;
-    const std::size_t limit = std::min(lastSize, next + partsLookedAhead);
-    std::size_t old = next;
-    while (old < limit && lastSightings[old].object != object)
-      ++old;
-    std::span<const Word> kept;
-    if (old < limit) {
-      next = old + 1;
-      kept = {last.words_.begin() + last.parts_[old].begin,
-              last.words_.begin() + last.parts_[old].end};
-    }
-    const std::uint32_t begin = words_.size();
-    // An instruction may have taken both the address and the name of a block.
-    const bool isSame =
-        !kept.empty() && allHold(kept) && isWhole == (kept.front().address == address);
-    if (isSame)
-      words_.append(kept.begin(), kept.end());
-    sightings.push_back({object, isSame ? lastSightings[old].hash : takeAnew()});
-    parts_.push_back({begin, std::uint32_t(words_.size())});
-  };
-  const auto seeName = [&](const Value& value) {
-    see(&value, false, [&] {
-      addName(value);
-      return hashOfName(value);
-    });
-  };
-  const auto seeWhole = [&](const auto& object) {
-    see(&object, true, [&] {
-      add(object);
-      return hashOf(object);
-    });
-  };
-  sightings.clear();
-  addWord(function.end().getNodePtr());
-  for (const Argument& argument : function.args())
-    seeName(argument);
-  for (const BasicBlock& block : function) {
-    addWord(block.getIterator().getNodePtr());
-    addWord(block.end().getNodePtr());
-    seeName(block);
-    for (const Instruction& instruction : block) {
-      addWord(static_cast<const void*>(&instruction.DebugMarker));
-      if (const DbgMarker* marker = instruction.DebugMarker) {
-        addBytes(&marker->StoredDbgRecords, sizeof marker->StoredDbgRecords);
-        for (const DbgRecord& record : marker->StoredDbgRecords)
-          seeWhole(record);
-      }
-      seeWhole(instruction);
-    }
-  }
-  return true;
-}
-
-void Footprint::noteHandle(std::size_t position) {
-  Word& first = words_[parts_[position].begin];
-  first.seen = wordAt(first.address);
-}
-
 void Footprint::takeGlobal(const GlobalValue& global) {
   if (!startOver(global) || !isa<Function, GlobalVariable>(global) || global.hasSection() ||
       global.hasPartition() || global.hasSanitizerMetadata() || !global.getParent())
@@ -291,19 +143,22 @@ void Footprint::takeGlobal(const GlobalValue& global) {
   }
 }
 
-[[gnu::always_inline]] inline bool Footprint::allHold(std::span<const Word> words) {
+[[gnu::always_inline]] inline std::size_t Footprint::firstDifference(std::size_t first) const {
+  const Word* word = words_.begin() + first;
 #pragma unroll 4
-  for (const Word& word : words)
-    if (wordAt(word.address) != word.seen)
-      return false;
-  return true;
+  for (const Word* end = words_.end(); word != end; ++word)
+    if (wordAt(word->address) != word->seen)
+      break;
+  return word - words_.begin();
+}
+
+bool Footprint::haveAttachmentsMoved() const {
+  return static_cast<const AttachmentTable*>(attachments_)->getPointerIntoBucketsArray() !=
+         buckets_;
 }
 
 bool Footprint::holds() const {
-  return !words_.empty() &&
-         static_cast<const AttachmentTable*>(attachments_)->getPointerIntoBucketsArray() ==
-             buckets_ &&
-         allHold(words_);
+  return !words_.empty() && !haveAttachmentsMoved() && firstDifference(0) == words_.size();
 }
 
 std::uint64_t GlobalHash::of(const GlobalValue& global) {
@@ -314,26 +169,190 @@ std::uint64_t GlobalHash::of(const GlobalValue& global) {
   return hash_;
 }
 
-void MachineFootprint::take(const MachineFunction& function) {
-  arena_.clear();
-  if (!takesShortcuts())
-    return;
-  forEachSlab(function, [&](const char* slab, std::size_t size) {
-    arena_.insert(arena_.end(), slab, slab + size);
-    return true;
-  });
-  outside_ = hashOutsideArena(function);
+void BodyFootprint::addLocation(const Metadata* location) {
+  if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(location)) {
+    addWord(static_cast<const void*>(&(value->*memberOf(Private<WrappedValue>()))));
+  } else if (const auto* list = dyn_cast_or_null<DIArgList>(location)) {
+    for (ValueAsMetadata* const& argument : list->getArgs()) {
+      addWord(static_cast<const void*>(&argument));
+      addLocation(argument);
+    }
+  }
 }
 
-bool MachineFootprint::holds(const MachineFunction& function) const {
-  std::string_view rest(arena_.data(), arena_.size());
-  const auto isNext = [&](const char* slab, std::size_t size) {
-    const bool same = rest.starts_with(std::string_view(slab, size));
-    rest.remove_prefix(same ? size : 0);
-    return same;
+void BodyFootprint::add(const DbgRecord& record) {
+  const auto* variable = dyn_cast<DbgVariableRecord>(&record);
+  addBytes(&record, variable ? sizeof(DbgVariableRecord) : sizeof(DbgLabelRecord));
+  if (variable)
+    addLocation(variable->getRawLocation());
+  if (variable && variable->isDbgAssign())
+    addLocation(variable->getRawAddress());
+}
+
+/// Leaves out the lists of uses and the cached order, which shift with no change to the code.
+void BodyFootprint::add(const Instruction& instruction) {
+  const auto* bytes = reinterpret_cast<const char*>(&instruction);
+  addBytes(bytes, sizeof(Value) - sizeof(Use*));
+  addWord(instruction.getIterator().getNodePtr()); // The link back is enough to fix a list.
+  addWord(&instruction.getDebugLoc());
+  addWord(static_cast<const void*>(&instruction.DebugMarker));
+  if (const DbgMarker* marker = instruction.DebugMarker) {
+    addBytes(&marker->StoredDbgRecords, sizeof marker->StoredDbgRecords);
+    for (const DbgRecord& record : marker->StoredDbgRecords)
+      add(record);
+  }
+  addBytes(bytes + sizeof(Instruction),
+           instructionSizes[instruction.getOpcode()] - sizeof(Instruction));
+  // These have their operands apart, and a pointer to them just ahead of themselves.
+  if (isa<PHINode, SwitchInst, IndirectBrInst, LandingPadInst, CatchSwitchInst>(instruction))
+    addWord(bytes - sizeof(Use*));
+  for (const Use& use : instruction.operands())
+    addWord(&use);
+  if (const auto* phi = dyn_cast<PHINode>(&instruction))
+    addBytes(static_cast<const void*>(phi->block_begin()), phi->getNumOperands() * sizeof(void*));
+  else if (const auto* choice = dyn_cast<SwitchInst>(&instruction))
+    addBytes(static_cast<const void*>((choice->*memberOf(Private<CaseValues>()))()),
+             choice->getNumCases() * sizeof(void*));
+  else if (const auto* call = dyn_cast<CallBase>(&instruction))
+    for (const CallBase::BundleOpInfo& bundle : call->bundle_op_infos())
+      addBytes(&bundle, sizeof bundle);
+  if (instruction.hasMetadataOtherThanDebugLoc())
+    addAttachmentsOf(instruction);
+}
+
+/// To the block before that one, and from there to its last instruction.
+void BodyFootprint::addLinksAhead(const Function& function, Function::const_iterator block) {
+  addWord(block.getNodePtr());
+  if (block != function.begin())
+    addWord(std::prev(block)->end().getNodePtr());
+}
+
+void BodyFootprint::add(const BasicBlock& block) {
+  addLinksAhead(*block.getParent(), block.getIterator());
+  const auto addLastWord = [&](const auto* object, std::size_t skipped = 0) {
+    addWord(reinterpret_cast<const char*>(object + 1) - (skipped + 1) * sizeof(void*));
   };
-  return !rest.empty() && forEachSlab(function, isNext) && rest.empty() &&
-         hashOutsideArena(function) == outside_;
+  addLastWord(static_cast<const Value*>(&block)); // Its first use.
+  for (const Use& use : block.uses()) {
+    addLastWord(&use, 2); // The next.
+    addLastWord(&use);    // The user.
+    if (const auto* user = dyn_cast<Instruction>(use.getUser()))
+      addLastWord(user->getIterator().getNodePtr()); // Its block.
+  }
+}
+
+void BodyFootprint::add(const Value& value) {
+  if (const auto* instruction = dyn_cast<Instruction>(&value))
+    add(*instruction);
+  else // Whether it has a name. What lies ahead of that shifts with no change to the code.
+    addWord(reinterpret_cast<const char*>(&value) + sizeof(std::uint32_t));
+  if (const auto* block = dyn_cast<BasicBlock>(&value))
+    add(*block);
+  addName(value);
+}
+
+/// Words that lie in such a table cannot be read.
+bool BodyFootprint::haveTablesMoved(const Function& function) const {
+  const StringMap<Value*>* symbols = symbolsOf(function);
+  return function_ != &function || symbols != symbols_ || bucketsOf(symbols) != symbolBuckets_ ||
+         haveAttachmentsMoved();
+}
+
+void BodyFootprint::dropPart(std::uint32_t part) {
+  if (std::exchange(parts_[part].isDropped, true))
+    return;
+  const std::uint32_t begin = part == 0 ? 0 : parts_[part - 1].end;
+  std::fill(words_.begin() + begin, words_.begin() + parts_[part].end, Word{&nothing, nothing});
+  droppedWords_ += parts_[part].end - begin;
+  isWhole_ = false;
+}
+
+void BodyFootprint::drop(std::size_t position) {
+  dropPart(partAt_[position]);
+}
+
+bool BodyFootprint::compare(const Function& function) {
+  if (isEmpty() || haveTablesMoved(function)) {
+    partAt_.clear();
+    return false;
+  }
+  for (std::size_t at = firstDifference(0); at != words_.size(); at = firstDifference(at))
+    dropPart(std::ranges::upper_bound(parts_, at, {}, &Part::end) - parts_.begin());
+  return isWhole_;
+}
+
+std::vector<BodyFootprint::Run> BodyFootprint::intactRuns() const {
+  const auto isDropped = [&](std::uint32_t part) { return parts_[part].isDropped; };
+  std::vector<Run> runs;
+  for (auto end = partAt_.begin(); end != partAt_.end();) {
+    const auto begin = std::find_if_not(end, partAt_.end(), isDropped);
+    end = std::find_if(begin, partAt_.end(), isDropped);
+    if (begin != end)
+      runs.push_back(
+          {.before = std::uint32_t(begin - partAt_.begin()), .size = std::uint32_t(end - begin)});
+  }
+  return runs;
+}
+
+void BodyFootprint::closeGaps() {
+  std::vector<std::uint32_t> renumbered(parts_.size());
+  std::uint32_t count = 0;
+  Word* out = words_.begin();
+  for (std::uint32_t index = 0, begin = 0; index < parts_.size(); ++index) {
+    const Part part = parts_[index];
+    renumbered[index] = count;
+    if (!part.isDropped) {
+      for (const Word& word : std::span(words_).subspan(begin, part.end - begin))
+        *out++ = word;
+      parts_[count++] = {std::uint32_t(out - words_.begin())};
+    }
+    begin = part.end;
+  }
+  words_.truncate(out - words_.begin());
+  parts_.resize(count);
+  for (std::uint32_t& part : partAt_)
+    part = renumbered[part];
+  droppedWords_ = 0;
+}
+
+void BodyFootprint::take(const Function& function, std::span<const Sighting> sightings,
+                         std::span<const Run> kept) {
+  if (kept.empty() || haveTablesMoved(function)) {
+    kept = {};
+    parts_.clear();
+    partAt_.clear();
+    droppedWords_ = 0;
+    if (!startOver(function))
+      return;
+    function_ = &function;
+    symbols_ = symbolsOf(function);
+    symbolBuckets_ = bucketsOf(symbolsOf(function));
+    words_.reserve(sightings.size() * usualWords);
+  } else {
+    dropPart(parts_.size() - 1);
+    if (droppedWords_ * wordsPerDropped > words_.size())
+      closeGaps();
+  }
+  const std::vector<std::uint32_t> last = std::exchange(partAt_, {});
+  partAt_.reserve(sightings.size());
+  const auto takeUntil = [&](std::size_t end) {
+    while (partAt_.size() < end) {
+      const auto* value = dyn_cast<const Value*>(sightings[partAt_.size()].object);
+      partAt_.push_back(parts_.size());
+      if (value) {
+        add(*value);
+        parts_.push_back({std::uint32_t(words_.size())});
+      }
+    }
+  };
+  for (const Run& run : kept) {
+    takeUntil(run.after);
+    append_range(partAt_, std::span(last).subspan(run.before, run.size));
+  }
+  takeUntil(sightings.size());
+  addLinksAhead(function, function.end());
+  parts_.push_back({std::uint32_t(words_.size())});
+  isWhole_ = true;
 }
 
 } // namespace irstep::record

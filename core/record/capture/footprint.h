@@ -3,20 +3,12 @@
 #include <llvm/ADT/PointerUnion.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/DebugProgramInstruction.h>
-#include <llvm/IR/Value.h>
+#include <llvm/IR/Function.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
-
-namespace llvm {
-class Function;
-class GlobalValue;
-class Instruction;
-class MachineFunction;
-class Metadata;
-} // namespace llvm
 
 /// Most passes change nothing, and to compare memory with a copy of it tells so several times
 /// sooner than hashing does. A footprint covers all that the hashes of code_hash.h read. So while
@@ -30,55 +22,93 @@ struct Sighting {
   bool operator==(const Sighting&) const = default;
 };
 
-/// The words of memory that make up the body of an IR function, or a global, and what each held.
+/// Words of memory, and what each held.
 class Footprint {
 public:
-  /// Also lists the function's objects in printing order. One whose words still hold has its hash
-  /// from `lastSightings`, which came with the footprint that this was. Does nothing and gives
-  /// false if shortcuts are off, or LLVM keeps its attachments in a way unknown to us.
-  bool takeBody(const llvm::Function& function, std::span<const Sighting> lastSightings,
-                std::vector<Sighting>& sightings);
-  /// The instruction at that position has got a value handle, which shows in its first word.
-  void noteHandle(std::size_t position);
   /// Leaves it empty for one with a section, a partition or marks for a sanitizer.
   void takeGlobal(const llvm::GlobalValue& global);
-  /// False if it is empty. No block or instruction may have been deleted since it was taken.
+  /// False if it is empty.
   [[nodiscard]] bool holds() const;
-  [[nodiscard]] std::size_t bytes() const {
-    return words_.capacity() * sizeof(Word) + parts_.capacity() * sizeof(Part);
-  }
 
-private:
+protected:
   struct Word {
     const void* address;
     std::uint64_t seen;
   };
-  /// The words that an object's hash depends on.
-  struct Part {
-    std::uint32_t begin;
-    std::uint32_t end;
-  };
 
-  static bool allHold(std::span<const Word> words);
+  /// False if shortcuts are off, or LLVM keeps its attachments in a way unknown to us.
   bool startOver(const llvm::Value& value);
+  [[nodiscard]] bool haveAttachmentsMoved() const;
+  /// The number of words if none from `first` on differs.
+  [[nodiscard]] std::size_t firstDifference(std::size_t first) const;
   void addWord(const void* address);
   void addBytes(const void* begin, std::size_t size);
-  void add(const llvm::Instruction& instruction);
-  void add(const llvm::DbgRecord& record);
-  void addLocation(const llvm::Metadata* location);
   void addAttachmentsOf(const llvm::Value& value);
   void addName(const llvm::Value& value);
 
   /// A pointer comes before what it points to, so the first difference comes before freed memory.
   llvm::SmallVector<Word, 0> words_;
-  /// One for each sighting.
-  std::vector<Part> parts_;
-  /// The symbol table, and where its buckets were and how many.
   const void* symbols_ = nullptr;
-  std::pair<std::uint64_t, unsigned> symbolBuckets_;
   /// The context's table of attachments, and where its buckets were.
   const void* attachments_ = nullptr;
   const void* buckets_ = nullptr;
+};
+
+/// That of the body of an IR function. It has a part for each value, which also covers an
+/// instruction's debug records, a block's predecessors, and the link to what comes before. So
+/// values whose parts hold are as they were and still follow one another, and only the rest are
+/// taken anew.
+class BodyFootprint : Footprint {
+public:
+  /// Sightings that follow one another in two scans.
+  struct Run {
+    std::uint32_t before = 0;
+    std::uint32_t after = 0;
+    std::uint32_t size = 0;
+  };
+
+  /// Of a value that is deleted or has left the function. It must be told before `compare`.
+  void drop(std::size_t position);
+  /// Drops the parts that no longer hold. True if none has been dropped since it was taken.
+  bool compare(const llvm::Function& function);
+  /// The longest whose parts are not dropped, with no `after`.
+  [[nodiscard]] std::vector<Run> intactRuns() const;
+  /// `kept` are in order, and all other parts are dropped by now.
+  void take(const llvm::Function& function, std::span<const Sighting> sightings,
+            std::span<const Run> kept);
+
+  [[nodiscard]] bool isEmpty() const { return partAt_.empty(); }
+  [[nodiscard]] std::size_t bytes() const {
+    return words_.capacity_in_bytes() + parts_.capacity() * sizeof(Part) +
+           partAt_.capacity() * sizeof(std::uint32_t);
+  }
+
+private:
+  struct Part {
+    /// Of its words, which begin where those of the one before end.
+    std::uint32_t end = 0;
+    bool isDropped = false;
+  };
+
+  [[nodiscard]] bool haveTablesMoved(const llvm::Function& function) const;
+  void dropPart(std::uint32_t part);
+  void closeGaps();
+  void add(const llvm::Value& value);
+  void add(const llvm::BasicBlock& block);
+  void add(const llvm::Instruction& instruction);
+  void add(const llvm::DbgRecord& record);
+  void addLocation(const llvm::Metadata* location);
+  void addLinksAhead(const llvm::Function& function, llvm::Function::const_iterator block);
+
+  const llvm::Function* function_ = nullptr;
+  /// Where the symbol table's buckets were, and how many.
+  std::pair<std::uint64_t, unsigned> symbolBuckets_;
+  /// In the order of their taking. The last is that of the function's end.
+  std::vector<Part> parts_;
+  /// For each sighting.
+  std::vector<std::uint32_t> partAt_;
+  std::size_t droppedWords_ = 0;
+  bool isWhole_ = false;
 };
 
 /// The hash of a global, which is taken anew only when its footprint no longer holds.
@@ -90,18 +120,6 @@ private:
   const llvm::GlobalValue* global_ = nullptr;
   std::uint64_t hash_ = 0;
   Footprint footprint_;
-};
-
-/// A machine function keeps its instructions, operands and accesses in an arena. This is a copy of
-/// that, and a hash of the little that lies outside it.
-class MachineFootprint {
-public:
-  void take(const llvm::MachineFunction& function);
-  [[nodiscard]] bool holds(const llvm::MachineFunction& function) const;
-
-private:
-  std::vector<char> arena_;
-  std::uint64_t outside_ = 0;
 };
 
 } // namespace irstep::record

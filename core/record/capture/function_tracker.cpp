@@ -3,7 +3,7 @@
 #include "core/record/capture/code_hash.h"
 
 #include <llvm/IR/CFG.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugInfo.h>
 
 namespace irstep::record {
 
@@ -11,8 +11,33 @@ using namespace llvm;
 using trace::ItemId;
 using trace::ItemKind;
 
-/// Beyond this, only a function that is scanned again and again has a footprint.
-constexpr std::size_t footprintBudget = std::size_t(12) << 20;
+namespace {
+
+/// In printing order. Null after the last.
+const Value* valueAfter(const Value& value) {
+  if (const auto* instruction = dyn_cast<Instruction>(&value)) {
+    const Value* next = instruction->getNextNode();
+    return next ? next : instruction->getParent()->getNextNode();
+  }
+  if (const auto* block = dyn_cast<BasicBlock>(&value))
+    return block->empty() ? block->getNextNode() : static_cast<const Value*>(&block->front());
+  const auto& argument = cast<Argument>(value);
+  const Function& function = *argument.getParent();
+  if (argument.getArgNo() + 1 < function.arg_size())
+    return function.getArg(argument.getArgNo() + 1);
+  return function.empty() ? nullptr : &function.front();
+}
+
+/// With no copy, unless a small function would keep the memory of a large one.
+template <typename Element>
+void handOver(std::vector<Element>& from, std::vector<Element>& to) {
+  if (from.size() > 1000 && from.capacity() <= 2 * from.size())
+    std::swap(from, to);
+  else
+    to = from;
+}
+
+} // namespace
 
 void FunctionTracker::Handle::deleted() {
   tracker_.values_.erase(getValPtr());
@@ -114,57 +139,72 @@ void FunctionTracker::noteReusedAddress(const Value& value) {
       suspects_.insert(successor);
       suspects_.insert_range(make_pointer_range(successor->phis()));
     }
+  if (!value.isUsedByMetadata())
+    return;
+  SmallVector<DbgVariableRecord*> records;
+  findDbgUsers(const_cast<Value*>(&value), records);
+  for (const DbgRecord* record : records)
+    suspects_.insert(record);
   if (const auto* wrapped = LocalAsMetadata::getIfExists(const_cast<Value*>(&value)))
     if (const auto* operand =
             MetadataAsValue::getIfExists(value.getContext(), const_cast<LocalAsMetadata*>(wrapped)))
       suspects_.insert_range(operand->users());
 }
 
-/// Tells whether anything differs from the last scan, and only then fills `sightings_`.
-bool FunctionTracker::hashAll(const Body& body) {
-  auto old = body.sightings.begin();
-  bool differs = false;
-  const auto see = [&](const Sighting& sighting) {
-    if (!differs && old != body.sightings.end() && *old == sighting) {
-      ++old;
-      return;
-    }
-    if (!std::exchange(differs, true))
-      sightings_.assign(body.sightings.begin(), old);
-    sightings_.push_back(sighting);
-  };
-  for (const Argument& argument : body.function->args())
-    see({&argument, hashOfName(argument)});
-  for (const BasicBlock& block : *body.function) {
-    see({&block, hashOfName(block)});
-    for (const Instruction& instruction : block) {
-      if (instruction.DebugMarker)
-        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          see({&record, hashOf(record)});
-      see({&instruction, hashOf(instruction)});
+/// Hashes all but the runs that the footprint vouches for.
+void FunctionTracker::sight(const Body& body) {
+  const Function& function = *body.function;
+  sightings_.clear();
+  kept_.clear();
+  unmet_.clear();
+  for (const Run& run : body.footprint.intactRuns()) {
+    const Sighting* first = &body.sightings[run.before];
+    while (!isa<const Value*>(first->object))
+      ++first;
+    unmet_[cast<const Value*>(first->object)] = run;
+  }
+  const Value* value = function.empty() ? nullptr : &function.front();
+  for (value = function.arg_empty() ? value : function.getArg(0); value;
+       value = valueAfter(*cast<const Value*>(sightings_.back().object))) {
+    if (const auto found = unmet_.empty() ? unmet_.end() : unmet_.find(value);
+        found != unmet_.end()) {
+      Run& run = kept_.emplace_back(found->second);
+      run.after = sightings_.size();
+      unmet_.erase(found);
+      append_range(sightings_, std::span(body.sightings).subspan(run.before, run.size));
+    } else if (const auto* instruction = dyn_cast<Instruction>(value)) {
+      if (instruction->DebugMarker)
+        for (const DbgRecord& record : instruction->DebugMarker->StoredDbgRecords)
+          sightings_.push_back({&record, hashOf(record)});
+      sightings_.push_back({value, hashOf(*instruction)});
+    } else {
+      sightings_.push_back({value, hashOfName(*value)});
     }
   }
-  if (differs || (old == body.sightings.end() && !body.dirty))
-    return differs;
-  sightings_.assign(body.sightings.begin(), old);
-  return old != body.sightings.end();
+}
+
+void FunctionTracker::forEachGap(
+    function_ref<void(std::size_t, std::size_t, std::size_t)> visit) const {
+  Run last;
+  for (const Run& run : kept_) {
+    visit(last.after + last.size, run.after, last.before + last.size);
+    last = run;
+  }
+  visit(last.after + last.size, sightings_.size(), last.before + last.size);
 }
 
 /// Walks the old and the new sightings together, since most of a function stays as it was and
 /// looking each value up costs as much as hashing it. Tells whether there is a new object.
-bool FunctionTracker::identifyAll(Body& body) {
+bool FunctionTracker::identify(Body& body, std::size_t begin, std::size_t end, std::size_t old) {
   constexpr std::size_t lookAhead = 64;
-  stored_.resize(sightings_.size());
-  entries_.assign(sightings_.size(), nullptr);
-  suspects_.clear();
   const std::size_t oldSize = body.sightings.size();
   bool anyNew = false;
-  for (std::size_t position = 0, old = 0; position < sightings_.size(); ++position) {
+  for (std::size_t position = begin; position < end; ++position) {
     const Sighting& sighting = sightings_[position];
     const auto* value = dyn_cast<const Value*>(sighting.object);
     while (old < oldSize && isDead(body.stored[old].id))
       ++old;
-    if (value && old < oldSize && body.sightings[old] == sighting) {
+    if (old < oldSize && body.sightings[old] == sighting) {
       stored_[position] = body.stored[old++];
       continue;
     }
@@ -208,41 +248,32 @@ void FunctionTracker::rewrite(Entry& entry, const Value& value, Mention mention)
     mention(*global);
 }
 
-void FunctionTracker::rewrite(RecordEntry& entry, const DbgRecord& record) {
-  const IrText& text = writer_.write(record);
-  rewrite(entry, ItemKind::Debug, text, {});
-  entry.mentions.clear();
-  for (const IrText::Operand& operand : text.operands)
-    if (operand.value)
-      entry.mentions.push_back(identityOf(operand.value));
-}
-
 /// Rewrites the object at a position if its stored text may be out of date.
-void FunctionTracker::refresh(std::size_t position, bool stale, Mention mention) {
+void FunctionTracker::refresh(const Body& body, std::size_t position, bool stale, Mention mention) {
   const auto& [object, hash] = sightings_[position];
   Body::Stored& stored = stored_[position];
   Entry* entry = entries_[position];
   stale |= entry && std::exchange(entry->hash, hash) != hash;
-  if (const auto* record = dyn_cast<const DbgRecord*>(object)) {
-    auto& recordEntry = static_cast<RecordEntry&>(*entry);
-    if (stale || any_of(recordEntry.mentions, [&](ItemId id) { return isDead(id); }))
-      rewrite(recordEntry, *record);
-    stored.version = entry->version;
-    return;
-  }
-  const Value& value = *cast<const Value*>(object);
-  if (const auto* block = dyn_cast<BasicBlock>(&value)) {
+  stale |= !suspects_.empty() && suspects_.erase(object);
+  const auto* value = dyn_cast<const Value*>(object);
+  if (const auto* block = dyn_cast_or_null<BasicBlock>(value)) {
     Hash sources;
     sources.add(block->isEntryBlock());
     for (const BasicBlock* predecessor : predecessors(block))
       sources.add(predecessor);
     stale |= std::exchange(stored.predecessors, sources.value()) != sources.value();
   }
-  if (stale || suspects_.contains(&value)) {
-    entry = entry ? entry : &entryOf(value);
-    rewrite(*entry, value, mention);
-    stored.version = entry->version;
+  if (!stale)
+    return;
+  if (value) {
+    entry = entry ? entry : &entryOf(*value);
+    rewrite(*entry, *value, mention);
+  } else {
+    const DbgRecord& record = *cast<const DbgRecord*>(object);
+    entry = entry ? entry : &entryOf(record, body);
+    rewrite(*entry, ItemKind::Debug, writer_.write(record), {});
   }
+  stored.version = entry->version;
 }
 
 void FunctionTracker::rewriteHeader(Body& body) {
@@ -265,9 +296,7 @@ bool FunctionTracker::areChangesPrintable(const Body& body) const {
     const auto* argument = dyn_cast_or_null<Argument>(value);
     return argument ? argument->getParent() == body.function : value != nullptr;
   };
-  const auto first = std::ranges::mismatch(sightings_, body.sightings).in1;
-  const auto last = std::ranges::mismatch(reverse(sightings_), reverse(body.sightings)).in1.base();
-  return std::all_of(first, std::max(first, last), [&](const Sighting& sighting) {
+  const auto isPrintable = [&](const Sighting& sighting) {
     if (const auto* record = dyn_cast<const DbgRecord*>(sighting.object))
       return !isa<DbgVariableRecord>(record) ||
              all_of(cast<DbgVariableRecord>(record)->location_ops(), isThere);
@@ -275,7 +304,55 @@ bool FunctionTracker::areChangesPrintable(const Body& body) const {
     const auto* phi = dyn_cast_or_null<PHINode>(instruction);
     return !instruction || (all_of(instruction->operand_values(), isThere) &&
                             (!phi || all_of(phi->blocks(), isThere)));
+  };
+  bool printable = true;
+  forEachGap([&](std::size_t begin, std::size_t end, std::size_t /*old*/) {
+    for (const Sighting& sighting : std::span(sightings_).subspan(begin, end - begin))
+      printable = printable && (isPrintable(sighting) || is_contained(body.sightings, sighting));
   });
+  return printable;
+}
+
+bool FunctionTracker::store(Body& body, bool sameHeader, Mention mention) {
+  stored_.resize(sightings_.size());
+  for (const Run& run : kept_)
+    std::copy_n(&body.stored[run.before], run.size, &stored_[run.after]);
+  entries_.assign(sightings_.size(), nullptr);
+  suspects_.clear();
+  bool anyNew = false;
+  forEachGap([&](auto begin, auto end, auto old) { anyNew |= identify(body, begin, end, old); });
+
+  const bool stale = std::exchange(body.stale, false);
+  const auto arguments = ArrayRef(entries_).take_front(body.function->arg_size());
+  if (stale || !sameHeader || any_of(arguments, [](const Entry* entry) { return entry; }))
+    rewriteHeader(body);
+  const auto refreshAll = [&](std::size_t begin, std::size_t end, std::size_t /*old*/) {
+    for (std::size_t position = begin; position < end; ++position)
+      refresh(body, position, stale, mention);
+  };
+  const bool isWidespread = std::exchange(body.reordered, false) || stale;
+  if (!isWidespread)
+    forEachGap(refreshAll);
+  if (isWidespread || !suspects_.empty())
+    refreshAll(0, sightings_.size(), 0);
+
+  body.items.resize(stored_.size() + 2);
+  body.items.front() = body.header;
+  std::ranges::transform(stored_, body.items.begin() + 1, &Body::Stored::version);
+  body.items.back() = body.closingBrace;
+  handOver(sightings_, body.sightings);
+  handOver(stored_, body.stored);
+  body.dirty = false;
+  return anyNew;
+}
+
+void FunctionTracker::takeFootprint(Body& body) {
+  for (const Run& run : unmet_.values())
+    for (std::size_t offset = 0; offset < run.size; ++offset)
+      body.footprint.drop(run.before + offset);
+  footprintBytes_ -= body.footprint.bytes();
+  body.footprint.take(*body.function, body.sightings, kept_);
+  footprintBytes_ += body.footprint.bytes();
 }
 
 FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention, bool midPass) {
@@ -283,53 +360,31 @@ FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention, bool 
   const bool sameHeader = headerHash == body.headerHash;
   body.dirty |= !sameHeader;
   Body* last = std::exchange(lastScanned_, &body);
-  if (last && last != &body && footprintBytes_ > footprintBudget)
+  if (last && last != &body && footprintBytes_ >= footprintBudget_)
     dropFootprint(*last);
-  if (!body.dirty && body.footprint.holds())
+  if (body.dirty && !body.footprint.isEmpty())
+    for (std::size_t position = 0; position < body.stored.size(); ++position)
+      if (isDead(body.stored[position].id))
+        body.footprint.drop(position);
+  if (body.footprint.compare(*body.function) && !body.dirty)
     return Change::None;
-  const bool wanted = !midPass && (last == &body || footprintBytes_ <= footprintBudget);
-  if (!wanted)
-    dropFootprint(body);
-  footprintBytes_ -= body.footprint.bytes();
-  const bool taken = wanted && body.footprint.takeBody(*body.function, body.sightings, sightings_);
-  footprintBytes_ += body.footprint.bytes();
-  const bool differs = taken ? sightings_ != body.sightings : hashAll(body);
-  const Change change = rescan(body, sameHeader, differs, mention, midPass);
-  if (change != Change::Unprintable)
-    body.headerHash = headerHash;
-  if (taken && change != Change::None)
-    for (const auto& [position, entry] : enumerate(entries_))
-      if (entry &&
-          isa_and_present<Instruction>(dyn_cast<const Value*>(sightings_[position].object)))
-        body.footprint.noteHandle(position);
-  return change;
-}
 
-FunctionTracker::Change FunctionTracker::rescan(Body& body, bool sameHeader, bool differs,
-                                                Mention mention, bool midPass) {
-  const bool sameHashes = !differs && sameHeader;
-  if (sameHashes && !body.dirty)
-    return Change::None;
-  if (midPass && !areChangesPrintable(body))
-    return Change::Unprintable;
-
-  const bool anyNew = identifyAll(body);
-  const bool stale = std::exchange(body.stale, false);
-  const auto arguments = ArrayRef(entries_).take_front(body.function->arg_size());
-  if (stale || !sameHeader || any_of(arguments, [](const Entry* entry) { return entry; }))
-    rewriteHeader(body);
-  body.items.assign({body.header});
-  for (std::size_t position = 0; position < sightings_.size(); ++position) {
-    const auto* value = dyn_cast<const Value*>(sightings_[position].object);
-    if (stale || entries_[position] || !suspects_.empty() || !isa_and_present<Instruction>(value))
-      refresh(position, stale, mention);
-    body.items.push_back(stored_[position].version);
+  sight(body);
+  const bool sameHashes = sameHeader && sightings_ == body.sightings;
+  Change change = Change::None;
+  if (!sameHashes || body.dirty) {
+    if (midPass && !areChangesPrintable(body))
+      return Change::Unprintable;
+    change = store(body, sameHeader, mention) || !sameHashes ? Change::Content : Change::OnlyText;
   }
-  body.items.push_back(body.closingBrace);
-  body.sightings = sightings_;
-  body.stored = stored_;
-  body.dirty = false;
-  return sameHashes && !anyNew ? Change::OnlyText : Change::Content;
+  body.reordered |= change == Change::None;
+  body.headerHash = headerHash;
+  // Only now, since a value's handle shows in its first word.
+  if (last == &body || footprintBytes_ < footprintBudget_)
+    takeFootprint(body);
+  else
+    dropFootprint(body);
+  return change;
 }
 
 void FunctionTracker::endStep() {

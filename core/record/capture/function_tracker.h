@@ -27,7 +27,7 @@ struct Body {
   std::uint64_t headerHash = 0;
   GlobalHash currentHeader;
   /// From the last scan, or empty.
-  Footprint footprint;
+  BodyFootprint footprint;
   /// In printing order.
   std::vector<Sighting> sightings;
   /// One for each sighting.
@@ -40,6 +40,8 @@ struct Body {
   bool dirty = false;
   /// Some text in it may be out of date although its hash is not.
   bool stale = false;
+  /// The order of some block's predecessors may have shifted, in a scan that found no change.
+  bool reordered = false;
   /// It has become machine code, and its IR no longer matters.
   bool lowered = false;
 };
@@ -48,8 +50,9 @@ struct Body {
 /// keeps its identity from passing to another value at the same address.
 class FunctionTracker {
 public:
-  FunctionTracker(trace::Encoder& encoder, IrTextWriter& writer)
-      : encoder_(encoder), writer_(writer) {}
+  /// Past `footprintBudget` bytes, only a function that is scanned again and again has a footprint.
+  FunctionTracker(trace::Encoder& encoder, IrTextWriter& writer, std::size_t footprintBudget)
+      : encoder_(encoder), writer_(writer), footprintBudget_(footprintBudget) {}
 
   enum class Change : std::uint8_t { None, OnlyText, Content, Unprintable };
   /// Brings `body.items` up to date, and calls `mention` for the globals in the text it writes.
@@ -88,8 +91,6 @@ private:
   };
   struct RecordEntry : Entry {
     std::pair<const llvm::MDNode*, const llvm::MDNode*> subject;
-    /// The local values in its text. One may die, and another take its address and its uses.
-    llvm::SmallVector<trace::ItemId, 2> mentions;
   };
   class Handle final : public llvm::CallbackVH {
   public:
@@ -106,11 +107,18 @@ private:
 
   using Mention = llvm::function_ref<void(const llvm::GlobalValue&)>;
 
-  Change rescan(Body& body, bool sameHeader, bool differs, Mention mention, bool midPass);
+  using Run = BodyFootprint::Run;
+
   void dropFootprint(Body& body);
-  bool hashAll(const Body& body);
+  void takeFootprint(Body& body);
+  void sight(const Body& body);
+  /// Gives each stretch of positions between the kept runs, and where the run before it ended in
+  /// the last scan.
+  void forEachGap(llvm::function_ref<void(std::size_t, std::size_t, std::size_t)> visit) const;
   bool areChangesPrintable(const Body& body) const;
-  bool identifyAll(Body& body);
+  bool identify(Body& body, std::size_t begin, std::size_t end, std::size_t old);
+  /// Tells whether there is a new object.
+  bool store(Body& body, bool sameHeader, Mention mention);
   Entry& entryOf(const llvm::Value& value);
   RecordEntry& entryOf(const llvm::DbgRecord& record, const Body& body);
   void noteReusedAddress(const llvm::Value& value);
@@ -118,8 +126,7 @@ private:
   [[nodiscard]] bool isDead(trace::ItemId id) const { return dead_[std::size_t(id)]; }
   void rewrite(Entry& entry, trace::ItemKind kind, const IrText& text, trace::StringId name);
   void rewrite(Entry& entry, const llvm::Value& value, Mention mention);
-  void rewrite(RecordEntry& entry, const llvm::DbgRecord& record);
-  void refresh(std::size_t position, bool stale, Mention mention);
+  void refresh(const Body& body, std::size_t position, bool stale, Mention mention);
   void rewriteHeader(Body& body);
 
   trace::Encoder& encoder_;
@@ -135,6 +142,7 @@ private:
   std::deque<std::pair<trace::ItemId, llvm::WeakTrackingVH>> replacements_;
   /// The values deleted in this step, by address: the identity, and how many went before it.
   llvm::DenseMap<const llvm::Value*, std::pair<trace::ItemId, unsigned>> freed_;
+  std::size_t footprintBudget_;
   std::size_t footprintBytes_ = 0;
   Body* lastScanned_ = nullptr;
 
@@ -142,8 +150,12 @@ private:
   std::vector<Sighting> sightings_;
   std::vector<Body::Stored> stored_;
   std::vector<Entry*> entries_;
+  /// The runs that the footprint vouches for: those that the function still has, and by their first
+  /// values those that it has not.
+  std::vector<Run> kept_;
+  llvm::SmallDenseMap<const llvm::Value*, Run, 8> unmet_;
   /// Their operand is a new value at an old one's address, which their hash cannot show.
-  llvm::SmallPtrSet<const llvm::Value*, 16> suspects_;
+  llvm::SmallPtrSet<decltype(Sighting::object), 16> suspects_;
 };
 
 } // namespace irstep::record

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/record/capture/code_hash.h"
-#include "core/record/capture/footprint.h"
+#include "core/record/capture/machine_footprint.h"
 #include "core/record/capture/machine_text.h"
 
 namespace irstep::record {
@@ -35,6 +35,8 @@ public:
   [[nodiscard]] trace::ItemId labelOf(const llvm::MachineBasicBlock* block) const {
     return blocks_.lookup(block).label.id;
   }
+  /// The instructions whose lines the last look wrote anew.
+  [[nodiscard]] llvm::ArrayRef<const llvm::MachineInstr*> rewritten() const { return rewritten_; }
 
 private:
   struct Entry {
@@ -50,16 +52,26 @@ private:
     MachineHash hash;
     const llvm::BasicBlock* source = nullptr;
     int number = -1;
+    /// The last walk that met it.
+    std::uint32_t walk = 0;
   };
+  struct Line {
+    const llvm::MachineInstr* instruction = nullptr;
+    MachineHash hash;
+    trace::ItemVersion version = trace::ItemVersion::None;
+    bool namesBlocks = false;
+  };
+  /// What instructions may show anew although their own memory is as it was.
+  enum class Reach : std::uint8_t { Nothing, Blocks, Everything };
 
-  bool hashAll(const llvm::MachineFunction& function);
+  Reach outline(const llvm::MachineFunction& function);
   /// Tells whether anything differs.
   bool refresh(llvm::MachineFunction& function);
   void write(Entry& entry, trace::ItemKind kind, std::string_view text, std::string_view name = {});
-  void writeItems(llvm::MachineFunction& function);
-  void keep(const Entry& entry);
-  BlockEntry follow(const llvm::MachineBasicBlock& block, MachineHash hash);
-  void follow(llvm::MachineInstr& instruction, MachineHash hash);
+  void writeItems(llvm::MachineFunction& function, Reach reach);
+  void keep(trace::ItemVersion version);
+  void follow(const llvm::MachineBasicBlock& block, MachineHash hash);
+  Line follow(llvm::MachineInstr& instruction, const llvm::MachineFunction& function);
 
   trace::UnitId unit_;
   trace::Encoder& encoder_;
@@ -69,8 +81,15 @@ private:
   llvm::DenseMap<const llvm::MachineBasicBlock*, BlockEntry> blocks_;
   /// Entries outlive their instruction's place in the function: debug instructions come back.
   llvm::DenseMap<const llvm::MachineInstr*, InstructionEntry> instructions_;
-  std::vector<MachineHash> hashes_, lastHashes_;
+  /// The hashes of the header and of each block.
+  std::vector<MachineHash> outline_, lastOutline_;
+  std::vector<Line> lines_, lastLines_;
+  std::vector<const llvm::MachineInstr*> rewritten_;
   std::vector<trace::ItemVersion> items_;
+  /// Of all that the items show but the numbers of blocks, and of that in the last stored state.
+  std::uint64_t content_ = 0;
+  std::uint64_t storedContent_ = 0;
+  std::uint32_t walks_ = 0;
   bool peeked_ = false;
 };
 

@@ -32,6 +32,8 @@ using namespace llvm;
 using trace::ItemKind;
 using trace::ItemVersion;
 
+constexpr std::size_t footprintBudget = std::size_t(12) << 20;
+
 bool isListed(const GlobalValue& global) {
   return !isa<Function>(global) || global.isDeclaration();
 }
@@ -100,7 +102,7 @@ void ModuleTracker::Global::allUsesReplacedWith(Value* /*replacement*/) {
 
 ModuleTracker::ModuleTracker(Module& module, trace::Encoder& encoder, Numbering& numbering)
     : module_(module), encoder_(encoder), numbering_(numbering),
-      writer_(module, encoder, numbering), functions_(encoder, writer_),
+      writer_(module, encoder, numbering), functions_(encoder, writer_, footprintBudget),
       types_(module.getIdentifiedStructTypes()) {}
 
 Body* ModuleTracker::bodyOf(const Function& function) const {
@@ -406,7 +408,9 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
   const bool replaced = std::exchange(definition.operandReplaced, false);
   changed_.try_emplace(&definition, true).first->second &=
       change == FunctionTracker::Change::OnlyText && !replaced;
-  noteAddresses(definition);
+  // The end of the step looks again, so a first address can wait until then.
+  if (!midPass || !definition.addressHolders.empty())
+    noteAddresses(definition);
   return true;
 }
 

@@ -36,7 +36,7 @@ public:
   [[nodiscard]] const FunctionTracker& functions() const { return functions_; }
   /// For a function that is compiled to the end, and that nobody will ask about.
   void release(Body& body) { functions_.release(body); }
-  [[nodiscard]] FunctionTracker trackerForCopy() { return {encoder_, writer_}; }
+  [[nodiscard]] FunctionTracker trackerForCopy() { return {encoder_, writer_, 0}; }
 
 private:
   struct Global;

@@ -78,6 +78,32 @@ body: |
                      12);
 }
 
+TEST(Shortcuts, MissNoRandomEditToIr) {
+  std::string module = "define void @f(i32 %x, i32, i1 %c) {\n";
+  for (int index = 0; index < 12; ++index)
+    module += fmt::format("b{0}:\n %s{0} = add i32 %x, {0}\n %t{0} = mul i32 %s{0}, %s{0}\n"
+                          " %u{0} = xor i32 %t{0}, %0\n br i1 %c, label %b{1}, label %b12\n",
+                          index, index + 1);
+  const Recording recording =
+      recordBothWays({"opt", "-disable-output", "-disable-verify", LOAD_QUIET_PASSES,
+                      "-passes=debugify,function(" + repeated("planted-random", 600) + ")"},
+                     module + "b12:\n ret void\n}");
+  EXPECT_GT(recording.changers("f").size(), 300);
+}
+
+TEST(Shortcuts, MissNoRandomEditToMachineCode) {
+  std::string body;
+  for (int index = 0; index < 12; ++index)
+    body += fmt::format("  bb.{0}:\n    %{1}:gr32 = MOV32ri {0}\n    %{2}:gr32 = COPY %{1}\n"
+                        "    %{3}:gr32 = COPY %0\n    JMP_1 %bb.{4}\n",
+                        index, 3 * index, 3 * index + 1, 3 * index + 2, (index + 1) % 12);
+  const std::string load = "-load=" QUIET_PASSES;
+  const Recording recording = recordBothWays({"llc", "-x=mir", "-mtriple=x86_64", load, "-o", "-",
+                                              "-run-pass=" + repeated("planted-random", 400)},
+                                             "---\nname: f\nbody: |\n" + body + "...\n");
+  EXPECT_GT(recording.changers("f").size(), 200);
+}
+
 TEST(Shortcuts, LeaveWholePipelinesAsTheyAre) {
   recordBothWays({"opt", "-O3", "-disable-output", "--remarks", recorderInput("every-kind.ll")});
   recordBothWays({"llc", "--opt=O2", "-o", "-", sum});
@@ -100,8 +126,6 @@ TEST(Shortcuts, LeaveTheMachineCodeOfManyFunctionsAsItIs) {
                    module);
 }
 
-/// Passes on single functions add variables and declarations, raise alignments and replace
-/// functions, more often than a state of the globals may build on the last.
 TEST(Shortcuts, OutliveATableThatHeldTheAddressOfABlock) {
   recordBothWays({"opt", "-disable-output", "-passes=globaldce,function(simplifycfg)"}, R"(
     @labels = internal global [2 x ptr] [ptr blockaddress(@jump, %near), ptr blockaddress(@jump, %far)]
@@ -118,6 +142,8 @@ TEST(Shortcuts, OutliveATableThatHeldTheAddressOfABlock) {
     })");
 }
 
+/// Passes on single functions add variables and declarations, raise alignments and replace
+/// functions, more often than a state of the globals may build on the last.
 TEST(Shortcuts, FollowGlobalsThatComeAndGo) {
   std::string module = "declare i32 @printf(ptr, ...)\n@alias = alias i8, ptr @text0\n";
   for (int index = 0; index < 60; ++index)

@@ -2,6 +2,7 @@
 // nothing; and one that never ends.
 
 #include "tests/core/record/planted/edits.h"
+#include "tests/core/record/planted/random_edits.h"
 
 #include <llvm/Analysis/CGSCCPassManager.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
@@ -90,6 +91,7 @@ struct LegacyQuiet : MachineFunctionPass {
 
 const RegisterPass<LegacyQuiet> registration("planted-legacy", "Edits distant code");
 const RegisterPass<irstep::test::MachineEdits> editing("planted-edit", "Makes the next edit");
+const RegisterPass<irstep::test::RandomMachineEdits> shuffling("planted-random", "Edits at random");
 
 } // namespace
 
@@ -97,6 +99,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "quiet", "1", [](PassBuilder& builder) {
             offer<Quiet, CGSCCPassManager, FunctionPassManager, LoopPassManager>(builder);
             offer<irstep::test::IrEdits, FunctionPassManager>(builder);
+            offer<irstep::test::RandomIrEdits, FunctionPassManager>(builder);
             offer<Hang, FunctionPassManager>(builder);
             offer<Idle, ModulePassManager, CGSCCPassManager, FunctionPassManager, LoopPassManager>(
                 builder);

@@ -3,6 +3,7 @@
 #include "core/trace/origin.h"
 
 #include <bitset>
+#include <unordered_set>
 
 namespace irstep::diff {
 namespace {
@@ -32,10 +33,14 @@ std::span<const std::uint32_t> operandsOf(const Outline::Entry& entry) {
   return {entry.operands, entry.operandCount};
 }
 
+bool isCode(const Outline::Entry& entry) {
+  return entry.kind == ItemKind::Instruction || entry.kind == ItemKind::Debug;
+}
+
 /// Whether a block, or an item that is in none, starts there.
 bool isBoundary(const Outline& outline, std::uint32_t index) {
-  return index == outline.entries.size() || (outline.entries[index].kind != ItemKind::Instruction &&
-                                             outline.entries[index].kind != ItemKind::Debug);
+  return index == outline.entries.size() ||
+         (!isCode(outline.entries[index]) && outline.entries[index].kind != ItemKind::BlockInfo);
 }
 
 bool differInWidth(Pair numbers) {
@@ -78,6 +83,13 @@ struct Differences {
       return keys;
     };
     lasting = pairByKey(keysOf(before, gone), keysOf(after, come), true);
+    if (before.language != trace::Language::Ir) {
+      for (const auto& [outline, indexes] : {std::tie(before, gone), std::tie(after, come)})
+        for (const std::uint32_t index : indexes)
+          for (const std::uint32_t name : operandsOf(outline.entries[index]))
+            renamed.insert(renamed.end(), {name | 1, name & ~1U});
+      return;
+    }
     std::vector<std::uint32_t> named;
     for (const Pair pair : lasting)
       if (const auto old = renderer.stored(before.versions[pair.before]),
@@ -93,50 +105,108 @@ struct Differences {
 
   /// Those that have one identity.
   std::vector<Pair> lasting;
-  /// The identities that only one side has, or that have another name on each.
+  /// The identities that only one side has, or that have another name on each. Outside IR, the
+  /// names in the items that differ.
   std::vector<std::uint32_t> renamed;
 };
 
+/// Goes through the items that two states have in common, and finds those that can be left out.
+class GapFinder {
+public:
+  enum class Grain : std::uint8_t { Blocks, Lines };
+
+  GapFinder(const Outline& before, const Outline& after, std::vector<std::uint32_t> notable,
+            Grain grain)
+      : before_(before), after_(after), notable_(std::move(notable)), grain_(grain) {}
+
+  void take(const Run& run) {
+    for (; next_.before < run.before; ++next_.before)
+      pass(before_.entries[next_.before], numbers_.before, labels_.before);
+    for (; next_.after < run.after; ++next_.after)
+      pass(after_.entries[next_.after], numbers_.after, labels_.after);
+    for (const std::uint32_t end = run.before + run.size; next_.before < end;)
+      takeBlock(end);
+  }
+
+  std::vector<Run> gaps;
+
+private:
+  /// A shorter stretch within a block saves nothing.
+  static constexpr std::uint32_t shortestStretch = 4;
+
+  static void pass(const Outline::Entry& entry, std::uint32_t& number, std::uint32_t& label) {
+    number += entry.isNumbered ? 1 : 0;
+    label = entry.kind == ItemKind::Block ? std::uint32_t(entry.id) : label;
+  }
+
+  /// Outside IR, a name needs its definitions, and one use to show that it was not renumbered.
+  bool mustStay(const Outline::Entry& entry) {
+    const bool isIr = before_.language == trace::Language::Ir;
+    bool stays = entry.isPinned || (isIr && notable_.has(std::uint32_t(entry.id)));
+    for (const std::uint32_t operand : operandsOf(entry))
+      if (notable_.has(operand))
+        stays |= isIr || operand % 2 == 1 ||
+                 (entry.kind != ItemKind::Debug && shown_.insert(operand).second);
+    return stays;
+  }
+
+  /// Up to `next_`, but for a line at each end, so that the frame of the block stays.
+  void noteStretch(Pair start) {
+    if (const std::uint32_t size = next_.before - start.before;
+        size >= shortestStretch + 2 && grain_ == Grain::Lines && labels_.before == labels_.after)
+      gaps.push_back({{start.before + 1, start.after + 1}, size - 2});
+  }
+
+  /// As much of it as lies before `end`.
+  void takeBlock(std::uint32_t end) {
+    const Pair start = next_;
+    // The comment of a label stays in its column, so more than its number would change.
+    bool stays = !isBoundary(before_, start.before) || start.before == 0 || start.after == 0 ||
+                 (before_.entries[start.before].isNumbered && differInWidth(numbers_));
+    Pair stretch = start;
+    do {
+      const Outline::Entry& entry = before_.entries[next_.before];
+      const bool staysItself = mustStay(entry);
+      stays |= staysItself;
+      if (staysItself || !isCode(entry)) {
+        noteStretch(stretch);
+        stretch = {next_.before + 1, next_.after + 1};
+      }
+      pass(entry, numbers_.before, labels_.before);
+      pass(entry, numbers_.after, labels_.after);
+      next_ = {next_.before + 1, next_.after + 1};
+    } while (next_.before < end && !isBoundary(before_, next_.before));
+    if (stays || !isBoundary(before_, next_.before) || !isBoundary(after_, next_.after))
+      return noteStretch(stretch);
+    if (gaps.empty() || gaps.back().before + gaps.back().size != start.before ||
+        gaps.back().after + gaps.back().size != start.after)
+      gaps.push_back({start});
+    gaps.back().size += next_.before - start.before;
+  }
+
+  const Outline& before_;
+  const Outline& after_;
+  Identities notable_;
+  Grain grain_;
+  std::unordered_set<std::uint32_t> shown_;
+  Pair next_;
+  /// How many items ahead of those take a number, and the identities of their blocks.
+  Pair numbers_;
+  Pair labels_;
+};
+
 std::vector<Run> findGaps(const trace::Renderer& renderer, const Outline& before,
-                          const Outline& after, std::span<const trace::ItemId> kept) {
+                          const Outline& after, std::span<const trace::ItemId> kept,
+                          GapFinder::Grain grain) {
   const std::vector<Run> runs = commonRuns(before.versions, after.versions);
   Differences differences(renderer, before, after, runs);
   for (const trace::ItemId id : kept)
     differences.renamed.push_back(std::uint32_t(id));
-  const Identities notable(std::move(differences.renamed));
-  const auto isNotable = [&](std::uint32_t id) { return notable.has(id); };
-
-  std::vector<Run> gaps;
-  Pair next;
-  Pair numbers;
-  for (const Run& run : runs) {
-    for (; next.before < run.before; ++next.before)
-      numbers.before += before.entries[next.before].isNumbered ? 1 : 0;
-    for (; next.after < run.after; ++next.after)
-      numbers.after += after.entries[next.after].isNumbered ? 1 : 0;
-    for (const std::uint32_t end = run.before + run.size; next.before < end;) {
-      const Pair start = next;
-      const Outline::Entry& first = before.entries[start.before];
-      // The comment of a label stays in its column, so more than its number would change.
-      bool stays = !isBoundary(before, start.before) || start.before == 0 || start.after == 0 ||
-                   (first.isNumbered && differInWidth(numbers));
-      do {
-        const Outline::Entry& entry = before.entries[next.before];
-        stays = stays || entry.isPinned || isNotable(std::uint32_t(entry.id)) ||
-                std::ranges::any_of(operandsOf(entry), isNotable);
-        numbers = {numbers.before + entry.isNumbered, numbers.after + entry.isNumbered};
-        next = {next.before + 1, next.after + 1};
-      } while (next.before < end && !isBoundary(before, next.before));
-      if (stays || !isBoundary(before, next.before) || !isBoundary(after, next.after))
-        continue;
-      if (gaps.empty() || gaps.back().before + gaps.back().size != start.before ||
-          gaps.back().after + gaps.back().size != start.after)
-        gaps.push_back({start});
-      gaps.back().size += next.before - start.before;
-    }
-  }
-  closeCrossed(gaps, differences.lasting);
-  return gaps;
+  GapFinder finder(before, after, std::move(differences.renamed), grain);
+  for (const Run& run : runs)
+    finder.take(run);
+  closeCrossed(finder.gaps, differences.lasting);
+  return std::move(finder.gaps);
 }
 
 /// What the items outside the gaps use.
@@ -179,32 +249,56 @@ struct Cutter {
 
 bool Narrower::load(trace::StepNumber before, trace::StepNumber after) {
   const trace::Renderer renderer(trace_, unit_, trace::Language::Ir);
-  std::array<State, 2> loaded{
-      {{trace_.revisionAt(unit_, before)}, {trace_.revisionAt(unit_, after)}}};
-  if (trace_.command().origin == trace::Origin::Log ||
-      std::ranges::any_of(loaded, [](const State& state) {
-        return !state.revision || !state.revision->exists ||
-               state.revision->language != trace::Language::Ir;
-      }))
-    return false;
+  std::array<State, 2> loaded;
+  for (std::size_t side = 0; const trace::StepNumber step : {before, after}) {
+    const trace::Revision* revision = trace_.revisionAt(unit_, step);
+    if (trace_.command().origin == trace::Origin::Log || !revision || !revision->exists ||
+        revision->language != trace::Language::Ir)
+      return false;
+    loaded.at(side++) = {revision, revision->step};
+  }
   std::shared_ptr<const Outline> nearest = states_[1].outline;
   for (State& state : loaded)
-    if (const auto* known = std::ranges::find(states_, state.revision, &State::revision);
+    if (const auto* known = std::ranges::find(states_, state.source, &State::source);
         known != states_.end())
       nearest = state.outline = known->outline;
   for (State& state : loaded) {
-    if (state.revision == loaded[0].revision)
+    if (state.source == loaded[0].source)
       state.outline = loaded[0].outline;
     if (state.outline)
       continue;
-    std::vector<std::uint32_t> items = trace_.state(unit_, state.revision->step).items;
-    if (items.size() < limits_.fewestItems)
+    trace::State stored = trace_.state(unit_, state.step);
+    if (stored.items.size() < limits_.fewestItems)
       return false;
     const Outline none;
-    nearest = state.outline =
-        std::make_shared<const Outline>(renderer, std::move(items), nearest ? *nearest : none);
+    nearest = state.outline = std::make_shared<const Outline>(
+        renderer, std::move(stored),
+        nearest && nearest->language == trace::Language::Ir ? *nearest : none);
   }
   states_ = std::move(loaded);
+  return true;
+}
+
+bool Narrower::load(const trace::Rewrite& rewrite) {
+  const trace::Rewrite* earlier = rewrite.number == 1 ? nullptr : &rewrite - 1;
+  if (rewrite.startsFromStep() && (earlier || rewrite.stage))
+    return false;
+  std::shared_ptr<const Outline> before =
+      earlier && states_[1].source == earlier ? states_[1].outline : nullptr;
+  const trace::State stored = before    ? before->state()
+                              : earlier ? trace_.stateAfter(*earlier)
+                                        : trace_.state(unit_, rewrite.step - 1);
+  trace::State later = trace_.stateAfter(rewrite, &stored);
+  if (later.language != stored.language || later.language == trace::Language::Assembly ||
+      std::min(stored.items.size(), later.items.size()) <= limits_.fewestItems)
+    return false;
+  const trace::Renderer renderer(trace_, unit_, stored.language);
+  if (!before)
+    before = std::make_shared<const Outline>(renderer, stored, Outline());
+  // As in `Trace::snapshotBefore`, the step's replacements lie between the two.
+  states_ = {{{earlier, rewrite.step - 1, before},
+              {&rewrite, rewrite.step,
+               std::make_shared<const Outline>(renderer, std::move(later), *before)}}};
   return true;
 }
 
@@ -219,7 +313,9 @@ std::optional<Narrowed> Narrower::render(std::span<const Run> gaps) const {
     return std::nullopt;
 
   Narrowed narrowed;
-  const Identities used = usedAround(before.outline, after.outline, gaps);
+  const Identities used = before.outline.language == trace::Language::Ir
+                              ? usedAround(before.outline, after.outline, gaps)
+                              : Identities({});
   for (const Run& run : gaps) {
     before.keepUpTo(run.before);
     after.keepUpTo(run.after);
@@ -244,9 +340,8 @@ std::optional<Narrowed> Narrower::render(std::span<const Run> gaps) const {
     Cutter& side = sides.at(index);
     side.keepUpTo(side.outline.entries.size());
     Narrowed::Side& made = index == 0 ? narrowed.before : narrowed.after;
-    made = {trace::Renderer(trace_, unit_, trace::Language::Ir).renderParts(side.parts),
-            std::move(side.positions)};
-    made.excerpt.step = states_.at(index).revision->step;
+    made = {renderer().renderParts(side.parts), std::move(side.positions)};
+    made.excerpt.step = states_.at(index).step;
     // Only the whole state knows when such a global was last renumbered.
     if (std::ranges::count(made.excerpt.unnamedGlobals, trace::ItemId::None,
                            &trace::UnnamedGlobal::id) != 0)
@@ -259,16 +354,30 @@ std::optional<Narrowed> Narrower::cut(trace::StepNumber before, trace::StepNumbe
                                       std::span<const trace::ItemId> kept) {
   if (!load(before, after))
     return std::nullopt;
-  return render(findGaps(trace::Renderer(trace_, unit_, trace::Language::Ir), outline(Side::Before),
-                         outline(Side::After), kept));
+  return render(findGaps(renderer(), outline(Side::Before), outline(Side::After), kept,
+                         GapFinder::Grain::Blocks));
 }
 
 std::optional<Narrowed> Narrower::compare(trace::StepNumber before, trace::StepNumber after,
                                           const Options& options, const Wishes& wishes) {
   if (!load(before, after))
     return std::nullopt;
-  std::vector<Run> gaps = findGaps(trace::Renderer(trace_, unit_, trace::Language::Ir),
-                                   outline(Side::Before), outline(Side::After), wishes.kept);
+  return compare(findGaps(renderer(), outline(Side::Before), outline(Side::After), wishes.kept,
+                          GapFinder::Grain::Blocks),
+                 options, wishes);
+}
+
+std::optional<Narrowed> Narrower::compare(const trace::Rewrite& rewrite, const Options& options,
+                                          const Wishes& wishes) {
+  if (!load(rewrite))
+    return std::nullopt;
+  return compare(findGaps(renderer(), outline(Side::Before), outline(Side::After), wishes.kept,
+                          GapFinder::Grain::Lines),
+                 options, wishes);
+}
+
+std::optional<Narrowed> Narrower::compare(std::vector<Run> gaps, const Options& options,
+                                          const Wishes& wishes) const {
   while (std::optional<Narrowed> narrowed = render(gaps)) {
     if (wishes.edit) {
       wishes.edit(narrowed->before.excerpt);

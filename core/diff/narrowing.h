@@ -6,14 +6,15 @@
 
 #include <functional>
 
-/// A long function can have as many steps as blocks, so a question about all steps must not read
-/// all blocks at each. This cuts two states of IR down to what differs.
+/// A long function can have as many steps as blocks, and as many rewrites as lines. So a question
+/// about all of them must not read all lines at each. This cuts two states down to what differs.
 ///
 /// What is left out are gaps: whole blocks, globals or definitions that both states store alike and
-/// in the same order. Their lines differ in nothing but the numbers of values. In the place of each
-/// gap stand items without lines: its first, its first with a number, and the values and labels in
-/// it that other lines use. As long as no pair of items crosses a gap, the diff of the two excerpts
-/// is that of the two states, less the gaps. Where one does cross, the gap is put back.
+/// in the same order, and for a rewrite also stretches within a block. Their lines differ in
+/// nothing but the numbers of values, and outside IR not in those. In the place of each gap stand
+/// items without lines: its first, its first with a number, and the values and labels in it that
+/// other lines use. As long as no pair of items crosses a gap, the diff of the two excerpts is that
+/// of the two states, less the gaps. Where one does cross, the gap is put back.
 namespace irstep::diff {
 
 struct Narrowed {
@@ -40,7 +41,8 @@ struct Narrowed {
 };
 
 /// Goes through the states of one unit. It is quickest if each call has a step in common with the
-/// last. It gives nothing unless both states are IR with identities, and most can be left out.
+/// last. It gives nothing unless both states have identities and most can be left out, and for
+/// steps unless both are IR.
 class Narrower {
 public:
   struct Limits {
@@ -66,6 +68,9 @@ public:
                               std::span<const trace::ItemId> kept = {});
   std::optional<Narrowed> compare(trace::StepNumber before, trace::StepNumber after,
                                   const Options& options, const Wishes& wishes = {});
+  /// Of the states around one of the unit's rewrites. Nothing for one that changes the language.
+  std::optional<Narrowed> compare(const trace::Rewrite& rewrite, const Options& options,
+                                  const Wishes& wishes = {});
 
   /// Of one of the two states of the last call, if that gave something.
   [[nodiscard]] const Outline& outline(Side side) const {
@@ -74,11 +79,19 @@ public:
 
 private:
   struct State {
-    const trace::Revision* revision = nullptr;
+    /// Its revision, or the rewrite that left it.
+    const void* source = nullptr;
+    trace::StepNumber step = 0;
     std::shared_ptr<const Outline> outline;
   };
 
   bool load(trace::StepNumber before, trace::StepNumber after);
+  bool load(const trace::Rewrite& rewrite);
+  [[nodiscard]] trace::Renderer renderer() const {
+    return {trace_, unit_, outline(Side::After).language};
+  }
+  [[nodiscard]] std::optional<Narrowed> compare(std::vector<Run> gaps, const Options& options,
+                                                const Wishes& wishes) const;
   [[nodiscard]] std::optional<Narrowed> render(std::span<const Run> gaps) const;
 
   const trace::Trace& trace_;

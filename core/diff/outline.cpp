@@ -1,11 +1,12 @@
 #include "core/diff/outline.h"
 
 #include "core/diff/sequences.h"
+#include "core/diff/tokens.h"
 
 namespace irstep::diff {
 namespace {
 
-Outline::Entry entryOf(const trace::Renderer::Stored& item) {
+Outline::Entry entryOf(const trace::Renderer::Stored& item, trace::Language language) {
   const std::string_view text = item.text;
   const auto hasDigitAt = [&](std::size_t at) {
     return at < text.size() && text[at] >= '0' && text[at] <= '9';
@@ -24,7 +25,7 @@ Outline::Entry entryOf(const trace::Renderer::Stored& item) {
   // A number that is no hole may be taken for a value's, or be that of an unnamed global.
   for (std::size_t at = 0; at < text.size(); ++at) {
     entry.lines += text[at] == '\n' ? 1 : 0;
-    if (text[at] == '%' || text[at] == '@' || text[at] == '\n')
+    if (language == trace::Language::Ir && (text[at] == '%' || text[at] == '@' || text[at] == '\n'))
       entry.isPinned |= hasDigitAt(at + 1);
   }
   for (std::size_t at = 0, line = 0; at < text.size() && line <= UINT8_MAX; ++line) {
@@ -38,11 +39,36 @@ Outline::Entry entryOf(const trace::Renderer::Stored& item) {
   return entry;
 }
 
+std::vector<std::uint32_t> namesIn(const trace::Renderer::Stored& item, trace::Language language) {
+  std::vector<std::uint32_t> names;
+  std::vector<Token> tokens;
+  for (std::size_t at = 0; at < item.text.size();) {
+    const std::string_view line = item.text.substr(at, item.text.find('\n', at) - at);
+    at += line.size() + 1;
+    tokens.clear();
+    tokenize(line, language, item.kind, tokens);
+    for (const Token& token : tokens)
+      if (const std::string_view name = token.in(line); token.kind == TokenKind::Name)
+        names.push_back(2 * hashOf(name.substr(name.starts_with('%') ? 1 : 0)) + token.defines);
+  }
+  return names;
+}
+
 } // namespace
 
-Outline::Outline(const trace::Renderer& renderer, std::vector<std::uint32_t> items,
-                 const Outline& other)
-    : versions(std::move(items)), stored_(versions.size()) {
+void Outline::addEntry(const trace::Renderer& renderer) {
+  const trace::Renderer::Stored item = renderer.stored(versions[entries.size()]);
+  Entry& entry = entries.emplace_back(entryOf(item, language));
+  if (language == trace::Language::Ir)
+    return;
+  const std::vector<std::uint32_t>& names = names_->emplace_back(namesIn(item, language));
+  entry.operands = names.data();
+  entry.operandCount = names.size();
+}
+
+Outline::Outline(const trace::Renderer& renderer, trace::State state, const Outline& other)
+    : language(state.language), versions(std::move(state.items)), stored_(versions.size()),
+      names_(other.names_ ? other.names_ : std::make_shared<decltype(names_)::element_type>()) {
   std::vector<std::uint32_t> lost;
   std::vector<std::uint32_t> gained;
   entries.reserve(stored_ + other.versions.size() - other.stored_);
@@ -52,7 +78,7 @@ Outline::Outline(const trace::Renderer& renderer, std::vector<std::uint32_t> ite
       renderer.findReferences(other.versions[passed], lost);
     while (entries.size() < run.after) {
       renderer.findReferences(versions[entries.size()], gained);
-      entries.push_back(entryOf(renderer.stored(versions[entries.size()])));
+      addEntry(renderer);
     }
     const auto same = std::span(other.entries).subspan(run.before, run.size);
     entries.insert(entries.end(), same.begin(), same.end());
@@ -63,7 +89,8 @@ Outline::Outline(const trace::Renderer& renderer, std::vector<std::uint32_t> ite
   std::vector<std::uint32_t> kept;
   std::ranges::set_difference(other.references_, lost, std::back_inserter(kept));
   std::ranges::merge(kept, gained, std::back_inserter(references_));
-  addDefinitions(renderer, other);
+  if (language != trace::Language::Dag)
+    addDefinitions(renderer, other);
 }
 
 void Outline::addDefinitions(const trace::Renderer& renderer, const Outline& other) {
@@ -79,7 +106,7 @@ void Outline::addDefinitions(const trace::Renderer& renderer, const Outline& oth
   versions.insert(versions.end(), ours.begin(), ours.end());
   for (const Run& run : commonRuns(theirs, ours)) {
     while (entries.size() < stored_ + run.after)
-      entries.push_back(entryOf(renderer.stored(versions[entries.size()])));
+      addEntry(renderer);
     const auto same = std::span(other.entries).subspan(other.stored_ + run.before, run.size);
     entries.insert(entries.end(), same.begin(), same.end());
   }

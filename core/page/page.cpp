@@ -88,9 +88,9 @@ private:
 /// that hold them need not be stored again. page.js does the same as `apply`.
 class Renumbering {
 public:
-  explicit Renumbering(const diff::Diff& diff) {
+  explicit Renumbering(std::span<const diff::NamePair> names) {
     std::map<int, int> all;
-    for (const auto& [before, after] : diff.names)
+    for (const auto& [before, after] : names)
       if (const auto from = numberOf(before), to = numberOf(after); from && to)
         all[*from] = *to - *from;
     for (const auto& [number, shift] : all)
@@ -436,7 +436,9 @@ private:
     const trace::Snapshot& before = earlier.code;
     const trace::Snapshot& after = later.code;
     const Changes changes{diff, gaps, options_.hideDebugInfo};
-    const Renumbering renumbering(diff);
+    // Outside IR, the lines of a gap keep their numbers.
+    const bool shifts = gaps.empty() || after.language == trace::Language::Ir;
+    const Renumbering renumbering(std::span(diff.names).first(shifts ? diff.names.size() : 0));
     Json made{{"rows", rowsOf(changes, renumbering, lines_)}, {"shifts", renumbering.shifts}};
     if (!earlier.places.empty() || !later.places.empty())
       made["places"] = placesOf(changes, earlier, later);
@@ -465,6 +467,15 @@ private:
     return made;
   }
 
+  diff::Narrower::Wishes scrubbing() {
+    return {.edit = [this](trace::Snapshot& code) { code = scrubbed(code).code; }};
+  }
+
+  [[nodiscard]] std::vector<std::string> linesOf(const State& state) const {
+    return linesOn(diff::compare({}, state.code, {.hideDebugInfo = options_.hideDebugInfo}),
+                   &diff::Row::after);
+  }
+
   /// None if the step needs more than the parts that it changed.
   std::optional<diff::Narrowed> narrow(UnitId unit, StepNumber number, Progress& progress) {
     const trace::Explanation* twin = trace_.explanation(number, unit);
@@ -472,8 +483,7 @@ private:
         progress.revision != trace_.revisionAt(unit, number - 1) ||
         (twin && twin->agreement == trace::Agreement::Differs))
       return std::nullopt;
-    diff::Narrower::Wishes wishes{
-        .edit = [&](trace::Snapshot& code) { code = scrubbed(code).code; }};
+    diff::Narrower::Wishes wishes = scrubbing();
     for (const trace::Decision* decision : decisionsAt(unit, number))
       wishes.kept.push_back(decision->item);
     return progress.narrower.compare(number - 1, number, {.hideDebugInfo = options_.hideDebugInfo},
@@ -484,35 +494,68 @@ private:
     if (progress.state || !progress.revision)
       return;
     progress.state = stateOf(unit, progress.revision->step);
-    progress.lines =
-        linesOn(diff::compare({}, progress.state->code, {.hideDebugInfo = options_.hideDebugInfo}),
-                &diff::Row::after);
+    progress.lines = linesOf(*progress.state);
+  }
+
+  /// How far the rewrites of a step have got.
+  struct Inside {
+    diff::Narrower narrower;
+    /// As in `Progress`.
+    std::optional<State> state;
+    std::vector<std::string> lines;
+    /// The page holds other lines than the next rewrite starts from.
+    bool isAstray = false;
+  };
+
+  Json changeOf(const trace::Rewrite& rewrite, Inside& inside) {
+    const trace::Trace& replay = *options_.rewritten;
+    if (std::optional<diff::Narrowed> narrowed =
+            std::exchange(inside.isAstray, false)
+                ? std::nullopt
+                : inside.narrower.compare(rewrite, {.hideDebugInfo = options_.hideDebugInfo},
+                                          scrubbing())) {
+      inside.state.reset();
+      return describe({std::move(narrowed->before.excerpt)}, {std::move(narrowed->after.excerpt)},
+                      narrowed->diff, narrowed->gaps);
+    }
+    if (!inside.state) {
+      inside.state = scrubbed(rewrite.number == 1 ? replay.snapshotBefore(rewrite)
+                                                  : replay.snapshotAfter(*(&rewrite - 1)));
+      inside.lines = linesOf(*inside.state);
+    }
+    // As in `Trace::snapshotBefore`, without rendering it again.
+    inside.state->code.step = std::min(inside.state->code.step, rewrite.step - 1);
+    State later = scrubbed(replay.snapshotAfter(rewrite));
+    Json made = changeOf(*inside.state, later, inside.lines);
+    inside.state = std::move(later);
+    return made;
   }
 
   /// Null if they do not fit. They have no source lines: a replay numbers its metadata anew.
   Json rewritesOf(std::span<const trace::Rewrite> rewrites, Progress& progress) {
     const trace::Trace& replay = *options_.rewritten;
     const trace::Rewrite& first = rewrites.front();
-    const auto fits = [&](std::size_t lines) {
-      return linesOfRewrites_ + rewrites.size() * lines <= options_.mostLinesOfRewrites;
-    };
-    std::size_t lines = replay.state(first.unit, first.step).items.size();
-    if (bytes() >= options_.mostBytes || !fits(lines))
-      return {};
-    State earlier = scrubbed(replay.snapshotBefore(first));
-    lines = std::max(lines, earlier.code.lines.size());
-    if (!fits(lines))
+    const std::size_t lines = std::max(replay.state(first.unit, first.step - 1).items.size(),
+                                       replay.state(first.unit, first.step).items.size());
+    if (bytes() >= options_.mostBytes ||
+        linesOfRewrites_ + rewrites.size() * lines > options_.mostLinesOfRewrites)
       return {};
     linesOfRewrites_ += rewrites.size() * lines;
-    catchUp(first.unit, progress);
-    std::vector<std::string> state = progress.lines;
+    const trace::Snapshot start = replay.snapshotBefore(first);
+    Inside inside{{replay, first.unit}};
+    if (!progress.revision ||
+        start.text() != trace_.snapshot(first.unit, progress.revision->step).text()) {
+      catchUp(first.unit, progress);
+      inside.state = scrubbed(start);
+      inside.lines = progress.lines;
+      inside.isAstray = true;
+    }
     const auto decisions = decisionsAt(first.unit, first.step);
     Json all = Json::array();
     for (const trace::Rewrite& rewrite : rewrites) {
       if (stop_.stop_requested())
         return {};
-      State later = scrubbed(replay.snapshotAfter(rewrite));
-      Json& made = all.emplace_back(changeOf(earlier, later, state));
+      Json& made = all.emplace_back(changeOf(rewrite, inside));
       if (const std::string by = scrubber_.symbol(rewrite.by); !by.empty()) {
         made["by"] = lines_.add(by);
         made["name"] = lines_.add(std::string(diff::shortName(by)));
@@ -528,9 +571,6 @@ private:
             std::ranges::find(decisions, rewrite.decision, &trace::Decision::ordinal);
         setIf(made, "decision", cause != decisions.end(), cause - decisions.begin());
       }
-      earlier = std::move(later);
-      // As in `Trace::snapshotBefore`, without rendering it again.
-      earlier.code.step = rewrite.step - 1;
     }
     return all;
   }

@@ -23,7 +23,7 @@ struct Options {
   std::shared_ptr<const diff::Genealogy> genealogy;
   /// No further function is begun, and no further step opened, once the page has about this size.
   std::size_t mostBytes = 10'000'000;
-  /// Each rewrite costs a diff of its function. This bounds the lines of all those diffs.
+  /// A browser rebuilds the whole function for each rewrite. This bounds the lines of all those.
   std::size_t mostLinesOfRewrites = 5'000'000;
 };
 

@@ -55,6 +55,35 @@ std::string excerptFault(const Narrowed& narrowed, const Narrowed::Side& side,
   return lines == whole.lines.size() ? "" : "loses lines";
 }
 
+void expectWholeDiff(const Narrowed& narrowed, const trace::Snapshot& before,
+                     const trace::Snapshot& after, const Options& options) {
+  const Diff whole = compare(before, after, options);
+  EXPECT_EQ(excerptFault(narrowed, narrowed.before, before), "");
+  EXPECT_EQ(excerptFault(narrowed, narrowed.after, after), "");
+  EXPECT_EQ(narrowed.diff.counts, whole.counts);
+  EXPECT_EQ(changesIn(narrowed.diff, &narrowed), changesIn(whole));
+}
+
+/// Gives how many lines were left out, in each language.
+std::map<trace::Language, std::size_t> checkRewrites(const trace::Trace& trace,
+                                                     const Options& options = {}) {
+  std::map<trace::Language, std::size_t> leftOut;
+  std::optional<Narrower> narrower;
+  for (const trace::Rewrite& rewrite : trace.rewrites()) {
+    if (rewrite.number == 1)
+      narrower.emplace(trace, rewrite.unit, always);
+    const std::optional<Narrowed> narrowed = narrower->compare(rewrite, options);
+    if (!narrowed)
+      continue;
+    SCOPED_TRACE(fmt::format("step {}, rewrite {}", rewrite.step, rewrite.number));
+    expectWholeDiff(*narrowed, trace.snapshotBefore(rewrite), trace.snapshotAfter(rewrite),
+                    options);
+    for (const Narrowed::Gap& gap : narrowed->gaps)
+      leftOut[narrowed->after.excerpt.language] += gap.lines;
+  }
+  return leftOut;
+}
+
 /// Gives how many gaps there were.
 std::size_t checkNarrowing(const trace::Trace& trace, const Options& options = {}) {
   std::size_t gaps = 0;
@@ -66,13 +95,8 @@ std::size_t checkNarrowing(const trace::Trace& trace, const Options& options = {
       if (!narrowed)
         continue;
       SCOPED_TRACE(fmt::format("{} at step {}", trace.units()[index].name, step));
-      const trace::Snapshot before = trace.snapshot(UnitId(index), step - 1);
-      const trace::Snapshot after = trace.snapshot(UnitId(index), step);
-      const Diff whole = compare(before, after, options);
-      EXPECT_EQ(excerptFault(*narrowed, narrowed->before, before), "");
-      EXPECT_EQ(excerptFault(*narrowed, narrowed->after, after), "");
-      EXPECT_EQ(narrowed->diff.counts, whole.counts);
-      EXPECT_EQ(changesIn(narrowed->diff, &*narrowed), changesIn(whole));
+      expectWholeDiff(*narrowed, trace.snapshot(UnitId(index), step - 1),
+                      trace.snapshot(UnitId(index), step), options);
       gaps += narrowed->gaps.size();
     }
   }
@@ -115,6 +139,32 @@ TEST_P(NarrowedRun, HasTheDiffsOfTheWholeStates) {
   gaps += checkNarrowing(test::record({"opt", "-passes=debugify," + pipeline}, module),
                          {.hideDebugInfo = GetParam() % 2 == 0});
   EXPECT_GT(gaps, 0U);
+}
+
+TEST_P(NarrowedRun, HasTheDiffsOfTheWholeStatesAroundEachRewrite) {
+  const std::array targets{"x86_64", "aarch64", "riscv64"};
+  std::mt19937 random(GetParam());
+  const std::string module = test::randomModule(random);
+  const Options options{.hideDebugInfo = GetParam() % 2 == 0};
+  EXPECT_GT(checkRewrites(test::recordRewrites({"opt", "-passes=debugify,default<O2>"}, module),
+                          options)[trace::Language::Ir],
+            0U);
+  auto leftOut = checkRewrites(test::recordRewrites(
+      {"llc", std::string("-mtriple=") + targets.at(GetParam() % targets.size())},
+      test::runStock("llvm-stress", {"-size=20", "-seed=" + std::to_string(GetParam())}).out));
+  EXPECT_GT(leftOut[trace::Language::Mir], 0U);
+  EXPECT_GT(leftOut[trace::Language::Dag], 0U);
+}
+
+TEST(OneLongBlock, EachRewriteReadsLittleOfIt) {
+  std::string code = "declare void @g(i32)\ndefine void @f(i32 %n) {\n";
+  for (int index = 1; index <= 100; ++index)
+    code += fmt::format("  %{0} = mul i32 %n, {1}\n  call void @g(i32 %{0})\n", index,
+                        1 << (index % 20 + 1));
+  const trace::Trace trace =
+      test::recordRewrites({"opt", "-passes=instcombine"}, code + "  ret void\n}");
+  ASSERT_EQ(trace.rewrites().size(), 100U);
+  EXPECT_GT(checkRewrites(trace)[trace::Language::Ir], 100U * 180);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, NarrowedRun, testing::Range(1U, 9U));

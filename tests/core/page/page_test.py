@@ -562,6 +562,22 @@ class PageTest(unittest.TestCase):
             return changes && (!step.rewrites || after(0) !== after(step.rewrites.length)) ? [step.pass] : [];
         })"""), [])
 
+    def test_rewrites_of_a_long_function_show_all_its_lines(self):
+        body = "".join(f"  %{2 * n + 1} = mul i32 %n, {2 << n % 9}\n  %{2 * n + 2} = add i32 %{2 * n + 1}, 0\n"
+                       f"  call void @g(i32 %{2 * n + 2})\n" for n in range(40))
+        source = f"declare void @g(i32)\ndefine void @f(i32 %n) {{\n{body}  ret void\n}}"
+        for command in (["opt", "-passes=instcombine"], ["llc", "-mtriple=x86_64", "-o", "-"]):
+            self.record(*command, source=source)
+            rewrites = self.rewrites("--function=f")
+            self.open("--rewrites", "--function=f")
+            for each in rewrites[5::len(rewrites) // 12]:
+                step, number = each["step"], each["rewrite"]
+                shown = cli("show", self.trace, f"--step={step}", "--function=f", f"--rewrite={number}").stdout
+                self.assertEqual(browser.value(f"""(() => {{
+                    go(view.fn, view.fn.steps.findIndex(each => each.step === {step}), {number});
+                    return diff.rows.flatMap(row => row.right?.text.trim() || []);
+                }})()"""), [line.strip() for line in shown.splitlines() if line.strip()])
+
     def test_with_rewrites_only_relatives_share_a_row(self):
         self.record("llc", "-mtriple=aarch64", source="""
             define i32 @f(i32 %x, i32 %y) {

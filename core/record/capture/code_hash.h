@@ -14,6 +14,9 @@ namespace irstep::record {
 /// All but the name, the operands and the metadata.
 void addTraits(Hash& hash, const llvm::Instruction& instruction);
 
+/// All but the name, the operands, the metadata and the body.
+void addTraits(Hash& hash, const llvm::GlobalValue& global);
+
 /// Unlike `getDebugLoc`, makes no copy that would register and unregister itself with the node.
 const llvm::DILocation* locationOf(const llvm::DbgRecord& record);
 

@@ -138,25 +138,18 @@ std::uint64_t hashOf(const DbgRecord& record) {
   return hash.value();
 }
 
-std::uint64_t hashOf(const GlobalValue& global) {
-  Hash hash;
-  hash.add(&global, global.getValueType(), global.getLinkage(), global.getVisibility(),
+void addTraits(Hash& hash, const GlobalValue& global) {
+  hash.add(global.getType(), global.getValueType(), global.getLinkage(), global.getVisibility(),
            global.getDLLStorageClass(), global.getUnnamedAddr(), global.getThreadLocalMode(),
            global.isDSOLocal(), global.isDeclaration());
-  addName(hash, global);
   if (global.hasPartition())
     hash.add(global.getPartition());
   if (global.hasSanitizerMetadata()) {
     const GlobalValue::SanitizerMetadata& marks = global.getSanitizerMetadata();
     hash.add(marks.NoAddress, marks.NoHWAddress, marks.Memtag, marks.IsDynInit);
   }
-  for (const Value* operand : global.operand_values())
-    hash.add(operand);
-  if (const auto* object = dyn_cast<GlobalObject>(&global)) {
+  if (const auto* object = dyn_cast<GlobalObject>(&global))
     hash.add(object->getComdat(), object->getSection());
-    if (object->hasMetadata())
-      addAttachments(hash, *object);
-  }
   if (const auto* function = dyn_cast<Function>(&global))
     hash.add(function->getAttributes().getRawPointer(), function->getCallingConv(),
              encode(function->getAlign()), function->hasGC());
@@ -164,6 +157,16 @@ std::uint64_t hashOf(const GlobalValue& global) {
     hash.add(variable->isConstant(), variable->isExternallyInitialized(),
              encode(variable->getAlign()), variable->getCodeModelRaw(),
              variable->getAttributes().begin());
+}
+
+std::uint64_t hashOf(const GlobalValue& global) {
+  Hash hash;
+  addTraits(hash.add(&global), global);
+  addName(hash, global);
+  for (const Value* operand : global.operand_values())
+    hash.add(operand);
+  if (const auto* object = dyn_cast<GlobalObject>(&global); object && object->hasMetadata())
+    addAttachments(hash, *object);
   return hash.value();
 }
 

@@ -22,6 +22,7 @@ IrTextWriter::IrTextWriter(const Module& module, trace::Encoder& encoder, Number
 void IrTextWriter::forgetShapes() {
   printer_ = std::make_unique<StandInPrinter>(module_, numbering_);
   shapes_.clear();
+  patterns_.clear();
   fragments_.clear();
 }
 
@@ -73,23 +74,52 @@ void IrTextWriter::addOperands(const Attachments& attachments) {
     result_.operands.push_back({.metadata = numbering_.numberOf(*node)});
 }
 
+/// `traits` is a hash of all but its plain symbols.
+IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::uint64_t traits,
+                                          const Attachments& attachments) {
+  Pattern own;
+  Pattern& pattern = any_of(instruction.operand_values(), isPlainSymbol) ? patterns_[traits] : own;
+  if (pattern.text.empty()) {
+    pattern = printer_->print(instruction);
+    pattern.text += holesFor(attachments, ", ");
+  }
+  Shape shape;
+  std::size_t done = 0;
+  for (const unsigned index : pattern.operands) {
+    const auto isHole = [](char each) { return each == hole::value || each == hole::metadata; };
+    const std::size_t at = StringRef(pattern.text).find_if(isHole, done);
+    buffer_.append(pattern.text, done, at - done);
+    done = at + 1;
+    if (index < instruction.getNumOperands() && isPlainSymbol(instruction.getOperand(index))) {
+      buffer_ += symbolOf(*instruction.getOperand(index));
+    } else {
+      buffer_ += pattern.text[at];
+      shape.operands.push_back(index);
+    }
+  }
+  shape.text = encoder_.intern(buffer_.append(pattern.text, done));
+  return shape;
+}
+
 const IrText& IrTextWriter::write(const Instruction& instruction) {
   startOver();
   Attachments attachments;
   instruction.getAllMetadata(attachments);
-  Hash hash;
-  addTraits(hash, instruction);
-  for (const Value* operand : instruction.operand_values())
-    addShape(hash, operand);
-  for (const auto& [kind, node] : attachments)
-    hash.add(3, kind);
-
-  const auto [entry, added] = shapes_.try_emplace(hash.value());
-  if (added) {
-    Pattern pattern = printer_->print(instruction);
-    entry->second = {encoder_.intern(pattern.text + holesFor(attachments, ", ")),
-                     std::move(pattern.operands)};
+  Hash traits;
+  Hash symbols;
+  addTraits(traits, instruction);
+  for (const Value* operand : instruction.operand_values()) {
+    const bool isSymbol = isPlainSymbol(operand);
+    if (isSymbol)
+      traits.add(4, operand->getType());
+    addShape(isSymbol ? symbols : traits, operand);
   }
+  for (const auto& [kind, node] : attachments)
+    traits.add(3, kind);
+
+  const auto [entry, added] = shapes_.try_emplace(symbols.add(traits.value()).value());
+  if (added)
+    entry->second = shapeOf(instruction, traits.value(), attachments);
   result_.text = entry->second.text;
   const unsigned count = instruction.getNumOperands();
   for (const unsigned index : entry->second.operands) {

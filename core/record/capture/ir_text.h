@@ -21,7 +21,8 @@ struct IrText {
 };
 
 /// Gives the stored text of IR objects. Instructions that differ only in their local operands
-/// and metadata nodes have one shape, and LLVM is asked to print each shape once.
+/// and metadata nodes have one shape. LLVM prints one of all shapes that differ only in their
+/// symbols.
 class IrTextWriter {
 public:
   IrTextWriter(const llvm::Module& module, trace::Encoder& encoder, Numbering& numbering);
@@ -47,6 +48,8 @@ private:
   using Attachments = llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 8>;
 
   void startOver();
+  Shape shapeOf(const llvm::Instruction& instruction, std::uint64_t traits,
+                const Attachments& attachments);
   void addShape(Hash& hash, const llvm::Value* operand);
   std::string holesFor(const Attachments& attachments, llvm::StringRef separator);
   void addOperands(const Attachments& attachments);
@@ -58,6 +61,7 @@ private:
   /// They keep their numbers when others fall out of use.
   std::unique_ptr<StandInPrinter> printer_;
   llvm::DenseMap<std::uint64_t, Shape> shapes_;
+  llvm::DenseMap<std::uint64_t, Pattern> patterns_;
   /// Of types, expressions and plain constants, which live as long as their context.
   llvm::DenseMap<const void*, std::string> fragments_;
   llvm::SmallVector<llvm::StringRef> kindNames_;

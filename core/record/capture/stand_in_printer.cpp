@@ -1,8 +1,10 @@
 #include "core/record/capture/stand_in_printer.h"
 
+#include "core/record/capture/code_hash.h"
 #include "core/trace/holes.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IRPrintingPasses.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/TypeFinder.h>
 
@@ -37,6 +39,19 @@ void replaceFirst(std::string& text, StringRef old, StringRef replacement) {
 }
 
 } // namespace
+
+bool isPlainSymbol(const Value* operand) {
+  const auto* function = dyn_cast_or_null<Function>(operand);
+  return isa_and_nonnull<GlobalValue>(operand) && operand->hasName() &&
+         !(function && function->isIntrinsic());
+}
+
+std::string symbolOf(const Value& global) {
+  std::string symbol = "@";
+  raw_string_ostream stream(symbol);
+  printLLVMNameWithoutPrefix(stream, global.getName());
+  return symbol;
+}
 
 const MDNode* numberedNodeIn(const Value* operand) {
   const auto* wrapper = dyn_cast_or_null<MetadataAsValue>(operand);
@@ -135,7 +150,7 @@ Pattern StandInPrinter::print(const Instruction& instruction) {
   copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   copy->eraseMetadataIf([](unsigned, MDNode*) { return true; });
   for (Use& use : copy->operands())
-    if (localValueIn(use) || numberedNodeIn(use))
+    if (localValueIn(use) || numberedNodeIn(use) || isPlainSymbol(use))
       use.set(standInFor(use, use.getOperandNo()));
   if (auto* phi = dyn_cast<PHINode>(copy))
     for (unsigned index = 0; index < phi->getNumOperands(); ++index)
@@ -159,9 +174,8 @@ Pattern StandInPrinter::print(const Instruction& instruction) {
   return findHoles(text, call ? call->getAttributes().getFnAttrs() : AttributeSet());
 }
 
-GlobalObject* StandInPrinter::copy(const GlobalObject& original) {
+GlobalObject* StandInPrinter::copy(const GlobalObject& original, StringRef name) {
   const KeepNames keep(scratch_.getContext());
-  const StringRef name = original.hasName() ? original.getName() : StringRef(standInName);
   if (const auto* variable = dyn_cast<GlobalVariable>(&original)) {
     auto* result = new GlobalVariable(
         scratch_, variable->getValueType(), variable->isConstant(), variable->getLinkage(),
@@ -182,26 +196,44 @@ GlobalObject* StandInPrinter::copy(const GlobalObject& original) {
   return result;
 }
 
-Pattern StandInPrinter::print(const GlobalValue& global) {
-  if (!isa<Function, GlobalVariable>(global))
-    return {.text = StringRef(textOf(global)).trim().str()};
-  GlobalObject* standIn = copy(cast<GlobalObject>(global));
+Pattern StandInPrinter::print(const GlobalObject& global, StringRef name) {
+  GlobalObject* standIn = copy(global, name);
   if (const Comdat* comdat = global.getComdat())
     standIn->setComdat(scratch_.getOrInsertComdat(comdat->getName()));
   std::string text = StringRef(textOf(*standIn)).trim().str();
   standIn->eraseFromParent();
-
-  if (!global.hasName()) {
-    std::string number;
-    raw_string_ostream stream(number);
-    global.printAsOperand(stream, false, slots_);
-    replaceFirst(text, "@" + printedStandIn.str() + "\"", number);
-  }
   if (const auto* variable = dyn_cast<GlobalVariable>(&global))
     return findHoles(text, variable->getAttributes());
   if (!global.isDeclaration())
     text.resize(text.rfind(" {"));
   return findHoles(text, cast<Function>(global).getAttributes().getFnAttrs());
+}
+
+Pattern StandInPrinter::print(const GlobalValue& global) {
+  if (!isa<Function, GlobalVariable>(global))
+    return {.text = StringRef(textOf(global)).trim().str()};
+  const auto& object = cast<GlobalObject>(global);
+  const auto* function = dyn_cast<Function>(&global);
+  Pattern pattern;
+  std::string symbol;
+  if (!global.hasName()) {
+    pattern = print(object, standInName);
+    raw_string_ostream stream(symbol);
+    global.printAsOperand(stream, false, slots_);
+  } else if (function && isPlainSymbol(function) && !function->hasComdat() && !function->hasGC() &&
+             function->getNumOperands() == 0) {
+    Hash traits;
+    addTraits(traits, global);
+    const auto [entry, isNew] = headers_.try_emplace(traits.value());
+    if (isNew)
+      entry->second = print(object, standInName);
+    pattern = entry->second;
+    symbol = symbolOf(global);
+  } else {
+    return print(object, global.getName());
+  }
+  replaceFirst(pattern.text, "@" + printedStandIn.str() + "\"", symbol);
+  return pattern;
 }
 
 std::string StandInPrinter::print(const Constant& constant) {

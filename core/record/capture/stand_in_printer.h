@@ -14,9 +14,9 @@ struct Pattern {
   llvm::SmallVector<unsigned, 4> operands;
 };
 
-/// Has LLVM print an object with holes for its local values. It prints a copy, in a module of its
-/// own, whose operands are stand-ins with names that can be found in the text. That is also
-/// quick: LLVM's printer walks all globals of an object's module each time it is called.
+/// Has LLVM print an object with holes for its local values and plain symbols. It prints a copy, in
+/// a module of its own, whose operands are stand-ins with names that can be found in the text. That
+/// is also quick: LLVM's printer walks all globals of an object's module each time it is called.
 /// Metadata attachments are left out.
 class StandInPrinter {
 public:
@@ -27,7 +27,8 @@ public:
   StandInPrinter& operator=(const StandInPrinter&) = delete;
 
   Pattern print(const llvm::Instruction& instruction);
-  /// A variable, an alias, a declaration, or a definition up to its ` {`.
+  /// A variable, an alias, a declaration, or a definition up to its ` {`. It has no holes for
+  /// symbols.
   Pattern print(const llvm::GlobalValue& global);
   /// With its type.
   std::string print(const llvm::Constant& constant);
@@ -35,7 +36,8 @@ public:
 
 private:
   llvm::Value* standInFor(const llvm::Value* operand, unsigned index);
-  llvm::GlobalObject* copy(const llvm::GlobalObject& original);
+  llvm::GlobalObject* copy(const llvm::GlobalObject& original, llvm::StringRef name);
+  Pattern print(const llvm::GlobalObject& global, llvm::StringRef name);
   std::string textOf(const llvm::Value& value);
   Pattern findHoles(llvm::StringRef text, llvm::AttributeSet attributes);
 
@@ -45,8 +47,14 @@ private:
   /// Numbers the unnamed globals of the real module.
   llvm::ModuleSlotTracker slots_;
   llvm::DenseMap<std::pair<llvm::Type*, unsigned>, llvm::Value*> standIns_;
+  /// By the traits of a function, with a stand-in for its name.
+  llvm::DenseMap<std::uint64_t, Pattern> headers_;
 };
 
+/// A global of which LLVM prints nothing but its name and its type.
+bool isPlainSymbol(const llvm::Value* operand);
+/// As in `@main`. It must have a name.
+std::string symbolOf(const llvm::Value& global);
 /// The node of an operand such as `metadata !7`; null for any other.
 const llvm::MDNode* numberedNodeIn(const llvm::Value* operand);
 /// The instruction, argument or block that an operand stands for; null for any other.

@@ -17,7 +17,7 @@ namespace irstep::test {
 using namespace llvm;
 
 inline std::size_t draw(std::size_t count) {
-  static std::mt19937 random(1);
+  static std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): each run must be alike.
   return random() % count;
 }
 

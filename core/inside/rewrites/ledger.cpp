@@ -50,8 +50,9 @@ std::uint32_t Ledger::countOf(trace::UnitId unit) const {
 }
 
 /// A line that changed in place is the draft's if a hook saw that, if it uses what the draft made,
-/// or if it used what the draft erased. A note is the draft's if that has added or removed code.
-/// Gives the state in which the others are as they were, or nothing if there are none.
+/// if it used what the draft erased, or if what the draft made has taken its name. A note is the
+/// draft's if that has added or removed code. Gives the state in which the others are as they were,
+/// or nothing if there are none.
 Ledger::Items Ledger::withoutStrays(const Account& account, ArrayRef<ItemVersion> items,
                                     Function& function, const Draft& draft) {
   ArrayRef<ItemVersion> before = account.items;
@@ -66,6 +67,7 @@ Ledger::Items Ledger::withoutStrays(const Account& account, ArrayRef<ItemVersion
   for (const ItemVersion version : before)
     old[numberOf(encoder_.contentOf(version).id)] = version;
   DenseSet<std::uint32_t> added;
+  DenseSet<trace::StringId> addedNames;
   SmallVector<std::pair<std::size_t, ItemVersion>> changed;
   bool reshapes = false;
   bool notesDiffer = false;
@@ -77,6 +79,7 @@ Ledger::Items Ledger::withoutStrays(const Account& account, ArrayRef<ItemVersion
     const auto found = old.find(numberOf(content.id));
     if (found == old.end()) {
       added.insert(numberOf(content.id));
+      addedNames.insert(content.name);
       noteComingOrGoing(content);
       continue;
     }
@@ -95,10 +98,12 @@ Ledger::Items Ledger::withoutStrays(const Account& account, ArrayRef<ItemVersion
   const record::MachineTracker* tracker = recorder_.machineTrackerOf(function);
   const DenseSet<std::uint32_t> neighbours =
       tracker && !changed.empty() ? neighboursOf(draft, *tracker) : DenseSet<std::uint32_t>();
+  addedNames.erase(trace::StringId::Empty);
   Items mended;
   for (const auto& [position, former] : changed) {
     const trace::ItemContent content = encoder_.contentOf(items[position]);
     if (neighbours.contains(numberOf(content.id)) ||
+        addedNames.contains(encoder_.contentOf(former).name) ||
         any_of(content.operands, [&](std::uint32_t id) { return added.contains(id); }) ||
         any_of(encoder_.contentOf(former).operands,
                [&](std::uint32_t id) { return old.contains(id); }))
@@ -243,7 +248,7 @@ void Ledger::closeStep(const Unseen& unseen, std::optional<trace::UnitId> only) 
     if (only.value_or(unit) != unit ||
         (account.count != 0 && encoder_.readTheSame(account.items, items, true)))
       continue;
-    const bool wasHidden = items.empty() || encoder_.isNewInLanguage(unit);
+    const bool wasHidden = items.empty() || encoder_.isNewInLanguage(unit) || unseen.selects;
     if (unit == trace::UnitId::Globals && !encoder_.isNewInLanguage(unit))
       closeGlobals(account, unseen);
     else

@@ -8,6 +8,9 @@ namespace irstep::inside {
 /// The deeds whose changes show only when the step is over.
 struct Unseen {
   Origin origin;
+  /// SelectionDAG is at work, whose DAGs are the step's rewrites. That holds also where GlobalISel
+  /// has given up, and the function is machine code already.
+  bool selects = false;
   /// The identities of the globals and declarations that were acted on.
   llvm::DenseSet<std::uint32_t> globals;
   /// Functions that were made, and may be gone again.

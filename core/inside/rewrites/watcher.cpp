@@ -42,6 +42,7 @@ Function* ownerOf(const Value& value) {
 Watcher::Watcher(record::Recorder& recorder, Settings settings)
     : recorder_(recorder), settings_(std::move(settings)), ledger_(recorder, settings_.verifies) {
   listenToHooks([this](const HookCall& call) {
+    unseen_.selects |= call.hook == Hook::startSelector;
     if (listening_ && call.deed != Deed::Tell)
       hear(call.deed, call.subject, call.caller);
   });
@@ -127,7 +128,8 @@ void Watcher::close(bool atEnd) {
   bool isStored = true;
   for (const auto& [unit, function] : wanted) {
     const std::uint32_t before = ledger_.countOf(unit);
-    const std::optional<std::span<const trace::ItemVersion>> items = recorder_.peek(*function);
+    const std::optional<std::span<const trace::ItemVersion>> items =
+        unseen_.selects ? std::span<const trace::ItemVersion>() : recorder_.peek(*function);
     isStored &= items.has_value();
     draft_.reachesFurther |= items && items->empty();
     size_ = recorder_.encoder().stateOf(unit).size();
@@ -158,7 +160,7 @@ void Watcher::hearCounter(void* counter, const void* caller) {
   hasLooked_ |= tick.counter != visitCounter;
   // Instruction selection asks while it has yet to make the code that we could store.
   if (draft_.madeIr || draft_.made.empty() ||
-      recorder_.languageOf(*run_->functions.front()) != trace::Language::Ir)
+      (!unseen_.selects && recorder_.languageOf(*run_->functions.front()) != trace::Language::Ir))
     close();
   tick_ = tick;
   if (tick.counter != visitCounter)

@@ -244,7 +244,7 @@ void BodyFootprint::add(const BasicBlock& block) {
 void BodyFootprint::add(const Value& value) {
   if (const auto* instruction = dyn_cast<Instruction>(&value))
     add(*instruction);
-  else // Whether it has a name. What lies ahead of that shifts with no change to the code.
+  else // This word tells whether it has a name. The bytes ahead shift with no change to the code.
     addWord(reinterpret_cast<const char*>(&value) + sizeof(std::uint32_t));
   if (const auto* block = dyn_cast<BasicBlock>(&value))
     add(*block);

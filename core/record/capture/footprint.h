@@ -47,6 +47,7 @@ protected:
   void addName(const llvm::Value& value);
 
   /// A pointer comes before what it points to, so the first difference comes before freed memory.
+  /// In a body that holds within each part, if its value is alive.
   llvm::SmallVector<Word, 0> words_;
   const void* symbols_ = nullptr;
   /// The context's table of attachments, and where its buckets were.

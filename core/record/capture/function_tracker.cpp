@@ -256,6 +256,8 @@ void FunctionTracker::refresh(const Body& body, std::size_t position, bool stale
   stale |= entry && std::exchange(entry->hash, hash) != hash;
   stale |= !suspects_.empty() && suspects_.erase(object);
   const auto* value = dyn_cast<const Value*>(object);
+  // With no handle, a record's entry may be that of one which died in an earlier step.
+  stale |= entry && !value;
   if (const auto* block = dyn_cast_or_null<BasicBlock>(value)) {
     Hash sources;
     sources.add(block->isEntryBlock());

@@ -35,7 +35,7 @@ public:
   [[nodiscard]] trace::ItemId labelOf(const llvm::MachineBasicBlock* block) const {
     return blocks_.lookup(block).label.id;
   }
-  /// The instructions whose lines the last look wrote anew.
+  /// The instructions whose lines the last look wrote anew. They hold until LLVM goes on.
   [[nodiscard]] llvm::ArrayRef<const llvm::MachineInstr*> rewritten() const { return rewritten_; }
 
 private:
@@ -65,7 +65,7 @@ private:
   enum class Reach : std::uint8_t { Nothing, Blocks, Everything };
 
   Reach outline(const llvm::MachineFunction& function);
-  /// Tells whether anything differs.
+  /// False if nothing can differ.
   bool refresh(llvm::MachineFunction& function);
   void write(Entry& entry, trace::ItemKind kind, std::string_view text, std::string_view name = {});
   void writeItems(llvm::MachineFunction& function, Reach reach);

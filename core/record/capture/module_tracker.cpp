@@ -408,9 +408,7 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
   const bool replaced = std::exchange(definition.operandReplaced, false);
   changed_.try_emplace(&definition, true).first->second &=
       change == FunctionTracker::Change::OnlyText && !replaced;
-  // The end of the step looks again, so a first address can wait until then.
-  if (!midPass || !definition.addressHolders.empty())
-    noteAddresses(definition);
+  noteAddresses(definition);
   return true;
 }
 

@@ -184,6 +184,47 @@ define void @f() { call void @g()  ret void })");
   EXPECT_EQ(found[1]["after"], json::array({"declare void @g() local_unnamed_addr"}));
 }
 
+TEST_F(Rewrites, AValueGivesUpItsNameWhenAnotherTakesIt) {
+  record({"opt", "-passes=simplifycfg", "-S"}, R"(
+    declare void @g()
+    define void @f(i1 %a, ptr %p) {
+      br i1 %a, label %end, label %next
+    next:
+      %null = icmp eq ptr %p, null
+      br i1 %null, label %end, label %call
+    call:
+      call void @g()
+      br label %end
+    end:
+      ret void
+    })");
+  EXPECT_THAT(authorsOf("%null.old = "), ElementsAre("performBranchToCommonDestFolding"));
+}
+
+TEST_F(Rewrites, OfASelectorThatTakesOverFromGlobalIselAreItsDags) {
+  record({"llc", "-mtriple=aarch64", "-mattr=+sve", "-global-isel", "-global-isel-abort=0"}, R"(
+    define void @f(ptr %p, i64 %n) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+      %at = getelementptr <vscale x 4 x i32>, ptr %p, i64 %i
+      store <vscale x 4 x i32> zeroinitializer, ptr %at
+      %next = add i64 %i, 1
+      %more = icmp ult i64 %next, %n
+      br i1 %more, label %loop, label %end
+    end:
+      ret void
+    })");
+  Words stages;
+  for (const json& rewrite : all())
+    if (rewrite["pass"] == "aarch64-isel" && rewrite["function"] == "f")
+      stages.push_back(text(rewrite["stage"]));
+  EXPECT_EQ(std::ranges::count(stages, "built"), 3);
+  EXPECT_EQ(std::ranges::count(stages, "null"), 1);
+  EXPECT_GT(expectThatTheyCompose(), 5);
+}
+
 TEST_F(Rewrites, ANewBlockBelongsToItsMaker) {
   record({"opt", "-passes=loop-simplify", "-S"}, R"(
 define void @f(i1 %c, i1 %d) {

@@ -104,6 +104,15 @@ TEST(Shortcuts, MissNoRandomEditToMachineCode) {
   EXPECT_GT(recording.changers("f").size(), 200);
 }
 
+TEST(Shortcuts, TellADebugRecordFromADeadOneAtItsAddress) {
+  const Recording recording =
+      recordBothWays({"opt", "-disable-output", LOAD_QUIET_PASSES,
+                      "-passes=debugify,function(" + repeated("planted-rebirth", 16) + ")"},
+                     "define void @f(i32 %x) {\n %first = add i32 %x, 1\n ret void\n}");
+  const Words story = storyOf(recording.trace);
+  EXPECT_THAT(story, testing::Contains(testing::HasSubstr("#dbg_value(i32 %again,")).Times(8));
+}
+
 TEST(Shortcuts, LeaveWholePipelinesAsTheyAre) {
   recordBothWays({"opt", "-O3", "-disable-output", "--remarks", recorderInput("every-kind.ll")});
   recordBothWays({"llc", "--opt=O2", "-o", "-", sum});

@@ -61,6 +61,30 @@ struct Hang : PassInfoMixin<Hang> {
   }
 };
 
+/// By turns, erases a function's last value with its debug record, and makes both anew. The
+/// allocator is likely to give them the addresses of the old ones.
+struct Rebirth : PassInfoMixin<Rebirth> {
+  static StringRef name() { return "planted-rebirth"; }
+
+  static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
+    static std::tuple<DILocalVariable*, DIExpression*, const DILocation*> subject;
+    Instruction* end = function.front().getTerminator();
+    if (Instruction* value = end->getPrevNode()) {
+      auto& record = cast<DbgVariableRecord>(*end->getDbgRecordRange().begin());
+      subject = {record.getVariable(), record.getExpression(), record.getDebugLoc().get()};
+      record.eraseFromParent();
+      value->eraseFromParent();
+    } else {
+      const auto [variable, expression, place] = subject;
+      value = BinaryOperator::CreateNeg(function.getArg(0), "again", end->getIterator());
+      function.front().insertDbgRecordBefore(
+          DbgVariableRecord::createDbgVariableRecord(value, variable, expression, place),
+          end->getIterator());
+    }
+    return PreservedAnalyses::none();
+  }
+};
+
 template <typename Planted, typename Manager>
 bool add(StringRef name, Manager& passes, ArrayRef<PassBuilder::PipelineElement> /*inner*/) {
   if (name == Planted::name())
@@ -100,6 +124,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
             offer<Quiet, CGSCCPassManager, FunctionPassManager, LoopPassManager>(builder);
             offer<irstep::test::IrEdits, FunctionPassManager>(builder);
             offer<irstep::test::RandomIrEdits, FunctionPassManager>(builder);
+            offer<Rebirth, FunctionPassManager>(builder);
             offer<Hang, FunctionPassManager>(builder);
             offer<Idle, ModulePassManager, CGSCCPassManager, FunctionPassManager, LoopPassManager>(
                 builder);

@@ -32,20 +32,25 @@ Constant* numberOf(StringRef text, Type& type) {
 void foldFrom(ArrayRef<Use*> uses, Constant& number, Function& function) {
   SetVector<User*> pending;
   for (Use* use : uses) {
+    // A phi has one entry for each edge from a block, and those must agree.
+    if (auto* phi = dyn_cast<PHINode>(use->getUser()))
+      phi->setIncomingValueForBlock(phi->getIncomingBlock(*use), &number);
     use->set(&number);
     pending.insert(use->getUser());
   }
+  SetVector<BasicBlock*> decided;
   while (!pending.empty()) {
     auto* user = cast<Instruction>(pending.pop_back_val());
-    if (Constant* folded = ConstantFoldInstruction(user, function.getDataLayout())) {
+    if (user->isTerminator()) {
+      decided.insert(user->getParent());
+    } else if (Constant* folded = ConstantFoldInstruction(user, function.getDataLayout())) {
       pending.insert_range(user->users());
       user->replaceAllUsesWith(folded);
       user->eraseFromParent();
     }
   }
-  for (BasicBlock& block : function)
-    ConstantFoldTerminator(&block);
-  EliminateUnreachableBlocks(function);
+  if (count_if(decided, [](BasicBlock* block) { return ConstantFoldTerminator(block); }) != 0)
+    EliminateUnreachableBlocks(function);
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "core/hunt/object_code.h"
 #include "core/hunt/reduction.h"
+#include "core/text/pair_pass.h"
 
 #include <fmt/ranges.h>
 
@@ -62,6 +63,8 @@ Reduced reduce(const trace::Trace& trace, const CheckOptions& options, const std
   if (!report.replayed)
     throw std::runtime_error(
         fmt::format("the fault cannot be repeated. {}", fmt::join(report.notes, " ")));
+  if (trace.steps()[*report.step].pass == pairPass)
+    throw std::runtime_error("@src and @tgt cannot be reduced: any two that differ would do");
   Fault fault{report.verdict, *report.step, report.unit, report.message};
   // A CPU's machine code runs only as an object, so the test has to go all the way there.
   const bool inObject =

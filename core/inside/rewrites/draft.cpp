@@ -58,7 +58,7 @@ void Draft::add(Deed deed, const void* subject, const Stack& stack) {
     // No hook tells when a block is gone, so none is kept.
     if (deed == Deed::CreateBlock)
       return;
-    made[subject] = &stack;
+    made[subject] = {&stack, deed == Deed::Create};
     lastMade = deed == Deed::Create ? static_cast<const llvm::Instruction*>(subject) : nullptr;
     return;
   }
@@ -71,8 +71,8 @@ Origin Draft::origin() const {
   if (isMixed)
     return all;
   std::vector<const Stack*> makers;
-  for (const auto& [instruction, stack] : made)
-    makers.push_back(stack);
+  for (const Making& making : made.values())
+    makers.push_back(making.stack);
   // The order of a table of addresses differs from run to run, and that of the calls does not.
   std::ranges::sort(makers, [](const Stack* one, const Stack* other) {
     const auto placeOf = [](const Call& call) { return call.routine->name; };

@@ -54,8 +54,13 @@ struct Draft {
   /// Who decided it: who built what has lasted, or else who first acted.
   Origin origin() const;
 
-  /// The instructions that it made and that still exist, with who made them.
-  llvm::DenseMap<const void*, const Stack*> made;
+  struct Making {
+    const Stack* stack = nullptr;
+    /// The outliner makes instructions of both kinds in one go.
+    bool isIr = false;
+  };
+  /// The instructions that it made and that still exist.
+  llvm::DenseMap<const void*, Making> made;
   bool madeIr = false;
   const llvm::Instruction* lastMade = nullptr;
   /// The old code that it has acted on, and the operands of what it erased.

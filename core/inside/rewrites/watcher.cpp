@@ -112,9 +112,8 @@ void Watcher::close(bool atEnd) {
   if (run_->functions.size() == 1 && run_->scope != trace::Scope::CallGraphScc)
     draft_.functions.insert(run_->functions.front());
   else if (run_->scope != trace::Scope::MachineFunction)
-    for (const auto& [made, stack] : draft_.made)
-      if (Function* owner =
-              draft_.madeIr ? ownerOf(*static_cast<const Instruction*>(made)) : nullptr)
+    for (const auto& [made, making] : draft_.made)
+      if (Function* owner = making.isIr ? ownerOf(*static_cast<const Instruction*>(made)) : nullptr)
         draft_.functions.insert(owner);
   // A function that is gone has no unit, and is not looked at.
   SmallVector<std::pair<trace::UnitId, Function*>, 1> wanted;

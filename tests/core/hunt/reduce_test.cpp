@@ -1,4 +1,5 @@
 #include "core/hunt/flags.h"
+#include "core/hunt/pinning.h"
 #include "core/hunt/specimen.h"
 #include "tests/core/hunt/hunt_fixture.h"
 
@@ -83,6 +84,34 @@ TEST_F(Reduce, PutsInTheValueOfTheWitnessWhereZeroAndOneHideTheFault) {
   EXPECT_EQ(result["instructions_after"], 3);
   EXPECT_EQ(result["confirmed"], true);
   EXPECT_THAT(test::readFile(path), testing::ContainsRegex(R"(@area\(i8 %[a-z]+\))"));
+}
+
+TEST(Pinning, LeavesABranchThatWasDecidedAlreadyAndKeepsAPhiValid) {
+  const std::vector<std::string> forms = pinArgument(R"(define i8 @f(i8 %x, i8 %way) {
+  entry:
+    %twice = add i8 %x, %x
+    br i1 true, label %choice, label %never
+  choice:
+    switch i8 %way, label %end [ i8 1, label %end ]
+  never:
+    ret i8 %twice
+  end:
+    %same = phi i8 [ %x, %choice ], [ %x, %choice ]
+    ret i8 %same
+  })",
+                                                     "f", {.name = "%x", .value = "7"});
+  // For all uses, and for either entry of the phi.
+  EXPECT_EQ(forms.size(), 3U);
+  EXPECT_THAT(forms, testing::Each(testing::AllOf(testing::HasSubstr("br i1 true"),
+                                                  testing::HasSubstr("ret i8 7"))));
+}
+
+TEST_F(Reduce, RefusesAPairOfFunctions) {
+  record({"opt", "-passes=irstep-src-to-tgt", "-S"},
+         "define i8 @src(i8 %x) { ret i8 %x } define i8 @tgt(i8 %x) { ret i8 3 }");
+  const test::Outcome outcome = test::runCli({"reduce", trace, "-o", folder.path("test.ll")});
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("@src and @tgt cannot be reduced"));
 }
 
 TEST_F(Reduce, LeavesOutSourceTextAndFoldersUnlessAsked) {

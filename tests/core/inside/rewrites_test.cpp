@@ -225,6 +225,20 @@ TEST_F(Rewrites, OfASelectorThatTakesOverFromGlobalIselAreItsDags) {
   EXPECT_GT(expectThatTheyCompose(), 5);
 }
 
+TEST_F(Rewrites, OfTheOutlinerMakeIrAndMachineCodeInOneGo) {
+  std::string module;
+  for (const char* name : {"one", "two", "three"})
+    module.append("define void @").append(name).append(R"((ptr %p) minsize {
+      store volatile i32 11, ptr %p
+      store volatile i32 22, ptr %p
+      store volatile i32 33, ptr %p
+      ret void
+    })");
+  record({"llc", "-mtriple=aarch64"}, module);
+  EXPECT_THAT(authorsOf("@OUTLINED_FUNCTION_0"), testing::Contains(HasSubstr("Outline")).Times(3));
+  EXPECT_GT(expectThatTheyCompose(), 5);
+}
+
 TEST_F(Rewrites, ANewBlockBelongsToItsMaker) {
   record({"opt", "-passes=loop-simplify", "-S"}, R"(
 define void @f(i1 %c, i1 %d) {

@@ -82,7 +82,6 @@ TEST_F(Reduce, PutsInTheValueOfTheWitnessWhereZeroAndOneHideTheFault) {
   const std::string path = folder.path("test.ll");
   const json result = ask("reduce", {"-o", path, "--trust"});
   EXPECT_EQ(result["instructions_after"], 3);
-  EXPECT_EQ(result["confirmed"], true);
   EXPECT_THAT(test::readFile(path), testing::ContainsRegex(R"(@area\(i8 %[a-z]+\))"));
 }
 

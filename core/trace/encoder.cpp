@@ -54,7 +54,8 @@ std::vector<format::Run> runsOf(std::span<const ItemVersion> last,
   std::uint32_t firstNew = 0;
   for (const ItemVersion version : last)
     firstNew = std::max(firstNew, raw(version) + 1);
-  // Filled only if something has moved, or much is gone.
+  // For what has moved. To fill the table takes as long as many searches through all.
+  int searchesLeft = 16;
   tsl::robin_map<ItemVersion, std::uint32_t> positions;
   auto expected = last.begin();
   const auto findOld = [&](ItemVersion version) {
@@ -63,6 +64,8 @@ std::vector<format::Run> runsOf(std::span<const ItemVersion> last,
     const auto limit = expected + std::min(lookAhead, last.end() - expected);
     if (const auto near = std::find(expected, limit, version); near != limit)
       return near;
+    if (searchesLeft-- > 0)
+      return std::ranges::find(last, version);
     if (positions.empty()) {
       positions.reserve(last.size());
       for (std::uint32_t position = 0; position < last.size(); ++position)

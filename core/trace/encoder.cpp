@@ -359,7 +359,7 @@ void Encoder::setState(UnitId unit, Language language, std::span<const ItemVersi
   last.isFirst = !comparable;
 }
 
-void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments) {
+void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments, bool renumbered) {
   if (amendments.empty())
     return;
   Tables& tables = *tables_;
@@ -387,9 +387,10 @@ void Encoder::amendState(UnitId unit, std::span<const Amendment> amendments) {
     state.leeway = std::max<std::size_t>(standAloneInterval, runs.size() / runsPerAmendment);
   }
   --state.leeway;
-  tables.newStates.push_back(
-      format::CreateStateDirect(tables.builder, raw(unit), raw(state.language), true, true, &runs));
-  tables.changed.push_back(unit);
+  tables.newStates.push_back(format::CreateStateDirect(
+      tables.builder, raw(unit), raw(state.language), true, !renumbered, &runs));
+  if (!renumbered)
+    tables.changed.push_back(unit);
   state.isFirst = false;
 }
 

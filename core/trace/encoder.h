@@ -94,9 +94,9 @@ public:
   /// same as the last, or the caller knows that it was only `renumbered`.
   void setState(UnitId unit, Language language, std::span<const ItemVersion> items,
                 bool renumbered = false);
-  /// Stores a changed state, in time that does not grow with what lies ahead of the amendments.
-  /// They are sorted by position, and there may be none.
-  void amendState(UnitId unit, std::span<const Amendment> amendments);
+  /// Like `setState`, in time that does not grow with what lies ahead of the amendments. They are
+  /// sorted by position, and there may be none.
+  void amendState(UnitId unit, std::span<const Amendment> amendments, bool renumbered = false);
   void deleteUnit(UnitId unit);
 
   /// Of both, the step and the stored parts are ignored.

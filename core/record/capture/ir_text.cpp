@@ -14,6 +14,17 @@ namespace irstep::record {
 using namespace llvm;
 namespace hole = trace::hole;
 
+namespace {
+
+/// Among the operands of a pattern, this stands for the first of `ownAddresses_`.
+constexpr unsigned firstAddress = 1U << 31;
+
+bool isHole(char character) {
+  return character == hole::value || character == hole::metadata;
+}
+
+} // namespace
+
 IrTextWriter::IrTextWriter(const Module& module, trace::Encoder& encoder, Numbering& numbering)
     : module_(module), encoder_(encoder), numbering_(numbering) {
   forgetShapes();
@@ -26,7 +37,9 @@ void IrTextWriter::forgetShapes() {
   fragments_.clear();
 }
 
-void IrTextWriter::startOver() {
+void IrTextWriter::startOver(const Function* owner) {
+  owner_ = owner;
+  ownAddresses_.clear();
   result_.operands.clear();
   result_.globals.clear();
   buffer_.clear();
@@ -50,12 +63,36 @@ void IrTextWriter::addShape(Hash& hash, const Value* operand) {
       if (const auto range = address->getInRange())
         hash.add(std::size_t(hash_combine(range->getLower(), range->getUpper())));
     }
-    if (const auto* address = dyn_cast<BlockAddress>(operand))
-      hash.add(address->getFunction()->getName(), hashOfName(*address->getBasicBlock()));
+    if (const auto* address = dyn_cast<BlockAddress>(operand)) {
+      const bool isOwn = address->getFunction() == owner_;
+      if (isOwn)
+        ownAddresses_.push_back(address);
+      // The number of another function's block is part of the text, and shifts.
+      hash.add(address->getFunction()->getName(), address->getBasicBlock(),
+               isOwn ? 0 : ++foreignAddresses_);
+    }
     for (const Value* inner : cast<Constant>(operand)->operand_values())
       addShape(hash, inner);
   } else {
     hash.add(operand);
+  }
+}
+
+/// Makes a hole of the block in each of `ownAddresses_`.
+void IrTextWriter::openAddresses(Pattern& pattern) {
+  for (const auto& [index, address] : enumerate(ownAddresses_)) {
+    const auto untyped = [&](const Constant& constant, StringRef start) {
+      const std::string text = printer_->print(constant);
+      return text.substr(text.find(start));
+    };
+    const std::string printed = untyped(*address, "blockaddress(");
+    const std::size_t at = pattern.text.find(printed);
+    if (at == std::string::npos)
+      continue;
+    const auto earlier = count_if(StringRef(pattern.text).take_front(at), isHole);
+    pattern.operands.insert(pattern.operands.begin() + earlier, firstAddress + index);
+    pattern.text.replace(at, printed.size(),
+                         "blockaddress(" + untyped(*owner_, "@") + ", " + hole::value + ")");
   }
 }
 
@@ -81,12 +118,12 @@ IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::u
   Pattern& pattern = any_of(instruction.operand_values(), isPlainSymbol) ? patterns_[traits] : own;
   if (pattern.text.empty()) {
     pattern = printer_->print(instruction);
+    openAddresses(pattern);
     pattern.text += holesFor(attachments, ", ");
   }
   Shape shape;
   std::size_t done = 0;
   for (const unsigned index : pattern.operands) {
-    const auto isHole = [](char each) { return each == hole::value || each == hole::metadata; };
     const std::size_t at = StringRef(pattern.text).find_if(isHole, done);
     buffer_.append(pattern.text, done, at - done);
     done = at + 1;
@@ -102,7 +139,7 @@ IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::u
 }
 
 const IrText& IrTextWriter::write(const Instruction& instruction) {
-  startOver();
+  startOver(instruction.getFunction());
   Attachments attachments;
   instruction.getAllMetadata(attachments);
   Hash traits;
@@ -123,14 +160,26 @@ const IrText& IrTextWriter::write(const Instruction& instruction) {
   result_.text = entry->second.text;
   const unsigned count = instruction.getNumOperands();
   for (const unsigned index : entry->second.operands) {
-    const Value* operand = index < count
-                               ? instruction.getOperand(index)
-                               : cast<PHINode>(instruction).getIncomingBlock(index - count);
+    const Value* operand = index < count ? instruction.getOperand(index)
+                           : index < firstAddress
+                               ? cast<PHINode>(instruction).getIncomingBlock(index - count)
+                               : ownAddresses_[index - firstAddress]->getBasicBlock();
     const MDNode* node = numberedNodeIn(operand);
     result_.operands.push_back({localValueIn(operand), node ? numbering_.numberOf(*node) : 0});
   }
   addOperands(attachments);
   return result_;
+}
+
+void IrTextWriter::append(std::string& text, const Constant& constant) {
+  Hash unused;
+  ownAddresses_.clear();
+  addShape(unused, &constant);
+  Pattern pattern{.text = printer_->print(constant)};
+  openAddresses(pattern);
+  text += pattern.text;
+  for (const unsigned index : pattern.operands)
+    result_.operands.push_back({ownAddresses_[index - firstAddress]->getBasicBlock()});
 }
 
 void IrTextWriter::append(std::string& text, const Metadata* metadata) {
@@ -149,7 +198,7 @@ void IrTextWriter::append(std::string& text, const Metadata* metadata) {
     if (isa<ConstantData>(constant))
       fragment(&constant, [&] { return printer_->print(constant); });
     else
-      text += printer_->print(constant);
+      append(text, constant);
   } else if (const auto* list = dyn_cast_or_null<DIArgList>(metadata)) {
     text += "!DIArgList(";
     interleave(
@@ -167,7 +216,7 @@ void IrTextWriter::append(std::string& text, const Metadata* metadata) {
 }
 
 const IrText& IrTextWriter::write(const DbgRecord& record) {
-  startOver();
+  startOver(record.getFunction());
   SmallVector<const Metadata*, 8> fields;
   if (const auto* variable = dyn_cast<DbgVariableRecord>(&record)) {
     buffer_ = variable->isDbgAssign()    ? "    #dbg_assign("

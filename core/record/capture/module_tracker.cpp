@@ -82,6 +82,21 @@ std::uint64_t hashOfExtras(const Module& module) {
   return hash.value();
 }
 
+/// Of the unnamed blocks whose address is taken.
+std::uint64_t hashOfLabelNumbers(const Function& function) {
+  const auto takesNumber = [](const Value& value) {
+    return !value.hasName() && !value.getType()->isVoidTy();
+  };
+  Hash hash;
+  std::size_t number = count_if(function.args(), takesNumber);
+  for (const BasicBlock& block : function) {
+    if (block.hasAddressTaken() && takesNumber(block))
+      hash.add(number);
+    number += takesNumber(block) + count_if(block, takesNumber);
+  }
+  return hash.value();
+}
+
 } // namespace
 
 void ModuleTracker::Global::deleted() {
@@ -370,19 +385,28 @@ void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
   forEachHolder(value, [&](Global& holder) { markStale(holder, countsAsChange); });
 }
 
-/// To delete, merge or rename a block alters the constants that hold its address, wherever they
-/// are.
-void ModuleTracker::noteAddresses(Definition& definition) {
+/// To delete, merge, rename or renumber a block alters the constants that hold its address,
+/// wherever they are.
+void ModuleTracker::noteAddresses(Definition& definition, bool midPass) {
   Hash blocks;
+  bool anyUnnamed = false;
   for (const BasicBlock& block : *definition.function)
     if (const BlockAddress* address =
             block.hasAddressTaken() ? BlockAddress::lookup(&block) : nullptr) {
-      blocks.add(hashOfName(block));
+      blocks.add(functions_.identityOf(&block), hashOfName(block), StringRef(definition.name));
+      anyUnnamed |= !block.hasName();
       forEachHolder(*address, [&](Global& holder) { definition.addressHolders.insert(&holder); });
     }
   if (std::exchange(definition.addresses, blocks.value()) != blocks.value())
     for (Global* holder : definition.addressHolders)
       markStale(*holder, true);
+  if (midPass || !anyUnnamed)
+    return;
+  const std::uint64_t numbers = hashOfLabelNumbers(*definition.function);
+  if (std::exchange(definition.labelNumbers, numbers) != numbers)
+    for (Global* holder : definition.addressHolders)
+      if (holder->definition != &definition) // Its own text has holes for them.
+        markStale(*holder, false);
 }
 
 bool ModuleTracker::scan(Definition& definition, bool midPass) {
@@ -408,8 +432,8 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
   const bool replaced = std::exchange(definition.operandReplaced, false);
   changed_.try_emplace(&definition, true).first->second &=
       change == FunctionTracker::Change::OnlyText && !replaced;
-  noteAddresses(definition);
-  return true;
+  noteAddresses(definition, midPass);
+  return !definition.stale || scan(definition, midPass);
 }
 
 void ModuleTracker::settle() {
@@ -509,11 +533,12 @@ void ModuleTracker::storeGlobals(bool withExtras) {
 
 void ModuleTracker::amendGlobals() {
   SmallVector<trace::Amendment> amendments;
+  bool changed = std::exchange(globalsReplaced_, false);
   for (Global* global : touched_.takeVector()) {
     if (!global->get() || !global->line || globalsReleased_)
       continue;
     const ItemVersion previous = global->version;
-    refresh(*global);
+    changed |= refresh(*global);
     std::uint32_t position = heading_.size() + *global->line;
     for (const List& earlier : ArrayRef(lists_).take_front(*global->list))
       position += earlier.lines;
@@ -521,9 +546,8 @@ void ModuleTracker::amendGlobals() {
       amendments.push_back({position, global->version, previous == ItemVersion::None});
     listed_ += previous == ItemVersion::None;
   }
-  globalsReplaced_ = false;
   std::ranges::sort(amendments, {}, &trace::Amendment::position);
-  encoder_.amendState(trace::UnitId::Globals, amendments);
+  encoder_.amendState(trace::UnitId::Globals, amendments, !changed);
 }
 
 } // namespace irstep::record

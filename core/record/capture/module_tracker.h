@@ -44,8 +44,9 @@ private:
     std::string name;
     /// The globals that it mentions, or once did.
     llvm::SmallSetVector<Global*, 8> mentioned;
-    /// A hash of the blocks whose address is taken, and the globals that hold those addresses.
+    /// Hashes of the blocks whose address is taken, and the globals that hold those addresses.
     std::uint64_t addresses = 0;
+    std::uint64_t labelNumbers = 0;
     llvm::SmallSetVector<Global*, 2> addressHolders;
     /// Its text is stale for a reason that counts as a change, not for new numbers.
     bool operandReplaced = false;
@@ -100,7 +101,7 @@ private:
   void markUsersStale(const llvm::Value& value, bool countsAsChange);
   void markStale(Global& global, bool countsAsChange);
   void noteTypeNames();
-  void noteAddresses(Definition& definition);
+  void noteAddresses(Definition& definition, bool midPass);
   /// False if it was `midPass`, and the function cannot be printed.
   bool scan(Definition& definition, bool midPass = false);
   void scanWithMentions(Definition& definition);

@@ -38,6 +38,17 @@ void replaceFirst(std::string& text, StringRef old, StringRef replacement) {
     text.replace(at, old.size(), replacement);
 }
 
+/// The first function of whose blocks the constant has an address. Null if there is none.
+const Function* functionAddressedBy(const Constant& constant) {
+  if (const auto* address = dyn_cast<BlockAddress>(&constant))
+    return address->getFunction();
+  for (const Value* inner : constant.operand_values())
+    if (const Function* found =
+            isa<GlobalValue>(inner) ? nullptr : functionAddressedBy(*cast<Constant>(inner)))
+      return found;
+  return nullptr;
+}
+
 } // namespace
 
 bool isPlainSymbol(const Value* operand) {
@@ -200,7 +211,11 @@ Pattern StandInPrinter::print(const GlobalObject& global, StringRef name) {
   GlobalObject* standIn = copy(global, name);
   if (const Comdat* comdat = global.getComdat())
     standIn->setComdat(scratch_.getOrInsertComdat(comdat->getName()));
+  // Else LLVM numbers a whole function anew for each entry in a table of its unnamed labels.
+  if (const Function* addressed = functionAddressedBy(*standIn))
+    slots_.incorporateFunction(*addressed);
   std::string text = StringRef(textOf(*standIn)).trim().str();
+  slots_.incorporateFunction(*block_->getParent());
   standIn->eraseFromParent();
   if (const auto* variable = dyn_cast<GlobalVariable>(&global))
     return findHoles(text, variable->getAttributes());

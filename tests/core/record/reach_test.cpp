@@ -114,5 +114,37 @@ TEST(Reach, OfAFunctionPassTakesInWhatHoldsTheAddressOfItsBlocks) {
   }
 }
 
+TEST(Reach, OfAFunctionPassTakesInTheNumbersOfItsLabels) {
+  const Recording recording = recordOpt("function(dce)", R"(
+    @table = global [2 x ptr] [ptr blockaddress(@f, %3), ptr blockaddress(@f, %2)]
+    define ptr @user() { ret ptr blockaddress(@f, %2) }
+    define ptr @f(i32 %x, i1 %c) !dbg !1 {
+      %1 = add i32 %x, 1
+      br i1 %c, label %2, label %3
+    2:  #dbg_value(ptr blockaddress(@f, %3), !2, !DIExpression(), !DILocation(scope: !1))
+      call void @g(ptr blockaddress(@f, %3), i32 %x, ptr blockaddress(@f, %2), ptr blockaddress(@f, %3))
+      ret ptr getelementptr (i8, ptr blockaddress(@f, %2), i64 1)
+    3:
+      ret ptr null
+    }
+    declare void @g(ptr, i32, ptr, ptr)
+    !llvm.dbg.cu = !{!0}
+    !llvm.module.flags = !{!4}
+    !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !3)
+    !1 = distinct !DISubprogram(name: "f", unit: !0)
+    !2 = !DILocalVariable(name: "v", scope: !1)
+    !3 = !DIFile(filename: "f.c", directory: "")
+    !4 = !{i32 2, !"Debug Info Version", i32 3})");
+  const trace::StepNumber step = recording.stepOf("dce", "f");
+  const std::string one = "ptr blockaddress(@f, %1)";
+  const std::string two = "ptr blockaddress(@f, %2)";
+  EXPECT_THAT(recording.text("f", step),
+              testing::AllOf(HasSubstr("#dbg_value(" + two), HasSubstr("(i8, " + one),
+                             HasSubstr("@g(" + two + ", i32 %x, " + one + ", " + two + ")")));
+  EXPECT_THAT(recording.text("user", step), HasSubstr(one));
+  EXPECT_THAT(recording.text("<globals>", step), HasSubstr("[" + two + ", " + one + "]"));
+  EXPECT_THAT(recording.trace.changedUnits(step), ElementsAre(recording.unit("f")));
+}
+
 } // namespace
 } // namespace irstep::test

@@ -28,7 +28,7 @@ struct PassRun {
   bool skipped = false;
   /// Under the legacy manager: the way to the analyses that the pass has left.
   llvm::Pass* legacyPass = nullptr;
-  /// All that the printer has written so far, if the run records assembly.
+  /// The printer appends to this, if the run records assembly.
   const llvm::SmallVectorImpl<char>* assembly = nullptr;
 };
 

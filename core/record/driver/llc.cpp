@@ -86,14 +86,14 @@ Error compile(const LlcFlags& flags, LLVMContext& context, const Session& sessio
   SmallString<0> bytes;
   raw_svector_ostream output(bytes);
   LlcRecording recording;
-  const LlcJob job{flags,
-                   *input,
-                   flags.plugins,
-                   session,
-                   output,
-                   splitDwarf ? &splitDwarf->os() : nullptr,
-                   [&] { (file->os() << bytes).flush(); },
-                   recording};
+  const LlcJob job{
+      flags, *input, flags.plugins, session, output, splitDwarf ? &splitDwarf->os() : nullptr,
+      [&] {
+        (file->os() << bytes).flush();
+        bytes.clear();
+      },
+      // A run is repeated if a twin fails, and only a file is then emptied.
+      path != "-" && file->os().supportsSeeking() && session.options.runsItsCourse(), recording};
   if (!flags.optPipeline.empty())
     if (Error error = runOptPipeline(job); error || PrintPipelinePasses)
       return error;

@@ -183,7 +183,8 @@ Error runLegacyPipeline(const LlcJob& job) {
     Plan& plan =
         job.record([&](Function& function) { return code.getMachineFunction(function); }, print);
     const bool writesText = codegen::getFileType() == CodeGenFileType::AssemblyFile;
-    recordPipeline({manager, run, writesText ? &job.output.buffer() : nullptr},
+    recordPipeline({manager, run, writesText ? &job.output.buffer() : nullptr,
+                    job.deliversEarly ? job.deliver : nullptr},
                    *job.session.recorder, plan);
   } else {
     run();

@@ -24,6 +24,8 @@ struct LlcJob {
   llvm::raw_pwrite_stream* splitDwarf;
   /// Moves `output` to where the user wants it.
   std::function<void()> deliver;
+  /// Nothing will take the place of what has been delivered, so it need not wait for the end.
+  bool deliversEarly;
   LlcRecording& recording;
 
   /// Starts the recording, or hands it on to the next pipeline. `printCode` puts in `output` what

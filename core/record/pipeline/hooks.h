@@ -23,6 +23,8 @@ struct LegacyPipeline {
   llvm::function_ref<void()> run;
   /// Where the assembly printer writes, unbuffered; null if no text is written.
   const llvm::SmallVectorImpl<char>* assembly = nullptr;
+  /// Empties that after each function. Null if all must stay.
+  std::function<void()> drain;
 };
 
 /// Runs a finished legacy pipeline and records it. `Recorder::start` comes first.

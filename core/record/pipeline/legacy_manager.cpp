@@ -57,7 +57,7 @@ private:
 class LegacyHooks {
 public:
   LegacyHooks(const LegacyPipeline& pipeline, Recorder& recorder, Plan& plan)
-      : assembly_(pipeline.assembly), recorder_(recorder), plan_(plan) {}
+      : assembly_(pipeline.assembly), drain_(pipeline.drain), recorder_(recorder), plan_(plan) {}
 
   void addProbes(PMTopLevelManager& top);
 
@@ -75,6 +75,7 @@ private:
   bool close();
 
   const SmallVectorImpl<char>* assembly_;
+  std::function<void()> drain_;
   Recorder& recorder_;
   Plan& plan_;
   std::deque<Subject> subjects_;
@@ -232,12 +233,14 @@ bool LegacyHooks::close() {
     return false;
   if (subject->printer && assembly_) {
     const StringRef text = StringRef(assembly_->data(), assembly_->size()).substr(printed_);
-    printed_ = assembly_->size();
     const StringRef commentMark = subject->printer->MAI->getCommentString();
     if (!run_.functions.empty())
       recorder_.addAssembly(run_.functions.front(), text, commentMark);
     else if (moduleAssembly_ += text; finalizing_)
       recorder_.addAssembly(nullptr, moduleAssembly_, commentMark);
+    if (drain_)
+      drain_();
+    printed_ = assembly_->size();
   }
   if (gate_ && !gate_->wasAsked())
     plan_.refuseToSkip(run_, "LLVM treats it as required");

@@ -62,6 +62,10 @@ struct Options {
   [[nodiscard]] bool needsRecorder() const {
     return !tracePath.empty() || !command.options.empty();
   }
+  /// Whether only the tool decides where the run ends.
+  [[nodiscard]] bool runsItsCourse() const {
+    return !stopAt && insertions.empty() && skips.empty() && command.edits.empty() && topic.empty();
+  }
   /// Fails if the tool's output would go where the trace does: LLVM writes over whatever is there.
   llvm::Error checkOutput(const std::string& path) const;
 };

@@ -30,6 +30,19 @@ TEST(StopAt, WritesTheCodeAsItIsThen) {
   EXPECT_EQ(stopped.outcome.out, runStock("opt", {"-S", sum, "-passes=globaldce"}).out);
 }
 
+TEST(StopAt, LeavesNoAssemblyInTheFile) {
+  const ScratchFolder folder;
+  const Words command{"llc", sum, "-o", folder.path("out")};
+  const Recording whole(command);
+  EXPECT_EQ(readFile(command.back()), runStock("llc", {sum, "-o", "-"}).out);
+  const Recording piped({"llc", sum, "-o", "-"});
+  for (const char* name : {"sum", "never", "<globals>"})
+    EXPECT_EQ(whole.text(name, whole.last()), piped.text(name, piped.last()));
+  const std::string stop = "--stop-at=" + std::to_string(whole.last() - 1);
+  EXPECT_EQ(Recording(command + Words{stop}).outcome.status, 0);
+  EXPECT_THAT(readFile(command.back()), testing::StartsWith("--- |"));
+}
+
 TEST(Insert, RunsOnEveryFunctionAfterAStepOnTheModule) {
   const Recording recording(
       {"opt", "-S", sum, "-O2", "--stop-at=0", "--insert=0:globaldce", "--insert=0:sroa"});

@@ -14,17 +14,6 @@ namespace irstep::record {
 using namespace llvm;
 namespace hole = trace::hole;
 
-namespace {
-
-/// Among the operands of a pattern, this stands for the first of `ownAddresses_`.
-constexpr unsigned firstAddress = 1U << 31;
-
-bool isHole(char character) {
-  return character == hole::value || character == hole::metadata;
-}
-
-} // namespace
-
 IrTextWriter::IrTextWriter(const Module& module, trace::Encoder& encoder, Numbering& numbering)
     : module_(module), encoder_(encoder), numbering_(numbering) {
   forgetShapes();
@@ -37,9 +26,7 @@ void IrTextWriter::forgetShapes() {
   fragments_.clear();
 }
 
-void IrTextWriter::startOver(const Function* owner) {
-  owner_ = owner;
-  ownAddresses_.clear();
+void IrTextWriter::startOver() {
   result_.operands.clear();
   result_.globals.clear();
   buffer_.clear();
@@ -63,36 +50,16 @@ void IrTextWriter::addShape(Hash& hash, const Value* operand) {
       if (const auto range = address->getInRange())
         hash.add(std::size_t(hash_combine(range->getLower(), range->getUpper())));
     }
-    if (const auto* address = dyn_cast<BlockAddress>(operand)) {
-      const bool isOwn = address->getFunction() == owner_;
-      if (isOwn)
-        ownAddresses_.push_back(address);
-      // The number of another function's block is part of the text, and shifts.
-      hash.add(address->getFunction()->getName(), address->getBasicBlock(),
-               isOwn ? 0 : ++foreignAddresses_);
-    }
+    // Its text may have a block's number, which shifts. So it is printed anew each time.
+    if (isa<BlockAddress>(operand))
+      hash.add(++addressesSpelled_);
     for (const Value* inner : cast<Constant>(operand)->operand_values())
       addShape(hash, inner);
   } else {
     hash.add(operand);
-  }
-}
-
-/// Makes a hole of the block in each of `ownAddresses_`.
-void IrTextWriter::openAddresses(Pattern& pattern) {
-  for (const auto& [index, address] : enumerate(ownAddresses_)) {
-    const auto untyped = [&](const Constant& constant, StringRef start) {
-      const std::string text = printer_->print(constant);
-      return text.substr(text.find(start));
-    };
-    const std::string printed = untyped(*address, "blockaddress(");
-    const std::size_t at = pattern.text.find(printed);
-    if (at == std::string::npos)
-      continue;
-    const auto earlier = count_if(StringRef(pattern.text).take_front(at), isHole);
-    pattern.operands.insert(pattern.operands.begin() + earlier, firstAddress + index);
-    pattern.text.replace(at, printed.size(),
-                         "blockaddress(" + untyped(*owner_, "@") + ", " + hole::value + ")");
+    if (const auto* wrapper = dyn_cast_or_null<MetadataAsValue>(operand))
+      if (const auto* constant = dyn_cast<ConstantAsMetadata>(wrapper->getMetadata()))
+        addShape(hash, constant->getValue());
   }
 }
 
@@ -118,17 +85,23 @@ IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::u
   Pattern& pattern = any_of(instruction.operand_values(), isPlainSymbol) ? patterns_[traits] : own;
   if (pattern.text.empty()) {
     pattern = printer_->print(instruction);
-    openAddresses(pattern);
     pattern.text += holesFor(attachments, ", ");
   }
   Shape shape;
   std::size_t done = 0;
   for (const unsigned index : pattern.operands) {
+    const auto isHole = [](char each) { return each == hole::value || each == hole::metadata; };
     const std::size_t at = StringRef(pattern.text).find_if(isHole, done);
     buffer_.append(pattern.text, done, at - done);
     done = at + 1;
-    if (index < instruction.getNumOperands() && isPlainSymbol(instruction.getOperand(index))) {
-      buffer_ += symbolOf(*instruction.getOperand(index));
+    const Use* use =
+        index < instruction.getNumOperands() ? &instruction.getOperandUse(index) : nullptr;
+    if (use && isPlainSymbol(*use)) {
+      buffer_ += symbolOf(*use->get());
+    } else if (use && isOwnAddress(*use)) {
+      const std::string owner = textOf(*instruction.getFunction());
+      buffer_ += "blockaddress(" + owner.substr(owner.find('@')) + ", " + hole::value + ")";
+      shape.operands.push_back(index);
     } else {
       buffer_ += pattern.text[at];
       shape.operands.push_back(index);
@@ -139,18 +112,22 @@ IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::u
 }
 
 const IrText& IrTextWriter::write(const Instruction& instruction) {
-  startOver(instruction.getFunction());
+  startOver();
   Attachments attachments;
   instruction.getAllMetadata(attachments);
   Hash traits;
   Hash symbols;
   addTraits(traits, instruction);
-  for (const Value* operand : instruction.operand_values()) {
-    const bool isSymbol = isPlainSymbol(operand);
-    if (isSymbol)
+  for (const Use& operand : instruction.operands())
+    if (isOwnAddress(operand)) {
+      traits.add(5, operand->getType());
+      symbols.add(instruction.getFunction(), instruction.getFunction()->getName());
+    } else if (isPlainSymbol(operand)) {
       traits.add(4, operand->getType());
-    addShape(isSymbol ? symbols : traits, operand);
-  }
+      addShape(symbols, operand);
+    } else {
+      addShape(traits, operand);
+    }
   for (const auto& [kind, node] : attachments)
     traits.add(3, kind);
 
@@ -160,26 +137,16 @@ const IrText& IrTextWriter::write(const Instruction& instruction) {
   result_.text = entry->second.text;
   const unsigned count = instruction.getNumOperands();
   for (const unsigned index : entry->second.operands) {
-    const Value* operand = index < count ? instruction.getOperand(index)
-                           : index < firstAddress
-                               ? cast<PHINode>(instruction).getIncomingBlock(index - count)
-                               : ownAddresses_[index - firstAddress]->getBasicBlock();
+    const Value* operand = index < count
+                               ? instruction.getOperand(index)
+                               : cast<PHINode>(instruction).getIncomingBlock(index - count);
+    if (const auto* address = dyn_cast_or_null<BlockAddress>(operand))
+      operand = address->getBasicBlock();
     const MDNode* node = numberedNodeIn(operand);
     result_.operands.push_back({localValueIn(operand), node ? numbering_.numberOf(*node) : 0});
   }
   addOperands(attachments);
   return result_;
-}
-
-void IrTextWriter::append(std::string& text, const Constant& constant) {
-  Hash unused;
-  ownAddresses_.clear();
-  addShape(unused, &constant);
-  Pattern pattern{.text = printer_->print(constant)};
-  openAddresses(pattern);
-  text += pattern.text;
-  for (const unsigned index : pattern.operands)
-    result_.operands.push_back({ownAddresses_[index - firstAddress]->getBasicBlock()});
 }
 
 void IrTextWriter::append(std::string& text, const Metadata* metadata) {
@@ -198,7 +165,7 @@ void IrTextWriter::append(std::string& text, const Metadata* metadata) {
     if (isa<ConstantData>(constant))
       fragment(&constant, [&] { return printer_->print(constant); });
     else
-      append(text, constant);
+      text += printer_->print(constant);
   } else if (const auto* list = dyn_cast_or_null<DIArgList>(metadata)) {
     text += "!DIArgList(";
     interleave(
@@ -216,7 +183,7 @@ void IrTextWriter::append(std::string& text, const Metadata* metadata) {
 }
 
 const IrText& IrTextWriter::write(const DbgRecord& record) {
-  startOver(record.getFunction());
+  startOver();
   SmallVector<const Metadata*, 8> fields;
   if (const auto* variable = dyn_cast<DbgVariableRecord>(&record)) {
     buffer_ = variable->isDbgAssign()    ? "    #dbg_assign("

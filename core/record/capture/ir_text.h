@@ -3,7 +3,6 @@
 #include "core/record/capture/hash.h"
 #include "core/record/capture/stand_in_printer.h"
 
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 
 namespace irstep::record {
@@ -48,14 +47,12 @@ private:
   };
   using Attachments = llvm::SmallVector<std::pair<unsigned, llvm::MDNode*>, 8>;
 
-  void startOver(const llvm::Function* owner = nullptr);
+  void startOver();
   Shape shapeOf(const llvm::Instruction& instruction, std::uint64_t traits,
                 const Attachments& attachments);
   void addShape(Hash& hash, const llvm::Value* operand);
-  void openAddresses(Pattern& pattern);
   std::string holesFor(const Attachments& attachments, llvm::StringRef separator);
   void addOperands(const Attachments& attachments);
-  void append(std::string& text, const llvm::Constant& constant);
   void append(std::string& text, const llvm::Metadata* metadata);
 
   const llvm::Module& module_;
@@ -68,10 +65,7 @@ private:
   /// Of types, expressions and plain constants, which live as long as their context.
   llvm::DenseMap<const void*, std::string> fragments_;
   llvm::SmallVector<llvm::StringRef> kindNames_;
-  std::uint64_t foreignAddresses_ = 0;
-  /// The function of what is being written, and the addresses of its blocks that are mentioned.
-  const llvm::Function* owner_ = nullptr;
-  llvm::SmallVector<const llvm::BlockAddress*> ownAddresses_;
+  std::uint64_t addressesSpelled_ = 0;
   IrText result_;
   std::string buffer_;
 };

@@ -22,6 +22,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -368,17 +369,30 @@ void ModuleTracker::markStale(Global& global, bool countsAsChange) {
   }
 }
 
-/// Visits the functions and other globals whose text has the value in it.
+/// Visits the functions and other globals whose text has the value in it, and not as a hole.
 void ModuleTracker::forEachHolder(const Value& value, function_ref<void(Global&)> visit) {
-  for (const User* user : value.users()) {
-    const Value* holder = user;
-    if (const auto* instruction = dyn_cast<Instruction>(user))
+  const auto visitOwner = [&](const Value* holder) {
+    if (const auto* instruction = dyn_cast_or_null<Instruction>(holder))
       holder = instruction->getParent() ? instruction->getFunction() : nullptr;
-    else if (!isa<GlobalValue>(user))
-      forEachHolder(*user, visit);
     if (Global* global = globals_.lookup(holder))
       visit(*global);
-  }
+  };
+  for (const Use& use : value.uses())
+    if (!isa<Instruction, GlobalValue>(use.getUser()))
+      forEachHolder(*use.getUser(), visit);
+    else if (!isOwnAddress(use))
+      visitOwner(use.getUser());
+  ValueAsMetadata* wrapped =
+      value.isUsedByMetadata() ? ValueAsMetadata::getIfExists(const_cast<Value*>(&value)) : nullptr;
+  if (!wrapped)
+    return;
+  SmallVector<DbgVariableRecord*> records = wrapped->getAllDbgVariableRecordUsers();
+  for (Metadata* list : wrapped->getAllArgListUsers())
+    append_range(records, cast<DIArgList>(list)->getAllDbgVariableRecordUsers());
+  for (const DbgVariableRecord* record : records)
+    visitOwner(record->getMarker() ? record->getMarker()->MarkedInstr : nullptr);
+  if (const auto* operand = MetadataAsValue::getIfExists(value.getContext(), wrapped))
+    forEachHolder(*operand, visit);
 }
 
 void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
@@ -397,16 +411,17 @@ void ModuleTracker::noteAddresses(Definition& definition, bool midPass) {
       anyUnnamed |= !block.hasName();
       forEachHolder(*address, [&](Global& holder) { definition.addressHolders.insert(&holder); });
     }
-  if (std::exchange(definition.addresses, blocks.value()) != blocks.value())
+  if (std::exchange(definition.addresses, blocks.value()) != blocks.value()) {
+    markStale(entryOf(*definition.function), true);
     for (Global* holder : definition.addressHolders)
       markStale(*holder, true);
+  }
   if (midPass || !anyUnnamed)
     return;
   const std::uint64_t numbers = hashOfLabelNumbers(*definition.function);
   if (std::exchange(definition.labelNumbers, numbers) != numbers)
     for (Global* holder : definition.addressHolders)
-      if (holder->definition != &definition) // Its own text has holes for them.
-        markStale(*holder, false);
+      markStale(*holder, false);
 }
 
 bool ModuleTracker::scan(Definition& definition, bool midPass) {

@@ -45,7 +45,7 @@ private:
     /// The globals that it mentions, or once did.
     llvm::SmallSetVector<Global*, 8> mentioned;
     /// Hashes of the blocks whose address is taken, and the globals that hold those addresses.
-    std::uint64_t addresses = 0;
+    std::uint64_t addresses = Hash().value();
     std::uint64_t labelNumbers = 0;
     llvm::SmallSetVector<Global*, 2> addressHolders;
     /// Its text is stale for a reason that counts as a change, not for new numbers.

@@ -57,6 +57,12 @@ bool isPlainSymbol(const Value* operand) {
          !(function && function->isIntrinsic());
 }
 
+bool isOwnAddress(const Use& operand) {
+  const auto* address = dyn_cast_or_null<BlockAddress>(operand.get());
+  const auto* user = dyn_cast<Instruction>(operand.getUser());
+  return address && user && user->getParent() && address->getFunction() == user->getFunction();
+}
+
 std::string symbolOf(const Value& global) {
   std::string symbol = "@";
   raw_string_ostream stream(symbol);
@@ -161,7 +167,8 @@ Pattern StandInPrinter::print(const Instruction& instruction) {
   copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   copy->eraseMetadataIf([](unsigned, MDNode*) { return true; });
   for (Use& use : copy->operands())
-    if (localValueIn(use) || numberedNodeIn(use) || isPlainSymbol(use))
+    if (localValueIn(use) || numberedNodeIn(use) || isPlainSymbol(use) ||
+        isOwnAddress(instruction.getOperandUse(use.getOperandNo())))
       use.set(standInFor(use, use.getOperandNo()));
   if (auto* phi = dyn_cast<PHINode>(copy))
     for (unsigned index = 0; index < phi->getNumOperands(); ++index)

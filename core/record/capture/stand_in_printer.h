@@ -14,10 +14,10 @@ struct Pattern {
   llvm::SmallVector<unsigned, 4> operands;
 };
 
-/// Has LLVM print an object with holes for its local values and plain symbols. It prints a copy, in
-/// a module of its own, whose operands are stand-ins with names that can be found in the text. That
-/// is also quick: LLVM's printer walks all globals of an object's module each time it is called.
-/// Metadata attachments are left out.
+/// Has LLVM print an object with holes for its local values, plain symbols and own addresses. It
+/// prints a copy, in a module of its own, whose operands are stand-ins with names that can be found
+/// in the text. That is also quick: LLVM's printer walks all globals of an object's module each
+/// time it is called. Metadata attachments are left out.
 class StandInPrinter {
 public:
   /// Gives the unnamed types that are new their numbers.
@@ -53,6 +53,8 @@ private:
 
 /// A global of which LLVM prints nothing but its name and its type.
 bool isPlainSymbol(const llvm::Value* operand);
+/// An instruction's operand that is the address of a block of its own function.
+bool isOwnAddress(const llvm::Use& operand);
 /// As in `@main`. It must have a name.
 std::string symbolOf(const llvm::Value& global);
 /// The node of an operand such as `metadata !7`; null for any other.

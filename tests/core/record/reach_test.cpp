@@ -114,15 +114,26 @@ TEST(Reach, OfAFunctionPassTakesInWhatHoldsTheAddressOfItsBlocks) {
   }
 }
 
+TEST(Reach, OfARenamingTakesInWhatMentionsTheGlobalAsMetadata) {
+  const Recording recording = recordOpt("strip", R"(
+    @kept = internal global i32 0
+    define void @f() { call void @llvm.any(metadata ptr @kept)  ret void }
+    declare void @llvm.any(metadata))");
+  EXPECT_THAT(recording.text("f", 1), HasSubstr("(metadata ptr @0)"));
+}
+
 TEST(Reach, OfAFunctionPassTakesInTheNumbersOfItsLabels) {
   const Recording recording = recordOpt("function(dce)", R"(
     @table = global [2 x ptr] [ptr blockaddress(@f, %3), ptr blockaddress(@f, %2)]
     define ptr @user() { ret ptr blockaddress(@f, %2) }
+    define void @wrapper() { call void @llvm.any(metadata ptr blockaddress(@f, %2))  ret void }
+    declare void @llvm.any(metadata)
     define ptr @f(i32 %x, i1 %c) !dbg !1 {
       %1 = add i32 %x, 1
       br i1 %c, label %2, label %3
     2:  #dbg_value(ptr blockaddress(@f, %3), !2, !DIExpression(), !DILocation(scope: !1))
       call void @g(ptr blockaddress(@f, %3), i32 %x, ptr blockaddress(@f, %2), ptr blockaddress(@f, %3))
+      call void asm "# blockaddress(@f, %2) ", "i"(ptr blockaddress(@f, %2))
       ret ptr getelementptr (i8, ptr blockaddress(@f, %2), i64 1)
     3:
       ret ptr null
@@ -141,7 +152,9 @@ TEST(Reach, OfAFunctionPassTakesInTheNumbersOfItsLabels) {
   EXPECT_THAT(recording.text("f", step),
               testing::AllOf(HasSubstr("#dbg_value(" + two), HasSubstr("(i8, " + one),
                              HasSubstr("@g(" + two + ", i32 %x, " + one + ", " + two + ")")));
-  EXPECT_THAT(recording.text("user", step), HasSubstr(one));
+  EXPECT_THAT(recording.text("f", step), HasSubstr(R"(%2) ", "i"()" + one));
+  for (const char* name : {"user", "wrapper"})
+    EXPECT_THAT(recording.text(name, step), HasSubstr(one)) << name;
   EXPECT_THAT(recording.text("<globals>", step), HasSubstr("[" + two + ", " + one + "]"));
   EXPECT_THAT(recording.trace.changedUnits(step), ElementsAre(recording.unit("f")));
 }

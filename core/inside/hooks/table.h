@@ -6,7 +6,8 @@
 /// test fails for each that no longer fires.
 ///
 /// A hook hears only of calls from other files of LLVM than its own, and of none that is inlined.
-/// It must take at most six words, no floating-point number, and return at most two words.
+/// It must take at most six words, no floating-point number, and return at most two words. Those of
+/// `IRSTEP_HOOKS` may take two more words, which no listener gets.
 namespace irstep::inside {
 
 /// What a hook is about to do to its subject.
@@ -18,6 +19,8 @@ enum class Deed : std::uint8_t {
   Replace,
   Erase,
   Alter,
+  /// Instructions leave the subject, which is a block, for another.
+  Drain,
   // A machine instruction, or one of its operands.
   InsertMachine,
   EraseMachine,
@@ -55,6 +58,7 @@ enum class Deed : std::uint8_t {
   HOOK(moveIntoBlock, Alter, 0, "_ZN4llvm11Instruction10moveBeforeERNS_10BasicBlockENS_21ilist_iterator_w_bitsINS_12ilist_detail12node_optionsIS0_Lb0ELb0EvLb1ES1_EELb0ELb0EEE") \
   HOOK(moveIntoBlockWithRecords, Alter, 0, "_ZN4llvm11Instruction20moveBeforePreservingERNS_10BasicBlockENS_21ilist_iterator_w_bitsINS_12ilist_detail12node_optionsIS0_Lb0ELb0EvLb1ES1_EELb0ELb0EEE") \
   HOOK(moveAfter, Alter, 0, "_ZN4llvm11Instruction9moveAfterEPS0_") \
+  HOOK(spliceBlock, Drain, 3, "_ZN4llvm10BasicBlock6spliceENS_21ilist_iterator_w_bitsINS_12ilist_detail12node_optionsINS_11InstructionELb0ELb0EvLb1ES0_EELb0ELb0EEEPS0_S6_S6_") \
   HOOK(setMetadata, Alter, 0, "_ZN4llvm11Instruction11setMetadataEjPNS_6MDNodeE") \
   HOOK(setNoSignedWrap, Alter, 0, "_ZN4llvm11Instruction18setHasNoSignedWrapEb") \
   HOOK(setNoUnsignedWrap, Alter, 0, "_ZN4llvm11Instruction20setHasNoUnsignedWrapEb") \

@@ -215,6 +215,12 @@ bool Watcher::isNews(Deed& deed, void*& subject) {
     unseen_.declared.push_back(static_cast<const Value*>(subject));
     deed = Deed::Other;
     return true;
+  case Deed::Drain: {
+    // To merge an old block starts this way. A new one is only being put in place.
+    const auto& block = *static_cast<const BasicBlock*>(subject);
+    deed = Deed::Replace;
+    return !block.empty() && !draft_.made.contains(&block.front());
+  }
   case Deed::Destroy:
   case Deed::EraseMachine:
     if (draft_.lastMade == subject)

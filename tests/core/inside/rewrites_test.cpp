@@ -239,6 +239,26 @@ TEST_F(Rewrites, OfTheOutlinerMakeIrAndMachineCodeInOneGo) {
   EXPECT_GT(expectThatTheyCompose(), 5);
 }
 
+TEST_F(Rewrites, CodeThatMovesOutOfABlockBelongsToWhatMovesIt) {
+  record({"opt", "-passes=simplifycfg", "-S"}, R"(
+declare void @g(i32)
+define void @f(i1 %c) {
+entry: br i1 %c, label %a, label %b
+a:     call void @g(i32 1)
+       br label %a2
+a2:    call void @g(i32 2)
+       ret void
+b:     call void @g(i32 3)
+       br label %b2
+b2:    call void @g(i32 4)
+       unreachable
+})");
+  const std::vector<json> found = all();
+  ASSERT_EQ(found.size(), 2);
+  for (const json& merge : found)
+    EXPECT_EQ(merge["after"], json::array()) << merge;
+}
+
 TEST_F(Rewrites, ANewBlockBelongsToItsMaker) {
   record({"opt", "-passes=loop-simplify", "-S"}, R"(
 define void @f(i1 %c, i1 %d) {

@@ -324,7 +324,7 @@ void ModuleTracker::callRoll() {
 
 void ModuleTracker::noteName(Global& global, std::string name) {
   const bool wasNumber = all_of(global.name, isDigit);
-  if (!global.name.empty() || !global.get()->hasName()) {
+  if (!global.name.empty() || !global.get()->hasName() || global.printedMidPass) {
     const bool countsAsChange = global.get()->hasName() || !wasNumber;
     markStale(global, countsAsChange);
     markUsersStale(*global.get(), countsAsChange);
@@ -438,7 +438,12 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
     return true;
   }
   const auto change = functions_.scan(
-      definition, [&](const GlobalValue& value) { definition.mentioned.insert(&entryOf(value)); },
+      definition,
+      [&](const GlobalValue& value) {
+        Global& global = entryOf(value);
+        global.printedMidPass |= midPass;
+        definition.mentioned.insert(&global);
+      },
       midPass);
   if (change == FunctionTracker::Change::None || change == FunctionTracker::Change::Unprintable)
     return change == FunctionTracker::Change::None;

@@ -70,6 +70,8 @@ private:
     /// The symbol; for an unnamed global, its number.
     std::string name;
     bool stale = false;
+    /// So it may have been printed under a name that it lost before it was enrolled.
+    bool printedMidPass = false;
     /// Which of `lists_` has it. None until it is enrolled.
     std::optional<std::uint8_t> list;
     /// Among the lines of that list. A function with a body has none.

@@ -259,6 +259,14 @@ b2:    call void @g(i32 4)
     EXPECT_EQ(merge["after"], json::array()) << merge;
 }
 
+TEST_F(Rewrites, EndWithTheNameThatANewGlobalTakesLast) {
+  record({"opt", "-passes=globalopt", "-S"}, R"(@flag = internal global i32 7
+define void @set() { store i32 1, ptr @flag  ret void }
+define i32 @one() { %v = load i32, ptr @flag  ret i32 %v }
+define i32 @two() { %v = load i32, ptr @flag  ret i32 %v })");
+  EXPECT_GT(expectThatTheyCompose(), 3);
+}
+
 TEST_F(Rewrites, ANewBlockBelongsToItsMaker) {
   record({"opt", "-passes=loop-simplify", "-S"}, R"(
 define void @f(i1 %c, i1 %d) {

@@ -1,6 +1,6 @@
 #include "core/diff/runs.h"
 
-#include "core/diff/narrowing.h"
+#include "core/diff/turnover.h"
 
 #include <set>
 #include <utility>
@@ -165,12 +165,13 @@ std::optional<Parting> whoMovesFirst(const std::array<Course, 2>& runs, std::siz
   return std::nullopt;
 }
 
-/// Compares the states of a function in two runs. While those have the very same text, it reads
-/// only what their steps change.
+/// Compares the states of a function in two runs. While those are the same code with the very same
+/// lines, it reads only what their steps change.
 class Lockstep {
 public:
   explicit Lockstep(const std::array<Course, 2>& runs)
-      : runs_(runs), narrowers_{narrowerOf(runs[0]), narrowerOf(runs[1])} {}
+      : runs_(runs), narrowers_{narrowerOf(runs[0]), narrowerOf(runs[1])},
+        turnovers_{Turnover(runs[0].trace), Turnover(runs[1].trace)} {}
 
   bool haveSameCode(std::uint32_t left, std::uint32_t right) {
     const std::array steps{runs_[0].steps[left], runs_[1].steps[right]};
@@ -178,9 +179,10 @@ public:
       return true;
     const trace::Snapshot first = runs_[0].state(left);
     const trace::Snapshot second = runs_[1].state(right);
-    if (!readAlike(first, second))
+    const bool same = isSameCode(first, second);
+    if (!same || !readAlike(first, second, true))
       alikeAt_.reset();
-    return isSameCode(first, second);
+    return same;
   }
 
 private:
@@ -189,14 +191,28 @@ private:
   static Narrower narrowerOf(const Course& run) {
     return {run.trace, run.unit.value_or(trace::UnitId::Globals)};
   }
-  static bool readAlike(const trace::Snapshot& first, const trace::Snapshot& second) {
+  /// The groups of attributes of the same code can differ, in the CPU that they name.
+  static bool readAlike(const trace::Snapshot& first, const trace::Snapshot& second,
+                        bool butForAttributes = false) {
     const auto keyOf = [](const trace::Item& item) { return std::tie(item.name, item.lineCount); };
     return std::ranges::equal(first.items, second.items, {}, keyOf, keyOf) &&
-           std::ranges::equal(first.lines, second.lines, {}, &trace::Line::text,
-                              &trace::Line::text);
+           std::ranges::equal(first.lines, second.lines, [&](const auto& left, const auto& right) {
+             return left.text == right.text ||
+                    (butForAttributes && first.items[left.item].name.starts_with('#'));
+           });
+  }
+
+  bool globalsChangeAlike(const Steps& from, const Steps& to) {
+    const auto first = turnovers_[0].between(from[0], to[0]);
+    const auto second = first ? turnovers_[1].between(from[1], to[1]) : std::nullopt;
+    return second && first->gone.positions == second->gone.positions &&
+           first->come.positions == second->come.positions &&
+           readAlike(first->come.excerpt, second->come.excerpt);
   }
 
   bool changeAlike(const Steps& from, const Steps& to) {
+    if (runs_[0].unit == trace::UnitId::Globals && runs_[1].unit == trace::UnitId::Globals)
+      return globalsChangeAlike(from, to);
     const auto first = narrowers_[0].compare(from[0], to[0], {});
     const auto second = first ? narrowers_[1].compare(from[1], to[1], {}) : std::nullopt;
     const auto gapOf = [](const Narrowed::Gap& gap) {
@@ -213,6 +229,7 @@ private:
 
   const std::array<Course, 2>& runs_;
   std::array<Narrower, 2> narrowers_;
+  std::array<Turnover, 2> turnovers_;
   std::optional<Steps> alikeAt_;
 };
 

@@ -1,6 +1,6 @@
 #include "core/diff/history.h"
-#include "core/diff/narrowing.h"
 #include "core/diff/tokens.h"
+#include "core/diff/turnover.h"
 
 #include <algorithm>
 #include <cctype>
@@ -24,7 +24,7 @@ struct Digits {
 class Sightings {
 public:
   Sightings(const trace::Trace& trace, trace::UnitId unit, const Query& query)
-      : trace_(trace), query_(query), narrower_(trace, unit) {
+      : trace_(trace), query_(query), narrower_(trace, unit), turnover_(trace) {
     const std::string_view text = query.text;
     for (std::size_t at = 0; at < text.size(); ++at)
       if (const std::size_t end = std::min(text.find_first_not_of(digits, at), text.size());
@@ -34,10 +34,10 @@ public:
 
   std::optional<Hit> goTo(trace::StepNumber step) {
     const bool wasThere = count_ != 0;
-    const std::optional<Narrowed> narrowed = last_ ? cut(*last_, step) : std::nullopt;
+    const std::optional<std::ptrdiff_t> gain = last_ ? gainBetween(*last_, step) : std::nullopt;
     std::optional<trace::Snapshot> whole;
-    if (narrowed)
-      count_ += countIn(narrowed->after.excerpt) - countIn(narrowed->before.excerpt);
+    if (gain)
+      count_ += *gain;
     else
       count_ = countIn(whole.emplace(trace_.snapshot(narrower_.unit(), step)));
     last_ = step;
@@ -66,6 +66,17 @@ private:
     return std::ranges::count_if(code.lines, [&](const trace::Line& line) { return has(line); });
   }
 
+  /// None if only the whole states can tell.
+  std::optional<std::ptrdiff_t> gainBetween(trace::StepNumber before, trace::StepNumber after) {
+    if (narrower_.unit() == trace::UnitId::Globals) {
+      if (const std::optional<Turnover::Change> change = turnover_.between(before, after))
+        return countIn(change->come.excerpt) - countIn(change->gone.excerpt);
+    } else if (const std::optional<Narrowed> narrowed = cut(before, after)) {
+      return countIn(narrowed->after.excerpt) - countIn(narrowed->before.excerpt);
+    }
+    return std::nullopt;
+  }
+
   /// A line can gain or lose the text when a value that it names is renumbered.
   std::optional<Narrowed> cut(trace::StepNumber before, trace::StepNumber after) {
     std::optional<Narrowed> narrowed = narrower_.cut(before, after);
@@ -90,6 +101,7 @@ private:
   const trace::Trace& trace_;
   const Query& query_;
   Narrower narrower_;
+  Turnover turnover_;
   std::vector<Digits> numbers_;
   /// The answers of `mayBeInText`.
   std::vector<bool> known_;

@@ -215,6 +215,7 @@ void Decoder::decode(const format::Explanation& explanation) {
 }
 
 void Decoder::nameUnit(std::uint32_t number, std::string_view name) {
+  trace_.bearers_.emplace(name, UnitId(number));
   if (number == trace_.units_.size()) {
     trace_.units_.push_back({.name = std::string(name)});
     trace_.storedUnits_.emplace_back();

@@ -27,6 +27,25 @@ std::vector<std::uint32_t> expand(std::span<const std::uint32_t> runs, std::uint
   return items;
 }
 
+/// The items at each end of a state that it keeps from the one before, and the runs between.
+struct Ends {
+  Ends(std::span<const std::uint32_t> runs, std::uint32_t previousSize) : between(runs) {
+    if (!between.empty() && between[0] == fromPreviousState) {
+      head = between[1];
+      between = between.subspan(2);
+    }
+    if (!between.empty() && head + between.back() <= previousSize &&
+        between.last(2)[0] == ((previousSize - between.back()) | fromPreviousState)) {
+      tail = between.back();
+      between = between.first(between.size() - 2);
+    }
+  }
+
+  std::uint32_t head = 0;
+  std::uint32_t tail = 0;
+  std::span<const std::uint32_t> between;
+};
+
 } // namespace
 
 std::size_t Trace::footprint() const {
@@ -46,14 +65,11 @@ std::span<const UnitId> Trace::changedUnits(StepNumber step) const {
 }
 
 std::optional<UnitId> Trace::findUnit(std::string_view name) const {
-  auto found = std::ranges::find(units_, name, &Unit::name);
-  if (found == units_.end())
-    found = std::ranges::find_if(units_, [&](const Unit& unit) {
-      return std::ranges::find(unit.formerNames, name) != unit.formerNames.end();
-    });
-  if (found == units_.end())
-    return std::nullopt;
-  return UnitId(found - units_.begin());
+  const auto [first, last] = bearers_.equal_range(name);
+  const auto found = std::ranges::min_element(first, last, {}, [&](const auto& bearer) {
+    return std::pair(unit(bearer.second).name != name, bearer.second);
+  });
+  return found == last ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<StepNumber> Trace::stepsOf(UnitId id) const {
@@ -168,6 +184,33 @@ State Trace::state(UnitId id, StepNumber step) const {
   if (!revision || !revision->exists)
     return {};
   return {revision->language, itemsOf(id, revision - unit(id).revisions.data())};
+}
+
+Splice Trace::advance(UnitId id, std::optional<StepNumber> from, StepNumber to,
+                      std::vector<std::uint32_t>& items) const {
+  const StoredUnit& stored = storedUnits_.at(std::size_t(id));
+  const auto endOf = [&](std::optional<StepNumber> step) {
+    const Revision* revision = step ? revisionAt(id, *step) : nullptr;
+    return stored.states.begin() +
+           (revision ? stored.revisionStates[revision - unit(id).revisions.data()] + 1 : 0);
+  };
+  const std::span states(endOf(from), endOf(to));
+  std::uint32_t head = items.size();
+  std::uint32_t tail = states.empty() ? 0 : items.size();
+  for (std::uint32_t size = items.size(); const StoredState& state : states) {
+    const Ends ends(state.runs, std::exchange(size, state.size));
+    head = std::min(head, ends.head);
+    tail = std::min(tail, ends.tail);
+  }
+  Splice splice{head, {items.begin() + head, items.end() - tail}};
+  for (const StoredState& state : states) {
+    const Ends ends(state.runs, items.size());
+    const auto middle = expand(ends.between, state.size - ends.head - ends.tail, items);
+    items.insert(items.erase(items.begin() + ends.head, items.end() - ends.tail), middle.begin(),
+                 middle.end());
+  }
+  splice.after.assign(items.begin() + head, items.end() - tail);
+  return splice;
 }
 
 State Trace::stateAfter(const Rewrite& rewrite, const State* before) const {

@@ -15,6 +15,13 @@ struct State {
   std::vector<std::uint32_t> items;
 };
 
+/// Items from `start` on that gave way to others. The two lists may have some in common.
+struct Splice {
+  std::uint32_t start = 0;
+  std::vector<std::uint32_t> before;
+  std::vector<std::uint32_t> after;
+};
+
 struct ItemText {
   ItemId id = ItemId::None;
   ItemKind kind = ItemKind::Text;
@@ -76,6 +83,10 @@ public:
   /// For reading a few lines of many states. `before` spares the work of finding that one.
   [[nodiscard]] State state(UnitId id, StepNumber step) const;
   [[nodiscard]] State stateAfter(const Rewrite& rewrite, const State* before = nullptr) const;
+  /// Turns the unit's items after step `from` into those after a later step, without reading those
+  /// at either end that stay. Before its first revision, a unit has none.
+  Splice advance(UnitId id, std::optional<StepNumber> from, StepNumber to,
+                 std::vector<std::uint32_t>& items) const;
   /// The `positions` must be in order.
   [[nodiscard]] std::vector<ItemText> textsOf(const State& state,
                                               std::span<const std::uint32_t> positions) const;
@@ -129,6 +140,8 @@ private:
   std::vector<std::uint32_t> changeEnds_;
   std::vector<Unit> units_;
   std::vector<StoredUnit> storedUnits_;
+  /// The units that have or had each name.
+  std::unordered_multimap<std::string_view, UnitId> bearers_;
   std::vector<std::string_view> strings_{""};
   std::vector<StoredItem> items_;
   std::unordered_map<std::string_view, std::string_view> definitions_;

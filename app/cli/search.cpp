@@ -46,7 +46,7 @@ int runSearch(const Invocation& invocation) {
                  hit.line + 1, hit.text);
   }
   if (hits.empty() && query.limit != 0)
-    fmt::print(stderr, "irstep-cli: note: no step has that text\n");
+    fmt::print(stderr, "irstep-cli: note: no step adds or removes that text\n");
   return 0;
 }
 

@@ -33,21 +33,17 @@ public:
   }
 
   std::optional<Hit> goTo(trace::StepNumber step) {
+    // What has since come or gone by mere renumbering is no step's doing.
+    if (last_ && trace_.revisionAt(narrower_.unit(), step - 1)->step > *last_)
+      countAfter(step - 1);
     const bool wasThere = count_ != 0;
-    const std::optional<std::ptrdiff_t> gain = last_ ? gainBetween(*last_, step) : std::nullopt;
-    std::optional<trace::Snapshot> whole;
-    if (gain)
-      count_ += *gain;
-    else
-      count_ = countIn(whole.emplace(trace_.snapshot(narrower_.unit(), step)));
-    last_ = step;
+    std::optional<trace::Snapshot> whole = countAfter(step);
     const bool isThere = count_ != 0;
     if (isThere == wasThere)
       return std::nullopt;
     if (!isThere || !whole)
       whole = trace_.snapshot(narrower_.unit(), isThere ? step : step - 1);
     const auto line = std::ranges::find_if(whole->lines, [&](auto& each) { return has(each); });
-    // The text went by mere renumbering, which is no step's doing.
     if (line == whole->lines.end())
       return std::nullopt;
     return Hit{step, narrower_.unit(), isThere, std::uint32_t(line - whole->lines.begin()),
@@ -64,6 +60,18 @@ private:
   }
   [[nodiscard]] std::ptrdiff_t countIn(const trace::Snapshot& code) const {
     return std::ranges::count_if(code.lines, [&](const trace::Line& line) { return has(line); });
+  }
+
+  /// Gives the whole state, if it had to read that.
+  std::optional<trace::Snapshot> countAfter(trace::StepNumber step) {
+    const std::optional<trace::StepNumber> last = std::exchange(last_, step);
+    if (const auto gain = last ? gainBetween(*last, step) : std::nullopt) {
+      count_ += *gain;
+      return std::nullopt;
+    }
+    trace::Snapshot whole = trace_.snapshot(narrower_.unit(), step);
+    count_ = countIn(whole);
+    return whole;
   }
 
   /// None if only the whole states can tell.

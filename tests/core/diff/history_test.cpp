@@ -1,5 +1,6 @@
 #include "core/diff/history.h"
 #include "core/trace/reader.h"
+#include "tests/core/diff/recorded.h"
 #include "tests/support/scratch_folder.h"
 #include "tests/support/story.h"
 
@@ -92,6 +93,18 @@ TEST_F(Story, SearchFindsWhereTextComesAndGoes) {
   EXPECT_EQ(search(trace, {.text = "call"})->size(), 4U);
   EXPECT_EQ(search(trace, {.text = "call", .unit = unit})->size(), 2U);
   EXPECT_EQ(search(trace, {.text = "call", .limit = 1})->size(), 1U);
+}
+
+TEST(Search, PutsARenumberingDownToNoLaterStep) {
+  const trace::Trace trace = test::record({"opt", "-passes=function(dce),globaldce"}, R"(
+    @kept = global ptr blockaddress(@f, %2)
+    @dropped = private global [1 x ptr] [ptr blockaddress(@f, %2)]
+    define void @f(i32 %x) { %1 = add i32 %x, 1  br label %2  2: ret void })");
+  EXPECT_THAT(search(trace, {.text = "global ptr blockaddress(@f, %1)"}).value(),
+              testing::IsEmpty());
+  const std::vector<Hit> hits = search(trace, {.text = "%1)]"}).value();
+  EXPECT_THAT(hits, ElementsAre(FieldsAre(2, trace::UnitId::Globals, false, testing::_,
+                                          testing::StartsWith("@dropped"))));
 }
 
 TEST_F(Story, AStoppedQuestionHasNoAnswer) {

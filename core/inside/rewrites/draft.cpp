@@ -18,7 +18,8 @@ bool isWithin(Path inner, Path outer) {
 } // namespace
 
 bool Draft::concerns(Deed deed, const void* subject) const {
-  return !builds(deed) && concerned.contains(subject);
+  // To merge a block is a rewrite of its own, though the last one may have made way for it.
+  return !builds(deed) && deed != Deed::Drain && concerned.contains(subject);
 }
 
 bool Draft::continuesWith(Deed deed, const void* subject, const Stack& stack) const {
@@ -38,10 +39,10 @@ bool Draft::continuesWith(Deed deed, const void* subject, const Stack& stack) co
   if (!isSame(then) && !isSame(deciderOf(acted_.path)))
     return false;
   // The same call again is the next round of a loop, unless it may be a utility's loop.
-  const bool startsOver = (builds(deed) || deed == Deed::Replace) && seen_.contains(&stack) &&
-                          llvm::none_of(Path(stack).drop_front(now.size()), [](const Call& call) {
-                            return call.routine->kind == Routine::Kind::Utility;
-                          });
+  const bool startsOver =
+      (builds(deed) || deed == Deed::Replace || deed == Deed::Drain) && seen_.contains(&stack) &&
+      llvm::none_of(Path(stack).drop_front(now.size()),
+                    [](const Call& call) { return call.routine->kind == Routine::Kind::Utility; });
   return !startsOver;
 }
 

@@ -218,7 +218,6 @@ bool Watcher::isNews(Deed& deed, void*& subject) {
   case Deed::Drain: {
     // To merge an old block starts this way. A new one is only being put in place.
     const auto& block = *static_cast<const BasicBlock*>(subject);
-    deed = Deed::Replace;
     return !block.empty() && !draft_.made.contains(&block.front());
   }
   case Deed::Destroy:
@@ -290,7 +289,7 @@ void Watcher::noteReach(Deed deed, void* subject) {
     const auto& value = *static_cast<const Value*>(subject);
     reach(value);
     draft_.reachesFurther |= deed == Deed::Erase && isa<GlobalValue>(value);
-    if (deed == Deed::Replace && value.hasUseList())
+    if ((deed == Deed::Replace || deed == Deed::Drain) && value.hasUseList())
       for (const User* user : value.users())
         reach(*user);
     if (const auto* instruction = deed == Deed::Erase ? dyn_cast<Instruction>(&value) : nullptr)

@@ -134,7 +134,7 @@ void Sheet::write(NodeId id, Look look) {
   if (std::exchange(line.opcode, node.getOpcode()) != node.getOpcode())
     encoder_.addNodeLink({identityOf(id), {}, LinkKind::Made});
   std::string text =
-      lineOf(node, follower_.graph(), recorder_.numbering().slots(),
+      lineOf(node, follower_.graph(), recorder_.numbering().presentSlots(),
              [&](const SDNode& each) { return lines_[nodes_.idOf(&each)].number.value_or(0); });
   if (marked_ == id)
     text += ((node.isDivergent() ? ", " : "  ; ") + comment_).str();
@@ -146,7 +146,7 @@ void Sheet::write(NodeId id, Look look) {
 
 bool Sheet::refresh(Look look) {
   const MachineBasicBlock& block = follower_.block();
-  ModuleSlotTracker& slots = recorder_.numbering().slots();
+  ModuleSlotTracker& slots = recorder_.numbering().presentSlots();
   slots.incorporateFunction(block.getParent()->getFunction());
   if (items_.empty()) {
     raw_string_ostream out(label_);

@@ -316,6 +316,7 @@ bool FunctionTracker::areChangesPrintable(const Body& body) const {
 }
 
 bool FunctionTracker::store(Body& body, bool sameHeader, Mention mention) {
+  writer_.forgetLabels();
   stored_.resize(sightings_.size());
   for (const Run& run : kept_)
     std::copy_n(&body.stored[run.before], run.size, &stored_[run.after]);
@@ -390,6 +391,7 @@ FunctionTracker::Change FunctionTracker::scan(Body& body, Mention mention, bool 
 }
 
 void FunctionTracker::endStep() {
+  writer_.forgetLabels();
   for (const auto& [id, value] : replacements_) {
     if (const auto* constant = dyn_cast_or_null<Constant>(value))
       encoder_.addReplacement(id, ItemId::None, writer_.textOf(*constant));

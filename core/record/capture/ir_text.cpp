@@ -102,6 +102,9 @@ IrTextWriter::Shape IrTextWriter::shapeOf(const Instruction& instruction, std::u
       const std::string owner = textOf(*instruction.getFunction());
       buffer_ += "blockaddress(" + owner.substr(owner.find('@')) + ", " + hole::value + ")";
       shape.operands.push_back(index);
+    } else if (use && functionAddressedBy(*use)) {
+      const std::size_t typeSize = printer_->print(*use->get()->getType()).size();
+      buffer_.append(textOf(*cast<Constant>(*use)), typeSize + 1);
     } else {
       buffer_ += pattern.text[at];
       shape.operands.push_back(index);

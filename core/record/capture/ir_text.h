@@ -39,6 +39,8 @@ public:
 
   /// Must be called when types are renamed, or unnamed globals come or go.
   void forgetShapes();
+  /// As in `StandInPrinter`.
+  void forgetLabels() { printer_->forgetLabels(); }
 
 private:
   struct Shape {

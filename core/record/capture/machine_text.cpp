@@ -134,17 +134,17 @@ std::string liveInsText(const MachineBasicBlock& block) {
 std::string instructionText(const MachineInstr& instruction, Numbering& numbering) {
   const MachineFunction& function = *instruction.getMF();
   numberNodes(instruction, numbering);
-  numbering.slots().incorporateFunction(function.getFunction());
-  SmallString<256> text(instruction.isInsideBundle() ? "    " : "  ");
-  raw_svector_ostream out(text);
-  instruction.print(out, numbering.slots(), /*IsStandalone=*/false, /*SkipOpers=*/false,
-                    /*SkipDebugLoc=*/false, /*AddNewLine=*/false,
-                    function.getSubtarget().getInstrInfo());
-  if (instruction.isBundledWithSucc() && !instruction.isBundledWithPred())
-    out << " {";
-  if (instruction.isBundledWithPred() && !instruction.isBundledWithSucc())
-    out << "\n  }";
-  return std::string(text);
+  return numbering.textOf([&](raw_ostream& out, ModuleSlotTracker& slots) {
+    slots.incorporateFunction(function.getFunction());
+    out << (instruction.isInsideBundle() ? "    " : "  ");
+    instruction.print(out, slots, /*IsStandalone=*/false, /*SkipOpers=*/false,
+                      /*SkipDebugLoc=*/false, /*AddNewLine=*/false,
+                      function.getSubtarget().getInstrInfo());
+    if (instruction.isBundledWithSucc() && !instruction.isBundledWithPred())
+      out << " {";
+    if (instruction.isBundledWithPred() && !instruction.isBundledWithSucc())
+      out << "\n  }";
+  });
 }
 
 StringRef MachineTextWriter::write(const MachineInstr& instruction) {

@@ -313,8 +313,10 @@ void ModuleTracker::callRoll() {
     }
   }
   encoder_.setUnnamedGlobals(std::move(unnamed));
-  if (renumbered)
+  if (renumbered) {
     writer_.forgetShapes();
+    numbering_.renumberGlobals();
+  }
   for (Global* global : lists_.back().roll)
     noteBody(*global);
   noteEnds();
@@ -325,7 +327,7 @@ void ModuleTracker::callRoll() {
 void ModuleTracker::noteName(Global& global, std::string name) {
   const bool wasNumber = all_of(global.name, isDigit);
   if (!global.name.empty() || !global.get()->hasName() || global.printedMidPass) {
-    const bool countsAsChange = global.get()->hasName() || !wasNumber;
+    const bool countsAsChange = !global.name.empty() && (global.get()->hasName() || !wasNumber);
     markStale(global, countsAsChange);
     markUsersStale(*global.get(), countsAsChange);
   }
@@ -409,19 +411,24 @@ void ModuleTracker::noteAddresses(Definition& definition, bool midPass) {
             block.hasAddressTaken() ? BlockAddress::lookup(&block) : nullptr) {
       blocks.add(functions_.identityOf(&block), hashOfName(block), StringRef(definition.name));
       anyUnnamed |= !block.hasName();
+      definition.isAddressedByMetadata |= address->isUsedByMetadata();
       forEachHolder(*address, [&](Global& holder) { definition.addressHolders.insert(&holder); });
     }
+  const auto markHoldersStale = [&](bool countsAsChange) {
+    for (Global* holder : definition.addressHolders)
+      markStale(*holder, countsAsChange);
+    if (definition.isAddressedByMetadata)
+      extrasHash_ = 0;
+  };
   if (std::exchange(definition.addresses, blocks.value()) != blocks.value()) {
     markStale(entryOf(*definition.function), true);
-    for (Global* holder : definition.addressHolders)
-      markStale(*holder, true);
+    markHoldersStale(true);
   }
   if (midPass || !anyUnnamed)
     return;
   const std::uint64_t numbers = hashOfLabelNumbers(*definition.function);
   if (std::exchange(definition.labelNumbers, numbers) != numbers)
-    for (Global* holder : definition.addressHolders)
-      markStale(*holder, false);
+    markHoldersStale(false);
 }
 
 bool ModuleTracker::scan(Definition& definition, bool midPass) {

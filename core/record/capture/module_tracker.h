@@ -48,6 +48,7 @@ private:
     std::uint64_t addresses = Hash().value();
     std::uint64_t labelNumbers = 0;
     llvm::SmallSetVector<Global*, 2> addressHolders;
+    bool isAddressedByMetadata = false;
     /// Its text is stale for a reason that counts as a change, not for new numbers.
     bool operandReplaced = false;
     /// The inliner has emptied it, and it only waits to be erased.

@@ -2,10 +2,28 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
 
 namespace irstep::record {
 
 using namespace llvm;
+
+namespace {
+
+/// The first mention of an unnamed global. LLVM prints `<badref>` for one that it has no number
+/// for, and `%ir.<badref>` for such a local value. Empty, and at the end, if there is none.
+StringRef unnamedGlobalIn(StringRef text) {
+  constexpr StringRef unknown = "<badref>";
+  for (std::size_t at = 0; at + 1 < text.size(); ++at)
+    if (text[at] == '@' && isDigit(text[at + 1]))
+      return text.slice(at, text.find_if_not(isDigit, at + 1));
+    else if (text[at] == '<' && text.substr(at).starts_with(unknown) &&
+             !text.take_front(at).ends_with("."))
+      return text.substr(at, unknown.size());
+  return text.drop_front(text.size());
+}
+
+} // namespace
 
 Numbering::Numbering(const Module& module, trace::Encoder& encoder)
     : module_(module), encoder_(encoder), slots_(&module) {
@@ -39,11 +57,12 @@ unsigned Numbering::numberOf(const MDNode& node) {
     const unsigned slot = slotOf(next);
     if (slot >= defined_.size() || defined_[slot])
       continue;
-    defined_.set(slot);
+    const std::string definition = definitionOf(next);
+    defined_[slot] = xxh3_64bits(definition);
     // Debug nodes reach all the types of a program, so only those that code names are stored, and
     // those that lead from a location to its file and function.
     const bool debug = !isa<MDTuple>(next);
-    encoder_.define("!" + std::to_string(slot), definitionOf(next), debug);
+    encoder_.define("!" + std::to_string(slot), definition, debug);
     for (const MDOperand& operand : debug ? ArrayRef<MDOperand>() : next.operands())
       if (const auto* inner = dyn_cast_or_null<MDNode>(operand.get()))
         pending.push_back(inner);
@@ -57,10 +76,34 @@ unsigned Numbering::numberOf(const MDNode& node) {
 
 std::string Numbering::definitionOf(const MDNode& node) {
   slotOf(node);
-  std::string text;
-  raw_string_ostream stream(text);
-  node.print(stream, slots_, &module_);
-  return text;
+  return textOf(
+      [&](raw_ostream& out, ModuleSlotTracker& slots) { node.print(out, slots, &module_); });
+}
+
+bool Numbering::wasDefinedAs(unsigned number, StringRef text) const {
+  return number < defined_.size() && defined_[number] == xxh3_64bits(text);
+}
+
+std::string Numbering::textOf(function_ref<void(raw_ostream&, ModuleSlotTracker&)> print) {
+  const auto printWith = [&](ModuleSlotTracker& slots) {
+    SmallString<256> text;
+    raw_svector_ostream out(text);
+    print(out, slots);
+    return std::string(text);
+  };
+  std::string text = printWith(slots_);
+  if (!present_ || unnamedGlobalIn(text).empty())
+    return text;
+  const std::string other = printWith(*present_);
+  std::string merged;
+  for (StringRef rest = text, otherRest = other; !rest.empty();) {
+    const StringRef old = unnamedGlobalIn(rest);
+    const StringRef present = unnamedGlobalIn(otherRest);
+    merged.append(rest.begin(), old.begin()).append(present);
+    rest = rest.drop_front(old.end() - rest.begin());
+    otherRest = otherRest.drop_front(present.end() - otherRest.begin());
+  }
+  return merged;
 }
 
 unsigned Numbering::numberOf(AttributeSet attributes) {

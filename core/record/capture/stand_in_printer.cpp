@@ -38,18 +38,22 @@ void replaceFirst(std::string& text, StringRef old, StringRef replacement) {
     text.replace(at, old.size(), replacement);
 }
 
-/// The first function of whose blocks the constant has an address. Null if there is none.
-const Function* functionAddressedBy(const Constant& constant) {
-  if (const auto* address = dyn_cast<BlockAddress>(&constant))
-    return address->getFunction();
-  for (const Value* inner : constant.operand_values())
-    if (const Function* found =
-            isa<GlobalValue>(inner) ? nullptr : functionAddressedBy(*cast<Constant>(inner)))
+const Function* functionAddressedIn(const User& user) {
+  for (const Value* inner : user.operand_values())
+    if (const Function* found = functionAddressedBy(inner))
       return found;
   return nullptr;
 }
 
 } // namespace
+
+const Function* functionAddressedBy(const Value* operand) {
+  if (const auto* address = dyn_cast_or_null<BlockAddress>(operand))
+    return address->getFunction();
+  return isa_and_nonnull<Constant>(operand) && !isa<GlobalValue>(operand)
+             ? functionAddressedIn(*cast<User>(operand))
+             : nullptr;
+}
 
 bool isPlainSymbol(const Value* operand) {
   const auto* function = dyn_cast_or_null<Function>(operand);
@@ -85,7 +89,8 @@ const Value* localValueIn(const Value* operand) {
 }
 
 StandInPrinter::StandInPrinter(const Module& module, Numbering& numbering)
-    : numbering_(numbering), scratch_("scratch", module.getContext()), slots_(&module, false) {
+    : numbering_(numbering), scratch_("scratch", module.getContext()), slots_(&module, false),
+      labels_(&module, false) {
   scratch_.setDataLayout(module.getDataLayout());
   // Unnamed types are numbered in the order in which their module mentions them.
   TypeFinder types;
@@ -126,10 +131,18 @@ Value* StandInPrinter::standInFor(const Value* operand, unsigned index) {
   return standIn;
 }
 
+ModuleSlotTracker& StandInPrinter::slotsFor(const Function* addressed) {
+  if (!addressed)
+    return slots_;
+  labels_.incorporateFunction(*addressed);
+  return labels_;
+}
+
 std::string StandInPrinter::textOf(const Value& value) {
   std::string text;
   raw_string_ostream stream(text);
-  value.print(stream, slots_);
+  const auto* variable = dyn_cast<GlobalVariable>(&value);
+  value.print(stream, slotsFor(variable ? functionAddressedIn(*variable) : nullptr));
   return text;
 }
 
@@ -167,8 +180,7 @@ Pattern StandInPrinter::print(const Instruction& instruction) {
   copy->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   copy->eraseMetadataIf([](unsigned, MDNode*) { return true; });
   for (Use& use : copy->operands())
-    if (localValueIn(use) || numberedNodeIn(use) || isPlainSymbol(use) ||
-        isOwnAddress(instruction.getOperandUse(use.getOperandNo())))
+    if (localValueIn(use) || numberedNodeIn(use) || isPlainSymbol(use) || functionAddressedBy(use))
       use.set(standInFor(use, use.getOperandNo()));
   if (auto* phi = dyn_cast<PHINode>(copy))
     for (unsigned index = 0; index < phi->getNumOperands(); ++index)
@@ -218,11 +230,7 @@ Pattern StandInPrinter::print(const GlobalObject& global, StringRef name) {
   GlobalObject* standIn = copy(global, name);
   if (const Comdat* comdat = global.getComdat())
     standIn->setComdat(scratch_.getOrInsertComdat(comdat->getName()));
-  // Else LLVM numbers a whole function anew for each entry in a table of its unnamed labels.
-  if (const Function* addressed = functionAddressedBy(*standIn))
-    slots_.incorporateFunction(*addressed);
   std::string text = StringRef(textOf(*standIn)).trim().str();
-  slots_.incorporateFunction(*block_->getParent());
   standIn->eraseFromParent();
   if (const auto* variable = dyn_cast<GlobalVariable>(&global))
     return findHoles(text, variable->getAttributes());
@@ -261,7 +269,7 @@ Pattern StandInPrinter::print(const GlobalValue& global) {
 std::string StandInPrinter::print(const Constant& constant) {
   std::string text = print(*constant.getType()) + " ";
   raw_string_ostream stream(text);
-  constant.printAsOperand(stream, false, slots_);
+  constant.printAsOperand(stream, false, slotsFor(functionAddressedBy(&constant)));
   return text;
 }
 

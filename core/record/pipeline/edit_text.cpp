@@ -148,7 +148,9 @@ private:
         definitions[number] = &token;
         definitionEnd = token.offset + restOfLine(token).size();
         const MDNode* node = shared.lookup(number);
-        if (!node || numbering_.definitionOf(*node) != restOfLine(token).rtrim())
+        if (const StringRef line = restOfLine(token).rtrim();
+            !node ||
+            (!numbering_.wasDefinedAs(number, line) && numbering_.definitionOf(*node) != line))
           redefined.push_back(number);
       } else if (token.offset < definitionEnd) {
         users[number].push_back(defining);

@@ -259,6 +259,28 @@ b2:    call void @g(i32 4)
     EXPECT_EQ(merge["after"], json::array()) << merge;
 }
 
+TEST_F(Rewrites, AMergeIsNoPartOfWhatMadeWayForIt) {
+  record({"opt", "-passes=simplifycfg", "-S"}, R"(
+declare void @g()
+define void @f(i1 %c) {
+entry: br i1 %c, label %a, label %b
+a:     br label %b
+b:     call void @g()
+       ret void
+})");
+  const std::vector<json> found = all();
+  ASSERT_EQ(found.size(), 2);
+  EXPECT_THAT(found[0]["after"].dump(), testing::HasSubstr("br i1 %c, label %b, label %b"));
+  EXPECT_EQ(found[1]["after"], json::array());
+}
+
+TEST_F(Rewrites, OpenWhereANewFunctionRenumbersALabelInATable) {
+  record({"opt", "-passes=deadargelim", "-S"}, R"(@table = global ptr blockaddress(@f, %2)
+define internal void @f(ptr %p, i32 %0) { indirectbr ptr %p, [label %2]  2: ret void }
+define void @caller(ptr %p) { call void @f(ptr %p, i32 1)  ret void })");
+  EXPECT_EQ(all().size(), 2);
+}
+
 TEST_F(Rewrites, EndWithTheNameThatANewGlobalTakesLast) {
   record({"opt", "-passes=globalopt", "-S"}, R"(@flag = internal global i32 7
 define void @set() { store i32 1, ptr @flag  ret void }

@@ -65,6 +65,13 @@ TEST_F(Selection, AFusedInstructionHasBothSourcesAndNotItsOperands) {
   EXPECT_THAT(sourcesOf("VSQRT"), ElementsAre("%root"));
 }
 
+TEST_F(Selection, AnAccessHasThePresentNumberOfAnUnnamedGlobal) {
+  compile({"-mtriple=x86_64", "--opt=O2"}, R"(@0 = private global i32 0
+@1 = global i32 1
+define i32 @f() { %v = load volatile i32, ptr @1  ret i32 %v })");
+  EXPECT_THAT(shown("built"), testing::AllOf(HasSubstr("from @0"), Not(HasSubstr("@1"))));
+}
+
 TEST_F(Selection, ALoadHasItsOwnAddressThoughAnotherSharesTheIndex) {
   compile(x86, R"(define ptr @f(ptr %p, ptr %q, i64 %i) {
   %here = getelementptr i32, ptr %p, i64 %i

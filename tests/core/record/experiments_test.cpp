@@ -66,6 +66,21 @@ std::string refusal(const Recording& recording) {
   return recording.trace.ending().value().error;
 }
 
+TEST(UneditedText, KeepsMetadataWhoseGlobalHasBeenRenumbered) {
+  constexpr std::string_view input = R"(@0 = private global i32 0
+@1 = global i32 1
+@2 = global i32 2
+define void @f() { ret void, !about !0 }
+!0 = !{ptr @1})";
+  const auto with = [&](const std::string& flag) {
+    return Recording({"opt", "-S", "-passes=globaldce,function(dce)", flag}, input);
+  };
+  const Recording plain = with("--remarks");
+  ScratchFolder folder;
+  EXPECT_EQ(with("--replace=1:" + folder.write("f.ll", plain.text("f", 1))).outcome.out,
+            plain.outcome.out);
+}
+
 TEST(UneditedText, KeepsItsUnnamedTypesThoughOthersHaveGone) {
   constexpr std::string_view input = R"(%0 = type { i8, i8 }
 %1 = type { i64, i64 }

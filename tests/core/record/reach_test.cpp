@@ -122,6 +122,34 @@ TEST(Reach, OfARenamingTakesInWhatMentionsTheGlobalAsMetadata) {
   EXPECT_THAT(recording.text("f", 1), HasSubstr("(metadata ptr @0)"));
 }
 
+TEST(Reach, TakesInNamedMetadataThatMentionsANumber) {
+  const Recording stripped = recordOpt("strip", R"(
+    @kept = internal global i32 0
+    !named = !{!0}
+    !0 = !{ptr @kept, !1}
+    !1 = !{})");
+  EXPECT_THAT(stripped.text("<globals>", 1), HasSubstr("!0 = !{ptr @0, !1}"));
+  const Recording renumbered = recordOpt("function(dce)", R"(
+    !named = !{!0}
+    !0 = !{ptr blockaddress(@f, %2)}
+    define void @f(i32 %x) { %1 = add i32 %x, 1  br label %2  2: ret void })");
+  EXPECT_THAT(renumbered.text("<globals>", 1), HasSubstr("blockaddress(@f, %1)"));
+  EXPECT_THAT(renumbered.changers("<globals>"), ElementsAre("dce"));
+}
+
+TEST(Reach, MachineCodeHasThePresentNumbersOfUnnamedGlobals) {
+  const Recording recording({"llc", "--opt=O2", "-mtriple=x86_64-linux", "-stop-after=x86-isel"},
+                            R"(
+    @0 = private global i32 1
+    @1 = private global i32 2
+    declare void @use(ptr)
+    define i32 @f() { call void @use(ptr @1)  %v = load i32, ptr @1, !range !0  ret i32 %v }
+    !0 = !{i32 0, i32 9})");
+  EXPECT_THAT(recording.text("f", recording.last()),
+              testing::AllOf(HasSubstr("MOV32ri64 @0"), HasSubstr("from @0, !range !0)"),
+                             testing::Not(HasSubstr("@1"))));
+}
+
 TEST(Reach, OfAFunctionPassTakesInTheNumbersOfItsLabels) {
   const Recording recording = recordOpt("function(dce)", R"(
     @table = global [2 x ptr] [ptr blockaddress(@f, %3), ptr blockaddress(@f, %2)]

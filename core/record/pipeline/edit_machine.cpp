@@ -84,6 +84,9 @@ private:
     for (const auto& [number, node] : numberedNodes(numbering_))
       if (StringRef(edit_.text).contains("!" + std::to_string(number)))
         slots_.MetadataNodes[number].reset(node);
+    for (const auto& [number, global] :
+         enumerate(unnamedGlobalsOf(*function_.getFunction().getParent())))
+      slots_.GlobalValues.add(number, global);
     for (MachineBasicBlock& block : function_)
       state_.MBBSlots[block.getNumber()] = &block;
     const MachineFrameInfo& frame = function_.getFrameInfo();

@@ -106,10 +106,7 @@ private:
       if (token.kind == lltok::GlobalVar && defined.insert(token.name).second)
         if (const GlobalValue* original = live_.getNamedValue(token.name))
           addStandIn(*original);
-    for (GlobalValue& global :
-         concat<GlobalValue>(live_.globals(), live_.aliases(), live_.ifuncs(), live_.functions()))
-      if (!global.hasName())
-        unnamed_.push_back(&global);
+    unnamed_ = unnamedGlobalsOf(live_);
     if (!definesNumbered)
       for (const auto& [number, global] : enumerate(unnamed_))
         slots_.GlobalValues.add(number, global);
@@ -148,9 +145,10 @@ private:
         definitions[number] = &token;
         definitionEnd = token.offset + restOfLine(token).size();
         const MDNode* node = shared.lookup(number);
-        if (const StringRef line = restOfLine(token).rtrim();
-            !node ||
-            (!numbering_.wasDefinedAs(number, line) && numbering_.definitionOf(*node) != line))
+        const StringRef line = restOfLine(token).rtrim();
+        // A whole module has each node as it is now, and other text as at its first use.
+        const bool isAsStored = !result_.isWholeModule && numbering_.wasDefinedAs(number, line);
+        if (!node || (!isAsStored && numbering_.definitionOf(*node) != line))
           redefined.push_back(number);
       } else if (token.offset < definitionEnd) {
         users[number].push_back(defining);
@@ -288,6 +286,15 @@ DenseMap<unsigned, MDNode*> numberedNodes(Numbering& numbering) {
   for (const auto& [number, node] : list)
     nodes[number] = const_cast<MDNode*>(node);
   return nodes;
+}
+
+std::vector<GlobalValue*> unnamedGlobalsOf(Module& module) {
+  std::vector<GlobalValue*> unnamed;
+  for (GlobalValue& global :
+       concat<GlobalValue>(module.globals(), module.aliases(), module.ifuncs(), module.functions()))
+    if (!global.hasName())
+      unnamed.push_back(&global);
+  return unnamed;
 }
 
 Expected<EditText> parseEdit(const trace::Edit& edit, Recorder& recorder) {

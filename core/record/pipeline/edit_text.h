@@ -28,6 +28,8 @@ llvm::Expected<EditText> parseEdit(const trace::Edit& edit, Recorder& recorder);
 
 /// The live module's metadata nodes, by their numbers in the trace.
 llvm::DenseMap<unsigned, llvm::MDNode*> numberedNodes(Numbering& numbering);
+/// In the order of their numbers.
+std::vector<llvm::GlobalValue*> unnamedGlobalsOf(llvm::Module& module);
 
 struct BodyChange {
   bool changed = false;

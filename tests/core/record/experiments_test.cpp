@@ -70,15 +70,35 @@ TEST(UneditedText, KeepsMetadataWhoseGlobalHasBeenRenumbered) {
   constexpr std::string_view input = R"(@0 = private global i32 0
 @1 = global i32 1
 @2 = global i32 2
-define void @f() { ret void, !about !0 }
-!0 = !{ptr @1})";
+define internal void @dead() { ret void, !about !0 }
+define void @f() { ret void, !about !1 }
+!0 = !{ptr @1}
+!1 = !{ptr @2})";
   const auto with = [&](const std::string& flag) {
     return Recording({"opt", "-S", "-passes=globaldce,function(dce)", flag}, input);
   };
   const Recording plain = with("--remarks");
   ScratchFolder folder;
-  EXPECT_EQ(with("--replace=1:" + folder.write("f.ll", plain.text("f", 1))).outcome.out,
-            plain.outcome.out);
+  for (const std::string& text : {plain.text("f", 1), with("--stop-at=1").outcome.out})
+    EXPECT_THAT(with("--replace=1:" + folder.write("edit.ll", text)).outcome.out,
+                testing::AllOf(HasSubstr("@1 = global i32 2"), HasSubstr("!{ptr @1}")));
+}
+
+TEST(EditedMachineCode, CanMentionAnUnnamedGlobal) {
+  const auto with = [](const std::string& flag) {
+    return Recording({"llc", "-mtriple=x86_64-linux", flag}, R"(@0 = global i32 1
+@1 = global i32 2
+define ptr @f() { ret ptr @0 })");
+  };
+  const Recording plain = with("--remarks");
+  const trace::StepNumber step = plain.stepOf("finalize-isel", "f");
+  std::string text = plain.text("f", step);
+  text.replace(text.find("@0"), 2, "@1");
+  ScratchFolder folder;
+  const Recording edited =
+      with("--replace=" + std::to_string(step) + ":" + folder.write("edit.mir", text));
+  EXPECT_THAT(edited.text("f", step + 1), HasSubstr("@1"));
+  EXPECT_EQ(edited.outcome.status, 0) << edited.outcome.err;
 }
 
 TEST(UneditedText, KeepsItsUnnamedTypesThoughOthersHaveGone) {

@@ -70,19 +70,6 @@ std::uint64_t hashOfLists(const Module& module) {
       .value();
 }
 
-/// Lists of named metadata can be as long as the module, and passes only add to them. Module flags
-/// are few, and are changed in place.
-std::uint64_t hashOfExtras(const Module& module) {
-  Hash hash;
-  for (const NamedMDNode& named : module.named_metadata())
-    hash.add(&named, named.getNumOperands());
-  if (const NamedMDNode* flags = module.getModuleFlagsMetadata())
-    for (const MDNode* flag : flags->operands())
-      for (const MDOperand& operand : flag->operands())
-        hash.add(operand.get());
-  return hash.value();
-}
-
 /// Of the unnamed blocks whose address is taken.
 std::uint64_t hashOfLabelNumbers(const Function& function) {
   const auto takesNumber = [](const Value& value) {
@@ -102,6 +89,7 @@ std::uint64_t hashOfLabelNumbers(const Function& function) {
 
 void ModuleTracker::Global::deleted() {
   tracker.globals_.erase(getValPtr());
+  tracker.markNodesStale(*getValPtr(), true);
   tracker.rollNeeded_ |= !definition || line || all_of(name, isDigit);
   --tracker.symbols_;
   tracker.listsHash_ = 0;
@@ -119,7 +107,7 @@ void ModuleTracker::Global::allUsesReplacedWith(Value* /*replacement*/) {
 ModuleTracker::ModuleTracker(Module& module, trace::Encoder& encoder, Numbering& numbering)
     : module_(module), encoder_(encoder), numbering_(numbering),
       writer_(module, encoder, numbering), functions_(encoder, writer_, footprintBudget),
-      types_(module.getIdentifiedStructTypes()) {}
+      extras_(module, encoder, numbering), types_(module.getIdentifiedStructTypes()) {}
 
 Body* ModuleTracker::bodyOf(const Function& function) const {
   const Global* global = globals_.lookup(&function);
@@ -156,12 +144,10 @@ void ModuleTracker::update(ArrayRef<Function*> functions, bool inlined) {
       if (!last || !last->mentioned.contains(global))
         look(*global);
   settle();
-  const bool extras = extrasHash_ != hashOfExtras(module_) ||
-                      layout_ != module_.getDataLayoutStr() ||
-                      triple_ != module_.getTargetTriple().str();
+  const bool extras = extras_.areOutOfDate();
   if (extras || rollCalled_)
     storeGlobals(extras);
-  else if (!touched_.empty())
+  else if (!touched_.empty() || extras_.areStale())
     amendGlobals();
 }
 
@@ -399,6 +385,11 @@ void ModuleTracker::forEachHolder(const Value& value, function_ref<void(Global&)
 
 void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
   forEachHolder(value, [&](Global& holder) { markStale(holder, countsAsChange); });
+  markNodesStale(value, countsAsChange);
+}
+
+void ModuleTracker::markNodesStale(const Value& global, bool countsAsChange) {
+  globalsReplaced_ |= extras_.markMentionsStale(&global) && countsAsChange;
 }
 
 /// To delete, merge, rename or renumber a block alters the constants that hold its address,
@@ -411,14 +402,12 @@ void ModuleTracker::noteAddresses(Definition& definition, bool midPass) {
             block.hasAddressTaken() ? BlockAddress::lookup(&block) : nullptr) {
       blocks.add(functions_.identityOf(&block), hashOfName(block), StringRef(definition.name));
       anyUnnamed |= !block.hasName();
-      definition.isAddressedByMetadata |= address->isUsedByMetadata();
       forEachHolder(*address, [&](Global& holder) { definition.addressHolders.insert(&holder); });
     }
   const auto markHoldersStale = [&](bool countsAsChange) {
     for (Global* holder : definition.addressHolders)
       markStale(*holder, countsAsChange);
-    if (definition.isAddressedByMetadata)
-      extrasHash_ = 0;
+    markNodesStale(*definition.function, countsAsChange);
   };
   if (std::exchange(definition.addresses, blocks.value()) != blocks.value()) {
     markStale(entryOf(*definition.function), true);
@@ -491,38 +480,6 @@ void ModuleTracker::settle() {
   functions_.endStep();
 }
 
-void ModuleTracker::writeExtras() {
-  extrasHash_ = hashOfExtras(module_);
-  layout_ = module_.getDataLayoutStr();
-  triple_ = module_.getTargetTriple().str();
-  const auto line = [&](const std::string& key, const std::string& text) {
-    Extra& extra = extras_[key];
-    if (extra.id == trace::ItemId::None)
-      extra.id = encoder_.newIdentity();
-    const ItemVersion previous = extra.version;
-    extra.version = encoder_.addItem({extra.id, ItemKind::Global, encoder_.intern(text)}, previous);
-    globalsReplaced_ |= extra.version != previous;
-    return extra.version;
-  };
-  heading_ = {line("layout", "target datalayout = \"" + layout_ + "\""),
-              line("triple", "target triple = \"" + triple_ + "\"")};
-  footing_.clear();
-  SetVector<const MDNode*> nodes;
-  for (const NamedMDNode& named : module_.named_metadata()) {
-    std::string text = "!" + named.getName().str() + " = !{";
-    for (ListSeparator separator; const MDNode* node : named.operands()) {
-      text += StringRef(separator).str() + "!" + std::to_string(numbering_.numberOf(*node));
-      if (isa<MDTuple>(node))
-        nodes.insert(node);
-    }
-    footing_.push_back(line("!" + named.getName().str(), text + "}"));
-  }
-  // Module flags are changed in place, so these nodes are printed anew each time.
-  for (const MDNode* node : nodes)
-    footing_.push_back(
-        line(std::to_string(numbering_.numberOf(*node)), numbering_.definitionOf(*node)));
-}
-
 /// Brings a line up to date, and tells whether the global's hash has changed.
 bool ModuleTracker::refresh(Global& global) {
   const GlobalValue& value = *global.get();
@@ -541,17 +498,19 @@ bool ModuleTracker::refresh(Global& global) {
 void ModuleTracker::storeGlobals(bool withExtras) {
   if (globalsReleased_)
     return;
-  if (withExtras)
-    writeExtras();
-  std::vector<ItemVersion> items = heading_;
+  // First, since a new number in a node is no change.
+  extras_.refresh();
   bool changed = std::exchange(globalsReplaced_, false);
+  changed |= withExtras && extras_.write();
+  std::vector<ItemVersion> items;
+  append_range(items, extras_.heading());
   for (const List& list : lists_)
     for (Global* global : list.roll)
       if (global->line) {
         changed |= refresh(*global);
         items.push_back(global->version);
       }
-  append_range(items, footing_);
+  append_range(items, extras_.footing());
   changed |= std::exchange(listed_, items.size()) != listed_;
   encoder_.setState(trace::UnitId::Globals, trace::Language::Ir, items, !changed);
   touched_.clear();
@@ -566,13 +525,17 @@ void ModuleTracker::amendGlobals() {
       continue;
     const ItemVersion previous = global->version;
     changed |= refresh(*global);
-    std::uint32_t position = heading_.size() + *global->line;
+    std::uint32_t position = extras_.heading().size() + *global->line;
     for (const List& earlier : ArrayRef(lists_).take_front(*global->list))
       position += earlier.lines;
     if (global->version != previous)
       amendments.push_back({position, global->version, previous == ItemVersion::None});
     listed_ += previous == ItemVersion::None;
   }
+  if (!globalsReleased_)
+    for (const std::uint32_t line : extras_.refresh())
+      amendments.push_back(
+          {std::uint32_t(listed_ - extras_.footing().size() + line), extras_.footing()[line]});
   std::ranges::sort(amendments, {}, &trace::Amendment::position);
   encoder_.amendState(trace::UnitId::Globals, amendments, !changed);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/record/capture/function_tracker.h"
+#include "core/record/capture/module_extras.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringMap.h>
@@ -48,7 +49,6 @@ private:
     std::uint64_t addresses = Hash().value();
     std::uint64_t labelNumbers = 0;
     llvm::SmallSetVector<Global*, 2> addressHolders;
-    bool isAddressedByMetadata = false;
     /// Its text is stale for a reason that counts as a change, not for new numbers.
     bool operandReplaced = false;
     /// The inliner has emptied it, and it only waits to be erased.
@@ -86,11 +86,6 @@ private:
     std::uint32_t lines = 0;
     const Global* last = nullptr;
   };
-  /// A line of the unit of globals that is no global: the triple, or named metadata.
-  struct Extra {
-    trace::ItemId id = trace::ItemId::None;
-    trace::ItemVersion version = trace::ItemVersion::None;
-  };
 
   Global& entryOf(const llvm::GlobalValue& value);
   void enrol(Global& global);
@@ -102,6 +97,7 @@ private:
   void noteBody(Global& global);
   void forEachHolder(const llvm::Value& value, llvm::function_ref<void(Global&)> visit);
   void markUsersStale(const llvm::Value& value, bool countsAsChange);
+  void markNodesStale(const llvm::Value& global, bool countsAsChange);
   void markStale(Global& global, bool countsAsChange);
   void noteTypeNames();
   void noteAddresses(Definition& definition, bool midPass);
@@ -113,7 +109,6 @@ private:
   bool refresh(Global& global);
   void storeGlobals(bool withExtras);
   void amendGlobals();
-  void writeExtras();
 
   llvm::Module& module_;
   trace::Encoder& encoder_;
@@ -121,6 +116,7 @@ private:
   IrTextWriter writer_;
   std::deque<Definition> definitions_;
   FunctionTracker functions_;
+  ModuleExtras extras_;
   std::deque<Global> allGlobals_;
   llvm::DenseMap<const llvm::Value*, Global*> globals_;
   std::array<List, 4> lists_;
@@ -134,16 +130,10 @@ private:
   /// A pass can find these by name, and alter them with no call to show for it.
   llvm::SmallSetVector<Global*, 16> libraryFunctions_;
   std::uint64_t listsHash_ = 0;
-  std::uint64_t extrasHash_ = 0;
-  std::string layout_;
-  std::string triple_;
   std::vector<llvm::StructType*> types_;
   std::uint64_t typeNames_ = 0;
   /// Definitions whose function is gone, by name: another may have taken its place.
   llvm::StringMap<Definition*> orphans_;
-  llvm::StringMap<Extra> extras_;
-  std::vector<trace::ItemVersion> heading_;
-  std::vector<trace::ItemVersion> footing_;
   /// Definitions to store, each with whether it was only renumbered.
   llvm::MapVector<Definition*, bool> changed_;
   llvm::SmallSetVector<Definition*, 1> peeked_;

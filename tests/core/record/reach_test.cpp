@@ -131,10 +131,24 @@ TEST(Reach, TakesInNamedMetadataThatMentionsANumber) {
   EXPECT_THAT(stripped.text("<globals>", 1), HasSubstr("!0 = !{ptr @0, !1}"));
   const Recording renumbered = recordOpt("function(dce)", R"(
     !named = !{!0}
-    !0 = !{ptr blockaddress(@f, %2)}
+    !0 = !{[1 x ptr] [ptr blockaddress(@f, %2)]}
     define void @f(i32 %x) { %1 = add i32 %x, 1  br label %2  2: ret void })");
   EXPECT_THAT(renumbered.text("<globals>", 1), HasSubstr("blockaddress(@f, %1)"));
-  EXPECT_THAT(renumbered.changers("<globals>"), ElementsAre("dce"));
+  EXPECT_THAT(renumbered.changers("<globals>"), testing::IsEmpty());
+}
+
+TEST(Reach, OfTheInlinerTakesInNamedMetadata) {
+  const auto inlined = [](const std::string& nodes) {
+    return recordOpt("cgscc(inline)", nodes + R"(
+      define internal i32 @0(i32 %x) { ret i32 %x }
+      define i32 @1(i32 %x) { %r = call i32 @0(i32 %x)  ret i32 %r })");
+  };
+  const Recording renumbered = inlined("!named = !{!0}  !0 = !{ptr @1}");
+  EXPECT_THAT(renumbered.text("<globals>", renumbered.last()), HasSubstr("!{ptr @0}"));
+  EXPECT_THAT(renumbered.changers("<globals>"), testing::IsEmpty());
+  const Recording deleted = inlined("!named = !{!0}  !0 = !{ptr @0}");
+  EXPECT_THAT(deleted.text("<globals>", deleted.last() - 1), HasSubstr("!{null}"));
+  EXPECT_THAT(deleted.changers("<globals>"), ElementsAre("cgscc"));
 }
 
 TEST(Reach, MachineCodeHasThePresentNumbersOfUnnamedGlobals) {

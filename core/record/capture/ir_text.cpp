@@ -73,9 +73,18 @@ std::string IrTextWriter::holesFor(const Attachments& attachments, StringRef sep
   return text;
 }
 
-void IrTextWriter::addOperands(const Attachments& attachments) {
+unsigned IrTextWriter::numberOf(const MDNode& node) {
+  const unsigned number = numbering_.presentNumberOf(node);
+  if (numbering_.mayChange(node))
+    changeableNodes_.insert(&node);
+  return number;
+}
+
+/// Only a function is followed by the definitions of its nodes.
+void IrTextWriter::addOperands(const Attachments& attachments, bool inFunction) {
   for (const auto& [kind, node] : attachments)
-    result_.operands.push_back({.metadata = numbering_.numberOf(*node)});
+    result_.operands.push_back(
+        {.metadata = inFunction ? numberOf(*node) : numbering_.numberOf(*node)});
 }
 
 /// `traits` is a hash of all but its plain symbols.
@@ -146,7 +155,7 @@ const IrText& IrTextWriter::write(const Instruction& instruction) {
     if (const auto* address = dyn_cast_or_null<BlockAddress>(operand))
       operand = address->getBasicBlock();
     const MDNode* node = numberedNodeIn(operand);
-    result_.operands.push_back({localValueIn(operand), node ? numbering_.numberOf(*node) : 0});
+    result_.operands.push_back({localValueIn(operand), node ? numberOf(*node) : 0});
   }
   addOperands(attachments);
   return result_;
@@ -245,7 +254,7 @@ const IrText& IrTextWriter::write(const GlobalValue& global) {
     for (const unsigned index : pattern.operands)
       result_.operands.push_back({function->getArg(index)});
   }
-  addOperands(attachments);
+  addOperands(attachments, function && !function->isDeclaration());
   result_.text = encoder_.intern(pattern.text);
   return result_;
 }

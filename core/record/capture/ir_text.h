@@ -37,6 +37,9 @@ public:
   /// Empty for an unnamed value.
   trace::StringId nameOf(const llvm::Value& local);
 
+  /// The nodes that may change, of the code that was written since the last call.
+  auto takeChangeableNodes() { return changeableNodes_.takeVector(); }
+
   /// Must be called when types are renamed, or unnamed globals come or go.
   void forgetShapes();
   /// As in `StandInPrinter`.
@@ -54,7 +57,8 @@ private:
                 const Attachments& attachments);
   void addShape(Hash& hash, const llvm::Value* operand);
   std::string holesFor(const Attachments& attachments, llvm::StringRef separator);
-  void addOperands(const Attachments& attachments);
+  unsigned numberOf(const llvm::MDNode& node);
+  void addOperands(const Attachments& attachments, bool inFunction = true);
   void append(std::string& text, const llvm::Metadata* metadata);
 
   const llvm::Module& module_;
@@ -68,6 +72,7 @@ private:
   llvm::DenseMap<const void*, std::string> fragments_;
   llvm::SmallVector<llvm::StringRef> kindNames_;
   std::uint64_t addressesSpelled_ = 0;
+  llvm::SmallSetVector<const llvm::MDNode*, 4> changeableNodes_;
   IrText result_;
   std::string buffer_;
 };

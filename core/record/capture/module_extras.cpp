@@ -3,7 +3,6 @@
 #include "core/record/capture/hash.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
 namespace irstep::record {
@@ -42,20 +41,8 @@ trace::ItemVersion ModuleExtras::lineOf(const std::string& key, const std::strin
 
 trace::ItemVersion ModuleExtras::lineOf(std::uint32_t node) {
   const MDNode& tuple = *nodes_[node];
-  for (const MDOperand& operand : tuple.operands())
-    if (const auto* constant = dyn_cast_or_null<ConstantAsMetadata>(operand.get()))
-      noteMentions(*constant->getValue(), node);
+  forEachGlobalIn(tuple, [&](const Value* global) { mentions_[global].insert(node); });
   return lineOf(std::to_string(numbering_.numberOf(tuple)), numbering_.definitionOf(tuple));
-}
-
-void ModuleExtras::noteMentions(const Value& constant, std::uint32_t node) {
-  if (const auto* address = dyn_cast<BlockAddress>(&constant))
-    mentions_[address->getFunction()].insert(node);
-  else if (isa<GlobalValue>(constant))
-    mentions_[&constant].insert(node);
-  else
-    for (const Value* inner : cast<Constant>(constant).operand_values())
-      noteMentions(*inner, node);
 }
 
 bool ModuleExtras::write() {

@@ -35,7 +35,6 @@ private:
 
   trace::ItemVersion lineOf(const std::string& key, const std::string& text);
   trace::ItemVersion lineOf(std::uint32_t node);
-  void noteMentions(const llvm::Value& constant, std::uint32_t node);
 
   const llvm::Module& module_;
   trace::Encoder& encoder_;

@@ -339,6 +339,7 @@ void ModuleTracker::noteBody(Global& global) {
     global.definition = &definitions_.emplace_back();
     global.definition->unit = encoder_.addUnit(global.name);
     global.definition->name = global.name;
+    global.definition->stale = true; // So code that has moved here tells what it mentions.
   }
   global.definition->function = function;
   functions_.markDirty(*global.definition);
@@ -390,6 +391,11 @@ void ModuleTracker::markUsersStale(const Value& value, bool countsAsChange) {
 
 void ModuleTracker::markNodesStale(const Value& global, bool countsAsChange) {
   globalsReplaced_ |= extras_.markMentionsStale(&global) && countsAsChange;
+  // A node is no part of the functions that use it, so they only get its new number.
+  for (const MDNode* node : numbering_.doubt(&global))
+    for (const Definition* definition : nodeHolders_.lookup(node))
+      if (Global* holder = globals_.lookup(definition->function))
+        markStale(*holder, false);
 }
 
 /// To delete, merge, rename or renumber a block alters the constants that hold its address,
@@ -441,6 +447,8 @@ bool ModuleTracker::scan(Definition& definition, bool midPass) {
         definition.mentioned.insert(&global);
       },
       midPass);
+  for (const MDNode* node : writer_.takeChangeableNodes())
+    nodeHolders_[node].insert(&definition);
   if (change == FunctionTracker::Change::None || change == FunctionTracker::Change::Unprintable)
     return change == FunctionTracker::Change::None;
   rollNeeded_ |=

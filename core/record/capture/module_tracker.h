@@ -125,6 +125,8 @@ private:
   /// How many of the enrolled have a name, and how many globals are known and not enrolled.
   std::size_t symbols_ = 0;
   std::size_t strangers_ = 0;
+  /// The functions that use each node that may change.
+  llvm::DenseMap<const llvm::MDNode*, llvm::SmallSetVector<Definition*, 1>> nodeHolders_;
   /// Their lines may be out of date.
   llvm::SmallSetVector<Global*, 4> touched_;
   /// A pass can find these by name, and alter them with no call to show for it.

@@ -1,5 +1,6 @@
 #include "core/record/capture/numbering.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/xxhash.h>
@@ -23,7 +24,35 @@ StringRef unnamedGlobalIn(StringRef text) {
   return text.drop_front(text.size());
 }
 
+std::string withNumbers(StringRef text, const DenseMap<unsigned, unsigned>& numbers) {
+  std::string result;
+  for (bool quoted = false; !text.empty();) {
+    result += text.front();
+    text = text.drop_front();
+    quoted ^= result.back() == '"';
+    if (unsigned number = 0; !quoted && result.back() == '!' && !text.consumeInteger(10, number))
+      result += std::to_string(numbers.lookup_or(number, number));
+  }
+  return result;
+}
+
+void visitGlobals(const Value& constant, function_ref<void(const Value*)> visit) {
+  if (const auto* address = dyn_cast<BlockAddress>(&constant))
+    visit(address->getFunction());
+  else if (isa<GlobalValue>(constant))
+    visit(&constant);
+  else
+    for (const Value* inner : cast<Constant>(constant).operand_values())
+      visitGlobals(*inner, visit);
+}
+
 } // namespace
+
+void forEachGlobalIn(const MDNode& node, function_ref<void(const Value*)> visit) {
+  for (const MDOperand& operand : node.operands())
+    if (const auto* constant = dyn_cast_or_null<ConstantAsMetadata>(operand.get()))
+      visitGlobals(*constant->getValue(), visit);
+}
 
 Numbering::Numbering(const Module& module, trace::Encoder& encoder)
     : module_(module), encoder_(encoder), slots_(&module) {
@@ -52,17 +81,22 @@ unsigned Numbering::numberOf(const MDNode& node) {
     return number; // An expression is printed in place.
   defined_.resize(storage_->getNextMetadataSlot());
   SmallVector<const MDNode*> pending{&node};
+  SmallVector<const MDNode*> tuples;
+  bool leadsToGlobal = false;
   while (!pending.empty()) {
     const MDNode& next = *pending.pop_back_val();
     const unsigned slot = slotOf(next);
+    leadsToGlobal |= mayChange(next);
     if (slot >= defined_.size() || defined_[slot])
       continue;
-    const std::string definition = definitionOf(next);
-    defined_[slot] = xxh3_64bits(definition);
     // Debug nodes reach all the types of a program, so only those that code names are stored, and
     // those that lead from a location to its file and function.
     const bool debug = !isa<MDTuple>(next);
-    encoder_.define("!" + std::to_string(slot), definition, debug);
+    define(slot, next);
+    if (!debug) {
+      tuples.push_back(&next);
+      forEachGlobalIn(next, [&](const Value*) { leadsToGlobal = true; });
+    }
     for (const MDOperand& operand : debug ? ArrayRef<MDOperand>() : next.operands())
       if (const auto* inner = dyn_cast_or_null<MDNode>(operand.get()))
         pending.push_back(inner);
@@ -71,7 +105,67 @@ unsigned Numbering::numberOf(const MDNode& node) {
         if (isa_and_nonnull<DILocation, DILocalScope, DIFile>(operand.get()))
           pending.push_back(cast<MDNode>(operand.get()));
   }
+  if (!leadsToGlobal)
+    return number;
+  for (const MDNode* tuple : tuples)
+    parents_.try_emplace(tuple);
+  for (const MDNode* tuple : tuples) {
+    noteMentions(*tuple);
+    for (const MDOperand& operand : tuple->operands())
+      if (const auto* inner = dyn_cast_or_null<MDNode>(operand.get()); inner && mayChange(*inner))
+        parents_[inner].push_back(tuple);
+  }
   return number;
+}
+
+void Numbering::define(unsigned number, const MDNode& node) {
+  const std::string text = latestDefinitionOf(node);
+  defined_[number] = xxh3_64bits(text);
+  encoder_.define("!" + std::to_string(number), text, !isa<MDTuple>(node));
+}
+
+void Numbering::noteMentions(const MDNode& node) {
+  forEachGlobalIn(node, [&](const Value* global) { mentions_[global].insert(&node); });
+}
+
+void Numbering::addAncestors(SetVector<const MDNode*>& nodes, std::size_t from) const {
+  for (; from < nodes.size(); ++from)
+    nodes.insert_range(parents_.at(nodes[from]));
+}
+
+ArrayRef<const MDNode*> Numbering::doubt(const Value* global) {
+  const std::size_t known = doubted_.size();
+  doubted_.insert_range(mentions_.lookup(global));
+  addAncestors(doubted_, known);
+  return doubted_.getArrayRef().drop_front(known);
+}
+
+unsigned Numbering::presentNumberOf(const MDNode& node) {
+  const unsigned first = numberOf(node);
+  if (!doubted_.empty())
+    renewOutgrown();
+  return latest_.lookup_or(first, first);
+}
+
+void Numbering::renewOutgrown() {
+  SetVector<const MDNode*> outgrown;
+  for (const MDNode* node : doubted_.takeVector()) {
+    noteMentions(*node);
+    if (const unsigned first = slotOf(*node);
+        !wasDefinedAs(latest_.lookup_or(first, first), latestDefinitionOf(*node)))
+      outgrown.insert(node);
+  }
+  addAncestors(outgrown, 0);
+  // An empty node holds each new number in LLVM's table.
+  for (const MDNode* node : outgrown)
+    latest_[slotOf(*node)] = slotOf(*MDTuple::getDistinct(module_.getContext(), {}));
+  defined_.resize(storage_->getNextMetadataSlot());
+  for (const MDNode* node : outgrown)
+    define(latest_.at(slotOf(*node)), *node);
+}
+
+std::string Numbering::latestDefinitionOf(const MDNode& node) {
+  return latest_.empty() ? definitionOf(node) : withNumbers(definitionOf(node), latest_);
 }
 
 std::string Numbering::definitionOf(const MDNode& node) {

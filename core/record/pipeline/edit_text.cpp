@@ -146,7 +146,7 @@ private:
         definitionEnd = token.offset + restOfLine(token).size();
         const MDNode* node = shared.lookup(number);
         const StringRef line = restOfLine(token).rtrim();
-        // A whole module has each node as it is now, and other text as at its first use.
+        // Only the trace's own text has the further numbers of nodes that have changed.
         const bool isAsStored = !result_.isWholeModule && numbering_.wasDefinedAs(number, line);
         if (!node || (!isAsStored && numbering_.definitionOf(*node) != line))
           redefined.push_back(number);
@@ -285,6 +285,8 @@ DenseMap<unsigned, MDNode*> numberedNodes(Numbering& numbering) {
   DenseMap<unsigned, MDNode*> nodes;
   for (const auto& [number, node] : list)
     nodes[number] = const_cast<MDNode*>(node);
+  for (const auto& [first, latest] : numbering.latestNumbers())
+    nodes[latest] = nodes.lookup(first);
   return nodes;
 }
 

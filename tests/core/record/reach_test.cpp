@@ -137,6 +137,35 @@ TEST(Reach, TakesInNamedMetadataThatMentionsANumber) {
   EXPECT_THAT(renumbered.changers("<globals>"), testing::IsEmpty());
 }
 
+TEST(Reach, TakesInTheNodesThatFollowAFunction) {
+  const Recording recording = recordOpt("globaldce,strip", R"(
+    @gone = internal global i32 0
+    @kept = internal global i32 0
+    define ptr @f() { ret ptr @kept, !about !0 }
+    define void @g() !about !1 { ret void }
+    define void @bystander() { ret void, !about !2 }
+    !0 = distinct !{!0, !1, !"!1"}
+    !1 = !{ptr @gone, ptr @kept}
+    !2 = !{ptr @f})");
+  const auto shown = [&](const char* name, trace::StepNumber step) {
+    std::string text;
+    for (const trace::Line& line : recording.trace.snapshot(recording.unit(name), step).lines)
+      text += line.text + '\n';
+    return text;
+  };
+  for (const char* name : {"f", "g"}) {
+    EXPECT_THAT(shown(name, 0), HasSubstr("!1 = !{ptr @gone, ptr @kept}"));
+    EXPECT_THAT(shown(name, 1), HasSubstr("!{null, ptr @kept}"));
+    EXPECT_THAT(shown(name, 2), HasSubstr("!{null, ptr @0}"));
+  }
+  EXPECT_THAT(shown("f", 2), testing::AllOf(HasSubstr("!about !6"),
+                                            HasSubstr(R"(!6 = distinct !{!6, !5, !"!1"})")));
+  EXPECT_THAT(shown("g", 2), HasSubstr("!about !5")) << "It is one node in both";
+  EXPECT_THAT(recording.changers("f"), ElementsAre("strip"));
+  for (const char* name : {"g", "bystander"})
+    EXPECT_THAT(recording.changers(name), testing::IsEmpty());
+}
+
 TEST(Reach, OfTheInlinerTakesInNamedMetadata) {
   const auto inlined = [](const std::string& nodes) {
     return recordOpt("cgscc(inline)", nodes + R"(
